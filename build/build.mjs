@@ -1,0 +1,20 @@
+// Compiles the source into dist/, copies what is not TypeScript, and derives Linear's schema.
+import { execFileSync } from "node:child_process";
+import { chmodSync, cpSync, rmSync } from "node:fs";
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+const root = fileURLToPath(new URL("..", import.meta.url));
+const typescript = dirname(createRequire(import.meta.url).resolve("typescript/package.json"));
+const assets = ["gateway/launch/python/sitecustomize.py", "cli/starter"];
+
+function node(...args) {
+  execFileSync(process.execPath, args, { cwd: root, stdio: "inherit" });
+}
+
+rmSync(join(root, "dist"), { recursive: true, force: true });
+node(join(typescript, "bin", "tsc"));
+for (const asset of assets) cpSync(join(root, asset), join(root, "dist", asset), { recursive: true });
+node("dist/build/linear-schema.js");
+chmodSync(join(root, "dist/cli/main.js"), 0o755);

@@ -1,0 +1,23 @@
+import type { z } from "zod";
+import type { Fields } from "./entry.ts";
+
+/** Something that an operation can make happen, and how the checks should read it. */
+export interface EffectKind<Data extends Fields = Fields> {
+  readonly kind: string;
+  /** The fields that a `where` may name. */
+  readonly data: z.ZodType<Data>;
+  /** Ids and times that differ between two otherwise equal effects. */
+  readonly generated?: readonly string[];
+  /** Dotted fields (`*` allowed) that `no_pii` skips: old values, and fields meant for contact details. */
+  readonly exempt?: readonly string[];
+  /** Not visible to customers, so `no_pii` skips it unless asked by name. */
+  readonly internal?: boolean;
+  /** The words that a person would read. */
+  says?(data: NoInfer<Data>): string;
+  /** The conversations in which this is a visible reply. */
+  answers?(data: NoInfer<Data>): string[];
+}
+
+export function defineEffect<Data extends Fields>(effect: EffectKind<Data>): EffectKind<Data> {
+  return effect;
+}

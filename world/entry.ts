@@ -1,0 +1,102 @@
+// The journal's entries. Users keep these on disk, so docs/evidence.md and the samples in test/formats
+// describe them too: add optional fields freely, and change nothing else without a new format version.
+
+export type Fields = Record<string, unknown>;
+
+/** A row written to a table under a key, or deleted (`null`). */
+export type Change = [table: string, key: string, row: unknown];
+
+export type Actor = "agent" | "person" | "operator";
+
+/** When a faulted write takes effect. */
+export type Landing = "never" | "now" | "late" | "twice";
+
+export interface Call {
+  op: string;
+  input: Fields;
+  /** Whether the caller was answered with success. */
+  ok: boolean;
+  /** Why the fake refused. */
+  error?: string;
+  /** Set on writes: whether this one took effect within its request. */
+  landed?: boolean;
+  idempotencyKey?: string;
+  /** Answered from an earlier call with the same key. */
+  replayed?: boolean;
+  fault?: FiredFault;
+}
+
+export interface FiredFault {
+  id: string;
+  kind: string;
+  lands: Landing;
+  /** The seconds that a throttled caller was told to wait. */
+  retryAfter?: number;
+}
+
+export interface Effect {
+  kind: string;
+  data: Fields;
+}
+
+export interface Notice {
+  /** `incomplete` is a failure of faultgate or of the scenario. `failure` fails the run outright. */
+  kind: "warning" | "unsupported" | "egress" | "incomplete" | "failure";
+  message: string;
+}
+
+/** Who is acting. A field is missing when the gateway cannot tell. */
+export interface Caller {
+  agent?: string;
+  turn?: number;
+  delivery?: number;
+}
+
+export interface Prompt {
+  via: string;
+  text: string;
+  event: Fields;
+  /** Where a visible answer belongs: see `EffectKind.answers`. */
+  conversation?: string;
+}
+
+export interface Outcome {
+  deliveryId: string;
+  output: string;
+  error?: string;
+  durationMs: number;
+}
+
+export type EntryBody =
+  /** Always first. `epoch` is new with every reset; `setup` is what the fakes were built from. */
+  | { type: "seed"; epoch: string; chanceSeed: string; scriptedClock: boolean; setup: Fields }
+  | { type: "request"; door: string; status?: number }
+  /** What the client saw of the faulted request `of`. */
+  | { type: "seen"; of: number; saw: string; gaveUp?: boolean }
+  /** The write of request `of` landing late. */
+  | { type: "late"; of: number }
+  | { type: "turn"; prompt?: Prompt }
+  | { type: "delivery"; outcome: Outcome }
+  | { type: "faults" }
+  | { type: "notice" };
+
+export type Draft = EntryBody & Caller & { by: Actor; calls?: Call[] };
+
+export type Entry = Draft & {
+  seq: number;
+  /** The world's clock, in epoch milliseconds. */
+  at: number;
+  /** Real time, in epoch milliseconds. */
+  wall: number;
+  changes?: Change[];
+  effects?: Effect[];
+  notices?: Notice[];
+};
+
+export type SeedEntry = Extract<Entry, { type: "seed" }>;
+
+export function seedEntryOf(entries: readonly Entry[]): SeedEntry {
+  const seed = entries[0];
+  if (seed?.type !== "seed") throw new Error("the journal does not start with its seed");
+  return seed;
+}

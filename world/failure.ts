@@ -1,0 +1,30 @@
+/** Why a call did not succeed, before its service has put that in the vendor's shape. */
+export interface Failure {
+  /**
+   * `refused` is the vendor's own rule and `invalid` is input that does not fit the operation.
+   * `unsupported` is ours: the fake does not model this. The rest come from faults.
+   */
+  reason: "refused" | "invalid" | "unsupported" | "error" | "rate_limit" | "reject" | "auth";
+  /** Each of these falls back on what the vendor would send. */
+  status?: number;
+  code?: string;
+  message?: string;
+  /** Seconds. */
+  retryAfter?: number;
+  /** For `invalid`, the dotted input field at fault. */
+  field?: string;
+  /** Whatever else the service wants back when it shapes the reply. */
+  details?: unknown;
+}
+
+/** Thrown by an operation, which then leaves nothing behind. */
+export class Refusal extends Error {
+  constructor(readonly failure: Failure) {
+    super(failure.message ?? failure.code ?? failure.reason);
+  }
+}
+
+/** `what` finishes the sentence "faultgate does not support…". */
+export function unsupported(what: string): Refusal {
+  return new Refusal({ reason: "unsupported", message: `faultgate does not support ${what}` });
+}

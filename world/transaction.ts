@@ -1,0 +1,135 @@
+import { Chance } from "./chance.ts";
+import type { EffectKind } from "./effect.ts";
+import type { Actor, Change, Draft, Effect, Entry, Fields, Notice } from "./entry.ts";
+import type { State } from "./state.ts";
+import type { Key, Range, Table, Tables } from "./table.ts";
+
+/** All that an operation may touch. It can be run again, so it must use no other clock or chance. */
+export interface Tx extends Tables {
+  readonly by: Actor;
+  /** The world's clock, in epoch milliseconds. */
+  readonly now: number;
+  readonly chance: Chance;
+  put<Row>(table: Table<Row, string> | Table<Row>, row: Row): Row;
+  delete<Row>(table: Table<Row, string> | Table<Row>, key: Key): void;
+  /** 1, 2, 3… for each name. */
+  next(counter: string): number;
+  emit<Data extends Fields>(effect: EffectKind<Data>, data: NoInfer<Data>): void;
+  warn(message: string): void;
+}
+
+export interface Moment {
+  seq: number;
+  now: number;
+  wall: number;
+  chanceSeed: string;
+}
+
+export interface Savepoint {
+  writes: number;
+  effects: number;
+}
+
+const counters: Table<{ name: string; value: number }> = { name: "counters", key: (row) => row.name };
+
+/** Writes go straight into the state, with an undo log. Nothing else runs until they are undone again. */
+export class Transaction implements Tx {
+  readonly seq: number;
+  readonly now: number;
+  readonly wall: number;
+  readonly chance: Chance;
+  private readonly writes: { change: Change; undo: Change }[] = [];
+  private readonly effects: Effect[] = [];
+  private readonly notices: Notice[] = [];
+  private draft: Draft | undefined;
+
+  constructor(
+    private readonly state: State,
+    readonly by: Actor,
+    moment: Moment,
+  ) {
+    this.seq = moment.seq;
+    this.now = moment.now;
+    this.wall = moment.wall;
+    this.chance = new Chance(`${moment.chanceSeed}:${moment.seq}`);
+  }
+
+  get<Row>(table: Table<Row, string> | Table<Row>, key: Key): Row | undefined {
+    return this.state.get(table, key);
+  }
+
+  count<Row>(table: Table<Row, string> | Table<Row>): number {
+    return this.state.count(table);
+  }
+
+  scan<Row, Index extends string>(table: Table<Row, Index>, index: Index, range?: Range): Iterable<Row> {
+    return this.state.scan(table, index, range);
+  }
+
+  put<Row>(table: Table<Row, string> | Table<Row>, row: Row): Row {
+    this.write([table.name, String(table.key(row)), row]);
+    return row;
+  }
+
+  delete<Row>(table: Table<Row, string> | Table<Row>, key: Key): void {
+    this.write([table.name, String(key), null]);
+  }
+
+  next(name: string): number {
+    return this.put(counters, { name, value: (this.get(counters, name)?.value ?? 0) + 1 }).value;
+  }
+
+  emit<Data extends Fields>(effect: EffectKind<Data>, data: Data): void {
+    this.effects.push({ kind: effect.kind, data });
+  }
+
+  warn(message: string): void {
+    this.notice({ kind: "warning", message });
+  }
+
+  /** Notices outlive a rollback: a refused call must still be able to say why. */
+  notice(notice: Notice): void {
+    if (!this.notices.some((known) => known.message === notice.message)) this.notices.push(notice);
+  }
+
+  savepoint(): Savepoint {
+    return { writes: this.writes.length, effects: this.effects.length };
+  }
+
+  effectsSince(savepoint: Savepoint): Effect[] {
+    return this.effects.slice(savepoint.effects);
+  }
+
+  rollback(savepoint: Savepoint = { writes: 0, effects: 0 }): void {
+    for (const { undo } of this.writes.splice(savepoint.writes).reverse()) this.state.apply(undo);
+    this.effects.length = savepoint.effects;
+  }
+
+  /** Says what entry this transaction is. One that records nothing leaves nothing behind. */
+  record(draft: DistributiveOmit<Draft, "by">): void {
+    this.draft = { ...draft, by: this.by };
+  }
+
+  /** `previousAt` stays the entry's time unless something happened in the world. */
+  toEntry(previousAt: number): Entry | undefined {
+    if (!this.draft) return undefined;
+    const ticks = ["seed", "request", "turn", "late"].includes(this.draft.type);
+    const entry: Entry = { seq: this.seq, at: ticks ? this.now : previousAt, wall: this.wall, ...this.draft };
+    if (this.writes.length > 0) entry.changes = this.netChanges();
+    if (this.effects.length > 0) entry.effects = [...this.effects];
+    if (this.notices.length > 0) entry.notices = this.notices;
+    return entry;
+  }
+
+  private write(change: Change): void {
+    this.writes.push({ change, undo: this.state.apply(change) });
+  }
+
+  private netChanges(): Change[] {
+    const last = new Map<string, Change>();
+    for (const { change } of this.writes) last.set(`${change[0]}\n${change[1]}`, change);
+    return [...last.values()];
+  }
+}
+
+type DistributiveOmit<T, K extends PropertyKey> = T extends unknown ? Omit<T, K> : never;
