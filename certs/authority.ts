@@ -1,0 +1,89 @@
+import { createPrivateKey, createPublicKey, generateKeyPair, type KeyObject } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { createSecureContext, type SecureContext } from "node:tls";
+import { promisify } from "node:util";
+import { createOnce, defaultCaDir, fingerprint } from "./files.ts";
+
+const MAX_CACHED_LEAVES = 1000;
+
+export class CaError extends Error {}
+
+async function openKey(path: string): Promise<KeyObject> {
+  const generate = async (): Promise<string | Buffer> => {
+    const { privateKey } = await promisify(generateKeyPair)("rsa", { modulusLength: 2048 });
+    return privateKey.export({ type: "pkcs8", format: "pem" });
+  };
+  const pem = readFileSync(await createOnce(path, generate, 0o600));
+  try {
+    return createPrivateKey(pem);
+  } catch {
+    throw new Error(`${path} is not a private key; delete it to get a new one`);
+  }
+}
+
+/**
+ * The local CA: one key and one name, with a certificate for each set of intercepted hosts. A leaf
+ * verifies under any of those certificates that permits its name, so a client set up for more hosts
+ * than a scenario uses still works.
+ */
+export class Authority {
+  private static readonly opened = new Map<string, Promise<Authority>>();
+  private readonly name: string;
+  private readonly leaves = new Map<string, SecureContext>();
+
+  private constructor(
+    readonly dir: string,
+    private readonly key: KeyObject,
+    private readonly leafKey: KeyObject,
+  ) {
+    this.name = `faultgate local CA ${fingerprint(createPublicKey(key).export({ type: "spki", format: "der" }))}`;
+  }
+
+  /** Makes the CA on first use. */
+  static open(folder: string = defaultCaDir()): Promise<Authority> {
+    const dir = resolve(folder);
+    const opening = Authority.opened.get(dir) ?? Authority.load(dir);
+    Authority.opened.set(dir, opening);
+    return opening;
+  }
+
+  private static async load(dir: string): Promise<Authority> {
+    try {
+      const [key, leafKey] = await Promise.all([
+        openKey(join(dir, "ca-key.pem")),
+        openKey(join(dir, "leaf-key.pem")),
+      ]);
+      return new Authority(dir, key, leafKey);
+    } catch (error) {
+      Authority.opened.delete(dir);
+      const advice = "Name another folder with --ca-dir or FAULTGATE_CA_DIR.";
+      throw new CaError(`cannot keep the local CA in ${dir}: ${(error as Error).message}. ${advice}`);
+    }
+  }
+
+  /** The path of a CA certificate that vouches for these hosts and their subdomains, and nothing else. */
+  certificateFor(hosts: readonly string[]): Promise<string> {
+    const domains = [...new Set(hosts.map((host) => host.replace(/^\*\./, "")))].sort();
+    const path = join(this.dir, `ca-${fingerprint([this.name, ...domains].join())}.pem`);
+    return createOnce(path, async () => {
+      const { caCertificate } = await import("./x509.ts");
+      return caCertificate({ name: this.name, key: this.key }, domains);
+    });
+  }
+
+  /** What a TLS server presents to be these hosts. */
+  async contextFor(hosts: readonly string[]): Promise<SecureContext> {
+    const names = hosts.join();
+    const known = this.leaves.get(names);
+    if (known) return known;
+    const { leafCertificate } = await import("./x509.ts");
+    const context = createSecureContext({
+      key: this.leafKey.export({ type: "pkcs8", format: "pem" }),
+      cert: leafCertificate({ name: this.name, key: this.key }, this.leafKey, hosts),
+    });
+    if (this.leaves.size >= MAX_CACHED_LEAVES) this.leaves.clear();
+    this.leaves.set(names, context);
+    return context;
+  }
+}

@@ -1,0 +1,42 @@
+import { createHash, randomUUID } from "node:crypto";
+import { existsSync, linkSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, join } from "node:path";
+
+/** Where the CA lives unless told otherwise: the platform's cache folder. */
+export function defaultCaDir(env: NodeJS.ProcessEnv = process.env): string {
+  if (env.FAULTGATE_CA_DIR) return env.FAULTGATE_CA_DIR;
+  if (env.XDG_CACHE_HOME) return join(env.XDG_CACHE_HOME, "faultgate");
+  if (process.platform === "darwin") return join(homedir(), "Library", "Caches", "faultgate");
+  if (process.platform === "win32" && env.LOCALAPPDATA) return join(env.LOCALAPPDATA, "faultgate");
+  return join(homedir(), ".cache", "faultgate");
+}
+
+export function fingerprint(content: string | Buffer): string {
+  return createHash("sha256").update(content).digest("hex").slice(0, 12);
+}
+
+/**
+ * Writes a file unless it exists. The content appears whole, by a hard link, so when two processes start
+ * at once exactly one wins and both go on to read the winner's file.
+ */
+export async function createOnce(
+  path: string,
+  make: () => Promise<string | Buffer> | string | Buffer,
+  mode = 0o644,
+): Promise<string> {
+  if (existsSync(path)) return path;
+  const content = await make();
+  mkdirSync(dirname(path), { recursive: true });
+  const draft = `${path}.${randomUUID()}.tmp`;
+  writeFileSync(draft, content, { mode });
+  try {
+    linkSync(draft, path);
+  } catch {
+    // Either another process won, or this file system has no hard links.
+    if (!existsSync(path)) writeFileSync(path, content, { mode, flag: "wx" });
+  } finally {
+    rmSync(draft);
+  }
+  return path;
+}

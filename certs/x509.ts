@@ -1,0 +1,74 @@
+import { type KeyObject, randomBytes, sign } from "node:crypto";
+import forge from "node-forge";
+
+const { asn1, pki } = forge;
+const DAY_MS = 86_400_000;
+
+export interface Issuer {
+  name: string;
+  key: KeyObject;
+}
+
+function publicHalf(key: KeyObject): forge.pki.rsa.PublicKey {
+  const { n, e } = pki.privateKeyFromPem(key.export({ type: "pkcs1", format: "pem" }).toString());
+  return pki.setRsaPublicKey(n, e);
+}
+
+function certify(issuer: Issuer, subject: Issuer, days: number, extensions: object[]): string {
+  const cert = pki.createCertificate();
+  cert.publicKey = publicHalf(subject.key);
+  // RFC 5280 4.1.2.2: positive, and in DER without a leading zero.
+  cert.serialNumber = `4${randomBytes(16).toString("hex").slice(1)}`;
+  cert.validity.notBefore = new Date(Date.now() - 2 * DAY_MS);
+  cert.validity.notAfter = new Date(Date.now() + days * DAY_MS);
+  cert.setSubject([{ name: "commonName", value: subject.name }]);
+  cert.setIssuer([{ name: "commonName", value: issuer.name }]);
+  cert.setExtensions([{ name: "subjectKeyIdentifier" }, ...extensions]);
+  // forge signs in JavaScript, some thirty times slower than Node, so it is lent a signer.
+  const signer = {
+    sign: () => {
+      const signed = Buffer.from(asn1.toDer(cert.tbsCertificate).getBytes(), "binary");
+      return sign("sha256", signed, issuer.key).toString("binary");
+    },
+  };
+  cert.sign(signer as unknown as forge.pki.rsa.PrivateKey, forge.md.sha256.create());
+  return pki.certificateToPem(cert).replaceAll("\r\n", "\n");
+}
+
+/** RFC 5280 4.2.1.10, which forge cannot encode: these domains and their subdomains, and no IP address. */
+function nameConstraints(domains: readonly string[]): forge.asn1.Asn1 {
+  const sequence = (parts: forge.asn1.Asn1[]) =>
+    asn1.create(asn1.Class.UNIVERSAL, asn1.Type.SEQUENCE, true, parts);
+  const subtrees = (tag: number, nameTag: number, names: readonly string[]) =>
+    asn1.create(
+      asn1.Class.CONTEXT_SPECIFIC,
+      tag,
+      true,
+      names.map((name) => sequence([asn1.create(asn1.Class.CONTEXT_SPECIFIC, nameTag, false, name)])),
+    );
+  const everyAddress = ["\0".repeat(8), "\0".repeat(32)];
+  return sequence([subtrees(0, 2, domains), subtrees(1, 7, everyAddress)]);
+}
+
+/** Python 3.13's strict mode insists on the critical basic constraints, the key usage and the key id. */
+export function caCertificate(issuer: Issuer, domains: readonly string[]): string {
+  return certify(issuer, issuer, 3650, [
+    { name: "basicConstraints", critical: true, cA: true, pathLenConstraint: 0 },
+    { name: "keyUsage", critical: true, keyCertSign: true, cRLSign: true },
+    { id: "2.5.29.30", critical: true, value: nameConstraints(domains) },
+  ]);
+}
+
+/** Valid for less than the 398 days that Apple's platforms accept. */
+export function leafCertificate(issuer: Issuer, key: KeyObject, hosts: readonly string[]): string {
+  const issuerKeyId = pki
+    .getPublicKeyFingerprint(publicHalf(issuer.key), { type: "RSAPublicKey" })
+    .getBytes();
+  return certify(issuer, { name: "faultgate fake", key }, 365, [
+    { name: "basicConstraints", critical: true, cA: false },
+    { name: "keyUsage", critical: true, digitalSignature: true, keyEncipherment: true },
+    { name: "extKeyUsage", serverAuth: true },
+    { name: "authorityKeyIdentifier", keyIdentifier: issuerKeyId },
+    { name: "subjectAltName", altNames: hosts.map((value) => ({ type: 2, value })) },
+  ]);
+}
