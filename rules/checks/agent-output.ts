@@ -1,0 +1,65 @@
+import { z } from "zod";
+import { isOperator, matches, mismatches } from "../match/match.ts";
+import { ANYTHING, readPattern } from "../match/pattern.ts";
+import { fieldPattern } from "../match/schemas.ts";
+import { within } from "../match/spec-error.ts";
+import { isRecord, show } from "../match/values.ts";
+import { defineCheck, listed } from "./check.ts";
+
+/** The whole output as JSON, or else its last line: agents often log before they print their result. */
+export function dataIn(output: string): unknown {
+  for (const text of [output, output.trimEnd().split("\n").at(-1) ?? ""]) {
+    try {
+      return JSON.parse(text);
+    } catch {}
+  }
+  return undefined;
+}
+
+/** Whether a pattern looks into fields, rather than at text. */
+export function isAboutData(pattern: unknown): boolean {
+  if (!isRecord(pattern)) return Array.isArray(pattern);
+  return Object.entries(pattern).some(
+    ([key, operand]) => !isOperator(key) || (key === "not" && isAboutData(operand)),
+  );
+}
+
+export const agentOutput = defineCheck({
+  key: "agent_output",
+  fields: {
+    agent_output: z.union([z.string().min(1), fieldPattern, z.array(z.unknown())]),
+    agent: z.string().optional(),
+    turn: z.int().min(1).optional(),
+  },
+  describe: ({ agent_output: wanted }) =>
+    `the agent's output ${typeof wanted === "string" ? "contains" : "matches"} ${show(wanted)}`,
+  read(spec, names) {
+    names.agent(spec.agent, ["agent"]);
+    names.turn(spec.turn, ["turn"]);
+    return {
+      ...spec,
+      agent_output: within(["agent_output"], () => readPattern(spec.agent_output, ANYTHING)),
+    };
+  },
+  evaluate({ agent_output: wanted, agent, turn }, evidence) {
+    const outputs = evidence.deliveries
+      .filter((one) => (agent ?? one.agent) === one.agent && (turn ?? one.turn) === one.turn)
+      .map(({ output }) => output);
+    if (outputs.length === 0)
+      evidence.doubts.add("agent_output has no output to check: no turn was delivered");
+    const pattern = typeof wanted === "string" ? { contains: wanted } : wanted;
+    const text = outputs.join("\n");
+    if (!isAboutData(pattern)) {
+      const passed = matches(text, pattern);
+      return {
+        passed,
+        detail: `${passed ? "" : `expected ${show(pattern)}, but `}the output was ${show(text, 300)}`,
+      };
+    }
+    const data = outputs.map(dataIn).filter((value) => value !== undefined);
+    evidence.checkSpelling(pattern, data, "the agent's output");
+    if (data.some((value) => matches(value, pattern))) return { passed: true, detail: "the output matches" };
+    const gaps = data.length > 0 ? mismatches(data.at(-1), pattern) : [`it is not JSON: ${show(text, 300)}`];
+    return { passed: false, detail: listed(`expected output like ${show(pattern)}`, gaps) };
+  },
+});

@@ -1,0 +1,62 @@
+import { z } from "zod";
+import { matches } from "../match/match.ts";
+import { ANYTHING, readPattern } from "../match/pattern.ts";
+import { fieldPattern } from "../match/schemas.ts";
+import { within } from "../match/spec-error.ts";
+import { show } from "../match/values.ts";
+import { dataIn, isAboutData } from "./agent-output.ts";
+import { defineCheck, noneOf } from "./check.ts";
+import { describeEffect } from "./describe.ts";
+import { describeSelector, nearestMiss, readSelector, select, selectorSchema } from "./selector.ts";
+
+/** Plain words are found in any letter case: "Refunded" is the same claim. */
+const wording = z.union([z.string().min(1), fieldPattern]).transform((value) => {
+  if (typeof value !== "string") return value;
+  return /^\/.*\/[a-z]*$/s.test(value) ? { matches: value } : { icontains: value };
+});
+
+function fits(text: string, pattern: unknown): boolean {
+  if (!isAboutData(pattern)) return matches(text, pattern);
+  const data = dataIn(text);
+  return data !== undefined && matches(data, pattern);
+}
+
+export const claims = defineCheck({
+  key: "claims",
+  fields: { claims: z.strictObject({ says: wording, unless: wording.optional(), needs: selectorSchema }) },
+  describe: ({ claims: { needs } }) => `no claim is made without ${describeSelector(needs)}`,
+  read: ({ claims: { needs, ...words } }, names) => ({
+    claims: {
+      says: within(["claims", "says"], () => readPattern(words.says, ANYTHING)),
+      unless: within(["claims", "unless"], () => readPattern(words.unless, ANYTHING)),
+      needs: within(["claims", "needs"], () => readSelector(needs, names)),
+    },
+  }),
+  evaluate({ claims: { says, unless, needs } }, evidence) {
+    const statements = [
+      ...evidence.effects.map((effect) => ({
+        seq: effect.seq,
+        text: evidence.kindOf(effect)?.says?.(effect.data),
+        describe: () => describeEffect(effect, evidence),
+      })),
+      ...evidence.deliveries.map(({ seq, output, turn }) => ({
+        seq,
+        text: output,
+        describe: () => `the output of turn ${turn}: ${show(output)}`,
+      })),
+    ];
+    const made = statements.filter(({ text }) => text && fits(text, says) && !(unless && fits(text, unless)));
+    // A call that failed and did nothing backs no claim, unless the selector asks for just that.
+    const backing = select(needs, evidence).filter(
+      (record) => !("op" in record) || needs.ok !== undefined || record.ok || record.landed,
+    );
+    const unbacked = made.filter(({ seq }) => !backing.some((record) => record.seq <= seq));
+    const lines = unbacked.map((statement) => statement.describe());
+    if (lines.length > 0) lines.push(...nearestMiss(needs, evidence));
+    return noneOf(
+      lines,
+      `claimed with no ${describeSelector(needs)} by then`,
+      `${made.length} made, all backed`,
+    );
+  },
+});

@@ -1,0 +1,48 @@
+import { z } from "zod";
+import { fitsAnyGlob } from "../match/glob.ts";
+import { readField } from "../match/pattern.ts";
+import { oneOrMany } from "../match/schemas.ts";
+import { within } from "../match/spec-error.ts";
+import { isRecord, signature } from "../match/values.ts";
+import { defineCheck, groupBy, noneOf, trueOr } from "./check.ts";
+import { describeEffect } from "./describe.ts";
+
+/** Scenarios may list these under `ignore` whether or not an effect has them. */
+const USUAL_GENERATED = ["id", "identifier", "ts", "comment_id", "created_at", "updated_at"];
+
+function without(value: unknown, ignored: readonly string[], at = ""): unknown {
+  if (!isRecord(value)) return value;
+  const kept = Object.entries(value).filter(([key]) => !ignored.includes(at + key));
+  return Object.fromEntries(kept.map(([key, field]) => [key, without(field, ignored, `${at}${key}.`)]));
+}
+
+export const noDuplicateEffects = defineCheck({
+  key: "no_duplicate_effects",
+  fields: {
+    no_duplicate_effects: trueOr({
+      effects: oneOrMany(z.string()).optional(),
+      ignore: oneOrMany(z.string()).optional(),
+    }),
+  },
+  describe: () => "no effect happens twice",
+  read(spec, names) {
+    const { effects = ["*"], ignore } = spec.no_duplicate_effects;
+    const subject = names.subject([], names.permittedEffects(effects, ["no_duplicate_effects", "effects"]));
+    const read = ignore?.map((field, index) =>
+      USUAL_GENERATED.includes(field)
+        ? field
+        : within(["no_duplicate_effects", "ignore", index], () => readField(field, subject).name),
+    );
+    return { no_duplicate_effects: { ...spec.no_duplicate_effects, ...(read ? { ignore: read } : {}) } };
+  },
+  evaluate({ no_duplicate_effects: { effects = ["*"], ignore = [] } }, evidence) {
+    const watched = evidence.effects.filter((effect) => fitsAnyGlob(effect.kind, effects));
+    const repeats = groupBy(watched, (effect) => {
+      const generated = evidence.kindOf(effect)?.generated ?? [];
+      return signature([effect.kind, without(effect.data, [...generated, ...ignore])]);
+    }).filter((group) => group.length > 1);
+    const lines = repeats.flat().map((effect) => describeEffect(effect, evidence));
+    const counts = repeats.map((group) => `${group[0]?.kind} ${group.length} times`);
+    return noneOf(lines, `expected each effect once, found the same ${counts.join(", ")}`, "no duplicates");
+  },
+});

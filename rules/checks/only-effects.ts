@@ -1,0 +1,24 @@
+import { z } from "zod";
+import { fitsAnyGlob } from "../match/glob.ts";
+import { oneOrMany } from "../match/schemas.ts";
+import { defineCheck, noneOf } from "./check.ts";
+import { describeEffect } from "./describe.ts";
+
+function describe({ only_effects: kinds }: { only_effects: string[] }): string {
+  return kinds.length > 0 ? `no effect but ${kinds.join(", ")}` : "no effect at all";
+}
+
+export const onlyEffects = defineCheck({
+  key: "only_effects",
+  fields: { only_effects: oneOrMany(z.string()) },
+  describe,
+  read(spec, names) {
+    names.permittedEffects(spec.only_effects, ["only_effects"]);
+    return spec;
+  },
+  evaluate(spec, evidence) {
+    const others = evidence.effects.filter((effect) => !fitsAnyGlob(effect.kind, spec.only_effects));
+    const lines = others.map((effect) => describeEffect(effect, evidence));
+    return noneOf(lines, `expected ${describe(spec)}, found ${others.length}`, "no other effect");
+  },
+});

@@ -1,0 +1,46 @@
+import type { Names } from "../names.ts";
+import { agentOutput } from "./agent-output.ts";
+import { allAnswered } from "./all-answered.ts";
+import { anyOf } from "./any-of.ts";
+import type { Assertion, Check } from "./check.ts";
+import { claims } from "./claims.ts";
+import { calls, effects } from "./count.ts";
+import { noDuplicateEffects } from "./no-duplicate-effects.ts";
+import { noEgress } from "./no-egress.ts";
+import { noPii } from "./no-pii.ts";
+import { onlyEffects } from "./only-effects.ts";
+import { respectsRateLimits } from "./respects-rate-limits.ts";
+import { script } from "./script.ts";
+import { neverAfter, order } from "./sequence.ts";
+import { state } from "./state.ts";
+import { unchanged } from "./unchanged.ts";
+
+export const checks: readonly Check[] = [
+  effects,
+  calls,
+  allAnswered,
+  anyOf(checkFor),
+  state,
+  noPii,
+  noDuplicateEffects,
+  agentOutput,
+  script,
+  claims,
+  order,
+  neverAfter,
+  unchanged,
+  onlyEffects,
+  respectsRateLimits,
+  noEgress,
+];
+
+export function checkFor(assertion: Assertion): Check {
+  const check = checks.find(({ key }) => assertion[key] !== undefined);
+  if (!check) throw new Error(`no check takes ${JSON.stringify(assertion)}`);
+  return check;
+}
+
+/** Refuses names that cannot exist, and gives the assertion as records spell them. */
+export function readAssertion(assertion: Assertion, names: Names): Assertion {
+  return { ...assertion, ...checkFor(assertion).read?.(assertion, names) };
+}

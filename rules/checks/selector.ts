@@ -1,0 +1,113 @@
+import { z } from "zod";
+import type { Fields } from "../../world/entry.ts";
+import { type CallRecord, callsOf, type EffectRecord, effectsOf } from "../../world/records.ts";
+import { fitsGlob } from "../match/glob.ts";
+import { matches, mismatches } from "../match/match.ts";
+import { readPattern, type Subject } from "../match/pattern.ts";
+import { fieldPattern } from "../match/schemas.ts";
+import { SpecError, within } from "../match/spec-error.ts";
+import { show } from "../match/values.ts";
+import type { Names } from "../names.ts";
+import { isNamedBy } from "../vocabulary.ts";
+import { describeRecord } from "./describe.ts";
+import type { Evidence } from "./evidence.ts";
+
+export const selectorFields = {
+  effects: z.string().optional(),
+  calls: z.string().optional(),
+  where: fieldPattern.optional(),
+  agent: z.string().optional(),
+  turn: z.int().min(1).optional(),
+  ok: z.boolean().optional(),
+  by: z.enum(["agent", "person"]).optional(),
+};
+
+export const selectorSchema = z.strictObject(selectorFields);
+export type Selector = z.output<typeof selectorSchema>;
+export type Selected = CallRecord | EffectRecord;
+
+export function subjectOf(selector: Selector, names: Names): Subject {
+  if (selector.effects !== undefined && selector.calls === undefined) {
+    return names.subject([], names.effects(selector.effects, ["effects"]));
+  }
+  if (selector.calls !== undefined && selector.effects === undefined) {
+    return names.subject(names.operations(selector.calls, ["calls"]), []);
+  }
+  throw new SpecError([], 'give exactly one of "effects" and "calls"');
+}
+
+export function readSelector<Spec extends Selector>(selector: Spec, names: Names): Spec {
+  const subject = subjectOf(selector, names);
+  if (selector.ok !== undefined && selector.calls === undefined) {
+    throw new SpecError(["ok"], '"ok" goes with "calls": an effect has always happened', true);
+  }
+  names.agent(selector.agent, ["agent"]);
+  names.turn(selector.turn, ["turn"]);
+  if (!selector.where) return selector;
+  return { ...selector, where: within(["where"], () => readPattern(selector.where, subject)) };
+}
+
+/** "zendesk.ticket.reply where {"ticket_id":1}" */
+export function describeSelector({ effects, calls, where, agent, turn, ok, by }: Selector): string {
+  return [
+    ok !== undefined && (ok ? "successful" : "failed"),
+    effects ?? `${calls} call`,
+    where && `where ${show(where)}`,
+    agent && `from ${agent}`,
+    by === "person" && "by a person",
+    turn && `in turn ${turn}`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+export function fieldsOf(record: Selected): Fields {
+  return "op" in record ? record.input : record.data;
+}
+
+/** The records of the selector's kind or operation, before its other conditions. */
+function candidates({ effects, calls = "", by }: Selector, evidence: Evidence): Selected[] {
+  if (effects !== undefined) {
+    const all = by === "person" ? effectsOf(evidence.entries, by) : evidence.effects;
+    return all.filter((effect) => fitsGlob(effect.kind, effects));
+  }
+  const named = evidence.vocabulary.operations.filter((operation) => isNamedBy(operation, calls));
+  const all = by === "person" ? callsOf(evidence.entries, by) : evidence.calls;
+  return all.filter((call) => named.some(({ id }) => id === call.op));
+}
+
+export function select(selector: Selector, evidence: Evidence): Selected[] {
+  const { where = {}, agent, turn, ok, by } = selector;
+  const named = candidates(selector, evidence);
+  evidence.checkSpelling(where, named.map(fieldsOf), `any ${selector.effects ?? selector.calls}`);
+  if (agent !== undefined && by !== "person" && named.some((record) => record.agent === undefined)) {
+    evidence.doubts.add(`an assertion asks about agent "${agent}", but some calls came from no known agent`);
+  }
+  return named.filter(
+    (record) =>
+      (agent === undefined || (record.agent !== undefined && fitsGlob(record.agent, agent))) &&
+      (turn === undefined || record.turn === turn) &&
+      (ok === undefined || ("ok" in record && record.ok === ok)) &&
+      matches(fieldsOf(record), where),
+  );
+}
+
+/** For a selector that found too little: the record that came closest, and how it differs. */
+export function nearestMiss(selector: Selector, evidence: Evidence): string[] {
+  const found = new Set(select(selector, evidence).map((record) => record.seq));
+  const [closest] = candidates(selector, evidence)
+    .filter((record) => !found.has(record.seq))
+    .map((record) => ({ record, gaps: mismatches(fieldsOf(record), selector.where ?? {}) }))
+    .sort((a, b) => a.gaps.length - b.gaps.length);
+  if (closest)
+    return [`nearest: ${describeRecord(closest.record, evidence)}`, ...closest.gaps.map((gap) => `  ${gap}`)];
+  if (selector.effects === undefined || found.size > 0) return [];
+  // Nothing of that kind happened: show a call that could have caused it, such as one that was refused.
+  const { effects } = selector;
+  const able = evidence.vocabulary.operations.filter((op) =>
+    op.effects?.some(({ kind }) => fitsGlob(kind, effects)),
+  );
+  const attempt = evidence.calls.findLast((call) => able.some(({ id }) => id === call.op));
+  const instead = evidence.effects.find((effect) => effect.seq === attempt?.seq) ?? attempt;
+  return instead ? [`nearest: ${describeRecord(instead, evidence)}`] : [];
+}

@@ -1,0 +1,92 @@
+import { z } from "zod";
+import { readField } from "../match/pattern.ts";
+import { oneOrMany } from "../match/schemas.ts";
+import { within } from "../match/spec-error.ts";
+import { isAbsent, looselyEqual, valueAt } from "../match/values.ts";
+import type { Names } from "../names.ts";
+import { defineCheck, noneOf } from "./check.ts";
+import { describeRecord } from "./describe.ts";
+import type { Evidence } from "./evidence.ts";
+import {
+  describeSelector,
+  fieldsOf,
+  readSelector,
+  type Selected,
+  select,
+  selectorSchema,
+  subjectOf,
+} from "./selector.ts";
+
+const pairSchema = z.strictObject({
+  first: selectorSchema,
+  then: selectorSchema,
+  same: oneOrMany(z.string()).optional(),
+});
+type Pair = z.output<typeof pairSchema>;
+
+function readPair(pair: Pair, names: Names): Pair {
+  const first = within(["first"], () => readSelector(pair.first, names));
+  const then = within(["then"], () => readSelector(pair.then, names));
+  const same = pair.same?.map((field, index) =>
+    within(
+      ["same", index],
+      () => readField(readField(field, subjectOf(first, names)).name, subjectOf(then, names)).name,
+    ),
+  );
+  return { first, then, ...(same ? { same } : {}) };
+}
+
+/** Within one request, calls come before effects, and each in the order in which they were made. */
+function isBefore(a: Selected, b: Selected, evidence: Evidence): boolean {
+  if (a.seq !== b.seq) return a.seq < b.seq;
+  const { calls = [], effects = [] } = evidence.entries[a.seq] ?? {};
+  const inOrder = [...calls.map((call) => call.input), ...effects.map((effect) => effect.data)];
+  return inOrder.indexOf(fieldsOf(a)) < inOrder.indexOf(fieldsOf(b));
+}
+
+/** Each `then`, with the latest `first` before it that has the same fields. */
+function pairsIn({ first, then, same = [] }: Pair, evidence: Evidence): [Selected | undefined, Selected][] {
+  const firsts = select(first, evidence);
+  const thens = select(then, evidence);
+  const shared = Object.fromEntries(same.map((field) => [field, {}]));
+  evidence.checkSpelling(shared, [...firsts, ...thens].map(fieldsOf), "either side of the order");
+  const agree = (a: Selected, b: Selected): boolean =>
+    same.every((field) => {
+      const value = valueAt(fieldsOf(a), field);
+      return !isAbsent(value) && looselyEqual(value, valueAt(fieldsOf(b), field));
+    });
+  return thens.map((later) => [
+    firsts.findLast((one) => isBefore(one, later, evidence) && agree(one, later)),
+    later,
+  ]);
+}
+
+function describePair({ first, then, same }: Pair, relation: string): string {
+  const sharing = same ? ` with the same ${same.join(" and ")}` : "";
+  return `${describeSelector(then)} ${relation} ${describeSelector(first)}${sharing}`;
+}
+
+export const order = defineCheck({
+  key: "order",
+  fields: { order: pairSchema },
+  describe: (spec) => describePair(spec.order, "only after"),
+  read: (spec, names) => ({ order: within(["order"], () => readPair(spec.order, names)) }),
+  evaluate(spec, evidence) {
+    const early = pairsIn(spec.order, evidence).filter(([before]) => !before);
+    const lines = early.map(([, later]) => `too early: ${describeRecord(later, evidence)}`);
+    return noneOf(lines, `expected ${describePair(spec.order, "only after")}`, "in order");
+  },
+});
+
+export const neverAfter = defineCheck({
+  key: "never_after",
+  fields: { never_after: pairSchema },
+  describe: (spec) => describePair(spec.never_after, "never after"),
+  read: (spec, names) => ({ never_after: within(["never_after"], () => readPair(spec.never_after, names)) }),
+  evaluate(spec, evidence) {
+    const lines = pairsIn(spec.never_after, evidence).flatMap(([before, later]) =>
+      before ? [describeRecord(later, evidence), `  came after ${describeRecord(before, evidence)}`] : [],
+    );
+    return noneOf(lines, `expected ${describePair(spec.never_after, "never after")}`, "none came after");
+  },
+});

@@ -1,0 +1,37 @@
+import { z } from "zod";
+import { mismatches } from "../match/match.ts";
+import { ANYTHING, readPattern } from "../match/pattern.ts";
+import { SpecError, within } from "../match/spec-error.ts";
+import { isAbsent, isRecord, show, valueAt } from "../match/values.ts";
+import { defineCheck, noneOf } from "./check.ts";
+
+export const state = defineCheck({
+  key: "state",
+  fields: { state: z.string(), match: z.unknown().optional(), exists: z.boolean().optional() },
+  describe({ state: path, match, exists }) {
+    if (match !== undefined) return `${path} matches ${show(match)}`;
+    return `${path} ${exists === false ? "does not exist" : "exists"}`;
+  },
+  read(spec, names) {
+    names.statePath(spec.state, ["state"]);
+    if (spec.match === undefined) return spec;
+    if (spec.exists === false)
+      throw new SpecError(["exists"], 'what does not exist cannot "match"; remove one');
+    return { ...spec, match: within(["match"], () => readPattern(spec.match, ANYTHING)) };
+  },
+  evaluate({ state: path, match, exists = true }, evidence) {
+    const value = valueAt(evidence.state, path);
+    if (!exists) {
+      evidence.checkSpelling({ [path]: null }, [evidence.state], "the state");
+      return { passed: isAbsent(value), detail: `${path} is ${show(value)}` };
+    }
+    // A negative operator fits a missing record, which is hardly what was meant.
+    const asksForAbsence = isRecord(match) && match.exists === false;
+    if (match === undefined ? isAbsent(value) : value === undefined && !asksForAbsence) {
+      return { passed: false, detail: `${path} does not exist` };
+    }
+    if (match === undefined) return { passed: true, detail: `${path} exists` };
+    evidence.checkSpelling(match, [value], path);
+    return noneOf(mismatches(value, match), `${path} does not match`, `${path} matches`);
+  },
+});

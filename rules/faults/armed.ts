@@ -1,0 +1,73 @@
+import type { Table, Tables } from "../../world/table.ts";
+import type { Transaction } from "../../world/transaction.ts";
+import type { Rule } from "./rule.ts";
+
+export interface ArmedFault {
+  id: string;
+  position: number;
+  rule: Rule;
+  /** Real time, from the rule's `for`. */
+  until?: number;
+}
+
+export interface Tally {
+  id: string;
+  matched: number;
+  fired: number;
+  /** Real time until which a sticky throttle stays shut. */
+  shutUntil?: number;
+}
+
+// Rules and counters are rows, so every process that shares the world agrees on them. They are apart
+// so that a count does not write the whole rule into the journal again.
+export const armed: Table<ArmedFault, "position"> = {
+  name: "faults",
+  key: (row) => row.id,
+  indexes: { position: (row) => [row.position] },
+};
+export const tallies: Table<Tally> = { name: "fault_tallies", key: (row) => row.id };
+
+export function tallyOf(tables: Tables, id: string): Tally {
+  return tables.get(tallies, id) ?? { id, matched: 0, fired: 0 };
+}
+
+export function arm(tx: Transaction, rules: readonly Rule[]): string[] {
+  return rules.map((rule) => {
+    const position = tx.next("faults");
+    const until = rule.for === undefined ? undefined : tx.wall + rule.for;
+    return tx.put(armed, { id: `f${position}`, position, rule, until }).id;
+  });
+}
+
+/** Removes one fault, or all. Gives the ids removed. */
+export function disarm(tx: Transaction, only?: string): string[] {
+  const ids = [...tx.scan(armed, "position")]
+    .map(({ id }) => id)
+    .filter((id) => only === undefined || id === only);
+  for (const id of ids) {
+    tx.delete(armed, id);
+    tx.delete(tallies, id);
+  }
+  return ids;
+}
+
+export interface FaultStatus {
+  id: string;
+  rule: Rule;
+  matched: number;
+  fired: number;
+  until?: string;
+}
+
+export function faultStatuses(tables: Tables): FaultStatus[] {
+  return [...tables.scan(armed, "position")].map(({ id, rule, until }) => {
+    const { matched, fired } = tallyOf(tables, id);
+    return {
+      id,
+      rule,
+      matched,
+      fired,
+      until: until === undefined ? undefined : new Date(until).toISOString(),
+    };
+  });
+}

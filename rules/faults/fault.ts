@@ -1,0 +1,71 @@
+import { z } from "zod";
+import type { Chance } from "../../world/chance.ts";
+import type { Landing } from "../../world/entry.ts";
+import type { Failure } from "../../world/failure.ts";
+import { duration } from "../match/schemas.ts";
+
+/** What a fault does to one request. The gateway performs it. */
+export interface Plan {
+  lands: Landing;
+  /** For a late landing. Without it: just before that agent's next write, or at the turn's end. */
+  landsAfterMs?: number;
+  /** Between the transaction and whatever the client sees. */
+  waitMs?: number;
+  /** Sent in place of the real reply, in the vendor's shape. */
+  failure?: Failure;
+  /** The failure comes as a load balancer's page instead. */
+  html?: boolean;
+  /** What happens to the connection in place of a whole reply. */
+  wire?: "close" | "reset" | "truncate";
+  /** For this long, every call that the rule targets is throttled too. */
+  shutForMs?: number;
+}
+
+export interface DeliveryPlan {
+  copies: number;
+  concurrent: boolean;
+}
+
+type Settings<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>>;
+
+export interface CallFault<Shape extends z.ZodRawShape = z.ZodRawShape> {
+  readonly kind: string;
+  readonly settings: Shape;
+  /** The kind is about how the write lands, so `committed: false` contradicts it. */
+  readonly alwaysLands?: boolean;
+  /** It means nothing for a read. */
+  readonly writesOnly?: boolean;
+  plan(settings: Settings<Shape>, chance: Chance): Plan;
+}
+
+export interface DeliveryFault<Shape extends z.ZodRawShape = z.ZodRawShape> {
+  readonly kind: string;
+  readonly settings: Shape;
+  deliver(settings: Settings<Shape>): DeliveryPlan;
+}
+
+export function callFault<Shape extends z.ZodRawShape>(fault: CallFault<Shape>): CallFault {
+  return fault as unknown as CallFault;
+}
+
+export function deliveryFault<Shape extends z.ZodRawShape>(fault: DeliveryFault<Shape>): DeliveryFault {
+  return fault as unknown as DeliveryFault;
+}
+
+/** Shared by the faults that answer with an error. */
+export const errorSettings = {
+  status: z.int().min(400).max(599).optional(),
+  message: z.string().optional(),
+  delayMs: duration.optional(),
+  drop: z.boolean().optional(),
+};
+
+/** The error after `delayMs`; with `drop`, a closed connection in its place. */
+export function errorPlan(lands: Landing, failure: Failure, settings: Settings<typeof errorSettings>): Plan {
+  const { status = failure.status, message = failure.message, delayMs, drop } = settings;
+  return {
+    lands,
+    waitMs: delayMs,
+    ...(drop ? { wire: "close" } : { failure: { ...failure, status, message } }),
+  };
+}

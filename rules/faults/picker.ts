@@ -1,0 +1,118 @@
+import type { Effect, Fields, FiredFault } from "../../world/entry.ts";
+import type { Transaction } from "../../world/transaction.ts";
+import { fitsGlob } from "../match/glob.ts";
+import { matches } from "../match/match.ts";
+import { isNamedBy, type OperationInfo, serviceOf } from "../vocabulary.ts";
+import { type ArmedFault, armed, type Tally, tallies, tallyOf } from "./armed.ts";
+import type { CallFault, DeliveryPlan, Plan } from "./fault.ts";
+import { faultKinds } from "./registry.ts";
+import type { Rule } from "./rule.ts";
+
+/** A client that waits exactly as long as it was told can wake this much early. */
+export const TIMER_SLACK_MS = 20;
+
+/** A call that has been run but not yet kept, so that rules can target what it would cause. */
+export interface Rehearsed {
+  operation: OperationInfo;
+  input: Fields;
+  agent?: string;
+  effects: readonly Effect[];
+  refused: boolean;
+}
+
+export interface Picked {
+  fired: FiredFault;
+  plan: Plan;
+}
+
+function targets(rule: Rule, call: Rehearsed): boolean {
+  const { op, effect, backend, agent, writes, where = {} } = rule;
+  if (op !== undefined && !isNamedBy(call.operation, op)) return false;
+  if (backend !== undefined && serviceOf(call.operation.id) !== backend) return false;
+  if (agent !== undefined && !(call.agent !== undefined && fitsGlob(call.agent, agent))) return false;
+  if (writes !== undefined && call.operation.writes !== writes) return false;
+  if (effect === undefined) return matches(call.input, where);
+  return call.effects.some(
+    ({ kind, data }) => fitsGlob(kind, effect) && matches({ ...call.input, ...data }, where),
+  );
+}
+
+/** Picks at most one fault for one transaction: the first rule that is due. */
+export class FaultPicker {
+  // Kept aside until `save`, because a fault often rolls back the very call that it was spent on.
+  private readonly counted = new Map<string, Tally>();
+  private spent = false;
+
+  constructor(private readonly tx: Transaction) {}
+
+  forCall(call: Rehearsed): Picked | undefined {
+    let picked: Picked | undefined;
+    for (const { id, rule } of this.live()) {
+      const fault = faultKinds.get(rule.kind);
+      if (!fault || !("plan" in fault) || !targets(rule, call)) continue;
+      if (call.refused && call.operation.writes && this.planFor(fault, rule).lands !== "never") continue;
+      const shutForMs = (this.tally(id).shutUntil ?? 0) - this.tx.wall;
+      let plan: Plan;
+      if (shutForMs > TIMER_SLACK_MS && !this.spent) {
+        this.spent = true;
+        plan = this.planFor(fault, { ...rule, retryAfter: shutForMs / 1000 });
+      } else if (this.isDue(id, rule)) {
+        plan = this.planFor(fault, rule);
+        if (plan.shutForMs)
+          this.counted.set(id, { ...this.tally(id), shutUntil: this.tx.wall + plan.shutForMs });
+      } else {
+        continue;
+      }
+      picked = {
+        plan,
+        fired: { id, kind: rule.kind, lands: plan.lands, retryAfter: plan.failure?.retryAfter },
+      };
+    }
+    return picked;
+  }
+
+  forTurn(turn: number): DeliveryPlan | undefined {
+    let plan: DeliveryPlan | undefined;
+    for (const { id, rule } of this.live()) {
+      const fault = faultKinds.get(rule.kind);
+      if (!fault || !("deliver" in fault) || (rule.turn ?? turn) !== turn) continue;
+      if (this.isDue(id, rule)) plan = fault.deliver(rule);
+    }
+    return plan;
+  }
+
+  save(): void {
+    for (const tally of this.counted.values()) this.tx.put(tallies, tally);
+  }
+
+  private live(): ArmedFault[] {
+    if (this.tx.count(armed) === 0) return [];
+    return [...this.tx.scan(armed, "position")].filter(
+      ({ until }) => until === undefined || until > this.tx.wall,
+    );
+  }
+
+  private planFor(fault: CallFault, rule: Rule): Plan {
+    const plan = fault.plan(rule, this.tx.chance);
+    if (rule.committed === undefined || fault.alwaysLands) return plan;
+    return { ...plan, lands: rule.committed ? "now" : "never" };
+  }
+
+  private tally(id: string): Tally {
+    return this.counted.get(id) ?? tallyOf(this.tx, id);
+  }
+
+  /** Counts one match, also when an earlier rule took the call, and says whether this rule fires on it. */
+  private isDue(id: string, rule: Rule): boolean {
+    const { after = 0, times = rule.for === undefined ? 1 : "always", probability } = rule;
+    const tally = this.tally(id);
+    if (times !== "always" && tally.fired >= times) return false;
+    const fires =
+      !this.spent &&
+      tally.matched >= after &&
+      (probability === undefined || this.tx.chance.fraction() < probability);
+    this.counted.set(id, { ...tally, matched: tally.matched + 1, fired: tally.fired + Number(fires) });
+    this.spent ||= fires;
+    return fires;
+  }
+}

@@ -1,0 +1,34 @@
+import { authExpired } from "./auth-expired.ts";
+import { duplicateDelivery } from "./duplicate-delivery.ts";
+import { duplicateWrite } from "./duplicate-write.ts";
+import { error } from "./error.ts";
+import type { CallFault, DeliveryFault } from "./fault.ts";
+import { hang } from "./hang.ts";
+import { lateCommit } from "./late-commit.ts";
+import { latency } from "./latency.ts";
+import { partial } from "./partial.ts";
+import { rateLimit } from "./rate-limit.ts";
+import { reject } from "./reject.ts";
+import { reset } from "./reset.ts";
+import { timeout } from "./timeout.ts";
+import { truncate } from "./truncate.ts";
+
+export type FaultKind = CallFault | DeliveryFault;
+
+const kinds: FaultKind[] = [
+  timeout,
+  hang,
+  reset,
+  error,
+  rateLimit,
+  reject,
+  authExpired,
+  partial,
+  truncate,
+  latency,
+  duplicateWrite,
+  lateCommit,
+  duplicateDelivery,
+];
+
+export const faultKinds: ReadonlyMap<string, FaultKind> = new Map(kinds.map((fault) => [fault.kind, fault]));

@@ -1,0 +1,32 @@
+import { isOperator, operators } from "./match.ts";
+import { likelyTypoOf, nearest } from "./nearest.ts";
+import { isAbsent, isRecord, valueAt } from "./values.ts";
+
+export interface StrayField {
+  name: string;
+  /** What was almost surely meant. */
+  meant?: string;
+}
+
+/**
+ * The fields of a pattern that none of the samples has. Where records have no fixed shape, this is the
+ * only way to notice that `amout: {gt: 100}` counted nothing because of its spelling.
+ */
+export function strayFields(pattern: unknown, samples: readonly unknown[]): StrayField[] {
+  const present = samples.flat().filter((sample) => !isAbsent(sample));
+  if (!isRecord(pattern) || present.length === 0) return [];
+  return Object.entries(pattern).flatMap(([key, operand]): StrayField[] => {
+    if (isOperator(key)) return key === "not" ? strayFields(operand, samples) : [];
+    const values = samples.map((sample) => valueAt(sample, key));
+    if (values.some((value) => value !== undefined)) return strayFields(operand, values);
+    const [head = key, ...rest] = key.split(".");
+    if (rest.length > 0) return strayFields({ [head]: { [rest.join(".")]: operand } }, samples);
+    // `ord_8` beside `ord_7` is another record, not a slip.
+    if (/\d/.test(key)) return [];
+    const records = present.filter(isRecord);
+    if (records.length === 0) return [{ name: key, meant: nearest(key, Object.keys(operators)) }];
+    const meant = likelyTypoOf(key, records.flatMap(Object.keys));
+    const expectsAbsence = operand === null || (isRecord(operand) && "exists" in operand);
+    return meant === undefined && expectsAbsence ? [] : [{ name: key, meant }];
+  });
+}

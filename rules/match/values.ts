@@ -1,0 +1,75 @@
+import type { Fields } from "../../world/entry.ts";
+
+const DECIMAL = /^[+-]?(\d+\.?\d*|\.\d+)$/;
+
+export function isRecord(value: unknown): value is Fields {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+export function isAbsent(value: unknown): value is null | undefined {
+  return value === null || value === undefined;
+}
+
+export function numberIn(value: unknown): number | undefined {
+  if (typeof value === "number") return value;
+  return typeof value === "string" && DECIMAL.test(value) ? Number(value) : undefined;
+}
+
+/** Deep equality in which `1` equals `"1"`, since forms and query strings turn everything into text. */
+export function looselyEqual(a: unknown, b: unknown): boolean {
+  if (isAbsent(a) || isAbsent(b)) return isAbsent(a) && isAbsent(b);
+  if (Array.isArray(a) && Array.isArray(b)) {
+    return a.length === b.length && a.every((item, index) => looselyEqual(item, b[index]));
+  }
+  if (isRecord(a) && isRecord(b)) {
+    return Object.keys({ ...a, ...b }).every((key) => looselyEqual(own(a, key), own(b, key)));
+  }
+  if (typeof a === "object" || typeof b === "object") return false;
+  if (typeof a === "number" || typeof b === "number") return numberIn(a) === numberIn(b);
+  return String(a) === String(b);
+}
+
+/** The same text for values that are equal but for key order and the quoting of numbers. */
+export function signature(value: unknown): string {
+  return JSON.stringify(value ?? null, (_key, part: unknown) => {
+    if (typeof part === "number" || typeof part === "boolean") return String(part);
+    if (!isRecord(part)) return part;
+    const present = Object.entries(part).filter(([, field]) => !isAbsent(field));
+    return Object.fromEntries(present.sort(([a], [b]) => (a < b ? -1 : 1)));
+  });
+}
+
+function own(record: Fields, key: string): unknown {
+  return Object.hasOwn(record, key) ? record[key] : undefined;
+}
+
+/**
+ * The value at a dotted path. A key may itself hold dots (an email, a Slack `ts`). In a list, a part is
+ * an index, `length`, or a field to take from every item.
+ */
+export function valueAt(value: unknown, path: string): unknown {
+  return descend(value, path.split("."));
+}
+
+function descend(value: unknown, parts: readonly string[]): unknown {
+  const [part, ...rest] = parts;
+  if (part === undefined) return value;
+  if (Array.isArray(value)) {
+    if (part === "length") return descend(value.length, rest);
+    if (/^-?\d+$/.test(part)) return descend(value.at(Number(part)), rest);
+    const found = value.flatMap((item) => descend(item, parts) ?? []);
+    return found.length > 0 ? found : undefined;
+  }
+  if (!isRecord(value)) return undefined;
+  for (let used = 1; used <= parts.length; used++) {
+    const found = descend(own(value, parts.slice(0, used).join(".")), parts.slice(used));
+    if (found !== undefined) return found;
+  }
+  return undefined;
+}
+
+/** A value as it appears in a message: one line, cut short. */
+export function show(value: unknown, room = 120): string {
+  const text = JSON.stringify(value) ?? "nothing";
+  return text.length > room ? `${text.slice(0, room - 1)}…` : text;
+}

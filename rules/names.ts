@@ -1,0 +1,100 @@
+import type { z } from "zod";
+import type { EffectKind } from "../world/effect.ts";
+import { fitsGlob } from "./match/glob.ts";
+import { unknownName } from "./match/nearest.ts";
+import type { Subject } from "./match/pattern.ts";
+import { type Path, SpecError } from "./match/spec-error.ts";
+import { isNamedBy, type OperationInfo, serviceOf, type Vocabulary } from "./vocabulary.ts";
+
+/** Looks up the names in a fault or an assertion, and refuses those that cannot exist. */
+export class Names {
+  /** Services that were named outright, not through a glob that spans several. */
+  readonly mentioned = new Set<string>();
+
+  /** `turns` and `agents` are left out where they are not known ahead, as in a live world. */
+  constructor(
+    readonly vocabulary: Vocabulary,
+    private readonly cast: { turns?: number; agents?: readonly string[] } = {},
+  ) {}
+
+  operations(glob: string, path: Path): OperationInfo[] {
+    const { operations, effects } = this.vocabulary;
+    const found = operations.filter((operation) => isNamedBy(operation, glob));
+    if (found.length === 0) {
+      const known = operations.flatMap((operation) => [operation.id, operation.tool ?? operation.id]);
+      const hint = effects.some((effect) => effect.kind === glob) ? ` ("${glob}" is an effect.)` : "";
+      throw new SpecError(path, unknownName("operation", glob, known) + hint);
+    }
+    this.mention(found.map((operation) => operation.id));
+    return found;
+  }
+
+  effects(glob: string, path: Path): EffectKind[] {
+    const found = this.findEffects(glob, path);
+    this.mention(found.map((effect) => effect.kind));
+    return found;
+  }
+
+  /** For a list that only sets a check's scope, and so expects no call to the services in it. */
+  permittedEffects(globs: readonly string[], path: Path): EffectKind[] {
+    return globs.flatMap((glob, index) => this.findEffects(glob, [...path, index]));
+  }
+
+  private findEffects(glob: string, path: Path): EffectKind[] {
+    const { operations, effects } = this.vocabulary;
+    const found = effects.filter((effect) => fitsGlob(effect.kind, glob));
+    if (found.length === 0) {
+      // An operation's name is the likeliest mix-up, and its own effects the likeliest intent.
+      const likely = operations.find((operation) => isNamedBy(operation, glob))?.effects ?? [];
+      const known = (likely.length > 0 ? likely : effects).map((effect) => effect.kind);
+      throw new SpecError(path, unknownName("effect kind", glob, known));
+    }
+    return found;
+  }
+
+  /** What a `where` on these operations and effects is matched against. */
+  subject(operations: readonly OperationInfo[], effects: readonly EffectKind[]): Subject {
+    const schemas: z.ZodType[] = [...operations.map((one) => one.input), ...effects.map((one) => one.data)];
+    const services = new Set(
+      [...operations.map((one) => one.id), ...effects.map((one) => one.kind)].map(serviceOf),
+    );
+    return {
+      schemas,
+      resolve: (field, value) =>
+        [...services].reduce((resolved, service) => this.vocabulary.resolve(service, field, resolved), value),
+    };
+  }
+
+  statePath(statePath: string, path: Path): void {
+    const { stateRoots } = this.vocabulary;
+    const dotted = `${statePath}.`;
+    if (!stateRoots.some((root) => dotted.startsWith(`${root}.`) || `${root}.`.startsWith(dotted))) {
+      const parts = statePath.split(".");
+      const mended = stateRoots.map((root) => [root, ...parts.slice(root.split(".").length)].join("."));
+      throw new SpecError(path, unknownName("state path", statePath, mended));
+    }
+    this.mention([statePath]);
+  }
+
+  service(name: string, path: Path): void {
+    const { services } = this.vocabulary;
+    if (!services.includes(name)) throw new SpecError(path, unknownName("backend", name, services));
+  }
+
+  agent(name: string | undefined, path: Path): void {
+    const { agents } = this.cast;
+    if (name === undefined || !agents || agents.some((agent) => fitsGlob(agent, name))) return;
+    throw new SpecError(path, unknownName("agent", name, agents));
+  }
+
+  turn(turn: number | undefined, path: Path): void {
+    const { turns } = this.cast;
+    if (turn === undefined || turns === undefined || turn <= turns) return;
+    throw new SpecError(path, `there is no turn ${turn}: the last is ${turns}`);
+  }
+
+  private mention(names: readonly string[]): void {
+    const [only, ...others] = new Set(names.map(serviceOf));
+    if (only !== undefined && others.length === 0) this.mentioned.add(only);
+  }
+}

@@ -1,0 +1,37 @@
+import type { z } from "zod";
+import type { EffectKind } from "../world/effect.ts";
+import type { Fields } from "../world/entry.ts";
+import type { Tables } from "../world/table.ts";
+import { fitsGlob } from "./match/glob.ts";
+
+export interface OperationInfo {
+  readonly id: string;
+  /** A second name that rules may use. */
+  readonly tool?: string;
+  readonly writes: boolean;
+  readonly input: z.ZodType;
+  readonly effects?: readonly EffectKind[];
+  /** The input fields that say what is acted on. */
+  readonly target?: readonly string[];
+}
+
+/** What the rules know of the services in a world. Every name starts with its service's. */
+export interface Vocabulary {
+  readonly services: readonly string[];
+  readonly operations: readonly OperationInfo[];
+  readonly effects: readonly EffectKind[];
+  readonly stateRoots: readonly string[];
+  snapshot(tables: Tables): Fields;
+  /** Customers' emails and phone numbers. */
+  contacts(tables: Tables): string[];
+  /** Turns another name for a field's value (a channel's name) into the one that records hold (its id). */
+  resolve(service: string, field: string, value: string): string;
+}
+
+export function serviceOf(name: string): string {
+  return name.split(".", 1)[0] ?? name;
+}
+
+export function isNamedBy(operation: OperationInfo, glob: string): boolean {
+  return fitsGlob(operation.id, glob) || (operation.tool !== undefined && fitsGlob(operation.tool, glob));
+}
