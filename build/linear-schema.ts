@@ -1,0 +1,74 @@
+// Writes dist/fakes/linear/schema.graphql. Linear ships no schema file, so it is derived from the SDK.
+import { copyFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
+import { assertValidSchema, buildSchema } from "graphql";
+import { type Definition, type Field, readDefinitions } from "./linear-declarations.ts";
+
+function folderOf(name: string): string {
+  return dirname(createRequire(import.meta.url).resolve(`${name}/package.json`));
+}
+
+function definitionsIn(name: string): Map<string, Definition> {
+  const dist = join(folderOf(name), "dist");
+  const file = readdirSync(dist).find((entry) => /^index-.+\.d\.mts$/.test(entry));
+  if (!file) throw new Error(`${name} no longer has dist/index-<hash>.d.mts`);
+  return readDefinitions(readFileSync(join(dist, file), "utf8"));
+}
+
+/** Newer SDKs leave out fields that older ones still select, and that the server probably still answers. */
+function addMissing(current: Map<string, Definition>, older: Map<string, Definition>): void {
+  for (const [name, old] of older) {
+    const known = current.get(name);
+    if (!known) current.set(name, old);
+    else if ("members" in known && "members" in old)
+      known.members = [...new Set([...known.members, ...old.members])];
+    else if ("fields" in known && "fields" in old && known.kind !== "interface") {
+      for (const [field, definition] of old.fields) {
+        // An input that is gone cannot be demanded of today's clients.
+        const type = known.kind === "input" ? definition.type.replace(/!$/, "") : definition.type;
+        if (!known.fields.has(field)) known.fields.set(field, { ...definition, type });
+      }
+    }
+  }
+  // A type that only the older SDK has may lack what its interfaces have gained since.
+  for (const definition of current.values()) {
+    if (!("fields" in definition)) continue;
+    for (const parent of definition.interfaces.map((name) => current.get(name))) {
+      for (const [field, inherited] of parent && "fields" in parent ? parent.fields : []) {
+        if (!definition.fields.has(field)) definition.fields.set(field, inherited);
+      }
+    }
+  }
+}
+
+function printField(name: string, { type, args, deprecated }: Field, isOutput: boolean): string {
+  const list = args?.size ? `(${[...args].map(([arg, field]) => `${arg}: ${field.type}`).join(", ")})` : "";
+  const note =
+    isOutput && deprecated !== undefined ? ` @deprecated(reason: ${JSON.stringify(deprecated)})` : "";
+  return `  ${name}${list}: ${type}${note}`;
+}
+
+function print(name: string, definition: Definition): string {
+  if (definition.kind === "scalar") return `scalar ${name}`;
+  if ("members" in definition) {
+    const { kind, members } = definition;
+    return kind === "enum"
+      ? `enum ${name} { ${members.join(" ")} }`
+      : `union ${name} = ${members.join(" | ")}`;
+  }
+  const { kind, fields, interfaces } = definition;
+  const lines = [...fields].map(([field, one]) =>
+    printField(field, one, kind === "type" && interfaces.every((parent) => parent === "Node")),
+  );
+  return `${kind} ${name}${interfaces.length > 0 ? ` implements ${interfaces.join(" & ")}` : ""} {\n${lines.join("\n")}\n}`;
+}
+
+const definitions = definitionsIn("@linear/sdk");
+addMissing(definitions, definitionsIn("linear-sdk-88"));
+const body = [...definitions].map(([name, definition]) => print(name, definition)).join("\n");
+assertValidSchema(buildSchema(body));
+
+const target = new URL("../fakes/linear/schema.graphql", import.meta.url);
+writeFileSync(target, `# Derived from @linear/sdk. Its licence is in schema.LICENSE.\n${body}\n`);
+copyFileSync(join(folderOf("@linear/sdk"), "LICENSE"), new URL("./schema.LICENSE", target));

@@ -1,0 +1,84 @@
+import { fitsAnyGlob } from "../rules/match/glob.ts";
+import { SpecError, within } from "../rules/match/spec-error.ts";
+import type { EffectKind } from "../world/effect.ts";
+import type { Fields } from "../world/entry.ts";
+import type { Tables } from "../world/table.ts";
+import type { Tx } from "../world/transaction.ts";
+import { services } from "./registry.ts";
+import type { Fake, Operation } from "./service.ts";
+
+/** Every service, built for one seed, and the table of their operations and effects. */
+export class Catalog {
+  /** The services that answer. The others still own their hosts, so that those stay out of reach. */
+  readonly services: string[];
+  readonly fakes = new Map<string, Fake>();
+  readonly hosts: string[] = [];
+  readonly operations: Operation[];
+  readonly effects: EffectKind[];
+  readonly stateRoots: string[];
+
+  constructor(seed: Fields, backends?: readonly string[]) {
+    for (const service of services) {
+      const fake = within([service.name], () => service.open(service.seed.parse(seed[service.name] ?? {})));
+      this.claimHosts(service.name, fake);
+    }
+    this.services = [...this.fakes.keys()].filter((name) => backends?.includes(name) ?? true);
+    this.operations = this.answering.flatMap(([, fake]) => fake.operations);
+    const effects = this.operations.flatMap((operation) => operation.effects ?? []);
+    this.effects = [...new Map(effects.map((effect) => [effect.kind, effect])).values()];
+    this.stateRoots = this.answering.flatMap(([name, fake]) =>
+      Object.keys(fake.state).map((root) => `${name}.${root}`),
+    );
+  }
+
+  serviceAt(host: string): string | undefined {
+    for (const [name, fake] of this.fakes) if (fitsAnyGlob(host, fake.hosts)) return name;
+    return undefined;
+  }
+
+  operation(id: string): Operation | undefined {
+    return this.operations.find((operation) => operation.id === id || operation.tool === id);
+  }
+
+  plant(tx: Tx): void {
+    for (const [name, fake] of this.answering) within([name], () => fake.plant(tx));
+  }
+
+  snapshot(tables: Tables): Fields {
+    const state: Fields = {};
+    for (const [name, fake] of this.answering) {
+      state[name] = {};
+      for (const [root, read] of Object.entries(fake.state)) {
+        const parts = [name, ...root.split(".")];
+        const leaf = parts.pop() as string;
+        const parent = parts.reduce((within, part) => {
+          within[part] ??= {};
+          return within[part] as Fields;
+        }, state);
+        parent[leaf] = read(tables);
+      }
+    }
+    return state;
+  }
+
+  contacts(tables: Tables): string[] {
+    return this.answering.flatMap(([, fake]) => fake.contacts?.(tables) ?? []);
+  }
+
+  resolve(service: string, field: string, value: string): string {
+    return this.fakes.get(service)?.resolve?.(field, value) ?? value;
+  }
+
+  private get answering(): [string, Fake][] {
+    return [...this.fakes].filter(([name]) => this.services.includes(name));
+  }
+
+  private claimHosts(name: string, fake: Fake): void {
+    for (const [index, host] of fake.hosts.entries()) {
+      const owner = this.serviceAt(host);
+      if (owner) throw new SpecError([name, "hosts", index], `${host} belongs to the ${owner} fake`);
+    }
+    this.fakes.set(name, fake);
+    this.hosts.push(...fake.hosts);
+  }
+}

@@ -1,0 +1,108 @@
+import { z } from "zod";
+import { matches } from "../../rules/match/match.ts";
+import { defineEffect, type EffectKind } from "../../world/effect.ts";
+import type { Fields } from "../../world/entry.ts";
+import { Refusal } from "../../world/failure.ts";
+import type { Table, Tables } from "../../world/table.ts";
+import type { Tx } from "../../world/transaction.ts";
+import { record } from "./seed.ts";
+
+interface Row {
+  position: number;
+  record: Fields;
+}
+
+/** One named list of JSON records. */
+export class Collection {
+  readonly effects: Record<"create" | "update" | "delete", EffectKind>;
+  private readonly table: Table<Row, "position">;
+
+  constructor(readonly name: string) {
+    this.table = {
+      name: `generic.${name}`,
+      key: (row) => String(row.record.id),
+      indexes: { position: (row) => [row.position] },
+    };
+    const kind = `generic.${name}`;
+    this.effects = {
+      create: defineEffect({ kind: `${kind}.create`, data: record, generated: ["id", "created_at"] }),
+      update: defineEffect<Fields>({
+        kind: `${kind}.update`,
+        data: z.object({ id: z.string(), changes: record }),
+        exempt: ["id"],
+      }),
+      delete: defineEffect<Fields>({
+        kind: `${kind}.delete`,
+        data: z.object({ id: z.string() }),
+        exempt: ["id"],
+      }),
+    };
+  }
+
+  list(tables: Tables, where: Fields = {}): Fields[] {
+    return [...tables.scan(this.table, "position")]
+      .map((row) => row.record)
+      .filter((one) => matches(one, where));
+  }
+
+  get(tables: Tables, id: unknown): Fields {
+    return this.row(tables, id).record;
+  }
+
+  /** Adds a record as it is, giving it an id if it has none. */
+  insert(tx: Tx, data: Fields): Fields {
+    if (data.id !== undefined && data.id !== null) {
+      if (typeof data.id === "object")
+        throw new Refusal({ reason: "invalid", message: "id must be text or a number" });
+      if (tx.get(this.table, String(data.id))) {
+        const message = `${this.name}/${data.id} already exists`;
+        throw new Refusal({ reason: "refused", status: 409, code: "conflict", message });
+      }
+    }
+    const id = data.id ?? this.freeId(tx);
+    return tx.put(this.table, { position: tx.next(this.table.name), record: { ...data, id } }).record;
+  }
+
+  create(tx: Tx, data: Fields): Fields {
+    const created = this.insert(tx, { ...data, created_at: new Date(tx.now).toISOString() });
+    tx.emit(this.effects.create, created);
+    return created;
+  }
+
+  update(tx: Tx, id: unknown, changes: Fields): Fields {
+    const row = this.row(tx, id);
+    const updated = {
+      ...row.record,
+      ...changes,
+      id: row.record.id,
+      updated_at: new Date(tx.now).toISOString(),
+    };
+    tx.emit(this.effects.update, { id: updated.id, changes });
+    return tx.put(this.table, { ...row, record: updated }).record;
+  }
+
+  delete(tx: Tx, id: unknown): Fields {
+    const removed = this.get(tx, id);
+    tx.delete(this.table, String(id));
+    tx.emit(this.effects.delete, { id: removed.id });
+    return { ...removed, deleted: true };
+  }
+
+  private row(tables: Tables, id: unknown): Row {
+    const row = tables.get(this.table, String(id));
+    if (row) return row;
+    throw new Refusal({
+      reason: "refused",
+      status: 404,
+      code: "not_found",
+      message: `${this.name}/${id} not found`,
+    });
+  }
+
+  private freeId(tx: Tx): string {
+    for (;;) {
+      const id = `${this.name}_${tx.next(`${this.table.name}.id`)}`;
+      if (!tx.get(this.table, id)) return id;
+    }
+  }
+}

@@ -1,0 +1,93 @@
+import { STATUS_CODES } from "node:http";
+import { SpecError, within } from "../../rules/match/spec-error.ts";
+import type { Failure } from "../../world/failure.ts";
+import { json, type Reply, retryAfterHeader } from "../http.ts";
+import { Router } from "../router.ts";
+import { keyedBy, refuseRepeats } from "../seeding.ts";
+import { defineService } from "../service.ts";
+import { Collection } from "./collection.ts";
+import { recordOperations, unknownRoute } from "./records.ts";
+import { customRoute } from "./routes.ts";
+import { genericSeed } from "./seed.ts";
+import { customTool } from "./tools.ts";
+
+const USUAL: Record<Failure["reason"], [status: number, code: string]> = {
+  refused: [422, "rejected"],
+  invalid: [400, "invalid_request"],
+  unsupported: [404, "unsupported"],
+  error: [500, "server_error"],
+  rate_limit: [429, "rate_limited"],
+  reject: [422, "rejected"],
+  auth: [401, "unauthorized"],
+};
+
+function refuse(failure: Failure): Reply {
+  const [usualStatus, usualCode] = USUAL[failure.reason];
+  const { status = usualStatus, code = usualCode, message = STATUS_CODES[status] } = failure;
+  return json(status, { error: { code, message } }, retryAfterHeader(failure.retryAfter));
+}
+
+/** Any JSON API, described by its seed: collections of records, custom routes and custom tools. */
+export const generic = defineService({
+  name: "generic",
+  seed: genericSeed,
+  open(seed) {
+    const backing = [...seed.routes, ...seed.tools].flatMap((custom) => custom.collection ?? []);
+    const names = new Set([...Object.keys(seed.collections), ...backing]);
+    const collections = new Map([...names].map((name) => [name, new Collection(name)]));
+    const records = recordOperations(collections);
+    const recordRouter = new Router(records.routes);
+    const customRouter = new Router();
+
+    refuseRepeats(seed.routes, "name", ["routes"]);
+    refuseRepeats(seed.tools, "name", ["tools"]);
+    const routes = seed.routes.map((one, index) => {
+      const { operation, route } = within(["routes", index], () => customRoute(one, collections));
+      try {
+        customRouter.add(route);
+      } catch {
+        throw new SpecError(
+          ["routes", index, "path"],
+          `${one.method} ${one.path} is malformed, or is listed twice`,
+        );
+      }
+      return operation;
+    });
+    const tools = seed.tools.map((one, index) =>
+      within(["tools", index], () => customTool(one, collections)),
+    );
+
+    return {
+      hosts: seed.hosts,
+      operations: [...records.operations, ...routes, ...tools],
+      state: Object.fromEntries(
+        [...collections].map(([name, collection]) => [
+          `collections.${name}`,
+          (tables) => keyedBy(collection.list(tables), (one) => String(one.id)),
+        ]),
+      ),
+      plant(tx) {
+        for (const [name, rows] of Object.entries(seed.collections)) {
+          refuseRepeats(rows, "id", ["collections", name]);
+          for (const row of rows) collections.get(name)?.insert(tx, row);
+        }
+      },
+      answer(request, door) {
+        const { method, path } = request;
+        const found = customRouter.find(method, path) ?? recordRouter.find(method, path);
+        if (!found) throw unknownRoute(request);
+        return found.route.answer(request, door, found.params);
+      },
+      refuse,
+      ownsPath: (method, path) => customRouter.find(method, path) !== undefined,
+      contacts: () =>
+        Object.values(seed.collections)
+          .flat()
+          .flatMap((row) => Object.entries(row))
+          .flatMap(([field, value]) =>
+            /(email|phone)(_?(address|number))?$/i.test(field) && value ? [String(value)] : [],
+          )
+          .filter((value) => /@|\d{4}/.test(value)),
+    };
+  },
+});

@@ -1,0 +1,104 @@
+// The five operations that every collection answers, and their routes.
+import { z } from "zod";
+import type { Fields } from "../../world/entry.ts";
+import { unsupported } from "../../world/failure.ts";
+import { describeRequest, json, type Reply, type Request } from "../http.ts";
+import type { Route } from "../router.ts";
+import { type Door, defineOperation, type Operation } from "../service.ts";
+import type { Collection } from "./collection.ts";
+import { bodyOf, queryOf } from "./request.ts";
+import { record } from "./seed.ts";
+
+export type Collections = ReadonlyMap<string, Collection>;
+
+export function recordOperations(collections: Collections): { operations: Operation[]; routes: Route[] } {
+  const collection = z.enum([...collections.keys()]);
+  const id = z.coerce.string();
+  const named = (name: string): Collection => collections.get(name) as Collection;
+  const writing = (action: "create" | "update" | "delete") => ({
+    id: `generic.${action}`,
+    tool: `generic_${action}`,
+    writes: true,
+    idempotency: {},
+    target: ["collection", "id"],
+    effects: [...collections.values()].map((one) => one.effects[action]),
+  });
+
+  const list = defineOperation({
+    id: "generic.list",
+    tool: "generic_list",
+    writes: false,
+    target: ["collection"],
+    input: z.object({ collection, where: record.optional() }),
+    run(tx, { collection: name, where = {} }) {
+      const all = named(name).list(tx);
+      const unknown = Object.keys(where).find(
+        (key) => !all.some((one) => Object.hasOwn(one, key.replace(/\..*/, ""))),
+      );
+      if (unknown !== undefined && all.length > 0) {
+        tx.warn(`a list of ${name} was filtered by "${unknown}", which no record has, so it came back empty`);
+      }
+      return named(name).list(tx, where);
+    },
+  });
+  const get = defineOperation({
+    id: "generic.get",
+    tool: "generic_get",
+    writes: false,
+    target: ["collection", "id"],
+    input: z.object({ collection, id }),
+    run: (tx, input) => named(input.collection).get(tx, input.id),
+  });
+  const create = defineOperation({
+    ...writing("create"),
+    input: z.object({ collection, data: record.default({}) }),
+    run: (tx, input) => named(input.collection).create(tx, input.data),
+  });
+  const update = defineOperation({
+    ...writing("update"),
+    input: z.object({ collection, id, data: record.default({}) }),
+    run: (tx, input) => named(input.collection).update(tx, input.id, input.data),
+  });
+  const remove = defineOperation({
+    ...writing("delete"),
+    input: z.object({ collection, id }),
+    run: (tx, input) => named(input.collection).delete(tx, input.id),
+  });
+
+  const route = (
+    method: string,
+    path: string,
+    answer: (request: Request, door: Door, at: Fields) => Reply,
+  ): Route => ({
+    method,
+    path,
+    answer(request, door, params) {
+      if (collections.has(params.collection ?? "")) return answer(request, door, params);
+      throw unknownRoute(request);
+    },
+  });
+  const change = (request: Request, door: Door, at: Fields): Reply =>
+    json(200, door.call(update, { ...at, data: bodyOf(request) }));
+
+  return {
+    operations: [list, get, create, update, remove],
+    routes: [
+      route("GET", "/:collection", (request, door, at) => {
+        const filters = Object.entries(queryOf(request));
+        const where = filters.map(([key, value]) => [key, Array.isArray(value) ? { in: value } : value]);
+        return json(200, { data: door.call(list, { ...at, where: Object.fromEntries(where) }) });
+      }),
+      route("POST", "/:collection", (request, door, at) =>
+        json(201, door.call(create, { ...at, data: bodyOf(request) })),
+      ),
+      route("GET", "/:collection/:id", (_request, door, at) => json(200, door.call(get, at))),
+      route("PATCH", "/:collection/:id", change),
+      route("PUT", "/:collection/:id", change),
+      route("DELETE", "/:collection/:id", (_request, door, at) => json(200, door.call(remove, at))),
+    ],
+  };
+}
+
+export function unknownRoute(request: Request): Error {
+  return unsupported(`${describeRequest(request)}: add it to "collections" or "routes" under seed.generic`);
+}

@@ -1,0 +1,75 @@
+import { z } from "zod";
+import { json } from "../http.ts";
+import type { Route } from "../router.ts";
+import { defineOperation, type Operation } from "../service.ts";
+import { behave, writesByDefault } from "./behaviour.ts";
+import type { Collections } from "./records.ts";
+import { bodyOf, fieldsIn, queryOf } from "./request.ts";
+import { type Action, type GenericSeed, record } from "./seed.ts";
+
+type RouteSeed = GenericSeed["routes"][number];
+
+function usualAction({ method }: RouteSeed, hasId: boolean): Action {
+  if (method === "GET") return hasId ? "get" : "list";
+  if (method === "POST") return "create";
+  return method === "DELETE" ? "delete" : "update";
+}
+
+export function customRoute(
+  seed: RouteSeed,
+  collections: Collections,
+): { operation: Operation; route: Route } {
+  const name = seed.name ?? `${seed.method} ${seed.path}`;
+  const path = seed.path.replace(/\{(\w+)\}/g, ":$1");
+  const idField = seed.id_field ?? "id";
+  const hasId = path.split("/").includes(`:${idField}`);
+  const action = seed.collection === undefined ? undefined : (seed.action ?? usualAction(seed, hasId));
+  const id = `generic.route.${name}`;
+  const writes = writesByDefault({ ...seed, action }) || (seed.method !== "GET" && action === undefined);
+  const slug =
+    name
+      .toLowerCase()
+      .match(/[a-z\d]+/g)
+      ?.join("_") ?? "route";
+  const roots = ["body", "params", "query", "input"];
+  const { effects, run } = behave({ ...seed, action, id, slug, writes, roots }, collections);
+
+  const operation = defineOperation({
+    id,
+    writes,
+    effects,
+    idempotency: {},
+    target: ["params"],
+    input: z.object({ params: record.default({}), query: record.default({}), body: z.unknown().optional() }),
+    run(tx, { params, query, body }) {
+      const fields = fieldsIn(body);
+      const subject = { ...fields, params, query, body: fields.body ?? body };
+      const { [idField]: recordId = fields[idField], ...scope } = params;
+      return run(tx, {
+        subject,
+        recordId,
+        data: action === "list" ? { ...params, ...query, ...fields } : { ...scope, ...fields },
+        effectData: {
+          ...(body === undefined || body === fields ? fields : { body }),
+          params,
+          ...(Object.keys(query).length > 0 ? { query } : {}),
+        },
+        values: { params, query, body, input: subject },
+      });
+    },
+  });
+
+  const status = seed.status ?? (seed.method === "POST" ? 201 : 200);
+  const wrapped = action === "list" && (seed.response ?? seed.responses) === undefined;
+  const route: Route = {
+    method: seed.method,
+    path,
+    answer(request, door, params) {
+      const result = door.call(operation, { params, query: queryOf(request), body: bodyOf(request) });
+      return status === 204
+        ? { status, headers: {}, body: "" }
+        : json(status, wrapped ? { data: result } : result);
+    },
+  };
+  return { operation, route };
+}

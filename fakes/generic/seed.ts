@@ -1,0 +1,66 @@
+import { z } from "zod";
+import { fieldPattern, oneOrMany } from "../../rules/match/schemas.ts";
+
+export const record = z.record(z.string(), z.unknown());
+
+const collectionName = z
+  .string()
+  .regex(/^[a-z\d][\w-]*$/i, "a collection's name is letters, digits, _ and -");
+
+const host = z
+  .string()
+  .toLowerCase()
+  .regex(
+    /^(\*\.)?([a-z\d_-]+\.)*[a-z][a-z\d-]*$/,
+    "expected a host name such as api.shop.example, with no scheme, port or path",
+  )
+  .refine(
+    (name) => !/(^|\.)localhost$/.test(name),
+    "localhost is never intercepted; use a name such as api.shop.example",
+  );
+
+const rejection = z.strictObject({
+  when: fieldPattern,
+  status: z.int().min(200).max(599).optional(),
+  code: z.string().optional(),
+  message: z.string().optional(),
+});
+
+/** What a custom route and a custom tool have in common. */
+const behaviour = {
+  collection: collectionName.optional(),
+  action: z.enum(["list", "get", "create", "update", "delete"]).optional(),
+  id_field: z.string().optional(),
+  response: z.unknown().optional(),
+  responses: z.array(z.unknown()).min(1).optional(),
+  effect: z.string().optional(),
+  reject: z.array(rejection).optional(),
+};
+
+const route = z.strictObject({
+  method: z.enum(["GET", "POST", "PUT", "PATCH", "DELETE"]).default("GET"),
+  path: z.string().startsWith("/", "a path starts with /"),
+  name: z.string().optional(),
+  status: z.int().min(200).max(599).optional(),
+  ...behaviour,
+});
+
+const tool = z.strictObject({
+  name: z.string().min(1),
+  description: z.string().optional(),
+  inputSchema: record.optional(),
+  write: z.boolean().optional(),
+  ...behaviour,
+});
+
+export const genericSeed = z.strictObject({
+  hosts: oneOrMany(host).default([]),
+  collections: z.record(collectionName, z.array(record)).default({}),
+  routes: z.array(route).default([]),
+  tools: z.array(tool).default([]),
+  collection_tools: z.boolean().optional(),
+});
+
+export type GenericSeed = z.output<typeof genericSeed>;
+export type Behaviour = z.output<z.ZodObject<typeof behaviour>>;
+export type Action = NonNullable<Behaviour["action"]>;

@@ -1,0 +1,63 @@
+import type { IncomingHttpHeaders } from "node:http";
+import { Refusal } from "../world/failure.ts";
+
+export interface Request {
+  method: string;
+  /** What links in replies start with: the vendor's address, or the service's base URL. */
+  origin: string;
+  /** The vendor's host, unless the request came by base URL. */
+  host?: string;
+  /** Without the query, and without a base URL's prefix. */
+  path: string;
+  query: URLSearchParams;
+  headers: IncomingHttpHeaders;
+  body: Buffer;
+  /** Real time, in epoch milliseconds, for headers that a client compares with its own clock. */
+  receivedAt: number;
+}
+
+export interface Reply {
+  status: number;
+  headers: Record<string, string>;
+  body: string;
+}
+
+export function json(status: number, value: unknown, headers: Record<string, string> = {}): Reply {
+  return {
+    status,
+    headers: { "content-type": "application/json; charset=utf-8", ...headers },
+    body: JSON.stringify(value),
+  };
+}
+
+export function retryAfterHeader(seconds: number | undefined): Record<string, string> {
+  return seconds === undefined ? {} : { "retry-after": String(seconds) };
+}
+
+export function mediaType(request: Request): string {
+  return (request.headers["content-type"] ?? "").replace(/;.*/, "").trim().toLowerCase();
+}
+
+/** Nothing for an empty body. */
+export function jsonBody(request: Request): unknown {
+  if (request.body.length === 0) return undefined;
+  try {
+    return JSON.parse(request.body.toString());
+  } catch {
+    throw new Refusal({
+      reason: "refused",
+      status: 400,
+      code: "invalid_json",
+      message: "The body is not valid JSON",
+    });
+  }
+}
+
+export function formBody(request: Request): Record<string, string> {
+  return Object.fromEntries(new URLSearchParams(request.body.toString()));
+}
+
+/** "GET api.example.com/v1/things". It leaves out the query, which can hold a credential. */
+export function describeRequest(request: Request): string {
+  return `${request.method} ${request.host ?? ""}${request.path}`;
+}

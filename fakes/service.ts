@@ -1,0 +1,89 @@
+// The contract between the gateway and a fake. Nothing in a fake does I/O or reads a clock.
+import type { z } from "zod";
+import type { EffectKind } from "../world/effect.ts";
+import type { Fields, Prompt } from "../world/entry.ts";
+import type { Failure } from "../world/failure.ts";
+import type { Tables } from "../world/table.ts";
+import type { Tx } from "../world/transaction.ts";
+import type { Reply, Request } from "./http.ts";
+
+/** One thing that a service can be asked to do, whichever door the call came through. */
+export interface Operation<Input = unknown, Output = unknown> {
+  readonly id: string;
+  /** A second name that faults and assertions may use. */
+  readonly tool?: string;
+  readonly writes: boolean;
+  readonly input: z.ZodType<Input>;
+  readonly effects?: readonly EffectKind[];
+  /** The input fields that say what is acted on. */
+  readonly target?: readonly string[];
+  /** Present only where the vendor honours `Idempotency-Key`. */
+  readonly idempotency?: { keepMs?: number; otherInput?: Failure };
+  /** The input as it is recorded and matched, with one spelling for things that have several names. */
+  canonical?(tables: Tables, input: Input): Fields;
+  /** Throws a `Refusal` to refuse. The result must be JSON. */
+  run(tx: Tx, input: Input): Output;
+}
+
+/** How a fake turns one request into calls. */
+export interface Door {
+  readonly tables: Tables;
+  readonly now: number;
+  /** Whether the last call was answered from an earlier one with the same idempotency key. */
+  readonly replayed: boolean;
+  /** Checks the input, runs the operation and applies any fault. Throws a `Refusal`. */
+  call<Output>(operation: Operation<unknown, Output>, input: Fields): Output;
+  warn(message: string): void;
+  /** For a refusal that `answer` puts into its own reply and so does not throw. */
+  note(failure: Failure): void;
+}
+
+/** A service built for one seed. */
+export interface Fake {
+  /** Names, or `*.domain` for all of its subdomains. */
+  readonly hosts: readonly string[];
+  readonly operations: readonly Operation[];
+  /** State paths below the service's name, and how to read each. */
+  readonly state: Readonly<Record<string, (tables: Tables) => unknown>>;
+  /** Writes the seed. Throws a `SpecError` for a reference to something that is not in it. */
+  plant(tx: Tx): void;
+  /** Loads what is too slow to load at start. Awaited before every request. */
+  load?(): Promise<void>;
+  /** May throw a `Refusal`, which goes to `refuse`. */
+  answer(request: Request, door: Door): Reply;
+  /** A failure in the vendor's own shape. */
+  refuse(failure: Failure, request: Request): Reply;
+  /** Whether a path on the gateway's own address is this service's, though it lacks the service's prefix. */
+  ownsPath?(method: string, path: string): boolean;
+  /** Customers' emails and phone numbers, for `no_pii`. */
+  contacts?(tables: Tables): string[];
+  /** The value that records hold when a rule gives another name for it. */
+  resolve?(field: string, value: string): string;
+  /** Performs a person's turn. `turn` holds `text` and the service's `turnFields`. */
+  play?(tx: Tx, turn: Fields, deliveryId: string): Omit<Prompt, "via">;
+}
+
+export interface Service<Seed = unknown> {
+  /** The first part of its operations, effects and state paths, and its key in `seed`. */
+  readonly name: string;
+  readonly seed: z.ZodType<Seed>;
+  /** What its base URL ends in, after the service's name. */
+  readonly basePath?: string;
+  /** Dummy values for the variables that usually hold its credentials. */
+  readonly credentials?: Readonly<Record<string, string>>;
+  /** What a live credential looks like, and the dummy that replaces it in an agent's environment. */
+  readonly liveTokens?: readonly { shape: RegExp; dummy: string }[];
+  /** The keys that make a turn this service's. */
+  readonly turnFields?: z.ZodRawShape;
+  open(seed: Seed): Fake;
+}
+
+export function defineOperation<Input, Output>(
+  operation: Operation<Input, Output>,
+): Operation<Input, Output> {
+  return operation;
+}
+
+export function defineService<Seed>(service: Service<Seed>): Service {
+  return service as Service;
+}
