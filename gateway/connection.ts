@@ -1,0 +1,66 @@
+import type { Socket } from "node:net";
+import type { Authority } from "../certs/authority.ts";
+import type { Reply, Request } from "../fakes/http.ts";
+import type { Caller, Notice } from "../world/entry.ts";
+import type { Activity } from "./activity.ts";
+import type { Egress } from "./egress.ts";
+import type { World } from "./world.ts";
+
+/** Answers a request under the control API's prefix, which has been taken off its path. */
+export type Control = (request: Request) => Promise<Reply>;
+
+/** What all the ports of one gateway share. */
+export interface Site {
+  readonly world: World;
+  readonly authority: Authority;
+  readonly egress: Egress;
+  readonly activity: Activity;
+  /** The ports that the gateway itself listens on. */
+  readonly ports: ReadonlySet<number>;
+  /** Set once the gateway has begun to close its own sockets. */
+  readonly stopping: boolean;
+  /** Never fails, so it is safe to leave unawaited. */
+  notice(kind: Notice["kind"], message: string, caller?: Caller): Promise<void>;
+}
+
+export interface PortOptions {
+  host?: string;
+  port?: number;
+  /** Whose port this is. On a shared port, the proxy user name says who is calling. */
+  caller?: Caller;
+  control?: Control;
+  token?: string;
+}
+
+export interface Target {
+  host: string;
+  port: number;
+}
+
+export interface Connection {
+  readonly site: Site;
+  readonly options: PortOptions;
+  /** The TCP socket. A TLS socket cannot send a reset. */
+  readonly raw: Socket;
+  caller: Caller;
+  /** Set once CONNECT or SNI has named a host that is answered here. */
+  intercepted?: { host: string; secure: boolean };
+}
+
+/** Lower case, with no brackets and no root dot, so that `Slack.com.` is not another host. */
+export function plainHost(host: string): string {
+  return host.toLowerCase().replace(/^\[|\]$|\.+$/g, "");
+}
+
+export function targetOf(authority: string | undefined, defaultPort: number): Target | undefined {
+  const [, name, port = defaultPort] =
+    /^(\[[\da-f:.]+\]|[\w.-]+)(?::(\d{1,5}))?$/i.exec(authority ?? "") ?? [];
+  return name && Number(port) <= 65_535 ? { host: plainHost(name), port: Number(port) } : undefined;
+}
+
+export function resetSocket(socket: Socket): void {
+  if (socket.destroyed) return;
+  // A reset cannot follow a FIN that is being sent.
+  if (socket.connecting || socket.writableEnded) socket.destroy();
+  else socket.resetAndDestroy();
+}

@@ -1,0 +1,99 @@
+// Where an HTTP request is going, decided from its head alone.
+import type { IncomingMessage } from "node:http";
+import type { Reply } from "../fakes/http.ts";
+import { hasBearerToken, isForeign, isLoopback, proxyCaller } from "./access.ts";
+import { type Connection, type Control, plainHost, targetOf } from "./connection.ts";
+import { problem } from "./wire.ts";
+
+export const CONTROL_PATH = "/_faultgate";
+/** It may be repeated, so a client can add it to a control URL that already ends in it. */
+const CONTROL_PREFIX = /^(\/_(faultgate|fakeplane))+(?=\/|$)/;
+
+interface Address {
+  origin: string;
+  host?: string;
+  path: string;
+  query: URLSearchParams;
+}
+
+export type Destination =
+  | ({ to: "fake"; service: string } & Address)
+  | ({ to: "control"; control: Control } & Address)
+  | { to: "elsewhere"; url: URL }
+  | { to: "nowhere"; reply: Reply; unsupported?: string };
+
+function nowhere(status: number, message: string, headers?: Record<string, string>): Destination {
+  return { to: "nowhere", reply: problem(status, message, headers) };
+}
+
+export const PROXY_CHALLENGE = { "proxy-authenticate": 'Basic realm="faultgate"' };
+export const NEEDS_PASSWORD = "this faultgate needs its token as the proxy password";
+
+function atHost({ site }: Connection, url: URL): Destination {
+  const host = plainHost(url.hostname);
+  const service = site.world.catalog.serviceAt(host);
+  if (service === undefined) return { to: "elsewhere", url };
+  return { to: "fake", service, host, origin: url.origin, path: url.pathname, query: url.searchParams };
+}
+
+function atBaseUrl({ site }: Connection, method: string, url: URL): Destination {
+  const { fakes } = site.world.catalog;
+  const { origin, pathname, searchParams: query } = url;
+  const [, name = "", rest = ""] = /^\/([^/]*)(.*)$/.exec(pathname) ?? [];
+  if (fakes.has(name))
+    return { to: "fake", service: name, origin: `${origin}/${name}`, path: rest || "/", query };
+  const owner = [...fakes].findLast(([, fake]) => fake.ownsPath?.(method, pathname))?.[0];
+  if (owner) return { to: "fake", service: owner, origin, path: pathname, query };
+
+  const prefixes = [...fakes.keys()].map((service) => `/${service}`).join(", ");
+  const message = `faultgate does not support ${name === "mcp" ? "MCP" : `${method} ${pathname}`}: its base URLs are ${prefixes}`;
+  const isGlance = method === "GET" && ["", "favicon.ico"].includes(name);
+  return { to: "nowhere", reply: problem(404, message), unsupported: isGlance ? undefined : message };
+}
+
+function atGateway(connection: Connection, request: IncomingMessage, url: URL): Destination {
+  const { headers, method = "GET" } = request;
+  const [prefix] = CONTROL_PREFIX.exec(url.pathname) ?? [];
+  const path = url.pathname.slice(prefix?.length);
+  if (isForeign(connection, headers))
+    return nowhere(403, "faultgate answers only to its own Host and Origin");
+  const isHealthCheck = prefix !== undefined && path === "/health";
+  if (!isHealthCheck && !hasBearerToken(connection, headers)) {
+    return nowhere(401, "this faultgate needs its token: Authorization: Bearer TOKEN", {
+      "www-authenticate": "Bearer",
+    });
+  }
+  if (prefix === undefined) return atBaseUrl(connection, method, url);
+  const { control } = connection.options;
+  if (!control) return nowhere(404, "an agent's own port has no control API");
+  return { to: "control", control, origin: url.origin, path, query: url.searchParams };
+}
+
+export function destinationOf(
+  connection: Connection,
+  request: IncomingMessage,
+  requestTarget: string,
+): Destination {
+  const { intercepted, site } = connection;
+  const isAbsolute = /^https?:\/\//i.test(requestTarget);
+  const named = targetOf(request.headers.host, 80);
+  const isFaked = named !== undefined && site.world.catalog.serviceAt(named.host) !== undefined;
+  const authority = intercepted && !isFaked ? intercepted.host : named && request.headers.host;
+  const address = isAbsolute
+    ? requestTarget
+    : `${intercepted?.secure ? "https" : "http"}://${authority}${requestTarget}`;
+  if ((!isAbsolute && !(authority && requestTarget.startsWith("/"))) || !URL.canParse(address)) {
+    return nowhere(400, "faultgate cannot tell which host this request is for");
+  }
+  const url = new URL(address);
+  if (intercepted) return atHost(connection, url);
+
+  // A preload sends plain HTTP here as it is, with the real host's name and the usual port.
+  const isRedirected =
+    isFaked || (named?.port === 80 && !isLoopback(named.host) && !CONTROL_PREFIX.test(url.pathname));
+  if (!isAbsolute && !isRedirected) return atGateway(connection, request, url);
+  const caller = proxyCaller(connection, request.headers);
+  if (!caller) return nowhere(407, NEEDS_PASSWORD, PROXY_CHALLENGE);
+  connection.caller = caller;
+  return atHost(connection, url);
+}

@@ -1,0 +1,141 @@
+import type { Door, Operation } from "../fakes/service.ts";
+import type { Plan } from "../rules/faults/fault.ts";
+import { FaultPicker } from "../rules/faults/picker.ts";
+import { type DeferredWrite, deferred } from "../world/deferred.ts";
+import type { Call, Caller, Fields } from "../world/entry.ts";
+import { type Failure, Refusal } from "../world/failure.ts";
+import { first, type Tables } from "../world/table.ts";
+import type { Savepoint, Transaction } from "../world/transaction.ts";
+import { attempt } from "./attempt.ts";
+
+/** Thrown out of a transaction: an earlier write of this agent's has to land before this one. */
+export class LandFirst extends Error {}
+
+export interface DoorOptions {
+  caller: Caller;
+  idempotencyKey?: string;
+  /** Keys work on every write, and not only where the vendor has them. */
+  keysEverywhere: boolean;
+}
+
+interface Made {
+  call: Call;
+  before: Savepoint;
+  /** How to make a write that went through again later. */
+  write?: DeferredWrite;
+}
+
+/**
+ * The calls of one request. Each is run first and a fault picked afterwards, so that rules can target its
+ * effects and tell whether the fake refused it; `close` then takes back what must not land.
+ */
+export class RequestDoor implements Door {
+  replayed = false;
+  private readonly made: Made[] = [];
+  private readonly picker: FaultPicker;
+  private broken: { plan: Plan; at: number } | undefined;
+
+  constructor(
+    private readonly tx: Transaction,
+    private readonly options: DoorOptions,
+  ) {
+    this.picker = new FaultPicker(tx);
+  }
+
+  get tables(): Tables {
+    return this.tx;
+  }
+
+  get now(): number {
+    return this.tx.now;
+  }
+
+  call<Output>(operation: Operation<unknown, Output>, raw: Fields): Output {
+    const { tx } = this;
+    const { agent } = this.options.caller;
+    if (operation.writes && first(tx.scan(deferred, "undated", { prefix: [agent ?? ""] })))
+      throw new LandFirst();
+
+    const before = tx.savepoint();
+    const key = this.keyFor(operation);
+    const { input, result, refusal, replayed = false } = attempt(tx, operation, raw, key);
+    const wrote = operation.writes && !refusal && !replayed;
+    const call: Call = { op: operation.id, input, ok: !refusal };
+    if (refusal) call.error = refusal.message;
+    if (replayed) call.replayed = true;
+    if (operation.writes) Object.assign(call, { landed: wrote, idempotencyKey: this.options.idempotencyKey });
+    this.made.push({
+      call,
+      before,
+      write: wrote ? { op: operation.id, input: raw, idempotencyKey: key } : undefined,
+    });
+    this.replayed = replayed;
+    if (refusal?.failure.reason === "unsupported") throw refusal;
+
+    const rehearsed = {
+      operation,
+      input,
+      agent,
+      effects: tx.effectsSince(before),
+      refused: refusal !== undefined,
+    };
+    const { plan, fired } = this.picker.forCall(rehearsed) ?? {};
+    if (fired) call.fault = fired;
+    if (plan?.lands === "twice") attempt(tx, operation, raw, key);
+    if (plan?.failure?.reason === "reject") {
+      // In band, so the request goes on and the fake shapes this one call's answer.
+      if (plan.lands === "never") this.takeBack(this.made.length - 1);
+      call.ok = false;
+      throw new Refusal(plan.failure);
+    }
+    if (plan) this.broken = { plan, at: this.made.length - 1 };
+    if (refusal) throw refusal;
+    return result as Output;
+  }
+
+  warn(message: string): void {
+    this.tx.warn(message);
+  }
+
+  note({ reason, message = reason }: Failure): void {
+    if (reason === "unsupported") this.tx.notice({ kind: "unsupported", message });
+    else if (this.made.length === 0) this.warn(`a request was refused before it became a call: ${message}`);
+  }
+
+  /** Settles what lands, and gives the calls and what is to be done to the reply. */
+  close(): { calls: Call[]; plan?: Plan } {
+    const calls = this.made.map(({ call }) => call);
+    const { plan, at = 0 } = this.broken ?? {};
+    if (plan?.lands === "never") {
+      // A throttle or a dead token stops a request at the door, before its first mutation.
+      const atTheDoor = plan.failure?.reason === "rate_limit" || plan.failure?.reason === "auth";
+      this.takeBack(atTheDoor ? 0 : at);
+    }
+    if (plan?.lands === "late") {
+      const writes = this.made.slice(at).flatMap(({ write }) => write ?? []);
+      const due = plan.landsAfterMs === undefined ? undefined : this.tx.wall + plan.landsAfterMs;
+      this.takeBack(at);
+      this.tx.put(deferred, { of: this.tx.seq, caller: this.options.caller, writes, due });
+    }
+    if (plan?.failure || plan?.wire) for (const call of calls) call.ok = false;
+    this.picker.save();
+    return { calls, plan };
+  }
+
+  private takeBack(from: number): void {
+    const undone = this.made.slice(from);
+    this.tx.rollback(undone[0]?.before);
+    for (const { call } of undone) if (call.landed) call.landed = false;
+  }
+
+  private keyFor(operation: Operation): string | undefined {
+    const { idempotencyKey, keysEverywhere } = this.options;
+    if (idempotencyKey === undefined || !operation.writes) return undefined;
+    // One GraphQL request has one key for all of its mutations.
+    if (operation.idempotency || keysEverywhere) return `${this.made.length} ${idempotencyKey}`;
+    this.warn(
+      `${operation.id} was sent an Idempotency-Key, which the vendor ignores there: a retry writes again`,
+    );
+    return undefined;
+  }
+}

@@ -1,0 +1,51 @@
+import { execFileSync } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
+
+export interface RunningProcess {
+  pid: number;
+  parent: number;
+  group: number;
+  /** Whether the environment that it was started with holds this text. */
+  inherited(text: string): boolean;
+}
+
+function readOrEmpty(path: string): string {
+  try {
+    return readFileSync(path, "latin1");
+  } catch {
+    // It has just ended, or is another user's.
+    return "";
+  }
+}
+
+/** The fields of /proc/PID/stat after the command's name, which may itself hold spaces and brackets. */
+function statOf(pid: string): string[] {
+  const stat = readOrEmpty(`/proc/${pid}/stat`);
+  return stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+}
+
+function fromProc(): RunningProcess[] {
+  const START_TIME = 19;
+  const ownStart = Number(statOf("self")[START_TIME]);
+  return readdirSync("/proc").flatMap((name) => {
+    const fields = /^\d+$/.test(name) ? statOf(name) : [];
+    const [state, parent, group] = fields;
+    if (!(Number(fields[START_TIME]) >= ownStart) || state === "Z") return [];
+    const inherited = (text: string): boolean => readOrEmpty(`/proc/${name}/environ`).includes(text);
+    return [{ pid: Number(name), parent: Number(parent), group: Number(group), inherited }];
+  });
+}
+
+function fromPs(): RunningProcess[] {
+  const listing = execFileSync("ps", ["-A", "-o", "pid=,ppid=,pgid=,stat="], { encoding: "utf8" });
+  return listing.split("\n").flatMap((line) => {
+    const [pid, parent, group, state] = line.trim().split(/\s+/);
+    if (state === undefined || state.startsWith("Z")) return [];
+    return [{ pid: Number(pid), parent: Number(parent), group: Number(group), inherited: () => false }];
+  });
+}
+
+/** The processes that could have been started from this one. Not for Windows. */
+export function runningProcesses(): RunningProcess[] {
+  return process.platform === "linux" ? fromProc() : fromPs();
+}

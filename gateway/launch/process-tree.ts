@@ -1,0 +1,83 @@
+import { type ChildProcess, type SpawnOptions, spawn, spawnSync } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { onExit } from "signal-exit";
+import { runningProcesses } from "./process-table.ts";
+
+const GRACE_MS = 1000;
+const IS_WINDOWS = process.platform === "win32";
+
+function isRunning(child: ChildProcess): boolean {
+  return child.pid !== undefined && child.exitCode === null && child.signalCode === null;
+}
+
+/**
+ * A process and all that it starts. Members are found by process group, by parentage and, on Linux, by a
+ * mark in their environment, which also finds a daemon that has left both behind.
+ */
+export class ProcessTree {
+  readonly root: ChildProcess;
+  private readonly mark = randomUUID();
+  private readonly forget: () => void;
+
+  constructor(command: string, args: readonly string[], options: SpawnOptions) {
+    const env = options.env ?? process.env;
+    const FAULTGATE_TREE = [env.FAULTGATE_TREE, this.mark].filter(Boolean).join(",");
+    this.root = spawn(command, args, {
+      detached: !IS_WINDOWS,
+      windowsHide: true,
+      ...options,
+      env: { ...env, FAULTGATE_TREE },
+    });
+    // In a group of their own, the members would not get the terminal's Ctrl+C.
+    this.forget = onExit(() => {
+      // Twice, for whatever was being started during the first pass.
+      for (let pass = 0; pass < 2; pass++) this.signal(this.members(), "SIGKILL");
+    });
+  }
+
+  /** Asks every member to end, and kills those that do not. Gives how many were running. */
+  async stop(): Promise<number> {
+    const found = this.members();
+    this.signal(found, "SIGTERM");
+    const killAt = Date.now() + GRACE_MS;
+    let left = found;
+    while (left.length > 0 && Date.now() < killAt + GRACE_MS) {
+      await sleep(10);
+      left = this.members(left);
+      if (Date.now() >= killAt) this.signal(left, "SIGKILL");
+    }
+    this.forget();
+    return found.length;
+  }
+
+  /** `known` were members a moment ago, and stay so although their parents have gone. */
+  private members(known: readonly number[] = []): number[] {
+    const { pid } = this.root;
+    if (pid === undefined) return [];
+    if (IS_WINDOWS) return isRunning(this.root) ? [pid] : [];
+    const all = runningProcesses();
+    const pidIsReused = !isRunning(this.root) && all.some((one) => one.pid === pid);
+    const isOurs = (id: number): boolean => id === pid && !pidIsReused;
+    const found = new Set(
+      all.filter(
+        (one) => isOurs(one.pid) || isOurs(one.group) || known.includes(one.pid) || one.inherited(this.mark),
+      ),
+    );
+    for (const member of found) {
+      for (const one of all) if (one.parent === member.pid) found.add(one);
+    }
+    return [...found].map((one) => one.pid);
+  }
+
+  private signal(pids: readonly number[], signal: NodeJS.Signals): void {
+    for (const pid of pids) {
+      try {
+        if (IS_WINDOWS) spawnSync("taskkill", ["/pid", String(pid), "/T", "/F"]);
+        else process.kill(pid, signal);
+      } catch {
+        // It ended by itself in the meantime.
+      }
+    }
+  }
+}

@@ -1,0 +1,79 @@
+import { once } from "node:events";
+import http from "node:http";
+import https from "node:https";
+import { connect, type Socket } from "node:net";
+import { TLSSocket } from "node:tls";
+import type { Activity } from "./activity.ts";
+import { type Connection, resetSocket, type Target } from "./connection.ts";
+import { proxyAuthorization, type Route } from "./egress.ts";
+
+/** Less than this from a client is TLS or HTTP/2 housekeeping, and not a request. */
+const SMALLEST_REQUEST = 150;
+
+async function throughProxy(proxy: URL, { host, port }: Target, signal: AbortSignal): Promise<Socket> {
+  const authority = `${host.includes(":") ? `[${host}]` : host}:${port}`;
+  const headers = { host: authority, ...proxyAuthorization(proxy) };
+  const client = proxy.protocol === "https:" ? https : http;
+  const request = client.request(proxy.origin, {
+    method: "CONNECT",
+    path: authority,
+    headers,
+    agent: false,
+    signal,
+  });
+  const [response, socket, head] = (await once(request.end(), "connect")) as [
+    http.IncomingMessage,
+    Socket,
+    Buffer,
+  ];
+  if (response.statusCode !== 200) {
+    socket.destroy();
+    throw new Error(`the proxy ${proxy.host} answered ${response.statusCode}`);
+  }
+  socket.unshift(head);
+  return socket;
+}
+
+/** A socket to the target, which ends when the client's does. */
+export async function dial({ raw }: Connection, target: Target, route: Route): Promise<Socket> {
+  const gone = new AbortController();
+  const abort = (): void => gone.abort();
+  raw.once("close", abort);
+  try {
+    if (route.proxy) return (await throughProxy(route.proxy, target, gone.signal)).on("error", () => {});
+    const socket = connect({
+      host: route.address,
+      port: target.port,
+      noDelay: true,
+      allowHalfOpen: true,
+      signal: gone.signal,
+    });
+    await once(socket, "connect");
+    return socket.on("error", () => {});
+  } finally {
+    raw.off("close", abort);
+  }
+}
+
+/** What `from` says goes to `to` at once, and so does the way in which it ends. */
+export function pass(from: Socket, to: Socket): void {
+  from.pipe(to);
+  from.on("error", () => (to instanceof TLSSocket ? to.destroy() : resetSocket(to)));
+  from.on("close", () => to.destroySoon());
+  if (from.destroyed) to.destroy();
+}
+
+/** The bytes are opaque, so a request that has had no answer yet is the only sign of a model thinking. */
+export function watchTunnel(activity: Activity, client: Socket, server: Socket): void {
+  let answered: (() => void) | undefined;
+  const endWait = (): void => {
+    answered?.();
+    answered = undefined;
+    activity.touch();
+  };
+  client.on("data", (chunk: Buffer) => {
+    if (chunk.length >= SMALLEST_REQUEST) answered ??= activity.begin();
+  });
+  server.on("data", endWait);
+  client.on("close", endWait);
+}
