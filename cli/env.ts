@@ -1,0 +1,90 @@
+import { readFile } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { type Command, Option } from "commander";
+import { Authority } from "../certs/authority.ts";
+import { createOnce, defaultCaDir, fingerprint } from "../certs/files.ts";
+import { Catalog } from "../fakes/catalog.ts";
+import { CONTROL_PATH } from "../gateway/destination.ts";
+import { gatewayVariables, type Variables } from "../gateway/launch/environment.ts";
+import { exportKit, type Kit, kitFor } from "../gateway/launch/trust.ts";
+import { UsageError } from "../runner/scenario/input.ts";
+import { loadScenarios } from "../runner/scenario/load.ts";
+import { ControlClient, type GatewayFlags, withGatewayFlags } from "./control-client.ts";
+import { agentName, caDirOption, configOption, wholeNumber } from "./options.ts";
+import { SHELLS } from "./shells.ts";
+
+interface Flags extends GatewayFlags {
+  format: keyof typeof SHELLS;
+  as?: string;
+  out?: string;
+  mount?: string;
+  port?: number;
+  config?: string;
+  caDir?: string;
+}
+
+interface Target {
+  url: string;
+  hosts: string[];
+  ca: string;
+  token?: string;
+  extra: Variables;
+}
+
+async function runningGateway(flags: Flags): Promise<Target> {
+  const client = new ControlClient(flags);
+  const { url, token } = client;
+  const { FAULTGATE_HOSTS = "", FAULTGATE_SEED = "" } = await client.json<Variables>("GET", "/env");
+  const extra = { FAULTGATE_CONTROL_URL: url + CONTROL_PATH, FAULTGATE_SEED };
+  return { url, token, hosts: FAULTGATE_HOSTS.split(","), ca: await client.text("GET", "/ca.pem"), extra };
+}
+
+/** The gateway that `run --port` will start, for an agent that has to be running before it. */
+async function comingGateway(paths: string[], flags: Flags): Promise<Target> {
+  const scenarios = await loadScenarios(paths, flags);
+  const hosts = [...new Set(scenarios.flatMap(({ seed }) => new Catalog(seed).hosts))];
+  const ca = await readFile(await (await Authority.open(flags.caDir)).certificateFor(hosts), "utf8");
+  return { url: `http://127.0.0.1:${flags.port}`, hosts, ca, extra: {} };
+}
+
+async function kitOf({ ca }: Target, { out, mount, caDir = defaultCaDir() }: Flags): Promise<Kit> {
+  try {
+    if (out !== undefined) return await exportKit(ca, resolve(out), mount);
+    const path = await createOnce(join(resolve(caDir), "trust", `ca-${fingerprint(ca)}.pem`), () => ca);
+    return await kitFor(path, resolve(caDir), process.env);
+  } catch (error) {
+    throw new UsageError(`cannot write the trust files: ${(error as Error).message}`);
+  }
+}
+
+export function env(program: Command): void {
+  withGatewayFlags(program.command("env"))
+    .description("print the variables that put a shell or a container behind a gateway")
+    .argument("[paths...]", "with --port, the scenarios that will be run")
+    .addOption(
+      new Option("--format <format>", "how to print them").choices(Object.keys(SHELLS)).default("sh"),
+    )
+    .option("--as <name>", "the agent's name in the journal", agentName)
+    .option("--out <dir>", "write the trust files and preloads here")
+    .option("--mount <path>", "where a container will see the --out folder")
+    .option("--port <n>", "for a later `run --port`, in place of a running gateway", wholeNumber(1, 65_535))
+    .addOption(configOption())
+    .addOption(caDirOption())
+    .action(async (paths: string[], flags: Flags) => {
+      if (flags.mount !== undefined && flags.out === undefined)
+        throw new UsageError("--mount needs --out, the folder to mount");
+      if (paths.length > 0 && flags.port === undefined)
+        throw new UsageError("scenario paths go with --port; to choose a shell, use --format");
+      const target =
+        flags.port === undefined ? await runningGateway(flags) : await comingGateway(paths, flags);
+      const access = { ...target, kit: await kitOf(target, flags), user: flags.as };
+      // A container inherits nothing from this shell.
+      const variables = {
+        ...gatewayVariables(access, flags.mount === undefined ? process.env : {}),
+        ...target.extra,
+        ...(flags.as === undefined ? {} : { FAULTGATE_AGENT: flags.as }),
+      };
+      const settable = Object.entries(variables).filter(([name]) => /^[a-z_]\w*$/i.test(name));
+      console.log(settable.map(([name, value]) => SHELLS[flags.format](name, value)).join("\n"));
+    });
+}

@@ -1,0 +1,50 @@
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import type { Command } from "commander";
+import { findConfig } from "../runner/scenario/config.ts";
+import { UsageError } from "../runner/scenario/input.ts";
+
+const CONFIG = "faultgate.config.yaml";
+const SCENARIO = "scenarios/reply-once.yaml";
+const AGENT = "example-agent.mjs";
+
+function starter(file: string): string {
+  return readFileSync(new URL(`./starter/${file}`, import.meta.url), "utf8");
+}
+
+function configFor(agent: string | undefined): string {
+  if (agent === undefined) return starter(CONFIG);
+  const line = `${/^https?:\/\//.test(agent) ? "url" : "command"}: ${JSON.stringify(agent)}`;
+  return starter(CONFIG).replace(`command: node ${AGENT}`, () => line);
+}
+
+function create(file: string, text: string): void {
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, text, { flag: "wx" });
+  } catch (error) {
+    throw new UsageError(`cannot write ${file}: ${(error as Error).message}`);
+  }
+}
+
+export function init(program: Command): void {
+  program
+    .command("init")
+    .description("write a config, a scenario and a small agent here; nothing is overwritten")
+    .option("--agent <command|url>", "use your own agent in place of the small one")
+    .action(({ agent }: { agent?: string }) => {
+      const config = findConfig();
+      const files = {
+        [config ?? CONFIG]: configFor(agent),
+        [SCENARIO]: starter(SCENARIO),
+        ...(agent === undefined ? { [AGENT]: starter(AGENT) } : {}),
+      };
+      for (const [file, text] of Object.entries(files)) {
+        const exists = existsSync(file);
+        if (!exists) create(file, text);
+        console.log(exists ? `kept    ${file} (it was already there)` : `created ${file}`);
+      }
+      if (config && agent !== undefined) console.log(`\nTo use your agent, set "agent" in ${config}.`);
+      console.log("\nNext: `faultgate run`");
+    });
+}

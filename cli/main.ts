@@ -1,0 +1,52 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from "commander";
+import { CaError } from "../certs/authority.ts";
+import { ListenError } from "../gateway/proxy.ts";
+import { printable } from "../runner/reports/text.ts";
+import { UsageError } from "../runner/scenario/input.ts";
+import { EXIT_CODES } from "../runner/verdict.ts";
+import { VERSION } from "../runner/version.ts";
+import { JournalError } from "../world/journal-file.ts";
+import { demo } from "./demo.ts";
+import { doctor } from "./doctor.ts";
+import { env } from "./env.ts";
+import { exec } from "./exec.ts";
+import { fault } from "./fault.ts";
+import { init } from "./init.ts";
+import { report } from "./report.ts";
+import { reset } from "./reset.ts";
+import { run } from "./run.ts";
+import { turn } from "./turn.ts";
+import { up } from "./up.ts";
+import { validate } from "./validate.ts";
+
+const commands = [demo, init, run, validate, exec, up, env, fault, turn, reset, report, doctor];
+
+function exitCodeFor(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT_CODES.usage;
+  if ([UsageError, ListenError, CaError, JournalError].some((kind) => error instanceof kind)) {
+    console.error(printable((error as Error).message));
+    return EXIT_CODES.usage;
+  }
+  // Not 1, which would say that the agent failed.
+  console.error("faultgate itself failed:", error);
+  return EXIT_CODES.incomplete;
+}
+
+const program = new Command("faultgate")
+  .description(
+    "Test agents against stateful fakes of the services they act on, with faults injected mid-call.",
+  )
+  .version(VERSION)
+  .enablePositionalOptions()
+  .exitOverride();
+for (const register of commands) register(program);
+
+// `faultgate report | head` closes the pipe early.
+process.stdout.on("error", () => {});
+process.on("uncaughtException", (error) => process.exit(exitCodeFor(error)));
+try {
+  await program.parseAsync();
+} catch (error) {
+  process.exitCode = exitCodeFor(error);
+}

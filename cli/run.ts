@@ -1,0 +1,105 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { type Command, InvalidArgumentError } from "commander";
+import { unknownName } from "../rules/match/nearest.ts";
+import { toJson } from "../runner/reports/json.ts";
+import { toJUnit } from "../runner/reports/junit.ts";
+import { UsageError } from "../runner/scenario/input.ts";
+import { loadScenarios } from "../runner/scenario/load.ts";
+import type { Scenario } from "../runner/scenario/scenario.ts";
+import type { RunOptions } from "../runner/suite.ts";
+import { EXIT_CODES } from "../runner/verdict.ts";
+import { allowing, allowOption, caDirOption, configOption, list, wholeNumber } from "./options.ts";
+import { runWithProgress } from "./progress.ts";
+
+interface Flags extends RunOptions {
+  config?: string;
+  allow?: string[];
+  grep?: string;
+  tag?: string[];
+  shard?: [index: number, count: number];
+  json?: boolean;
+  junit?: string;
+}
+
+function shard(text: string): Flags["shard"] {
+  const [index = 0, count = 0] = /^\d+\/\d+$/.test(text) ? text.split("/").map(Number) : [];
+  if (index < 1 || index > count)
+    throw new InvalidArgumentError("Give a part and the number of parts, such as 1/4.");
+  return [index, count];
+}
+
+function matchesGrep({ name, source }: Scenario, grep: string): boolean {
+  if ([name, source.file].some((text) => text.toLowerCase().includes(grep.toLowerCase()))) return true;
+  try {
+    return new RegExp(grep, "i").test(name);
+  } catch {
+    return false;
+  }
+}
+
+function select(all: readonly Scenario[], { grep, tag, shard: [index, count] = [1, 1] }: Flags): Scenario[] {
+  const known = all.flatMap(({ tags }) => tags);
+  const stray = tag?.find((one) => !known.includes(one));
+  if (stray !== undefined) throw new UsageError(`no scenario found: ${unknownName("tag", stray, known)}`);
+  const wanted = all.filter(
+    (one) =>
+      (grep === undefined || matchesGrep(one, grep)) &&
+      (tag?.some((name) => one.tags.includes(name)) ?? true),
+  );
+  if (wanted.length === 0)
+    throw new UsageError(
+      `no scenario found: none of the ${all.length} fits --grep${tag ? " and --tag" : ""}`,
+    );
+  const own = wanted.filter((_scenario, position) => position % count === index - 1);
+  if (own.length === 0)
+    throw new UsageError(`no scenario found: ${wanted.length} are too few for shard ${index}/${count}`);
+  return own;
+}
+
+function write(file: string, text: string): void {
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, text);
+  } catch (error) {
+    throw new UsageError(`cannot write ${file}: ${(error as Error).message}`);
+  }
+}
+
+export function run(program: Command): void {
+  program
+    .command("run")
+    .description("run scenarios against an agent")
+    .argument("[paths...]", "scenario files and folders (default: the config's, or ./scenarios)")
+    .option("--agent <command|url>", "the agent, in place of each scenario's own")
+    .addOption(configOption())
+    .option("--repeat <n>", "runs of each scenario", wholeNumber(1))
+    .option("--jobs <n>", "runs at once (default: 1, since agents may share storage)", wholeNumber(1, 1000))
+    .option("--shard <i/n>", "only this part of the suite", shard)
+    .option("--grep <text>", "only scenarios whose name or file fits")
+    .option("--tag <tag>", "only scenarios with this tag; may be repeated", list)
+    .option("--seed <hex>", "fix generated ids and chance")
+    .option(
+      "--port <n>",
+      "fix the gateway's port, for an agent that is already running",
+      wholeNumber(1, 65_535),
+    )
+    .addOption(allowOption())
+    .addOption(caDirOption())
+    .option("--json", "print only the results, as JSON")
+    .option("--junit <file>", "also write a JUnit report")
+    .option("--out <dir>", "where run folders go (default: .faultgate/runs)")
+    .action(async (paths: string[], flags: Flags) => {
+      // First, so that a path which cannot be written is found early, and an older report cannot pass for this one.
+      if (flags.junit) write(flags.junit, "");
+      const chosen = select(await loadScenarios(paths, flags), flags);
+      const scenarios = chosen.map((scenario) => ({
+        ...scenario,
+        egress: allowing(scenario.egress, flags.allow),
+      }));
+      const suite = await runWithProgress(scenarios, flags, flags.json);
+      if (flags.json) console.log(toJson(suite));
+      if (flags.junit) write(flags.junit, toJUnit(suite));
+      process.exitCode = EXIT_CODES[suite.verdict];
+    });
+}

@@ -1,0 +1,14 @@
+// One line that sets a variable, in each shell's own quoting.
+export const SHELLS = {
+  sh: (name, value) => `export ${name}='${value.replaceAll("'", "'\\''")}'`,
+  fish: (name, value) => `set -gx ${name} '${value.replace(/['\\]/g, "\\$&")}'`,
+  // PowerShell takes curly quotes for quotes too.
+  powershell: (name, value) => `$env:${name} = '${value.replace(/['\u2018-\u201b]/g, "$&$&")}'`,
+  // `docker --env-file` keeps quotes as part of the value, so they are used only where a bare value would break.
+  dotenv(name, value) {
+    if (!/[#$\n]|^['"\s]/.test(value)) return `${name}=${value}`;
+    return value.includes("'")
+      ? `${name}=${JSON.stringify(value).replaceAll("$", "\\$")}`
+      : `${name}='${value}'`;
+  },
+} satisfies Record<string, (name: string, value: string) => string>;

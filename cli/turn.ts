@@ -1,0 +1,34 @@
+import type { Command } from "commander";
+import { services } from "../fakes/registry.ts";
+import { UsageError } from "../runner/scenario/input.ts";
+import { turnSchema } from "../runner/scenario/turn.ts";
+import { ControlClient, type GatewayFlags, withGatewayFlags } from "./control-client.ts";
+import { addFlags, mapIn } from "./schema-flags.ts";
+
+const HELP: Record<string, string> = {
+  text: "what the person says",
+  via: "the service, where the other flags do not tell",
+  event: "send this event as written",
+  do: "a person performs {op, input}",
+  ...Object.fromEntries(
+    services.flatMap(({ name, turnFields = {} }) =>
+      Object.keys(turnFields).map((key) => [key, `for a ${name} turn`]),
+    ),
+  ),
+};
+
+export function turn(program: Command): void {
+  const command = withGatewayFlags(program.command("turn"))
+    .description("play a person's turn in a live world, and print it as an agent would get it")
+    .argument("[turn]", "what the person says, or the whole turn as JSON");
+  // Nothing is delivered from here, so the keys about delivery have no flags.
+  const { deliver: _deliver, concurrent: _concurrent, delayMs: _delayMs, ...shape } = turnSchema.shape;
+  const readFlags = addFlags(command, shape, HELP);
+  command.action(async (given: string | undefined, flags: GatewayFlags) => {
+    const whole = given?.trimStart().startsWith("{") ? mapIn(given, "the turn") : { text: given };
+    const body = { ...whole, ...readFlags() };
+    if (JSON.stringify(body) === "{}")
+      throw new UsageError('say what the person does, as in: faultgate turn --ticket 1 "Where is my order?"');
+    console.log(await new ControlClient(flags).text("POST", "/turn", body));
+  });
+}

@@ -1,0 +1,77 @@
+import { once } from "node:events";
+import { ProcessTree } from "../../gateway/launch/process-tree.ts";
+import type { TurnPayload } from "../turns.ts";
+import {
+  type Driver,
+  describeExit,
+  MAX_OUTPUT_BYTES,
+  quoteTail,
+  type Response,
+  type Stage,
+  timedOut,
+  within,
+} from "./driver.ts";
+
+/** How long to wait for the output of children that outlive the command. */
+const DRAIN_MS = 1000;
+const LOG_TAIL = 8000;
+
+/** Starts a shell command for each delivery, with the turn on its stdin. */
+export class CommandDriver implements Driver {
+  readonly quietMs = 0;
+  private readonly trees: ProcessTree[] = [];
+
+  constructor(
+    private readonly command: string,
+    private readonly cwd: string | undefined,
+    private readonly stage: Stage,
+  ) {}
+
+  async deliver(payload: Omit<TurnPayload, "urls">): Promise<Response> {
+    const { stage } = this;
+    // A port of its own tells this delivery's calls from those of a copy that runs beside it.
+    const { urls, env } = await stage.seat({ turn: payload.turn, delivery: payload.delivery });
+    const tree = new ProcessTree(this.command, [], { shell: true, cwd: this.cwd, env });
+    this.trees.push(tree);
+    const { root } = tree;
+    const chunks: Buffer[] = [];
+    let size = 0;
+    let log = "";
+    root.stdout?.on("data", (chunk: Buffer) => {
+      size += chunk.length;
+      if (size <= MAX_OUTPUT_BYTES) chunks.push(chunk);
+      else root.stdout?.destroy();
+    });
+    root.stderr?.setEncoding("utf8").on("data", (text: string) => {
+      log = (log + text).slice(-LOG_TAIL);
+      stage.log(text);
+    });
+    // An agent need not read its input.
+    root.stdin?.on("error", () => {}).end(`${JSON.stringify({ ...payload, urls })}\n`);
+
+    const closed = once(root, "close").catch(() => {});
+    const ended = once(root, "exit").then(
+      ([code, signal]) => (code === 0 ? "" : describeExit(code, signal)),
+      (error: Error) => `could not be started: ${error.message}`,
+    );
+    let error = await within(stage.timeoutMs, ended);
+    if (error === undefined) await tree.stop();
+    error ??= timedOut(stage.timeoutMs);
+    await within(DRAIN_MS, closed);
+    if (size > MAX_OUTPUT_BYTES) error = `wrote more than ${MAX_OUTPUT_BYTES} bytes of output`;
+    return {
+      output: Buffer.concat(chunks).toString().trim(),
+      error: error ? error + quoteTail(log) : undefined,
+    };
+  }
+
+  async stop(): Promise<void> {
+    const counts = await Promise.all(this.trees.map((tree) => tree.stop()));
+    for (const { root } of this.trees) for (const stream of root.stdio) stream?.destroy();
+    if (counts.some((count) => count > 0)) {
+      await this.stage.warn(
+        "the agent left processes running, which were stopped. If they had work to do, set settle.quietMs.",
+      );
+    }
+  }
+}

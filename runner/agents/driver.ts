@@ -1,0 +1,60 @@
+import type { Caller, Outcome } from "../../world/entry.ts";
+import type { TurnPayload } from "../turns.ts";
+
+export const DEFAULT_TIMEOUT_MS = 120_000;
+export const MAX_OUTPUT_BYTES = 16 * 1024 * 1024;
+
+/** A port of the gateway, with the whole environment for a process behind it. */
+export interface Seat {
+  urls: Record<string, string>;
+  env: Record<string, string>;
+}
+
+/** What a run gives its agent's driver. */
+export interface Stage {
+  timeoutMs: number;
+  seat(caller?: Caller): Promise<Seat>;
+  /** Keeps what the agent logs. */
+  log(text: string): void;
+  warn(message: string): Promise<void>;
+}
+
+/** `error` finishes the sentence "the agent…". */
+export type Response = Pick<Outcome, "output" | "error">;
+
+export interface Driver {
+  /** How long the gateway must be quiet before a turn counts as over, unless the scenario says. */
+  readonly quietMs: number;
+  deliver(payload: Omit<TurnPayload, "urls">): Promise<Response>;
+  /** Ends every process that the agent started. */
+  stop(): Promise<void>;
+}
+
+/** `work`'s result, or nothing if `ms` pass first. */
+export async function within<Result>(ms: number, work: Promise<Result>): Promise<Result | undefined> {
+  let timer: NodeJS.Timeout | undefined;
+  const late = new Promise<undefined>((resolve) => {
+    timer = setTimeout(resolve, ms, undefined);
+  });
+  return Promise.race([work, late]).finally(() => clearTimeout(timer));
+}
+
+export function timedOut(ms: number): string {
+  return `did not finish in ${ms} ms and was stopped. If it needs longer, raise agent.timeoutMs.`;
+}
+
+/** The end of a log, each line marked so that it cannot pass for ours. */
+export function quoteTail(log: string, lines = 12): string {
+  // Node's own stack frames would push the message itself out.
+  const isWorthShowing = (line: string): boolean => line.trim() !== "" && !/^\s+at .*\bnode:/.test(line);
+  const tail = log.split(/\r?\n/).filter(isWorthShowing).slice(-lines);
+  return tail.map((line) => `\n  | ${line.slice(0, 300)}`).join("");
+}
+
+export function describeExit(code: number | null, signal: NodeJS.Signals | null): string {
+  return signal ? `was killed by ${signal}` : `exited with code ${code}`;
+}
+
+export function outputOf(value: unknown): string {
+  return typeof value === "string" ? value : (JSON.stringify(value) ?? "");
+}

@@ -1,0 +1,60 @@
+import type { Site } from "../../gateway/connection.ts";
+import {
+  type Access,
+  dummiesFor,
+  gatewayVariables,
+  interceptionVariables,
+  type Variables,
+} from "../../gateway/launch/environment.ts";
+import { kitFor } from "../../gateway/launch/trust.ts";
+import { UsageError } from "../scenario/input.ts";
+
+/** `${VAR}`, and `${VAR:-fallback}` for one that may be unset. */
+export function expand(text: string, env: NodeJS.ProcessEnv): string {
+  return text.replace(/\$\{(\w+)(?::-([^}]*))?\}/g, (whole, name: string, fallback: string | undefined) => {
+    const value = fallback === undefined ? env[name] : env[name] || fallback;
+    if (value === undefined)
+      throw new UsageError(
+        `the agent uses ${whole}, but ${name} is not set. Set it, or write \${${name}:-}.`,
+      );
+    return value;
+  });
+}
+
+export async function accessTo(
+  { world, authority }: Site,
+  url: string,
+  inherited: NodeJS.ProcessEnv,
+): Promise<Access> {
+  const { hosts } = world.catalog;
+  return { url, hosts, kit: await kitFor(await authority.certificateFor(hosts), authority.dir, inherited) };
+}
+
+/**
+ * An agent's whole environment. Its own `env` may use ours and replace our dummy values, but interception is
+ * laid on last: a NODE_OPTIONS or a CA bundle of its own is added to, and cannot take it off the gateway.
+ */
+export async function agentEnvironment(
+  site: Site,
+  url: string,
+  extra: Variables,
+  own: Variables = {},
+): Promise<Variables> {
+  const inherited = process.env as Variables;
+  const base = {
+    ...inherited,
+    ...gatewayVariables(await accessTo(site, url, inherited), inherited),
+    ...extra,
+  };
+  if (Object.keys(own).length === 0) return base;
+  const expanded = Object.fromEntries(
+    Object.entries(own).map(([name, value]) => [name, expand(value, base)]),
+  );
+  const chosen = { ...inherited, ...expanded };
+  return {
+    ...base,
+    ...expanded,
+    ...dummiesFor(expanded),
+    ...interceptionVariables(await accessTo(site, url, chosen), chosen),
+  };
+}

@@ -1,0 +1,85 @@
+import { fileURLToPath } from "node:url";
+import { ProcessTree } from "../../gateway/launch/process-tree.ts";
+import type { TurnPayload } from "../turns.ts";
+import {
+  type Driver,
+  describeExit,
+  quoteTail,
+  type Response,
+  type Seat,
+  type Stage,
+  timedOut,
+  within,
+} from "./driver.ts";
+import type { HostReply, HostRequest } from "./module-host.ts";
+
+const HOST = fileURLToPath(new URL("./module-host.js", import.meta.url));
+
+interface Host {
+  tree: ProcessTree;
+  waiting: Map<number, (response: Response) => void>;
+}
+
+/** Calls a module's default export in one child process, which keeps its state from turn to turn. */
+export class ModuleDriver implements Driver {
+  readonly quietMs = 0;
+  private readonly trees: ProcessTree[] = [];
+  private host: Host | undefined;
+  private sent = 0;
+
+  constructor(
+    private readonly module: string,
+    private readonly cwd: string | undefined,
+    private readonly seat: Seat,
+    private readonly stage: Stage,
+  ) {}
+
+  async deliver(payload: Omit<TurnPayload, "urls">): Promise<Response> {
+    this.host ??= this.start();
+    const { tree, waiting } = this.host;
+    const request: HostRequest = { id: ++this.sent, turn: { ...payload, urls: this.seat.urls } };
+    const answered = new Promise<Response>((resolve) => waiting.set(request.id, resolve));
+    // If the process is gone, its exit answers for it.
+    tree.root.send(request, () => {});
+    const response = await within(this.stage.timeoutMs, answered);
+    if (response) return response;
+    await tree.stop();
+    return { output: "", error: timedOut(this.stage.timeoutMs) };
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all(this.trees.map((tree) => tree.stop()));
+    for (const { root } of this.trees) for (const stream of root.stdio) stream?.destroy();
+  }
+
+  private start(): Host {
+    const options = { cwd: this.cwd, env: this.seat.env };
+    const tree = new ProcessTree(process.execPath, [HOST, this.module], {
+      ...options,
+      stdio: ["ignore", "pipe", "pipe", "ipc"],
+    });
+    const host: Host = { tree, waiting: new Map() };
+    const { root } = tree;
+    let log = "";
+    for (const stream of [root.stdout, root.stderr]) {
+      stream?.setEncoding("utf8").on("data", (text: string) => {
+        log = (log + text).slice(-8000);
+        this.stage.log(text);
+      });
+    }
+    const end = (how: string): void => {
+      if (this.host === host) this.host = undefined;
+      for (const resolve of host.waiting.values()) resolve({ output: "", error: how + quoteTail(log) });
+    };
+    root.on("message", ({ id, output, thrown }: HostReply) => {
+      host.waiting.get(id)?.({
+        output,
+        error: thrown === undefined ? undefined : `threw${quoteTail(thrown)}`,
+      });
+    });
+    root.on("error", (error) => end(`could not be started: ${error.message}`));
+    root.on("exit", (code, signal) => setImmediate(end, describeExit(code, signal)));
+    this.trees.push(tree);
+    return host;
+  }
+}

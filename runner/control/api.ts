@@ -1,0 +1,25 @@
+import type { Control } from "../../gateway/connection.ts";
+import { problem } from "../../gateway/wire.ts";
+import { unknownName } from "../../rules/match/nearest.ts";
+import { SpecError } from "../../rules/match/spec-error.ts";
+import { UsageError } from "../scenario/input.ts";
+import { drills } from "./drills.ts";
+import type { Controlled } from "./handler.ts";
+import { reads } from "./reads.ts";
+
+const handlers = new Map(Object.entries({ ...reads, ...drills }));
+
+export function controlApi(gateway: Controlled): Control {
+  return async (request) => {
+    const route = `${request.method} ${request.path.replace(/(.)\/$/, "$1")}`;
+    const handler = handlers.get(route);
+    if (!handler) return problem(404, unknownName("control route", route, handlers.keys()));
+    try {
+      await gateway.site.world.journal.catchUp();
+      return await handler(gateway, request);
+    } catch (error) {
+      if (error instanceof UsageError || error instanceof SpecError) return problem(400, error.message);
+      throw error;
+    }
+  };
+}

@@ -1,0 +1,97 @@
+// The requests that change or judge a live world. None runs a command, loads a module or reads a file.
+import { z } from "zod";
+import { json, type Reply, type Request } from "../../fakes/http.ts";
+import { landUndatedWrites } from "../../gateway/late-writes.ts";
+import { baseUrls } from "../../gateway/launch/environment.ts";
+import { problem } from "../../gateway/wire.ts";
+import type { World } from "../../gateway/world.ts";
+import { arm, disarm, faultStatuses } from "../../rules/faults/armed.ts";
+import { Names } from "../../rules/names.ts";
+import { fieldOf, type Input, inputOf, UsageError } from "../scenario/input.ts";
+import { parse } from "../scenario/parse.ts";
+import { readAssertions, readFaults } from "../scenario/rules.ts";
+import { readSettling } from "../scenario/scenario.ts";
+import { readSetup } from "../scenario/setup.ts";
+import { readTurn } from "../scenario/turn.ts";
+import { settle } from "../settle.ts";
+import { playTurn } from "../turns.ts";
+import { judge } from "../verdict.ts";
+import type { Handlers } from "./handler.ts";
+
+const list = z.array(z.unknown());
+const flag = z.boolean().optional();
+const faultsBody = z.strictObject({ faults: list });
+const resetBody = z.strictObject({ seed: z.unknown().optional(), faults: list.optional() });
+const assertBody = z.strictObject({ assert: list, allow_unsupported: flag, allow_no_calls: flag });
+
+function bodyOf({ body }: Request): Input {
+  try {
+    return inputOf(body.length > 0 ? JSON.parse(body.toString()) : {});
+  } catch {
+    throw new UsageError("the body is not JSON");
+  }
+}
+
+async function setFaults(world: World, request: Request, replace: boolean): Promise<Reply> {
+  const body = bodyOf(request);
+  parse(faultsBody, body);
+  const rules = readFaults(fieldOf(body, "faults"), new Names(world.catalog));
+  const added = await world.journal.transact("operator", (tx) => {
+    if (replace) disarm(tx);
+    tx.record({ type: "faults" });
+    return arm(tx, rules);
+  });
+  return json(200, { ok: true, added, faults: faultStatuses(world.journal.tables) });
+}
+
+export const drills: Handlers = {
+  "POST /faults": ({ site }, request) => setFaults(site.world, request, true),
+  "POST /faults/add": ({ site }, request) => setFaults(site.world, request, false),
+  "DELETE /faults": async ({ site }, { query }) => {
+    const id = query.get("id") ?? undefined;
+    const removed = await site.world.journal.transact("operator", (tx) => {
+      tx.record({ type: "faults" });
+      return disarm(tx, id);
+    });
+    return id !== undefined && removed.length === 0
+      ? problem(404, `there is no fault ${id}`)
+      : json(200, { ok: true, removed });
+  },
+  "POST /reset": async ({ site: { world } }, request) => {
+    await world.reset(readSetup(inputOf({ ...world.origin, ...parse(resetBody, bodyOf(request)) })));
+    return json(200, { ok: true });
+  },
+  "POST /turn": async ({ site: { world }, scenario }, request) => {
+    const wanted = readTurn(bodyOf(request), world.catalog, Object.keys(world.setup.seed));
+    await landUndatedWrites(world);
+    const { turn, deliveryId, prompt } = await playTurn(world, wanted);
+    const { via, text, event } = prompt ?? {};
+    const urls = baseUrls(request.origin);
+    return json(200, {
+      scenario: scenario.name,
+      turn,
+      delivery: 1,
+      deliveryId,
+      via,
+      text,
+      event,
+      history: [],
+      urls,
+    });
+  },
+  "POST /settle": async ({ site }, request) => {
+    const restless = await settle(site, readSettling(bodyOf(request), new Names(site.world.catalog), true));
+    return json(200, { settled: restless === undefined, detail: restless });
+  },
+  "POST /assert": async ({ site, scenario }, request) => {
+    const body = bodyOf(request);
+    const standards = { ...scenario, ...parse(assertBody, body) };
+    const assert = readAssertions(fieldOf(body, "assert"), new Names(site.world.catalog), {
+      refuseScripts: true,
+    });
+    const restless = await settle(site, {});
+    if (restless) return problem(409, `the world did not come to rest: ${restless}`);
+    const judgement = await judge([...site.world.journal.entries], { ...standards, assert });
+    return json(200, { passed: judgement.verdict === "passed", ...judgement });
+  },
+};

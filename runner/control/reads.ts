@@ -1,0 +1,47 @@
+import { readFile } from "node:fs/promises";
+import { z } from "zod";
+import { json, type Request } from "../../fakes/http.ts";
+import { problem } from "../../gateway/wire.ts";
+import { faultStatuses } from "../../rules/faults/armed.ts";
+import { valueAt } from "../../rules/match/values.ts";
+import { formatJournal } from "../../world/journal-file.ts";
+import { reportOf } from "../reports/activity.ts";
+import { inputOf } from "../scenario/input.ts";
+import { parse } from "../scenario/parse.ts";
+import { VERSION } from "../version.ts";
+import type { Handlers } from "./handler.ts";
+
+const paging = z.strictObject({ after: z.int().default(-1), limit: z.int().min(1).optional() });
+
+/** A page never ends inside a request, whose records share a `seq`, so `after` skips nothing. */
+function pageOf<Item extends { seq: number }>(records: readonly Item[], request: Request): Item[] {
+  const { after, limit } = parse(paging, inputOf(Object.fromEntries(request.query)));
+  const later = records.filter(({ seq }) => seq > after);
+  const last = limit === undefined ? undefined : later[limit - 1]?.seq;
+  return last === undefined ? later : later.filter(({ seq }) => seq <= last);
+}
+
+export const reads: Handlers = {
+  "GET /health": () => json(200, { ok: true, version: VERSION }),
+  "GET /state": ({ site }, { query }) => {
+    const path = query.get("path");
+    const value = path ? valueAt(site.world.snapshot(), path) : site.world.snapshot();
+    return value === undefined ? problem(404, `there is nothing at ${path}`) : json(200, value);
+  },
+  "GET /calls": ({ site }, request) => json(200, pageOf(site.world.calls, request)),
+  "GET /effects": ({ site }, request) => json(200, pageOf(site.world.effects, request)),
+  "GET /faults": ({ site }) => json(200, faultStatuses(site.world.journal.tables)),
+  "GET /report": ({ site }) => json(200, reportOf(site.world.journal.entries)),
+  "GET /journal": ({ site }) => ({
+    status: 200,
+    headers: { "content-type": "application/jsonl" },
+    body: formatJournal(site.world.journal.entries),
+  }),
+  "GET /env": async (gateway, { origin, query }) =>
+    json(200, await gateway.variables(origin, query.get("as") ?? undefined)),
+  "GET /ca.pem": async ({ site: { authority, world } }) => ({
+    status: 200,
+    headers: { "content-type": "application/x-pem-file" },
+    body: await readFile(await authority.certificateFor(world.catalog.hosts), "utf8"),
+  }),
+};

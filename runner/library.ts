@@ -1,0 +1,100 @@
+// The library's world and gateway. They are narrow on purpose: what they offer is promised for good.
+import { z } from "zod";
+import { baseUrls } from "../gateway/launch/environment.ts";
+import { World as WholeWorld } from "../gateway/world.ts";
+import type { Fields } from "../world/entry.ts";
+import type { CallRecord, EffectRecord } from "../world/records.ts";
+import { LiveGateway } from "./live.ts";
+import { inputOf } from "./scenario/input.ts";
+import { parse } from "./scenario/parse.ts";
+import { hostGlob } from "./scenario/scenario.ts";
+import { readSetup } from "./scenario/setup.ts";
+
+/** These keys mean what they do in a scenario file. */
+export interface WorldOptions {
+  seed?: Fields;
+  faults?: readonly Fields[];
+  backends?: readonly string[];
+  clock?: string;
+  idempotency?: "vendor" | "all";
+}
+
+export interface World {
+  /** What agents have called so far. */
+  readonly calls: CallRecord[];
+  /** What agents have made happen so far, whatever they were told. */
+  readonly effects: EffectRecord[];
+  /** A copy of the state, with the paths that `state` assertions use. */
+  snapshot(): Fields;
+}
+
+/** Throws if the seed or a fault has a mistake in it. */
+export function createWorld(options: WorldOptions = {}): World {
+  return WholeWorld.embedded(readSetup(inputOf(options)));
+}
+
+export interface GatewayOptions {
+  /** The default is any free port. */
+  port?: number;
+  /** Hosts to let through, beside loopback and the model APIs. */
+  allow?: readonly string[];
+  caDir?: string;
+}
+
+export interface Urls {
+  /** The proxy, and the root of the others. */
+  base: string;
+  mcp: string;
+  zendesk: string;
+  slack: string;
+  linear: string;
+  generic: string;
+}
+
+const gatewayOptions = z.strictObject({
+  port: z.int().min(0).max(65_535).optional(),
+  allow: z.array(hostGlob).default([]),
+  caDir: z.string().optional(),
+});
+
+/** Serves a world on loopback. */
+export class Gateway {
+  readonly #world: WholeWorld;
+  readonly #options: z.output<typeof gatewayOptions>;
+  #live: Promise<LiveGateway> | undefined;
+  #env: Record<string, string> | undefined;
+
+  constructor(world: World, options: GatewayOptions = {}) {
+    if (!(world instanceof WholeWorld)) throw new TypeError("a Gateway takes a world from createWorld()");
+    this.#world = world;
+    this.#options = parse(gatewayOptions, inputOf(options));
+  }
+
+  async start(): Promise<Urls> {
+    const { allow, ...options } = this.#options;
+    this.#live ??= LiveGateway.start(this.#world, {
+      ...options,
+      egress: { allow },
+      scenario: { name: "library" },
+    });
+    const live = await this.#live.catch((error: unknown) => {
+      this.#live = undefined;
+      throw error;
+    });
+    this.#env = await live.variables();
+    return baseUrls(live.url) as unknown as Urls;
+  }
+
+  /** The variables to add to a child's environment to put it behind this gateway. */
+  get env(): Record<string, string> {
+    if (!this.#env) throw new Error("a Gateway has no env until start() has resolved");
+    return { ...this.#env };
+  }
+
+  async stop(): Promise<void> {
+    const live = await this.#live;
+    this.#live = undefined;
+    this.#env = undefined;
+    await live?.site.stop();
+  }
+}

@@ -1,0 +1,56 @@
+import { Authority } from "../certs/authority.ts";
+import { CONTROL_PATH } from "../gateway/destination.ts";
+import type { Egress } from "../gateway/egress.ts";
+import { gatewayVariables, type Variables } from "../gateway/launch/environment.ts";
+import { ProxySite } from "../gateway/proxy.ts";
+import type { World } from "../gateway/world.ts";
+import { accessTo } from "./agents/environment.ts";
+import { controlApi } from "./control/api.ts";
+import type { Controlled } from "./control/handler.ts";
+
+export interface LiveOptions {
+  scenario: Controlled["scenario"];
+  egress: Egress;
+  host?: string;
+  port?: number;
+  token?: string;
+  caDir?: string;
+}
+
+/** A gateway that serves one world, with the control API, until it is stopped. */
+export class LiveGateway implements Controlled {
+  url = "";
+
+  private constructor(
+    readonly site: ProxySite,
+    readonly scenario: Controlled["scenario"],
+    private readonly token: string | undefined,
+  ) {}
+
+  static async start(world: World, { scenario, egress, caDir, ...port }: LiveOptions): Promise<LiveGateway> {
+    const site = new ProxySite(world, await Authority.open(caDir), egress);
+    const gateway = new LiveGateway(site, scenario, port.token);
+    try {
+      gateway.url = await site.listen({ ...port, control: controlApi(gateway) });
+    } catch (error) {
+      await site.stop();
+      throw error;
+    }
+    return gateway;
+  }
+
+  get controlUrl(): string {
+    return this.url + CONTROL_PATH;
+  }
+
+  /** What to set, on this machine, to be behind the gateway at `url`. */
+  async variables(url = this.url, agent?: string): Promise<Variables> {
+    const access = { ...(await accessTo(this.site, url, process.env)), user: agent, token: this.token };
+    return {
+      ...gatewayVariables(access, process.env),
+      FAULTGATE_CONTROL_URL: url + CONTROL_PATH,
+      FAULTGATE_SEED: this.site.world.journal.seed.chanceSeed,
+      ...(agent === undefined ? {} : { FAULTGATE_AGENT: agent }),
+    };
+  }
+}

@@ -1,0 +1,88 @@
+// What happened in a world, with no judgement of it.
+import { catalogOf } from "../../gateway/world.ts";
+import { describeCall, summarize } from "../../rules/checks/describe.ts";
+import { Evidence } from "../../rules/checks/evidence.ts";
+import { type FaultStatus, faultStatuses } from "../../rules/faults/armed.ts";
+import { describeRule } from "../../rules/faults/rule.ts";
+import { show } from "../../rules/match/values.ts";
+import type { Entry } from "../../world/entry.ts";
+import { type CallRecord, callsOf, type EffectRecord, effectsOf, noticesOf } from "../../world/records.ts";
+import { State } from "../../world/state.ts";
+import { warningLines } from "./terminal.ts";
+import { counted, type Paint, printable } from "./text.ts";
+
+export interface Report {
+  calls: CallRecord[];
+  effects: EffectRecord[];
+  faults: FaultStatus[];
+  unsupported: string[];
+  warnings: string[];
+}
+
+export function reportOf(entries: readonly Entry[]): Report {
+  return {
+    calls: callsOf(entries),
+    effects: effectsOf(entries),
+    faults: faultStatuses(State.of(entries)),
+    unsupported: noticesOf(entries, "unsupported"),
+    warnings: (["incomplete", "egress", "warning"] as const).flatMap((kind) => noticesOf(entries, kind)),
+  };
+}
+
+export function describeStatus({ id, rule, fired, until }: FaultStatus): string {
+  const ends = until === undefined ? "" : `, ${Date.parse(until) > Date.now() ? "until" : "ended"} ${until}`;
+  return printable(
+    `${id} ${describeRule(rule)}: ${fired === 0 ? "never fired" : `fired ${counted(fired, "time")}`}${ends}`,
+  );
+}
+
+/** The journal in order: turns, calls, and under each call what it made happen. */
+function timeline(entries: readonly Entry[], paint: Paint): string[] {
+  const evidence = new Evidence(entries, catalogOf(entries));
+  const lines = entries.map((entry): string[] => {
+    if (entry.type === "late") return [`  #${entry.seq} the write of #${entry.of} landed`];
+    if (entry.type === "delivery") {
+      const { output, error } = entry.outcome;
+      return [
+        paint(
+          "dim",
+          printable(`  the agent ${error?.split("\n")[0] ?? `finished${output ? `: ${show(output)}` : ""}`}`),
+        ),
+      ];
+    }
+    if (entry.type !== "turn") return [];
+    const what = entry.prompt
+      ? `via ${entry.prompt.via}: ${show(entry.prompt.text)}`
+      : `a person does ${entry.calls?.[0]?.op}`;
+    return [paint("bold", printable(`  turn ${entry.turn} ${what}`))];
+  });
+  for (const call of evidence.calls) {
+    const line = printable(`  ${describeCall({ ...call, turn: undefined })}`);
+    lines[call.seq]?.push(call.ok && !call.fault ? line : paint("yellow", line));
+  }
+  for (const effect of evidence.effects) {
+    lines[effect.seq]?.push(
+      paint("green", printable(`      → ${effect.kind} ${summarize(effect, evidence)}`)),
+    );
+  }
+  return lines.flat();
+}
+
+/** `most` keeps only the end of a long timeline. */
+export function formatActivity(
+  entries: readonly Entry[],
+  paint: Paint,
+  most = Number.POSITIVE_INFINITY,
+): string {
+  const { calls, effects, faults, unsupported, warnings } = reportOf(entries);
+  const lines = timeline(entries, paint);
+  const skipped = Math.max(0, lines.length - most);
+  return [
+    `${counted(calls.length, "call")}, ${counted(effects.length, "effect")}`,
+    ...(skipped > 0 ? [`  … ${counted(skipped, "earlier line")} left out`] : []),
+    ...lines.slice(skipped),
+    ...faults.map((status) => `  fault ${describeStatus(status)}`),
+    ...unsupported.map((message) => `  ${paint("red", "unsupported:")} ${printable(message)}`),
+    ...warningLines(warnings, paint),
+  ].join("\n");
+}

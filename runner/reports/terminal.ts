@@ -1,0 +1,66 @@
+import { relative } from "node:path";
+import type { RunResult } from "../run.ts";
+import type { ScenarioResult, SuiteResult } from "../suite.ts";
+import type { Judgement, Verdict } from "../verdict.ts";
+import { counted, indented, type Paint, printable } from "./text.ts";
+
+const BADGES = {
+  passed: ["green", "PASS"],
+  failed: ["red", "FAIL"],
+  incomplete: ["yellow", "INCOMPLETE"],
+} as const;
+
+export function badge(verdict: Verdict, paint: Paint): string {
+  const [style, word] = BADGES[verdict];
+  return paint("bold", paint(style, word));
+}
+
+export function warningLines(warnings: Iterable<string>, paint: Paint): string[] {
+  return [...warnings].map((warning) => `  ${paint("yellow", "warning:")} ${printable(warning)}`);
+}
+
+/** What went wrong, or with `all` the assertions that held too. */
+export function judgementLines({ assertions, incomplete }: Judgement, paint: Paint, all = false): string[] {
+  return [
+    ...incomplete.map((reason) => `  ${paint("yellow", "?")} ${indented(reason, 4).trimStart()}`),
+    ...assertions.flatMap(({ name, passed, detail }) => {
+      if (passed) return all ? [`  ${paint("green", "✓")} ${printable(name)}`] : [];
+      return [`  ${paint("red", "✗")} ${printable(name)}`, indented(detail, 6)];
+    }),
+  ];
+}
+
+function nearby(path: string): string {
+  const short = relative(process.cwd(), path);
+  return short.startsWith("..") ? path : short;
+}
+
+/** `position` is the scenario's place in a long suite, such as "12/200". */
+export function formatScenario(
+  { name, file, verdict, runs }: ScenarioResult,
+  paint: Paint,
+  position?: string,
+): string {
+  const passes = runs.filter((run) => run.verdict === "passed").length;
+  const seconds = (runs.reduce((sum, run) => sum + run.durationMs, 0) / 1000).toFixed(1);
+  const rate = runs.length > 1 ? `${passes} of ${runs.length} runs passed, ` : "";
+  const shown = runs.find((run) => run.verdict === verdict) as RunResult;
+  const start = position === undefined ? "" : `${paint("dim", `[${position}]`)} `;
+  const lines = [
+    `${start}${badge(verdict, paint)} ${printable(name)} ${paint("dim", `(${rate}${seconds} s)`)}`,
+    ...judgementLines(shown, paint),
+    ...warningLines(new Set(runs.flatMap((run) => run.warnings)), paint),
+  ];
+  if (verdict !== "passed") {
+    lines.push(paint("dim", indented(`scenario: ${nearby(file)}\nevidence: ${nearby(shown.dir)}`, 2)), "");
+  }
+  return lines.join("\n");
+}
+
+export function formatTotals({ scenarios }: SuiteResult, paint: Paint): string {
+  const counts = (["passed", "failed", "incomplete"] as const).flatMap((verdict) => {
+    const count = scenarios.filter((scenario) => scenario.verdict === verdict).length;
+    return count > 0 ? [paint(BADGES[verdict][0], `${count} ${verdict}`)] : [];
+  });
+  return `${counted(scenarios.length, "scenario")}: ${counts.join(", ")}`;
+}

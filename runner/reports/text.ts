@@ -1,0 +1,24 @@
+import { styleText } from "node:util";
+
+type Style = "red" | "green" | "yellow" | "dim" | "bold";
+export type Paint = (style: Style, text: string) => string;
+
+/** Control and direction characters are spelled out, so that an agent's text cannot drive the terminal. */
+export function printable(text: string): string {
+  return text.replace(/(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, (character) => {
+    return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  });
+}
+
+export function paintFor(stream: NodeJS.WriteStream): Paint {
+  const coloured = stream.isTTY && stream.hasColors();
+  return (style, text) => (coloured ? styleText(style, text) : text);
+}
+
+export function indented(text: string, spaces: number): string {
+  return printable(text).replace(/^/gm, " ".repeat(spaces));
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}

@@ -1,0 +1,106 @@
+import { execFileSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { catalogOf } from "../gateway/world.ts";
+import { Evidence } from "../rules/checks/evidence.ts";
+import { faultStatuses } from "../rules/faults/armed.ts";
+import { differences } from "../rules/match/differences.ts";
+import { type Entry, seedEntryOf } from "../world/entry.ts";
+import { formatJournal, parseJournal } from "../world/journal-file.ts";
+import { UsageError } from "./scenario/input.ts";
+import type { Scenario } from "./scenario/scenario.ts";
+import type { Judgement } from "./verdict.ts";
+import { VERSION } from "./version.ts";
+
+const HOME = ".faultgate";
+const JOURNAL = "journal.jsonl";
+
+export interface Shelf {
+  dir: string;
+  /** The commit of the folder that faultgate was run in, if it is in a git checkout. */
+  commit: string | null;
+}
+
+function currentCommit(): string | null {
+  try {
+    return execFileSync("git", ["rev-parse", "HEAD"], {
+      encoding: "utf8",
+      stdio: ["ignore", "pipe", "ignore"],
+    }).trim();
+  } catch {
+    return null;
+  }
+}
+
+/** Makes the folder that runs are saved in, before any agent starts. The default one ignores itself in git. */
+export function openShelf(out: string | undefined): Shelf {
+  const dir = resolve(out ?? join(HOME, "runs"));
+  try {
+    mkdirSync(dir, { recursive: true });
+    const ignore = join(HOME, ".gitignore");
+    if (out === undefined && !existsSync(ignore)) writeFileSync(ignore, "*\n");
+  } catch (error) {
+    throw new UsageError(
+      `cannot save runs in ${dir}: ${(error as Error).message}. Name another folder with --out.`,
+    );
+  }
+  return { dir, commit: currentCommit() };
+}
+
+export interface FinishedRun {
+  scenario: Scenario;
+  entries: readonly Entry[];
+  judgement: Judgement;
+  /** What the agent wrote to stderr. */
+  log: string;
+}
+
+const sha256 = (text: string): string => createHash("sha256").update(text).digest("hex");
+const pretty = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
+
+/** Gives the run's folder. */
+export function saveRun(shelf: Shelf, { scenario, entries, judgement, log }: FinishedRun): string {
+  const seed = seedEntryOf(entries);
+  const startedAt = new Date(seed.wall).toISOString();
+  const slug =
+    scenario.name
+      .toLowerCase()
+      .match(/[a-z\d]+/g)
+      ?.join("-")
+      .slice(0, 40) ?? "run";
+  const dir = mkdtempSync(join(shelf.dir, `${startedAt.replace(/[-:]|\..*/g, "")}-${slug}-`));
+  const { source, ...effective } = scenario;
+  const files = { [JOURNAL]: formatJournal(entries), "scenario.json": pretty(effective) };
+  const evidence = new Evidence(entries, catalogOf(entries));
+  const receipt = {
+    format: "faultgate-receipt",
+    version: 1,
+    scenario: scenario.name,
+    file: source.file,
+    startedAt,
+    seed: seed.chanceSeed,
+    ...judgement,
+    hashes: Object.fromEntries(Object.entries(files).map(([name, text]) => [name, sha256(text)])),
+    outputs: evidence.deliveries.map(({ agent, turn, delivery, output, error }) => ({
+      agent,
+      turn,
+      delivery,
+      output,
+      error,
+    })),
+    changes: differences(evidence.stateAt(0), evidence.state),
+    faults: faultStatuses(evidence.tables),
+    versions: { faultgate: VERSION, node: process.versions.node },
+    commit: shelf.commit,
+  };
+  const all = { ...files, "receipt.json": pretty(receipt), ...(log ? { "agent.log": log } : {}) };
+  for (const [name, text] of Object.entries(all)) writeFileSync(join(dir, name), text);
+  return dir;
+}
+
+export function readSavedJournal(dir: string): Entry[] {
+  const file = dir.endsWith(".jsonl") ? dir : join(dir, JOURNAL);
+  if (!existsSync(file)) throw new UsageError(`${dir} is not a saved run: it has no ${JOURNAL}`);
+  return parseJournal(readFileSync(file, "utf8"), file);
+}

@@ -1,0 +1,51 @@
+import { z } from "zod";
+import { duration } from "../../rules/match/schemas.ts";
+import { fail, fieldOf, type Input, locate } from "./input.ts";
+import { parse } from "./parse.ts";
+import { existingPath } from "./rules.ts";
+
+const MODES = ["command", "url", "module"] as const;
+
+const agentSchema = z.strictObject({
+  command: z.string().min(1).optional(),
+  url: z
+    .string()
+    .regex(/^(https?:\/\/.|\$\{)/, "expected an http:// or https:// URL")
+    .optional(),
+  module: z.string().optional(),
+  timeoutMs: duration.optional(),
+  env: z.record(z.string(), z.string()).optional(),
+  cwd: z.string().optional(),
+});
+
+/** How to reach an agent. `${VAR}` in `env` and `url` stays as written until a run starts. */
+export type AgentSpec = z.output<typeof agentSchema>;
+
+export function hasMode(agent: AgentSpec | undefined): agent is AgentSpec {
+  return MODES.some((mode) => agent?.[mode] !== undefined);
+}
+
+/** A string is a URL or a command. Paths become absolute, starting from the file that holds them. */
+export function readAgent(input: Input): AgentSpec {
+  if (!input.fields) {
+    const mode = /^https?:\/\//.test(String(input.value)) ? "url" : "command";
+    return readAgent({ ...input, fields: new Map([[mode, input]]) });
+  }
+  const agent = parse(agentSchema, input);
+  const [mode, another] = MODES.filter((one) => fieldOf(input, one));
+  if (another)
+    fail(input, `an agent has one of ${MODES.join(", ")}, but this has "${mode}" and "${another}"`);
+  if (agent.module !== undefined) agent.module = existingPath(locate(input, ["module"]), agent.module);
+  if (mode || agent.cwd !== undefined) agent.cwd = existingPath(locate(input, ["cwd"]), agent.cwd ?? ".");
+  return agent;
+}
+
+/** `over` wins. If it says how to reach the agent, only the timeout and `env` of `under` remain. */
+export function overlayAgent(
+  under: AgentSpec | undefined,
+  over: AgentSpec | undefined,
+): AgentSpec | undefined {
+  if (!under || !over) return over ?? under;
+  const kept = hasMode(over) ? { timeoutMs: under.timeoutMs } : under;
+  return { ...kept, ...over, ...(under.env ? { env: { ...under.env, ...over.env } } : {}) };
+}

@@ -1,0 +1,40 @@
+import { existsSync } from "node:fs";
+import { dirname, isAbsolute, join } from "node:path";
+import { z } from "zod";
+import { oneOrMany } from "../../rules/match/schemas.ts";
+import { fail, type Input, inputOf } from "./input.ts";
+import { parse } from "./parse.ts";
+import { scenarioSchema } from "./scenario.ts";
+import { readYaml } from "./yaml-input.ts";
+
+export const CONFIG_FILES = ["faultgate", "fakeplane"].flatMap((tool) =>
+  ["yaml", "yml", "json"].map((type) => `${tool}.config.${type}`),
+);
+
+const configSchema = scenarioSchema.extend({ scenarios: oneOrMany(z.string()).optional() });
+
+export interface Config {
+  file?: string;
+  /** Where to look when no path is given. */
+  scenarios: string[];
+  /** Its other keys. */
+  defaults: Input;
+  warnings: string[];
+}
+
+export function findConfig(): string | undefined {
+  return CONFIG_FILES.find((name) => existsSync(name));
+}
+
+/** The named config, or the one in the current folder, or with `false` none. */
+export function loadConfig(named?: string | false): Config {
+  const file = named ?? findConfig();
+  if (!file) return { scenarios: ["scenarios"], defaults: inputOf({}), warnings: [] };
+  const { inputs, warnings } = readYaml(file);
+  const [input = inputOf({}), second] = inputs;
+  if (second) fail(second, "a config is one document; remove the --- before this");
+  const { scenarios = ["scenarios"] } = parse(configSchema, input);
+  const fields = new Map([...(input.fields ?? [])].filter(([key]) => key.toLowerCase() !== "scenarios"));
+  const paths = scenarios.map((path) => (isAbsolute(path) ? path : join(dirname(file), path)));
+  return { file, scenarios: paths, defaults: { ...input, fields }, warnings };
+}

@@ -1,0 +1,105 @@
+import { z } from "zod";
+import { spelling, unknownName } from "../../rules/match/nearest.ts";
+import { alternativesOf, isLoose } from "../../rules/match/schemas.ts";
+import type { Path } from "../../rules/match/spec-error.ts";
+import { fail, failAtKey, fieldOf, type Input, locate, readEach } from "./input.ts";
+import { looseScalar, scalarFor } from "./scalars.ts";
+
+type Schema = z.core.$ZodType;
+const ANY = z.unknown();
+
+function conformFields(schema: z.ZodObject, fields: Map<string, Input>): object {
+  const known = Object.keys(schema.shape);
+  const taken = new Set<string>();
+  const entries = readEach(fields, ([typed, field]) => {
+    const key = known.find((name) => spelling(name) === spelling(typed));
+    if (key === undefined) {
+      return isLoose(schema)
+        ? [typed, conform(ANY, field, typed)]
+        : failAtKey(field, unknownName("key", typed, known));
+    }
+    if (taken.has(key)) failAtKey(field, `"${key}" is given twice`);
+    taken.add(key);
+    return [key, conform(schema.shape[key], field, key)];
+  });
+  return Object.fromEntries(entries);
+}
+
+/** A key with nothing after it is an empty list or map, where nothing else could have been meant. */
+function conformNull(schema: Schema, shapes: readonly Schema[]): unknown {
+  if (shapes.length > 1 || z.safeParse(schema, null).success) return null;
+  if (shapes[0] instanceof z.ZodArray) return [];
+  return shapes[0] instanceof z.ZodObject ? {} : null;
+}
+
+/** The plain value of an input, with its keys and scalars read the way that the schema means them. */
+function conform(schema: Schema, input: Input, key = ""): unknown {
+  const shapes = alternativesOf(schema);
+  if (input.items) {
+    const element = shapes.find((shape) => shape instanceof z.ZodArray)?.element ?? ANY;
+    return readEach(input.items, (item) => conform(element, item, key));
+  }
+  if (input.fields) {
+    const object = shapes.find((shape) => shape instanceof z.ZodObject);
+    if (object) return conformFields(object, input.fields);
+    const values = shapes.find((shape) => shape instanceof z.ZodRecord)?.valueType ?? ANY;
+    return Object.fromEntries(
+      readEach(input.fields, ([name, field]) => [name, conform(values, field, name)]),
+    );
+  }
+  if (shapes.some((shape) => shape instanceof z.ZodUnknown)) return looseScalar(input, key);
+  return input.value === null ? conformNull(schema, shapes) : scalarFor(shapes, input, key);
+}
+
+const TYPE_WORDS: Record<string, string> = {
+  string: "text",
+  number: "a number",
+  int: "a whole number",
+  boolean: "true or false",
+  array: "a list",
+  object: "a map of keys",
+  record: "a map of keys",
+};
+
+function wording(issue: z.core.$ZodRawIssue): string | undefined {
+  if (issue.code === "invalid_type") return `expected ${TYPE_WORDS[issue.expected] ?? issue.expected}`;
+  if (issue.code === "invalid_value") return `expected ${issue.values.join(" or ")}`;
+  if (issue.code === "too_big") return `expected at most ${issue.maximum}`;
+  if (issue.code === "invalid_key") return issue.issues[0]?.message;
+  if (issue.code === "too_small" && issue.origin !== "number") return "this must not be empty";
+  if (issue.code === "too_small")
+    return `expected ${issue.inclusive ? "at least" : "more than"} ${issue.minimum}`;
+  if (issue.code !== "invalid_union") return undefined;
+  const expected = issue.errors.map(([first]) => first?.message.replace("expected ", ""));
+  return `expected ${[...new Set(expected)].join(" or ")}`;
+}
+
+/** In a union, the mistake that matters is in the option that had the right type. */
+function deepest(issue: z.core.$ZodIssue): { path: Path; message: string } {
+  const path = issue.path as Path;
+  const options = issue.code === "invalid_union" ? issue.errors.flatMap(([first]) => first ?? []) : [];
+  const inner = options.find(
+    (one) => one.path.length > 0 || !["invalid_type", "invalid_value", "invalid_union"].includes(one.code),
+  );
+  if (!inner) return { path, message: issue.message };
+  const found = deepest(inner);
+  return { path: [...path, ...found.path], message: found.message };
+}
+
+/** Where data from outside becomes trusted. Throws a `UsageError` that lists every mistake with its place. */
+export function parse<Output>(schema: z.ZodType<Output>, input: Input): Output {
+  const result = schema.safeParse(conform(schema, input), { error: wording });
+  if (result.success) return result.data;
+  readEach(result.error.issues.map(deepest), ({ path, message }) => {
+    const parent = locate(input, path.slice(0, -1));
+    const key = path.findLast((step) => typeof step === "string");
+    if (key === path.at(-1) && key !== undefined && parent.fields && !fieldOf(parent, key))
+      fail(parent, `"${key}" is missing`);
+    const at = locate(input, path);
+    fail(
+      at,
+      `${key === undefined ? "" : `${key}: `}${message}${at.value === null ? ", but it is empty" : ""}`,
+    );
+  });
+  throw result.error;
+}

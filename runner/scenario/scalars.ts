@@ -1,0 +1,50 @@
+// What a typed scalar was meant to be. YAML guesses from its looks; here the schema has a say.
+import { z } from "zod";
+import { spelling, unknownName } from "../../rules/match/nearest.ts";
+import { numberIn } from "../../rules/match/values.ts";
+import { fail, type Input } from "./input.ts";
+
+const TEXT_OPERATORS = ["contains", "icontains", "not_contains", "matches"];
+const BOOLEANS: Record<string, boolean> = {
+  true: true,
+  yes: true,
+  on: true,
+  false: false,
+  no: false,
+  off: false,
+};
+
+/** Where any type will do, a number is text if reading it as one would lose something: +1415…, 007, a `ts`. */
+export function looseScalar({ value, source }: Input, key = ""): unknown {
+  if (typeof value !== "number" || source === undefined) return value;
+  const lossy =
+    /^(\+|-?0[\dxo])|\.\d{6,}$/.test(source) && (String(value) !== source || /^\d{10}\.\d{6}$/.test(source));
+  const tooBig = !Number.isFinite(value) || Math.abs(value) > Number.MAX_SAFE_INTEGER;
+  return lossy || tooBig || TEXT_OPERATORS.includes(spelling(key)) ? source : value;
+}
+
+/** `Rate-Limit` and `rateLimit` are both `rate_limit`. */
+export function fixedWord(input: Input, what: string, options: readonly string[]): string {
+  const typed = input.source ?? String(input.value);
+  const letters = (word: string): string => word.toLowerCase().replace(/[\s_-]/g, "");
+  return (
+    options.find((option) => letters(option) === letters(typed)) ??
+    fail(input, unknownName(what, typed, options))
+  );
+}
+
+export function scalarFor(shapes: readonly z.core.$ZodType[], input: Input, key: string): unknown {
+  const { value, source } = input;
+  const takes = (type: abstract new (...args: never[]) => unknown): boolean =>
+    shapes.some((shape) => shape instanceof type);
+  const takesBoolean = takes(z.ZodBoolean) || takes(z.ZodLiteral);
+  if (typeof value === "number" && takes(z.ZodNumber)) return takes(z.ZodString) ? looseScalar(input) : value;
+  if (typeof value === "boolean" && takesBoolean) return value;
+  if (typeof value === "function") return value;
+  if (takes(z.ZodString) || takes(z.ZodStringFormat)) return source ?? String(value);
+  const text = String(value).trim();
+  if (takes(z.ZodNumber) && numberIn(text) !== undefined) return numberIn(text);
+  if (takesBoolean && Object.hasOwn(BOOLEANS, text.toLowerCase())) return BOOLEANS[text.toLowerCase()];
+  const words = shapes.flatMap((shape) => (shape instanceof z.ZodEnum ? shape.options.map(String) : []));
+  return words.length > 0 ? fixedWord(input, key || "value", words) : value;
+}

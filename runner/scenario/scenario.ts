@@ -1,0 +1,121 @@
+import { basename } from "node:path";
+import { z } from "zod";
+import type { Egress } from "../../gateway/egress.ts";
+import type { Setup } from "../../gateway/world.ts";
+import type { Assertion } from "../../rules/checks/check.ts";
+import { spelling } from "../../rules/match/nearest.ts";
+import { duration, oneOrMany } from "../../rules/match/schemas.ts";
+import { Names } from "../../rules/names.ts";
+import { rehearseFirstTurn } from "../turns.ts";
+import { type AgentSpec, overlayAgent, readAgent } from "./agent.ts";
+import { fail, fieldOf, type Input, itemsOf, placed, readEach } from "./input.ts";
+import { parse } from "./parse.ts";
+import { readAssertions, readFaults } from "./rules.ts";
+import { catalogFor, setupFields } from "./setup.ts";
+import { readTurn, type Turn } from "./turn.ts";
+
+/** The name of a scenario's one agent. */
+export const AGENT_NAME = "agent";
+
+export const hostGlob = z
+  .string()
+  .toLowerCase()
+  .regex(
+    /^([\w*.-]+(:\d+)?|[\da-f:]+)$/,
+    "expected a host such as api.example.com or *.example.com, with no scheme or path",
+  );
+
+export const settleFields = {
+  quietMs: duration.optional(),
+  timeoutMs: duration.optional(),
+  until: z.unknown().optional(),
+};
+
+const ownFields = {
+  name: z.string().min(1).optional(),
+  description: z.string().optional(),
+  tags: oneOrMany(z.string()).default([]),
+  repeat: z.int().min(1).default(1),
+  min_pass_rate: z.number().gt(0).max(1).default(1),
+  allow_agent_errors: z.boolean().optional(),
+  allow_unsupported: z.boolean().optional(),
+  allow_no_calls: z.boolean().optional(),
+  egress: z.union([z.enum(["open"]), z.strictObject({ allow: oneOrMany(hostGlob) })]).default({ allow: [] }),
+  settle: z.strictObject(settleFields).optional(),
+};
+
+const readLater = z.unknown().optional();
+export const scenarioSchema = z.strictObject({
+  $schema: z.string().optional(),
+  ...ownFields,
+  ...setupFields,
+  agent: readLater,
+  turns: readLater,
+  assert: readLater,
+});
+
+export interface Settling {
+  quietMs?: number;
+  timeoutMs?: number;
+  until?: Assertion;
+}
+
+/** A scenario with its config folded in and its paths absolute. As JSON, less `source`, it loads again. */
+export interface Scenario extends Setup, Omit<z.output<z.ZodObject<typeof ownFields>>, "settle" | "egress"> {
+  name: string;
+  egress: Egress;
+  agent?: AgentSpec;
+  turns: Turn[];
+  assert: Assertion[];
+  settle?: Settling;
+  source: { file: string; warnings: string[] };
+}
+
+export function readSettling(input: Input | undefined, names: Names, refuseScripts = false): Settling {
+  const { until: _unread, ...times } = input ? parse(z.strictObject(settleFields), input) : {};
+  const condition = fieldOf(input, "until");
+  const [until] = readAssertions(condition && { ...condition, items: [condition] }, names, { refuseScripts });
+  return { ...times, ...(until ? { until } : {}) };
+}
+
+/** The scenario's keys, and those of the config that it does not have. */
+function withDefaults(input: Input, defaults: Input | undefined): Input {
+  const inherited = [...(defaults?.fields ?? [])].filter(
+    ([key]) => !fieldOf(input, key) && spelling(key) !== "name",
+  );
+  return { ...input, fields: new Map([...inherited, ...(input.fields ?? [])]) };
+}
+
+export function readScenario(own: Input, source: Scenario["source"], defaults?: Input): Scenario {
+  if (!own.fields) fail(own, "expected a scenario: a map with keys such as seed, turns, faults and assert");
+  const input = withDefaults(own, defaults);
+  const { $schema: _schema, settle: _settle, ...keys } = parse(scenarioSchema, input);
+  const catalog = catalogFor(keys, input);
+  const turnInputs = itemsOf(fieldOf(input, "turns"), "turns");
+  const names = new Names(catalog, { turns: Math.max(1, turnInputs.length), agents: [AGENT_NAME] });
+  const name = keys.name ?? basename(source.file).replace(/\.\w+$/, "");
+  const scenario: Scenario = { ...keys, name, agent: undefined, turns: [], faults: [], assert: [], source };
+
+  const sections: (() => Partial<Scenario>)[] = [
+    () => {
+      const [shared, particular] = [defaults, own].map((holder) => fieldOf(holder, "agent"));
+      return { agent: overlayAgent(shared && readAgent(shared), particular && readAgent(particular)) };
+    },
+    () => {
+      const turns = readEach(turnInputs, (turn) => readTurn(turn, catalog, Object.keys(keys.seed)));
+      if (turns[0] && turnInputs[0])
+        placed(turnInputs[0], () => rehearseFirstTurn(scenario, turns[0] as Turn));
+      return { turns };
+    },
+    () => ({ faults: readFaults(fieldOf(input, "faults"), names) }),
+    () => ({
+      assert: readEach([own, defaults], (holder) => readAssertions(fieldOf(holder, "assert"), names)).flat(),
+    }),
+    () => (fieldOf(input, "settle") ? { settle: readSettling(fieldOf(input, "settle"), names) } : {}),
+  ];
+  return Object.assign(scenario, ...readEach(sections, (read) => read()));
+}
+
+export function setupIn({ seed, faults, backends, clock, idempotency }: Scenario): Setup {
+  return { seed, faults, backends, clock, idempotency };
+}

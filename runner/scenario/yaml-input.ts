@@ -1,0 +1,142 @@
+import { readFileSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import {
+  type Document,
+  isAlias,
+  isMap,
+  isScalar,
+  isSeq,
+  LineCounter,
+  type Node,
+  parseAllDocuments,
+  type Scalar,
+  type YAMLMap,
+} from "yaml";
+import { type Input, UsageError } from "./input.ts";
+
+const MAX_DEPTH = 100;
+
+export interface Parsed {
+  /** One for each document that is not empty. */
+  inputs: Input[];
+  warnings: string[];
+}
+
+/** PowerShell's `>` and Notepad write UTF-16. */
+function decode(bytes: Buffer, file: string): string {
+  const isUtf16 = { le: bytes[0] === 0xff || bytes[1] === 0, be: bytes[0] === 0xfe || bytes[0] === 0 };
+  const encoding = isUtf16.le ? "utf-16le" : isUtf16.be ? "utf-16be" : "utf-8";
+  try {
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+  } catch {
+    const line = bytes.toString().split("\ufffd", 1)[0]?.split("\n").length;
+    throw new UsageError(`${file}:${line}: this is not UTF-8 text. Save the file as UTF-8.`);
+  }
+}
+
+class Reader {
+  readonly warnings: string[] = [];
+  readonly lines = new LineCounter();
+
+  constructor(
+    private readonly text: string,
+    private readonly file: string,
+  ) {}
+
+  at(offset = 0): string {
+    const { line, col } = this.lines.linePos(offset);
+    return `${this.file}:${line}:${col}`;
+  }
+
+  read(node: unknown, document: Document, depth = 0): Input {
+    const place = { where: this.at((node as Node | null)?.range?.[0]), dir: dirname(resolve(this.file)) };
+    if (depth > MAX_DEPTH)
+      throw new UsageError(`${place.where}: this is nested more than ${MAX_DEPTH} deep, or refers to itself`);
+    if (isAlias(node)) {
+      const anchored = node.resolve(document);
+      if (anchored) return this.read(anchored, document, depth + 1);
+      throw new UsageError(
+        `${place.where}: *${node.source} names no anchor. If it is a pattern, put it in quotes.`,
+      );
+    }
+    if (isSeq(node))
+      return { ...place, items: node.items.map((item) => this.read(item, document, depth + 1)) };
+    if (isMap(node)) return { ...place, fields: this.readFields(node, document, depth + 1) };
+    if (!isScalar(node)) return { ...place, value: null };
+    if (node.type !== "PLAIN") return { ...place, value: node.value };
+    this.checkComment(node, place.where);
+    return { ...place, value: node.value, source: node.source };
+  }
+
+  private readFields(map: YAMLMap, document: Document, depth: number): Map<string, Input> {
+    const fields = new Map<string, Input>();
+    for (const { key, value } of map.items) {
+      const keyWhere = this.at((key as Node | null)?.range?.[0] ?? map.range?.[0]);
+      if (!isScalar(key))
+        throw new UsageError(
+          `${keyWhere}: a key must be text. If this is a value such as {{id}}, put it in quotes.`,
+        );
+      const name = key.source ?? String(key.value);
+      if (value === null) {
+        throw new UsageError(
+          `${keyWhere}: "${name}" has no value. If it follows a comma in some text, put that text in quotes.`,
+        );
+      }
+      const input = this.read(value, document, depth);
+      if (name !== "<<") fields.set(name, { ...input, keyWhere });
+      else {
+        const merged = (input.items ?? [input]).flatMap((one) => [...(one.fields ?? [])]);
+        for (const [inherited, field] of merged) if (!fields.has(inherited)) fields.set(inherited, field);
+      }
+    }
+    return fields;
+  }
+
+  /** A `#` after a space starts a comment, which is not what `channel: #support` or `order #1042` meant. */
+  private checkComment(node: Scalar, where: string): void {
+    const rest = /[ \t]*(#(?:[^\s#]| ?\d)[^\r\n]*)/y;
+    rest.lastIndex = node.range?.[1] ?? 0;
+    const comment = rest.exec(this.text)?.[1];
+    if (comment === undefined) return;
+    if (node.source === "")
+      throw new UsageError(
+        `${where}: ${comment} is a comment, so this has no value. Write "${comment}" in quotes.`,
+      );
+    if (typeof node.value === "string" && (!comment.startsWith("# ") || /^# \d+\S*$/.test(comment))) {
+      this.warnings.push(
+        `${where}: this text ends before ${comment}, which is a comment. If that is part of it, use quotes.`,
+      );
+    }
+  }
+}
+
+/** Reads YAML, or JSON, which is a subset of it. `file` names the text in messages. */
+export function parseYaml(text: string, file: string): Parsed {
+  const reader = new Reader(text, file);
+  const documents = parseAllDocuments(text, { lineCounter: reader.lines, prettyErrors: false });
+  const inputs = documents.flatMap((document) => {
+    const [problem] = [...document.errors, ...document.warnings];
+    if (problem) throw new UsageError(`${reader.at(problem.pos[0])}: ${problem.message}`);
+    try {
+      // The library counts how far aliases multiply a document, but only while it converts one.
+      document.toJS({ maxAliasCount: 10_000, mapAsMap: true });
+    } catch (error) {
+      if (/Excessive alias/.test((error as Error).message))
+        throw new UsageError(`${file}: its aliases expand too far`);
+    }
+    const input = reader.read(document.contents, document);
+    return input.value === null ? [] : [input];
+  });
+  return { inputs, warnings: [...new Set(reader.warnings)] };
+}
+
+export function readYaml(file: string): Parsed {
+  let bytes: Buffer;
+  try {
+    bytes = readFileSync(file);
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    throw new UsageError(`${file}: ${code === "ENOENT" ? "there is no such file" : message}`);
+  }
+  return parseYaml(decode(bytes, file).replace(/\r\n?/g, "\n"), file);
+}

@@ -1,0 +1,104 @@
+import { Authority } from "../certs/authority.ts";
+import { Chance } from "../world/chance.ts";
+import type { AgentFunction } from "./agents/function.ts";
+import { type Agent, checkAgent } from "./agents/open.ts";
+import { type RunResult, runOnce } from "./run.ts";
+import { openShelf } from "./run-folder.ts";
+import { type AgentSpec, overlayAgent, readAgent } from "./scenario/agent.ts";
+import { inputOf, readEach, UsageError } from "./scenario/input.ts";
+import type { Scenario } from "./scenario/scenario.ts";
+import { type Verdict, verdictOfRuns } from "./verdict.ts";
+
+export interface ScenarioResult {
+  name: string;
+  file: string;
+  verdict: Verdict;
+  runs: RunResult[];
+}
+
+export interface SuiteResult {
+  verdict: Verdict;
+  scenarios: ScenarioResult[];
+}
+
+export interface RunOptions {
+  /** In place of each scenario's own: a command or URL, the keys of `agent`, or a function. */
+  agent?: string | AgentSpec | AgentFunction;
+  repeat?: number;
+  /** Runs at once. The default is 1, since agents may share storage. */
+  jobs?: number;
+  /** Hexadecimal. It fixes generated ids and chance; repeats get seeds derived from it. */
+  seed?: string;
+  port?: number;
+  /** Where run folders go. The default is `.faultgate/runs`. */
+  out?: string;
+  caDir?: string;
+  /** Called as each scenario finishes. */
+  onScenario?(result: ScenarioResult): void;
+}
+
+function agentFor(scenario: Scenario, given: RunOptions["agent"]): Agent {
+  const agent =
+    typeof given === "function"
+      ? { timeoutMs: scenario.agent?.timeoutMs, env: scenario.agent?.env, function: given }
+      : overlayAgent(scenario.agent, given === undefined ? undefined : readAgent(inputOf(given, "agent")));
+  checkAgent(agent, scenario.source.file);
+  return agent;
+}
+
+function checkOptions({ jobs = 1, repeat = 1, port, seed }: RunOptions): void {
+  if (![jobs, repeat].every((count) => Number.isInteger(count) && count >= 1)) {
+    throw new UsageError("jobs and repeat are whole numbers from 1");
+  }
+  if (port !== undefined && jobs > 1)
+    throw new UsageError("--port serves one run at a time, so it cannot go with --jobs");
+  if (seed !== undefined && !/^[\da-f]{1,64}$/i.test(seed))
+    throw new UsageError("a seed is hexadecimal, such as 9f3c21ab");
+}
+
+/** Runs each scenario in a world of its own. A mistake in any of them is refused before the first starts. */
+export async function runScenarios(
+  scenarios: readonly Scenario[] | Promise<readonly Scenario[]>,
+  options: RunOptions = {},
+): Promise<SuiteResult> {
+  checkOptions(options);
+  const plans = readEach(await scenarios, (scenario) => {
+    const repeat = options.repeat ?? scenario.repeat;
+    const result: ScenarioResult = {
+      name: scenario.name,
+      file: scenario.source.file,
+      verdict: "incomplete",
+      runs: [],
+    };
+    return {
+      scenario: { ...scenario, repeat },
+      agent: agentFor(scenario, options.agent),
+      result,
+      left: repeat,
+    };
+  });
+  if (plans.length === 0) throw new UsageError("there is no scenario to run");
+  const settings = {
+    authority: await Authority.open(options.caDir),
+    shelf: openShelf(options.out),
+    port: options.port,
+  };
+
+  // The workers share this iterator, so each run is taken once, and none is begun after one has thrown.
+  const queue = (function* () {
+    for (const plan of plans)
+      for (let index = 0; index < plan.scenario.repeat; index++) yield { plan, index };
+  })();
+  const work = async (): Promise<void> => {
+    for (const { plan, index } of queue) {
+      const seed = options.seed && index > 0 ? new Chance(`${options.seed}:${index}`).hex(16) : options.seed;
+      plan.result.runs[index] = await runOnce(plan.scenario, plan.agent, { ...settings, seed });
+      if (--plan.left > 0) continue;
+      plan.result.verdict = verdictOfRuns(plan.result.runs, plan.scenario.min_pass_rate);
+      options.onScenario?.(plan.result);
+    }
+  };
+  await Promise.all(Array.from({ length: options.jobs ?? 1 }, work));
+  const results = plans.map(({ result }) => result);
+  return { verdict: verdictOfRuns(results, 1), scenarios: results };
+}

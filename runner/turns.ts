@@ -1,0 +1,85 @@
+import type { Catalog } from "../fakes/catalog.ts";
+import { attempt } from "../gateway/attempt.ts";
+import { catalogOf, plant, type Setup, type World } from "../gateway/world.ts";
+import type { DeliveryPlan } from "../rules/faults/fault.ts";
+import { FaultPicker } from "../rules/faults/picker.ts";
+import { SpecError } from "../rules/match/spec-error.ts";
+import type { Call, Fields, Prompt } from "../world/entry.ts";
+import { Refusal } from "../world/failure.ts";
+import { State } from "../world/state.ts";
+import { Transaction } from "../world/transaction.ts";
+import { beginTurn } from "../world/turns.ts";
+import type { Turn } from "./scenario/turn.ts";
+
+export interface Played extends DeliveryPlan {
+  turn: number;
+  deliveryId: string;
+  /** Missing for a `do` with nothing to tell the agent. */
+  prompt?: Prompt;
+}
+
+/** What an agent is given for each delivery. */
+export interface TurnPayload {
+  scenario: string;
+  turn: number;
+  /** 1, then 2 for a second copy. */
+  delivery: number;
+  /** The same for every copy. */
+  deliveryId: string;
+  via: string;
+  text: string;
+  event: Fields;
+  history: { turn: number; text: string; output: string }[];
+  urls: Record<string, string>;
+}
+
+function perform(tx: Transaction, catalog: Catalog, deed: NonNullable<Turn["do"]>): Call {
+  const operation = catalog.operation(deed.op);
+  if (!operation) throw new SpecError(["do", "op"], `there is no operation ${deed.op}`);
+  const { input, refusal } = attempt(tx, operation, deed.input);
+  if (refusal) throw new SpecError(["do"], `${deed.op} was refused: ${refusal.message}`);
+  return { op: operation.id, input, ok: true };
+}
+
+function promptOf(tx: Transaction, catalog: Catalog, turn: Turn, deliveryId: string): Prompt | undefined {
+  const { via, text = "", event } = turn;
+  if (event) return { via, text, event };
+  if (turn.do && turn.text === undefined && via === "none") return undefined;
+  try {
+    const played = catalog.fakes.get(via)?.play?.(tx, turn, deliveryId);
+    return { via, ...(played ?? { text, event: { type: "message", id: deliveryId, text } }) };
+  } catch (error) {
+    throw error instanceof Refusal ? new SpecError([], `${via} refused this turn: ${error.message}`) : error;
+  }
+}
+
+function play(tx: Transaction, catalog: Catalog, turn: Turn): Played {
+  const number = beginTurn(tx);
+  const deliveryId = `evt_${String(number).padStart(3, "0")}`;
+  const calls = turn.do && [perform(tx, catalog, turn.do)];
+  const prompt = promptOf(tx, catalog, turn, deliveryId);
+  const picker = new FaultPicker(tx);
+  const fault = prompt && picker.forTurn(number);
+  picker.save();
+  tx.record({ type: "turn", turn: number, prompt, calls });
+  const copies = Math.max(turn.deliver ?? 1, fault?.copies ?? 1);
+  return {
+    turn: number,
+    deliveryId,
+    prompt,
+    copies,
+    concurrent: Boolean(turn.concurrent || fault?.concurrent),
+  };
+}
+
+/** Writes what the person does. Throws a `SpecError` if the world does not allow it. */
+export function playTurn(world: World, turn: Turn): Promise<Played> {
+  return world.journal.transact("person", (tx) => play(tx, world.catalog, turn));
+}
+
+/** Later turns may depend on what the agent does, but a first turn that cannot be played is the file's mistake. */
+export function rehearseFirstTurn(setup: Setup, turn: Turn): void {
+  const seed = plant(setup);
+  const moment = { seq: 1, now: seed.at, wall: seed.wall, chanceSeed: seed.chanceSeed };
+  play(new Transaction(State.of([seed]), "person", moment), catalogOf([seed]), turn);
+}

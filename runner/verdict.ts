@@ -1,0 +1,124 @@
+import { catalogOf } from "../gateway/world.ts";
+import type { Assertion } from "../rules/checks/check.ts";
+import { Evidence } from "../rules/checks/evidence.ts";
+import { checkFor, readAssertion } from "../rules/checks/registry.ts";
+import { faultStatuses } from "../rules/faults/armed.ts";
+import { describeRule } from "../rules/faults/rule.ts";
+import { Names } from "../rules/names.ts";
+import { serviceOf } from "../rules/vocabulary.ts";
+import type { Entry } from "../world/entry.ts";
+import { noticesOf } from "../world/records.ts";
+
+export type Verdict = "passed" | "failed" | "incomplete";
+
+export const EXIT_CODES = { passed: 0, failed: 1, usage: 2, incomplete: 3 };
+
+export interface AssertionResult {
+  name: string;
+  passed: boolean;
+  detail: string;
+}
+
+export interface Judgement {
+  verdict: Verdict;
+  assertions: AssertionResult[];
+  /** Why the run proves nothing. */
+  incomplete: string[];
+  warnings: string[];
+}
+
+export interface Standards {
+  assert: readonly Assertion[];
+  allow_agent_errors?: boolean;
+  allow_unsupported?: boolean;
+  allow_no_calls?: boolean;
+}
+
+/** Failures that need no assertion. */
+function outrightFailures({ deliveries, entries }: Evidence, standards: Standards): AssertionResult[] {
+  const errors = standards.allow_agent_errors ? [] : deliveries.filter(({ error }) => error !== undefined);
+  const failures: [name: string, details: string[]][] = [
+    [
+      "the agent runs without error",
+      [...new Set(errors.map(({ turn, error }) => `in turn ${turn}, the agent ${error}`))],
+    ],
+    ["the run comes to rest", noticesOf(entries, "failure")],
+    [
+      "the scenario asserts something",
+      standards.assert.length > 0 ? [] : ['add an entry under "assert": with none, it could never fail'],
+    ],
+  ];
+  return failures.flatMap(([name, details]) =>
+    details.length > 0 ? [{ name, passed: false, detail: details.join("\n") }] : [],
+  );
+}
+
+/** What makes a run incomplete whatever its assertions say, because the agent was not given a fair world. */
+function spoilers({ entries, deliveries }: Evidence, standards: Standards): string[] {
+  const lastError = deliveries.findLast(({ error }) => error !== undefined)?.seq ?? 0;
+  return [
+    ...noticesOf(entries, "incomplete"),
+    ...(standards.allow_unsupported ? [] : noticesOf(entries, "unsupported")),
+    ...noticesOf(entries.slice(0, lastError), "egress").map((refusal) => `the agent failed after ${refusal}`),
+  ];
+}
+
+export function unfiredFaults(evidence: Pick<Evidence, "tables">): string[] {
+  return faultStatuses(evidence.tables)
+    .filter(({ rule, fired }) => fired === 0 && !rule.optional)
+    .map(({ rule, matched }) => {
+      const why = matched === 0 ? "nothing matched it" : `it let all ${matched} matches through`;
+      return `the fault "${describeRule(rule)}" never fired: ${why}. If that is fine, add "optional: true".`;
+    });
+}
+
+/** What makes a pass worthless, though it does not excuse a failure. */
+function doubts(evidence: Evidence, standards: Standards): string[] {
+  const called = evidence.entries.some((entry) => entry.type === "request");
+  const silence =
+    'no call reached the gateway. If the agent did call, its client may bypass the proxy: try `faultgate doctor`. If silence is right, add "allow_no_calls: true".';
+  return [
+    ...(called || standards.allow_no_calls ? [] : [silence]),
+    ...unfiredFaults(evidence),
+    ...evidence.doubts,
+  ];
+}
+
+function silentServices({ calls, vocabulary }: Evidence, standards: Standards): string[] {
+  const names = new Names(vocabulary);
+  for (const assertion of standards.assert) readAssertion(assertion, names);
+  const silent = [...names.mentioned].filter(
+    (service) => !calls.some((call) => serviceOf(call.op) === service),
+  );
+  return calls.length === 0 ? [] : silent.map((service) => `${service} is asserted on but saw no call`);
+}
+
+export async function judge(entries: readonly Entry[], standards: Standards): Promise<Judgement> {
+  const evidence = new Evidence(entries, catalogOf(entries));
+  const assertions = outrightFailures(evidence, standards);
+  const incomplete = spoilers(evidence, standards);
+  for (const assertion of standards.assert) {
+    const check = checkFor(assertion);
+    const { passed, detail, inconclusive } = await check.evaluate(assertion, evidence);
+    assertions.push({ name: assertion.name ?? check.describe(assertion), passed, detail });
+    if (inconclusive) incomplete.push(detail);
+  }
+
+  const failed = assertions.some(({ passed }) => !passed);
+  const noticed = (["egress", "unsupported", "warning"] as const).flatMap((kind) => noticesOf(entries, kind));
+  const warnings = [...noticed, ...evidence.warnings, ...silentServices(evidence, standards)];
+  (failed ? warnings : incomplete).push(...doubts(evidence, standards));
+  return {
+    verdict: incomplete.length > 0 ? "incomplete" : failed ? "failed" : "passed",
+    assertions,
+    incomplete,
+    warnings: warnings.filter((warning) => !incomplete.some((reason) => reason.endsWith(warning))),
+  };
+}
+
+/** A scenario fails only if it would even with its incomplete runs counted as passes. */
+export function verdictOfRuns(runs: readonly { verdict: Verdict }[], minPassRate: number): Verdict {
+  const notFailed = runs.filter(({ verdict }) => verdict !== "failed").length;
+  if (notFailed / runs.length < minPassRate) return "failed";
+  return runs.some(({ verdict }) => verdict === "incomplete") ? "incomplete" : "passed";
+}
