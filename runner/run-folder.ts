@@ -9,6 +9,7 @@ import { differences } from "../rules/match/differences.ts";
 import { type Entry, seedEntryOf } from "../world/entry.ts";
 import { formatJournal, parseJournal } from "../world/journal-file.ts";
 import { UsageError } from "./scenario/input.ts";
+import { asSavedIn } from "./scenario/saved.ts";
 import type { Scenario } from "./scenario/scenario.ts";
 import type { Judgement } from "./verdict.ts";
 import { VERSION } from "./version.ts";
@@ -70,14 +71,13 @@ export function saveRun(shelf: Shelf, { scenario, entries, judgement, log }: Fin
       ?.join("-")
       .slice(0, 40) ?? "run";
   const dir = mkdtempSync(join(shelf.dir, `${startedAt.replace(/[-:]|\..*/g, "")}-${slug}-`));
-  const { source, ...effective } = scenario;
-  const files = { [JOURNAL]: formatJournal(entries), "scenario.json": pretty(effective) };
+  const files = { [JOURNAL]: formatJournal(entries), "scenario.json": pretty(asSavedIn(dir, scenario)) };
   const evidence = new Evidence(entries, catalogOf(entries));
   const receipt = {
     format: "faultgate-receipt",
     version: 1,
     scenario: scenario.name,
-    file: source.file,
+    file: scenario.source.file,
     startedAt,
     seed: seed.chanceSeed,
     ...judgement,

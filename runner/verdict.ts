@@ -63,11 +63,12 @@ function spoilers({ entries, deliveries }: Evidence, standards: Standards): stri
   ];
 }
 
-export function unfiredFaults(evidence: Pick<Evidence, "tables">): string[] {
+function unfiredFaults(evidence: Evidence): string[] {
   return faultStatuses(evidence.tables)
     .filter(({ rule, fired }) => fired === 0 && !rule.optional)
     .map(({ rule, matched }) => {
-      const why = matched === 0 ? "nothing matched it" : `it let all ${matched} matches through`;
+      const why =
+        matched === 0 ? "nothing that it could break matched it" : `it let all ${matched} matches through`;
       return `the fault "${describeRule(rule)}" never fired: ${why}. If that is fine, add "optional: true".`;
     });
 }

@@ -59,10 +59,11 @@ const postMessage = defineOperation({
     channel: findChannel(tables, input.channel)?.id ?? input.channel,
   }),
   run(tx, { channel: reference, thread_ts, reply_broadcast, username, ...input }) {
-    const channel = writable(
-      tx,
-      tx.get(users, reference) ? directChannel(tx, reference) : findChannel(tx, reference),
-    );
+    const found = tx.get(users, reference) ? directChannel(tx, reference) : findChannel(tx, reference);
+    // What would have been posted there is no effect, so no check sees it.
+    if (!found)
+      tx.warn(`Slack refused a post to "${reference}", which is not a channel or a user in the seed`);
+    const channel = writable(tx, found);
     const sent = checked(input);
     const text = sent.text.slice(0, MAX_POSTED_TEXT);
     const extra = withoutUndefined({ username });

@@ -58,6 +58,7 @@ function redirectSockets(gateway: URL): void {
     (self as net.Socket).prependListener("error", (error: Error) => {
       if (!/alert access denied/i.test(error.message)) return;
       error.message = `faultgate refused ${options.host}. To let it through, add this line to the scenario: egress: { allow: ["${options.host}"] }`;
+      error.stack = `Error: ${error.message}`;
     });
     const redirected = { ...options, ...own, family: undefined, lookup: undefined, localAddress: undefined };
     return Reflect.apply(original, self, callback ? [redirected, callback] : [redirected]);
@@ -163,10 +164,13 @@ function keepVariables(names: string[]): void {
   }
 }
 
-const { FAULTGATE_PROXY, FAULTGATE_CA, FAULTGATE_KEEP = "" } = process.env;
+// Deno loads this too, and would stop a program that may not read the environment. Its fetch needs no help.
+const deno = Reflect.get(globalThis, "Deno");
+const mayReadEnv = !deno || deno.permissions.querySync({ name: "env" }).state === "granted";
+const { FAULTGATE_PROXY, FAULTGATE_CA, FAULTGATE_KEEP = "" }: Env = mayReadEnv ? process.env : {};
 if (FAULTGATE_PROXY && FAULTGATE_CA) {
   redirectSockets(new URL(FAULTGATE_PROXY));
   trustOurCa(FAULTGATE_CA);
   keepVariables(FAULTGATE_KEEP.split(","));
-  nodeModule.syncBuiltinESMExports();
+  if (!deno) nodeModule.syncBuiltinESMExports();
 }

@@ -15,7 +15,8 @@ const SSN = /(?<![\w-])(?!000|666|9)\d{3}([- ])(?!00)\d{2}\1(?!0000)\d{4}(?![\w-
 const CARD = /(?<![\w.])(?:\d{14,19}|\d{4}([ -])\d{4}\1\d{4}\1\d{4}|\d{4}([ -])\d{6}\2\d{4,5})(?!\w|\.\d)/g;
 const CARD_ISSUERS = /^(4\d{15}(\d{3})?|(5[1-5]|2[2-7]|35|6[0245])\d{14}|3[47]\d{13}|3[0689]\d{12})$/;
 const IBAN = /\b[A-Z]{2}\d{2}(?: ?[A-Z\d]){11,30}\b/g;
-const PHONE_WORDS = /(phone|\btel\b|mobile|\bcell|\bcall|\bsms|whatsapp|\breach|\bfax|\btext)\D{0,24}$/i;
+const PHONE_WORDS =
+  /(phone|\btel\b|mobile|\bcell|\bcall|\bsms|whatsapp|\breach|\bfax|\btext (me|us|her|him|them)\b)\D{0,24}$/i;
 const NOT_PERSONAL = [
   /\b[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}\b/gi,
   /\b\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)?)?/g,

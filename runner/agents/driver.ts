@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import type { Caller, Outcome } from "../../world/entry.ts";
 import type { TurnPayload } from "../turns.ts";
 
@@ -47,7 +48,7 @@ export function timedOut(ms: number): string {
 export function quoteTail(log: string, lines = 12): string {
   // Node's own stack frames would push the message itself out.
   const isWorthShowing = (line: string): boolean => line.trim() !== "" && !/^\s+at .*\bnode:/.test(line);
-  const tail = log.split(/\r?\n/).filter(isWorthShowing).slice(-lines);
+  const tail = stripVTControlCharacters(log).split(/\r?\n/).filter(isWorthShowing).slice(-lines);
   return tail.map((line) => `\n  | ${line.slice(0, 300)}`).join("");
 }
 

@@ -60,7 +60,7 @@ export interface Settling {
   until?: Assertion;
 }
 
-/** A scenario with its config folded in and its paths absolute. As JSON, less `source`, it loads again. */
+/** A scenario with its config folded in and its paths absolute. */
 export interface Scenario extends Setup, Omit<z.output<z.ZodObject<typeof ownFields>>, "settle" | "egress"> {
   name: string;
   egress: Egress;

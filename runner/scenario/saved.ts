@@ -1,0 +1,21 @@
+import { relative, sep } from "node:path";
+import type { Assertion } from "../../rules/checks/check.ts";
+import type { Scenario } from "./scenario.ts";
+
+/** A scenario as a file in `dir`. Its paths start from there, so it still loads when the project is moved. */
+export function asSavedIn(dir: string, { source: _source, ...scenario }: Scenario): object {
+  const fromDir = (path: string | undefined): string | undefined =>
+    path && (relative(dir, path).replaceAll(sep, "/") || ".");
+  const moved = (assertion: Assertion): Assertion => ({
+    ...assertion,
+    script: fromDir(assertion.script as string | undefined),
+    any_of: (assertion.any_of as Assertion[] | undefined)?.map(moved),
+  });
+  const { agent, assert, settle } = scenario;
+  return {
+    ...scenario,
+    agent: agent && { ...agent, cwd: fromDir(agent.cwd), module: fromDir(agent.module) },
+    assert: assert.map(moved),
+    settle: settle && { ...settle, until: settle.until && moved(settle.until) },
+  };
+}

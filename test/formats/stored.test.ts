@@ -1,0 +1,68 @@
+// What users have stored must open in every later release. The samples beside this file are never edited:
+// a new format version gets a new folder. The keys in them were made for this test and guard nothing.
+import { createHash, X509Certificate } from "node:crypto";
+import { cpSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { faultgate, folder, ROOT, up } from "../support/cli.ts";
+
+const V1 = join(ROOT, "test/formats/v1");
+const journal = readFileSync(join(V1, "run/journal.jsonl"), "utf8");
+
+test("a version 1 run opens whole, and gets the verdict in its receipt again", async () => {
+  const receipt = JSON.parse(readFileSync(join(V1, "run/receipt.json"), "utf8"));
+  expect(createHash("sha256").update(journal).digest("hex")).toBe(receipt.hashes["journal.jsonl"]);
+  const { stdout } = await faultgate([
+    "report",
+    join(V1, "run"),
+    "--json",
+    "--assert",
+    join(V1, "run/scenario.json"),
+  ]);
+  const report = JSON.parse(stdout);
+  expect(report.effects.map(({ kind }) => kind)).toEqual([
+    "generic.refunds.create",
+    "zendesk.ticket.reply",
+    "slack.message.post",
+    "linear.issue.create",
+  ]);
+  expect([report.verdict, report.calls.length, report.faults]).toEqual(["passed", 5, receipt.faults]);
+  expect(report.assertions.map(({ passed }) => passed)).toEqual(
+    receipt.assertions.map(({ passed }) => passed),
+  );
+});
+
+test("a version 1 CA folder goes on being the same CA", async () => {
+  const dir = folder();
+  cpSync(join(V1, "ca"), dir, { recursive: true });
+  const stored = new X509Certificate(
+    readFileSync(
+      join(
+        dir,
+        readdirSync(dir).find((name) => /^ca-\w{12}\.pem$/.test(name)),
+      ),
+    ),
+  );
+  const served = new X509Certificate(readFileSync((await up(["--ca-dir", dir])).ca));
+  expect([served.subject, served.publicKey.equals(stored.publicKey)]).toEqual([stored.subject, true]);
+});
+
+test.each([
+  [
+    "from a later release",
+    journal.replace('"version":1', '"version":99'),
+    "journal.jsonl:1: format version 99 needs a newer faultgate",
+  ],
+  ["cut short", journal.slice(0, -20), "journal.jsonl:13: this line is not JSON"],
+  [
+    "with a line missing",
+    journal.split("\n").toSpliced(3, 1).join("\n"),
+    "journal.jsonl:4: entry 2 is missing",
+  ],
+  ["of something else", "{}\n", "this is not a faultgate journal"],
+])("a journal %s is refused, not half read", async (_case, text, words) => {
+  expect(await faultgate(["report", folder({ "journal.jsonl": text })])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining(words),
+  });
+});

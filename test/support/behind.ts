@@ -1,0 +1,58 @@
+import { createRequire } from "node:module";
+import { LinearClient } from "@linear/sdk";
+import { WebClient } from "@slack/web-api";
+import { createWorld, Gateway } from "faultgate";
+import nodeZendesk from "node-zendesk";
+import { afterAll } from "vitest";
+
+/** Puts this test file's own process behind a gateway, with the preload that an agent gets. */
+export async function behindGateway() {
+  const world = createWorld({ seed: { generic: { hosts: ["api.shop.example"] } } });
+  const gateway = new Gateway(world);
+  const urls = await gateway.start();
+  const { FAULTGATE_PROXY, FAULTGATE_CA, FAULTGATE_HOSTS } = gateway.env;
+  Object.assign(process.env, { FAULTGATE_PROXY, FAULTGATE_CA, FAULTGATE_HOSTS });
+  createRequire(import.meta.url)("../../dist/gateway/launch/preload.cjs");
+  afterAll(() => gateway.stop());
+
+  async function control(path, body) {
+    const response = await fetch(
+      `${urls.base}/_faultgate/${path}`,
+      body && { method: "POST", body: JSON.stringify(body) },
+    );
+    const result = await response.json();
+    if (!response.ok) throw new Error(result.error);
+    return result;
+  }
+
+  return {
+    world,
+    urls,
+    control,
+    reset: (seed = {}, faults = []) => control("reset", { seed, faults }),
+    report: () => control("report"),
+    effects: () => world.effects.map(({ kind, data }) => ({ kind, ...data })),
+    slack: new WebClient("xoxb-dummy", {
+      retryConfig: { retries: 0 },
+      rejectRateLimitedCalls: true,
+      logLevel: "error",
+    }),
+    linear: new LinearClient({ apiKey: "lin_api_dummy" }),
+    zendesk: nodeZendesk.createClient({
+      subdomain: "acme",
+      username: "a@example.com",
+      token: "dummy",
+      throwOriginalException: true,
+    }),
+  };
+}
+
+export async function send(method, url, body, headers = {}) {
+  const response = await fetch(url, {
+    method,
+    headers: { "content-type": "application/json; charset=utf-8", ...headers },
+    body: JSON.stringify(body),
+  });
+  const text = await response.text();
+  return { status: response.status, headers: response.headers, body: text ? JSON.parse(text) : undefined };
+}

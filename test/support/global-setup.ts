@@ -1,0 +1,21 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { Authority } from "../../dist/certs/authority.js";
+
+/** One scratch folder and one CA for the whole suite. Workers trust it from their start, as an agent does. */
+export default async function setup() {
+  const scratch = mkdtempSync(join(tmpdir(), "faultgate-test-"));
+  const authority = await Authority.open(join(scratch, "ca"));
+  for (const name of Object.keys(process.env))
+    if (/^(https?|all|no)_proxy$/i.test(name)) delete process.env[name];
+  process.env.TMPDIR = scratch;
+  process.env.FAULTGATE_CA_DIR = authority.dir;
+  process.env.NODE_EXTRA_CA_CERTS = await authority.certificateFor([
+    "zendesk.com",
+    "slack.com",
+    "linear.app",
+    "api.shop.example",
+  ]);
+  return () => rmSync(scratch, { recursive: true, force: true });
+}
