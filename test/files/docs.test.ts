@@ -1,0 +1,64 @@
+import { existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { expect, test } from "vitest";
+import { Catalog } from "../../dist/fakes/catalog.js";
+import { checks } from "../../dist/rules/checks/registry.js";
+import { faultKinds } from "../../dist/rules/faults/registry.js";
+import { folder, program, ROOT } from "../support/cli.ts";
+import { load } from "../support/play.ts";
+
+const pages = [
+  "README.md",
+  "CONTRIBUTING.md",
+  ...readdirSync(join(ROOT, "docs")).map((name) => `docs/${name}`),
+];
+const read = (page) => readFileSync(join(ROOT, page), "utf8");
+const blocks = (page, language) =>
+  [...read(page).matchAll(new RegExp(`\`\`\`${language}\\n(.*?)\`\`\``, "gs"))].map(([, text]) => text);
+
+test.each(pages.flatMap((page) => blocks(page, "yaml").map((text) => [page, text])))(
+  "a scenario in %s loads without a warning (%#)",
+  async (_page, text) => {
+    expect(await load(text)).toMatchObject([{ source: { warnings: [] } }]);
+  },
+);
+
+test("the library's examples run", async () => {
+  const cwd = folder({
+    "agent.mjs": `await fetch("https://a.zendesk.com/api/v2/tickets/1", { method: "PUT", body: '{"ticket":{"comment":{"body":"a"}}}' });`,
+    "scenarios/s.yaml": { turns: [{ ticket: 1, text: "hi" }], assert: [{ all_answered: true }] },
+    "node_modules/.keep": "",
+  });
+  symlinkSync(ROOT, join(cwd, "node_modules/faultgate"));
+  const said = [];
+  for (const source of blocks("docs/library.md", "js"))
+    said.push((await program(process.execPath, ["--input-type=module", "-e", source], { cwd })).stdout);
+  expect(said).toEqual(["1\n", "passed\n"]);
+});
+
+test("every operation, effect, fault and check is documented", () => {
+  const { operations, effects } = new Catalog({});
+  const lacking = (page, names) => names.filter((name) => !read(page).includes(`\`${name}`));
+  expect(
+    lacking("docs/services.md", [
+      ...operations.flatMap(({ id, tool = id }) => [id, tool]),
+      ...effects.map(({ kind }) => kind),
+    ]),
+  ).toEqual([]);
+  expect(lacking("docs/faults.md", [...faultKinds.keys()])).toEqual([]);
+  expect(
+    lacking(
+      "docs/assertions.md",
+      checks.map(({ key }) => key),
+    ),
+  ).toEqual([]);
+});
+
+test.each(pages)("every link in %s leads somewhere", (page) => {
+  const broken = [...read(page).matchAll(/\]\(([^)#]*)(?:#([^)]+))?\)/g)].filter(([, path, anchor]) => {
+    const target = path ? join(dirname(page), path) : page;
+    if (!existsSync(join(ROOT, target))) return true;
+    return anchor && !read(target).toLowerCase().replaceAll(" ", "-").includes(`#-${anchor}\n`);
+  });
+  expect(broken.map(([link]) => link)).toEqual([]);
+});
