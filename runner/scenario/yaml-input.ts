@@ -10,6 +10,7 @@ import {
   type Node,
   parseAllDocuments,
   type Scalar,
+  type YAMLError,
   type YAMLMap,
 } from "yaml";
 import { type Input, UsageError } from "./input.ts";
@@ -110,13 +111,31 @@ class Reader {
   }
 }
 
+/** What pasting leaves behind. The parser's own words for these do not name them. */
+const PASTED: [RegExp, string][] = [
+  [/^```/m, "this line is a Markdown code fence; remove it"],
+  [/^\/\//m, "a comment starts with #, not //"],
+  [/^[ -]*\u00a0|:\u00a0/m, "this line has a no-break space; type an ordinary one"],
+  [/^ *\t/m, "this line is indented with a tab; use spaces"],
+];
+
+function syntaxMistake(text: string, reader: Reader, { pos, message }: YAMLError): string {
+  const lineStart = text.lastIndexOf("\n", pos[0] - 1) + 1;
+  const lineEnd = `${text}\n`.indexOf("\n", pos[1]);
+  for (const [pattern, cause] of PASTED) {
+    const found = pattern.exec(text.slice(lineStart, lineEnd));
+    if (found) return `${reader.at(lineStart + found.index)}: ${cause}`;
+  }
+  return `${reader.at(pos[0])}: ${message}`;
+}
+
 /** Reads YAML, or JSON, which is a subset of it. `file` names the text in messages. */
 export function parseYaml(text: string, file: string): Parsed {
   const reader = new Reader(text, file);
   const documents = parseAllDocuments(text, { lineCounter: reader.lines, prettyErrors: false });
   const inputs = documents.flatMap((document) => {
     const [problem] = [...document.errors, ...document.warnings];
-    if (problem) throw new UsageError(`${reader.at(problem.pos[0])}: ${problem.message}`);
+    if (problem) throw new UsageError(syntaxMistake(text, reader, problem));
     try {
       // The library counts how far aliases multiply a document, but only while it converts one.
       document.toJS({ maxAliasCount: 10_000, mapAsMap: true });
