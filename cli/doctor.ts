@@ -7,7 +7,7 @@ import { Authority } from "../certs/authority.ts";
 import { ProxySite } from "../gateway/proxy.ts";
 import { World } from "../gateway/world.ts";
 import { quoteTail } from "../runner/agents/driver.ts";
-import { agentEnvironment } from "../runner/agents/environment.ts";
+import { agentEnvironment, placeOf } from "../runner/agents/environment.ts";
 import { paintFor, printable } from "../runner/reports/text.ts";
 import { EXIT_CODES } from "../runner/verdict.ts";
 import { caDirOption } from "./options.ts";
@@ -38,9 +38,10 @@ async function examine(
 ): Promise<{ intercepted: boolean; said: string } | undefined> {
   if ((await failureOf(probe.command, probe.present, cwd)) !== undefined) return undefined;
   if (probe.file) writeFileSync(join(cwd, probe.file[0]), probe.file[1]);
-  const env = await agentEnvironment(site, await site.listen({ caller: { agent: probe.name } }), {
-    PROBE_URL,
-  });
+  const env = await agentEnvironment(
+    await placeOf(site, await site.listen({ caller: { agent: probe.name } })),
+    { PROBE_URL },
+  );
   const failure = await failureOf(probe.command, probe.args, cwd, env);
   return {
     intercepted: failure === undefined && site.world.calls.some(({ agent }) => agent === probe.name),

@@ -1,15 +1,15 @@
 import { readFile } from "node:fs/promises";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { type Command, Option } from "commander";
 import { Authority } from "../certs/authority.ts";
-import { createOnce, defaultCaDir, fingerprint } from "../certs/files.ts";
+import { defaultCaDir } from "../certs/files.ts";
 import { Catalog } from "../fakes/catalog.ts";
 import { CONTROL_PATH } from "../gateway/destination.ts";
 import { gatewayVariables, type Variables } from "../gateway/launch/environment.ts";
-import { exportKit, type Kit, kitFor } from "../gateway/launch/trust.ts";
+import { exportKit, type Kit, keepCertificate, kitFor } from "../gateway/launch/trust.ts";
 import { UsageError } from "../runner/scenario/input.ts";
 import { loadScenarios } from "../runner/scenario/load.ts";
-import { ControlClient, type GatewayFlags, withGatewayFlags } from "./control-client.ts";
+import { ControlClient, describeGateway, type GatewayFlags, withGatewayFlags } from "./control-client.ts";
 import { agentName, caDirOption, configOption, wholeNumber } from "./options.ts";
 import { SHELLS } from "./shells.ts";
 
@@ -32,11 +32,8 @@ interface Target {
 }
 
 async function runningGateway(flags: Flags): Promise<Target> {
-  const client = new ControlClient(flags);
-  const { url, token } = client;
-  const { FAULTGATE_HOSTS = "", FAULTGATE_SEED = "" } = await client.json<Variables>("GET", "/env");
-  const extra = { FAULTGATE_CONTROL_URL: url + CONTROL_PATH, FAULTGATE_SEED };
-  return { url, token, hosts: FAULTGATE_HOSTS.split(","), ca: await client.text("GET", "/ca.pem"), extra };
+  const { seed, ...gateway } = await describeGateway(new ControlClient(flags));
+  return { ...gateway, extra: { FAULTGATE_CONTROL_URL: gateway.url + CONTROL_PATH, FAULTGATE_SEED: seed } };
 }
 
 /** The gateway that `run --port` will start, for an agent that has to be running before it. */
@@ -50,8 +47,7 @@ async function comingGateway(paths: string[], flags: Flags): Promise<Target> {
 async function kitOf({ ca }: Target, { out, mount, caDir = defaultCaDir() }: Flags): Promise<Kit> {
   try {
     if (out !== undefined) return await exportKit(ca, resolve(out), mount);
-    const path = await createOnce(join(resolve(caDir), "trust", `ca-${fingerprint(ca)}.pem`), () => ca);
-    return await kitFor(path, resolve(caDir), process.env);
+    return await kitFor(await keepCertificate(ca, caDir), caDir, process.env);
   } catch (error) {
     throw new UsageError(`cannot write the trust files: ${(error as Error).message}`);
   }

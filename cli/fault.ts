@@ -6,7 +6,7 @@ import { describeRule, ruleSchema } from "../rules/faults/rule.ts";
 import { describeStatus } from "../runner/reports/activity.ts";
 import { counted, printable } from "../runner/reports/text.ts";
 import { UsageError } from "../runner/scenario/input.ts";
-import { ControlClient, type GatewayFlags, withGatewayFlags } from "./control-client.ts";
+import { ControlClient, type GatewayFlags, withDrillFlags } from "./control-client.ts";
 import { addFlags } from "./schema-flags.ts";
 
 const callFaults = [...faultKinds.values()].filter((kind) => "plan" in kind);
@@ -38,7 +38,7 @@ function settingsHelp(): Record<string, string> {
 export function fault(program: Command): void {
   const command = program.command("fault").description("add, list and clear faults in a live world");
 
-  const add = withGatewayFlags(command.command("add")).description(
+  const add = withDrillFlags(command.command("add")).description(
     "add a rule, which applies from the next call",
   );
   const shape = Object.assign(
@@ -50,6 +50,7 @@ export function fault(program: Command): void {
     const reply = await new ControlClient(flags)
       .json<{ added: string[]; faults: FaultStatus[] }>("POST", "/faults/add", { faults: [readRule()] })
       .catch((error: Error) => {
+        if (!(error instanceof UsageError)) throw error;
         throw new UsageError(
           error.message.replace(/^faults\[0\](: |\.)/gm, (_place, end) => (end === "." ? "--" : "")),
         );
@@ -59,7 +60,7 @@ export function fault(program: Command): void {
     }
   });
 
-  withGatewayFlags(command.command("list"))
+  withDrillFlags(command.command("list"))
     .description("show the rules and how often each has fired")
     .option("--json", "print them as JSON")
     .action(async (flags: GatewayFlags & { json?: boolean }) => {
@@ -69,7 +70,7 @@ export function fault(program: Command): void {
       );
     });
 
-  withGatewayFlags(command.command("clear"))
+  withDrillFlags(command.command("clear"))
     .description("remove one rule, or all")
     .argument("[id]", "as `fault list` shows it")
     .action(async (id: string | undefined, flags: GatewayFlags) => {

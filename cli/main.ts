@@ -1,12 +1,14 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import { CaError } from "../certs/authority.ts";
-import { ListenError } from "../gateway/proxy.ts";
+import { SandboxError } from "../gateway/launch/sandbox/sandbox.ts";
+import { ListenError } from "../gateway/ports.ts";
 import { printable } from "../runner/reports/text.ts";
 import { UsageError } from "../runner/scenario/input.ts";
 import { EXIT_CODES } from "../runner/verdict.ts";
 import { VERSION } from "../runner/version.ts";
 import { JournalError } from "../world/journal-file.ts";
+import { StoreError, WorldLost } from "../world/store.ts";
 import { demo } from "./demo.ts";
 import { doctor } from "./doctor.ts";
 import { env } from "./env.ts";
@@ -24,9 +26,13 @@ const commands = [demo, init, run, validate, exec, up, env, fault, turn, reset, 
 
 function exitCodeFor(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT_CODES.usage;
-  if ([UsageError, ListenError, CaError, JournalError].some((kind) => error instanceof kind)) {
+  if (
+    [UsageError, ListenError, CaError, JournalError, StoreError, SandboxError].some(
+      (kind) => error instanceof kind,
+    )
+  ) {
     console.error(printable((error as Error).message));
-    return EXIT_CODES.usage;
+    return error instanceof WorldLost ? EXIT_CODES.incomplete : EXIT_CODES.usage;
   }
   // Not 1, which would say that the agent failed.
   console.error("faultgate itself failed:", error);
@@ -49,4 +55,6 @@ try {
   await program.parseAsync();
 } catch (error) {
   process.exitCode = exitCodeFor(error);
+  // A command that failed half-way may have left a port or a connection to Redis open.
+  process.stderr.write("", () => process.stdout.write("", () => process.exit()));
 }

@@ -1,9 +1,13 @@
 // Flags that several commands share.
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Egress } from "../gateway/egress.ts";
+import { joinWorld, type Shared } from "../gateway/shared-world.ts";
+import { World } from "../gateway/world.ts";
 import { printable } from "../runner/reports/text.ts";
+import { AGENT_NAME_SHAPE } from "../runner/scenario/agent.ts";
+import { UsageError } from "../runner/scenario/input.ts";
 import { loadLiveScenario } from "../runner/scenario/load.ts";
-import { hostGlob, type Scenario } from "../runner/scenario/scenario.ts";
+import { hostGlob, type Scenario, setupIn } from "../runner/scenario/scenario.ts";
 
 export const DEFAULT_PORT = 4010;
 
@@ -24,7 +28,7 @@ export function list(text: string, earlier: string[] = []): string[] {
 }
 
 export function agentName(text: string): string {
-  if (/^\w[\w.-]*$/.test(text)) return text;
+  if (AGENT_NAME_SHAPE.test(text)) return text;
   throw new InvalidArgumentError("A name is letters, digits, dots, _ and -.");
 }
 
@@ -55,7 +59,34 @@ export function allowing(egress: Egress, hosts: readonly string[] = []): Egress 
   return egress === "open" ? egress : { allow: [...egress.allow, ...hosts] };
 }
 
-export interface WorldFlags {
+export function sandboxOption(): Option {
+  return new Option("--sandbox", "run the agent where the only way out is the gateway (Linux)");
+}
+
+export function redisOption(description: string): Option {
+  return new Option("--redis <url>", description);
+}
+
+export const DEFAULT_WORLD = "default";
+
+export interface RedisFlags {
+  redis?: string;
+  world?: string;
+}
+
+export function withRedisFlags(command: Command): Command {
+  return command
+    .addOption(redisOption("the Redis that holds a shared world"))
+    .option("--world <name>", `that world's name (default: "${DEFAULT_WORLD}")`);
+}
+
+export function sharedIn({ redis, world }: RedisFlags): Shared | undefined {
+  if (redis === undefined && world !== undefined)
+    throw new UsageError("--world names a world in Redis, so it needs --redis");
+  return redis === undefined ? undefined : { redis, world: world ?? DEFAULT_WORLD };
+}
+
+export interface WorldFlags extends RedisFlags {
   scenario?: string;
   config?: string;
   allow?: string[];
@@ -63,7 +94,7 @@ export interface WorldFlags {
 }
 
 export function withWorldFlags(command: Command): Command {
-  return command
+  return withRedisFlags(command)
     .option("--scenario <file>", "take the seed and faults from this scenario")
     .addOption(configOption())
     .addOption(allowOption())
@@ -74,4 +105,11 @@ export async function liveScenario(flags: WorldFlags): Promise<Scenario> {
   const scenario = await loadLiveScenario(flags.scenario, flags);
   for (const warning of scenario.source.warnings) console.error(`warning: ${printable(warning)}`);
   return { ...scenario, egress: allowing(scenario.egress, flags.allow) };
+}
+
+/** Without --scenario, a world that is already in Redis is joined whatever it was seeded from. */
+export async function liveWorld(scenario: Scenario, flags: WorldFlags): Promise<World> {
+  const shared = sharedIn(flags);
+  const setup = setupIn(scenario);
+  return shared ? joinWorld(shared, { setup, insist: flags.scenario !== undefined }) : World.embedded(setup);
 }

@@ -9,7 +9,7 @@ import { loadStandards } from "../runner/scenario/standards.ts";
 import { EXIT_CODES, judge } from "../runner/verdict.ts";
 import type { Entry } from "../world/entry.ts";
 import { parseJournal } from "../world/journal-file.ts";
-import { ControlClient, type GatewayFlags, withGatewayFlags } from "./control-client.ts";
+import { ControlClient, type GatewayFlags, withDrillFlags } from "./control-client.ts";
 import { configOption } from "./options.ts";
 
 interface Flags extends GatewayFlags {
@@ -21,11 +21,11 @@ interface Flags extends GatewayFlags {
 async function liveJournal(flags: Flags): Promise<Entry[]> {
   const client = new ControlClient(flags);
   if (flags.assert !== undefined) await client.text("POST", "/settle");
-  return parseJournal(await client.text("GET", "/journal"), client.url);
+  return parseJournal(await client.text("GET", "/journal"), "the live journal");
 }
 
 export function report(program: Command): void {
-  withGatewayFlags(program.command("report"))
+  withDrillFlags(program.command("report"))
     .description("show the calls and effects of a saved run or a live world")
     .argument("[run-dir]", "a saved run (default: the live world)")
     .option("--assert <file>", "also check this file's assertions, and exit by their verdict")

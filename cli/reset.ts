@@ -1,16 +1,23 @@
 import type { Command } from "commander";
-import { ControlClient, type GatewayFlags, withGatewayFlags } from "./control-client.ts";
-import { configOption, liveScenario, type WorldFlags } from "./options.ts";
+import { replaceWorld } from "../gateway/shared-world.ts";
+import { setupIn } from "../runner/scenario/scenario.ts";
+import { ControlClient, type GatewayFlags, withDrillFlags } from "./control-client.ts";
+import { configOption, liveScenario, sharedIn, type WorldFlags } from "./options.ts";
 
 export function reset(program: Command): void {
-  withGatewayFlags(program.command("reset"))
+  withDrillFlags(program.command("reset"))
     .description("put a live world back to its seed and faults")
     .option("--scenario <file>", "use this scenario's seed and faults instead")
     .addOption(configOption())
     .action(async (flags: GatewayFlags & WorldFlags) => {
-      const { seed, faults } =
-        flags.scenario === undefined ? { seed: undefined, faults: undefined } : await liveScenario(flags);
-      await new ControlClient(flags).text("POST", "/reset", { seed, faults });
+      const scenario = flags.scenario === undefined ? undefined : await liveScenario(flags);
+      const shared = sharedIn(flags);
+      if (shared && scenario) await replaceWorld(shared, setupIn(scenario));
+      else
+        await new ControlClient(flags).text("POST", "/reset", {
+          seed: scenario?.seed,
+          faults: scenario?.faults,
+        });
       console.log("the world was reset");
     });
 }

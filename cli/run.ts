@@ -9,7 +9,16 @@ import { loadScenarios } from "../runner/scenario/load.ts";
 import type { Scenario } from "../runner/scenario/scenario.ts";
 import type { RunOptions } from "../runner/suite.ts";
 import { EXIT_CODES } from "../runner/verdict.ts";
-import { allowing, allowOption, caDirOption, configOption, list, wholeNumber } from "./options.ts";
+import {
+  allowing,
+  allowOption,
+  caDirOption,
+  configOption,
+  list,
+  redisOption,
+  sandboxOption,
+  wholeNumber,
+} from "./options.ts";
 import { runWithProgress } from "./progress.ts";
 
 interface Flags extends RunOptions {
@@ -84,6 +93,8 @@ export function run(program: Command): void {
       "fix the gateway's port, for an agent that is already running",
       wholeNumber(1, 65_535),
     )
+    .addOption(redisOption("keep each run's world in this Redis"))
+    .addOption(sandboxOption())
     .addOption(allowOption())
     .addOption(caDirOption())
     .option("--json", "print only the results, as JSON")

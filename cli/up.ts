@@ -1,12 +1,13 @@
 import { once } from "node:events";
 import type { Command } from "commander";
-import { World } from "../gateway/world.ts";
+import type { World } from "../gateway/world.ts";
 import { LiveGateway } from "../runner/live.ts";
 import { printable } from "../runner/reports/text.ts";
-import { setupIn } from "../runner/scenario/scenario.ts";
 import {
   DEFAULT_PORT,
+  DEFAULT_WORLD,
   liveScenario,
+  liveWorld,
   portNumber,
   tokenOption,
   type WorldFlags,
@@ -44,7 +45,7 @@ export function up(program: Command): void {
     .option("--json", "print one line of JSON when ready")
     .action(async (flags: Flags) => {
       const scenario = await liveScenario(flags);
-      const world = World.embedded(setupIn(scenario));
+      const world = await liveWorld(scenario, flags);
       const { host, port, token, caDir } = flags;
       const gateway = await LiveGateway.start(world, {
         scenario,
@@ -72,10 +73,11 @@ export function up(program: Command): void {
       ];
       console.log(
         flags.json
-          ? JSON.stringify({ url, ca: env.FAULTGATE_CA, world: "default", env })
+          ? JSON.stringify({ url, ca: env.FAULTGATE_CA, world: flags.world ?? DEFAULT_WORLD, env })
           : welcome.join("\n"),
       );
       await stopped;
       await gateway.site.stop();
+      await world.close();
     });
 }

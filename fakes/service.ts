@@ -33,6 +33,8 @@ export interface Door {
   readonly replayed: boolean;
   /** Checks the input, runs the operation and applies any fault. Throws a `Refusal`. */
   call<Output>(operation: Operation<unknown, Output>, input: Fields): Output;
+  /** As `Tx.noteRead`, for a record that the reply's own shape selects. */
+  noteRead(record: string): void;
   warn(message: string): void;
   /** For a refusal that `answer` puts into its own reply and so does not throw. */
   note(failure: Failure): void;

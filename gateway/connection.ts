@@ -16,9 +16,9 @@ export interface Site {
   readonly egress: Egress;
   readonly activity: Activity;
   /** The ports that the gateway itself listens on. */
-  readonly ports: ReadonlySet<number>;
-  /** Set once the gateway has begun to close its own sockets. */
-  readonly stopping: boolean;
+  readonly ports: { numbers: ReadonlySet<number> };
+  /** Aborted once the gateway has begun to close its own sockets. */
+  readonly stopped: AbortSignal;
   /** Never fails, so it is safe to leave unawaited. */
   notice(kind: Notice["kind"], message: string, caller?: Caller): Promise<void>;
 }
@@ -30,6 +30,8 @@ export interface PortOptions {
   caller?: Caller;
   control?: Control;
   token?: string;
+  /** For a sandboxed agent, which may not reach this machine's other ports through us either. */
+  sealed?: boolean;
 }
 
 export interface Target {

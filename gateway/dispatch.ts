@@ -6,8 +6,10 @@ import type { Caller } from "../world/entry.ts";
 import { Refusal, unsupported } from "../world/failure.ts";
 import type { Transaction } from "../world/transaction.ts";
 import { currentTurn } from "../world/turns.ts";
-import { LandFirst, RequestDoor } from "./door.ts";
-import { landLateWrites } from "./late-writes.ts";
+import type { Site } from "./connection.ts";
+import { LandFirst, type Passed, RequestDoor } from "./door.ts";
+import { landUndatedWrites } from "./late-writes.ts";
+import { beginPause, Paused, type Resume } from "./pause.ts";
 import type { World } from "./world.ts";
 
 export interface Answer {
@@ -24,17 +26,32 @@ function loadBalancerPage(status: number): Reply {
   return { status, headers: { "content-type": "text/html" }, body };
 }
 
-function answerIn(tx: Transaction, world: World, service: string, request: Request, known: Caller): Answer {
+interface Asked {
+  service: string;
+  request: Request;
+  caller: Caller;
+  passed: Passed[];
+}
+
+function answerIn(tx: Transaction, world: World, asked: Asked): Answer | { resume: Resume; op: string } {
+  const { service, request, caller: known, passed } = asked;
   const { catalog, setup } = world;
   const fake = catalog.fakes.get(service) as Fake;
   const caller = { ...known, turn: known.turn ?? currentTurn(tx) };
   const idempotencyKey = request.headers["idempotency-key"]?.toString() || undefined;
-  const door = new RequestDoor(tx, { caller, idempotencyKey, keysEverywhere: setup.idempotency === "all" });
+  const door = new RequestDoor(tx, {
+    caller,
+    idempotencyKey,
+    keysEverywhere: setup.idempotency === "all",
+    passed,
+  });
   let reply: Reply;
   try {
     if (!catalog.services.includes(service)) throw unsupported(`${service} here: "backends" leaves it out`);
     reply = fake.answer(request, door);
   } catch (error) {
+    if (error instanceof Paused)
+      return { resume: beginPause(tx, error, caller), op: error.call.operation.id };
     if (!(error instanceof Refusal)) throw error;
     door.note(error.failure);
     reply = fake.refuse(error.failure, request);
@@ -52,20 +69,22 @@ function answerIn(tx: Transaction, world: World, service: string, request: Reque
 
 /** One request is one transaction. It resolves once the request's entry is stored. */
 export async function dispatch(
-  world: World,
+  site: Site,
   service: string,
   request: Request,
   caller: Caller,
 ): Promise<Answer> {
+  const { world } = site;
+  const asked: Asked = { service, request, caller, passed: [] };
   await world.catalog.fakes.get(service)?.load?.();
   for (;;) {
     try {
-      return await world.journal.transact("agent", (tx) => answerIn(tx, world, service, request, caller));
+      const outcome = await world.journal.transact("agent", (tx) => answerIn(tx, world, asked));
+      if ("reply" in outcome) return outcome;
+      asked.passed.push({ op: outcome.op, fired: await outcome.resume(site) });
     } catch (error) {
       if (!(error instanceof LandFirst)) throw error;
-      await landLateWrites(world, (tables, table) =>
-        tables.scan(table, "undated", { prefix: [caller.agent ?? ""] }),
-      );
+      await landUndatedWrites(world, caller.agent ?? "");
     }
   }
 }

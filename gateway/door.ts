@@ -2,23 +2,33 @@ import type { Door, Operation } from "../fakes/service.ts";
 import type { Plan } from "../rules/faults/fault.ts";
 import { FaultPicker } from "../rules/faults/picker.ts";
 import { type DeferredWrite, deferred } from "../world/deferred.ts";
-import type { Call, Caller, Fields } from "../world/entry.ts";
+import type { Call, Caller, Fields, FiredFault } from "../world/entry.ts";
 import { type Failure, Refusal } from "../world/failure.ts";
 import { first, type Tables } from "../world/table.ts";
 import type { Savepoint, Transaction } from "../world/transaction.ts";
 import { attempt } from "./attempt.ts";
+import { Paused } from "./pause.ts";
 
 /** Thrown out of a transaction: an earlier write of this agent's has to land before this one. */
 export class LandFirst extends Error {}
+
+export interface Passed {
+  fired: FiredFault;
+  /** The operation that it paused. */
+  op: string;
+}
 
 export interface DoorOptions {
   caller: Caller;
   idempotencyKey?: string;
   /** Keys work on every write, and not only where the vendor has them. */
   keysEverywhere: boolean;
+  /** The faults that have already paused this request. */
+  passed: readonly Passed[];
 }
 
 interface Made {
+  operation: Operation;
   call: Call;
   before: Savepoint;
   /** How to make a write that went through again later. */
@@ -39,7 +49,10 @@ export class RequestDoor implements Door {
     private readonly tx: Transaction,
     private readonly options: DoorOptions,
   ) {
-    this.picker = new FaultPicker(tx);
+    this.picker = new FaultPicker(
+      tx,
+      options.passed.map(({ fired }) => fired.id),
+    );
   }
 
   get tables(): Tables {
@@ -62,9 +75,13 @@ export class RequestDoor implements Door {
     const wrote = operation.writes && !refusal && !replayed;
     const call: Call = { op: operation.id, input, ok: !refusal };
     if (refusal) call.error = refusal.message;
+    if (refusal?.failure.conflict || refusal?.failure.status === 409) call.conflict = true;
     if (replayed) call.replayed = true;
     if (operation.writes) Object.assign(call, { landed: wrote, idempotencyKey: this.options.idempotencyKey });
+    const read = tx.reads.splice(0);
+    if (read.length > 0 && !refusal) call.read = read;
     this.made.push({
+      operation,
       call,
       before,
       write: wrote ? { op: operation.id, input: raw, idempotencyKey: key } : undefined,
@@ -80,6 +97,11 @@ export class RequestDoor implements Door {
       refused: refusal !== undefined,
     };
     const { plan, fired } = this.picker.forCall(rehearsed) ?? {};
+    if (fired && plan?.pause) {
+      tx.rollback();
+      this.picker.save(fired.id);
+      throw new Paused(fired, plan.pause, rehearsed);
+    }
     if (fired) call.fault = fired;
     if (plan?.lands === "twice") attempt(tx, operation, raw, key);
     if (plan?.failure?.reason === "reject") {
@@ -91,6 +113,11 @@ export class RequestDoor implements Door {
     if (plan) this.broken = { plan, at: this.made.length - 1 };
     if (refusal) throw refusal;
     return result as Output;
+  }
+
+  noteRead(record: string): void {
+    const call = this.made.at(-1)?.call;
+    if (call && !call.read?.includes(record)) call.read = [...(call.read ?? []), record];
   }
 
   warn(message: string): void {
@@ -118,6 +145,14 @@ export class RequestDoor implements Door {
       this.tx.put(deferred, { of: this.tx.seq, caller: this.options.caller, writes, due });
     }
     if (plan?.failure || plan?.wire) for (const call of calls) call.ok = false;
+    for (const { fired, op } of this.options.passed) {
+      const paused = calls.find((call) => call.op === op);
+      if (paused) paused.fault ??= fired;
+    }
+    for (const { operation, call } of this.made) {
+      const tookEffect = operation.writes ? call.landed || call.replayed : call.ok;
+      if (tookEffect) this.picker.observe({ operation, input: call.input, agent: this.options.caller.agent });
+    }
     this.picker.save();
     return { calls, plan };
   }

@@ -44,7 +44,9 @@ function inheritedProxy({ site }: Connection, { host, port }: Target, scheme: st
     : getProxyForUrl(`${scheme}://${host.includes(":") ? `[${host}]` : host}:${port}`);
   const proxy = URL.canParse(address) ? new URL(address) : undefined;
   // A shell that has run `faultgate env` hands the gateway its own address.
-  return proxy && !(isLoopback(proxy.hostname) && site.ports.has(Number(proxy.port))) ? proxy : undefined;
+  return proxy && !(isLoopback(proxy.hostname) && site.ports.numbers.has(Number(proxy.port)))
+    ? proxy
+    : undefined;
 }
 
 async function decide(connection: Connection, target: Target, scheme: string): Promise<Route> {
@@ -56,13 +58,13 @@ async function decide(connection: Connection, target: Target, scheme: string): P
     throw refusal(host, "which is neither faked nor allowed");
   }
   const proxy = inheritedProxy(connection, target, scheme);
-  if (named || isLoopback(connection.options.host ?? "localhost"))
-    return proxy ? { proxy } : { address: host };
+  const { host: bound = "localhost", sealed } = connection.options;
+  if (named || (isLoopback(bound) && !sealed)) return proxy ? { proxy } : { address: host };
 
-  // Open to a network, the gateway must not be a way into this machine's own. What is checked is what is dialled.
+  // From a network or a sandbox, the gateway must not be a way into this machine's own. What is checked is what is dialled.
   const addresses = await lookup(host, { all: true }).catch((error) => (proxy ? [] : Promise.reject(error)));
   if (addresses.some(({ address }) => isInternalAddress(address)))
-    throw refusal(host, "which is an internal address");
+    throw refusal(`${host}:${port}`, "which is an internal address");
   return proxy ? { proxy } : { address: addresses[0]?.address ?? host };
 }
 

@@ -4,6 +4,7 @@ import type { Socket } from "node:net";
 import { brotliDecompressSync, unzipSync } from "node:zlib";
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import type { Request } from "../fakes/http.ts";
+import { StoreError } from "../world/store.ts";
 import type { Connection } from "./connection.ts";
 import { type Destination, destinationOf } from "./destination.ts";
 import { dispatch } from "./dispatch.ts";
@@ -69,7 +70,7 @@ async function answer(incoming: FastifyRequest, reply: FastifyReply): Promise<vo
     return send(reply.hijack().raw, result);
   }
   await site.activity.during(async () => {
-    await perform(connection, reply.raw, await dispatch(site.world, destination.service, request, caller));
+    await perform(connection, reply.raw, await dispatch(site, destination.service, request, caller));
   });
   reply.hijack();
 }
@@ -81,16 +82,19 @@ async function fail(
 ): Promise<void> {
   const { site, caller } = connectionOf(request.raw);
   const response = reply.hijack().raw;
-  const status = error.statusCode ?? 500;
   // A client that vanished mid-request is nobody's failure.
-  if (request.raw.errored) return void response.destroy();
-  const message =
-    status < 500
-      ? `faultgate could not read a request: ${error.message}`
-      : `faultgate itself failed: ${error.message}`;
-  await site.notice(status < 500 ? "warning" : "incomplete", message, caller);
+  if (request.raw.errored && !(error instanceof StoreError)) return void response.destroy();
+  let failure = problem(503, error.message);
+  if (error instanceof StoreError) {
+    site.world.noteOutage(error);
+  } else {
+    const status = error.statusCode ?? 500;
+    const message = `faultgate ${status < 500 ? "could not read a request" : "itself failed"}: ${error.message}`;
+    failure = problem(status, message);
+    await site.notice(status < 500 ? "warning" : "incomplete", message, caller);
+  }
   if (response.headersSent) response.destroy();
-  else send(response, problem(status, message));
+  else send(response, failure);
 }
 
 async function build(onConnect: ConnectHandler): Promise<FastifyInstance> {

@@ -1,10 +1,15 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { type Deferred, deferred } from "../world/deferred.ts";
+import { StoreError } from "../world/store.ts";
 import { first, type Tables } from "../world/table.ts";
 import type { Transaction } from "../world/transaction.ts";
 import { attempt } from "./attempt.ts";
 import type { World } from "./world.ts";
 
-type Choice = (tables: Tables, table: typeof deferred) => Iterable<Deferred>;
+/** How soon to try again when the store was away. */
+const RETRY_MS = 200;
+
+type Choice = (tables: Tables) => Iterable<Deferred>;
 
 function land(tx: Transaction, world: World, { of, caller, writes }: Deferred): void {
   tx.delete(deferred, of);
@@ -17,18 +22,20 @@ function land(tx: Transaction, world: World, { of, caller, writes }: Deferred): 
 }
 
 /** Lands the chosen rows, each in its own entry. The choice is made inside the transaction, so none lands twice. */
-export async function landLateWrites(world: World, choose: Choice): Promise<void> {
+async function landLateWrites(world: World, choose: Choice): Promise<void> {
   const landNext = (tx: Transaction): boolean => {
-    const row = first(choose(tx, deferred));
+    const row = first(choose(tx));
     if (row) land(tx, world, row);
     return row !== undefined;
   };
   while (await world.journal.transact("agent", landNext));
 }
 
-/** At a turn's end, nothing waits for a next write any more. */
-export function landUndatedWrites(world: World): Promise<void> {
-  return landLateWrites(world, (tables, table) => tables.scan(table, "undated"));
+/** Lands what waits for a next write or a turn's end: one agent's, or everyone's. */
+export function landUndatedWrites(world: World, agent?: string): Promise<void> {
+  return landLateWrites(world, (tables) =>
+    tables.scan(deferred, "undated", { prefix: agent === undefined ? [] : [agent] }),
+  );
 }
 
 export function nextDue(tables: Tables): number | undefined {
@@ -36,16 +43,21 @@ export function nextDue(tables: Tables): number | undefined {
 }
 
 /** Lands each dated write when it falls due, until the returned function is called. */
-export function scheduleLateWrites(world: World, onError: (error: unknown) => void): () => void {
+export function scheduleLateWrites(world: World): () => void {
   let timer: NodeJS.Timeout | undefined;
   let timerFor: number | undefined;
   let stopped = false;
   const isDue = (row: Deferred | undefined): row is Deferred =>
     row !== undefined && (row.due ?? 0) <= Date.now();
   const wake = async (): Promise<void> => {
-    await landLateWrites(world, (tables, table) => [first(tables.scan(table, "due"))].filter(isDue)).catch(
-      onError,
-    );
+    try {
+      await landLateWrites(world, (tables) => [first(tables.scan(deferred, "due"))].filter(isDue));
+    } catch (error) {
+      // The row is still there, so an outage delays the write and loses nothing.
+      if (!(error instanceof StoreError))
+        await world.notice("incomplete", `faultgate itself failed: ${(error as Error).message}`);
+      await sleep(RETRY_MS);
+    }
     timerFor = undefined;
     review();
   };

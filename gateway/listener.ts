@@ -8,6 +8,7 @@ import { type Connection, plainHost, type Target, targetOf } from "./connection.
 import { NEEDS_PASSWORD, PROXY_CHALLENGE } from "./destination.ts";
 import { EgressRefused, reportUnreachable, routeTo } from "./egress.ts";
 import { httpServer } from "./http-server.ts";
+import { OWN_PORT, SEALED_HEADER } from "./relay.ts";
 import { dial, pass, watchTunnel } from "./tunnel.ts";
 
 const ESTABLISHED = "HTTP/1.1 200 Connection established\r\n\r\n";
@@ -48,7 +49,7 @@ async function decrypt(connection: Connection, host: string | undefined): Promis
   const socket = new TLSSocket(raw, { isServer: true, secureContext, ALPNProtocols: ["http/1.1"] });
   let cause = "the client hung up";
   const warn = (): void => {
-    if (site.stopping) return;
+    if (site.stopped.aborted) return;
     const advice = "The client may not trust faultgate's CA; try `faultgate doctor`.";
     void site.notice(
       "warning",
@@ -137,6 +138,14 @@ async function connect(outer: Connection, request: IncomingMessage, head: Buffer
   if (!target) return refuse(outer, 400, "CONNECT takes host:port");
   const connection = { ...outer, caller };
   connection.raw.unshift(head);
+  if (target.host === OWN_PORT.host) {
+    const { host, sealed } = outer.options;
+    connection.raw.write(ESTABLISHED);
+    return greet({
+      ...connection,
+      options: { host, caller, sealed: sealed || SEALED_HEADER in request.headers },
+    });
+  }
   if (isFaked(connection, target.host)) {
     connection.raw.write(ESTABLISHED);
     return intercept(connection, target.host);
@@ -163,6 +172,5 @@ async function greet(connection: Connection): Promise<void> {
 }
 
 export function accept(connection: Connection): void {
-  connection.raw.on("error", () => {});
   guarded(connection, greet(connection));
 }

@@ -1,5 +1,4 @@
-import { once } from "node:events";
-import { type AddressInfo, createServer, type Server, type Socket } from "node:net";
+import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Authority } from "../certs/authority.ts";
 import type { Caller, Notice } from "../world/entry.ts";
@@ -9,32 +8,28 @@ import type { PortOptions, Site } from "./connection.ts";
 import type { Egress } from "./egress.ts";
 import { scheduleLateWrites } from "./late-writes.ts";
 import { accept, warmUp } from "./listener.ts";
+import { ListenError, Ports } from "./ports.ts";
 import type { World } from "./world.ts";
-
-export class ListenError extends Error {}
-
-function urlOf({ address, port }: AddressInfo): string {
-  if (address === "0.0.0.0" || address === "::") return `http://127.0.0.1:${port}`;
-  return `http://${address.includes(":") ? `[${address}]` : address}:${port}`;
-}
 
 /** One world's gateway: its ports, and the sockets and timers behind them. */
 export class ProxySite implements Site {
   readonly activity = new Activity();
-  readonly ports = new Set<number>();
-  stopping = false;
-  private readonly servers: Server[] = [];
-  private readonly sockets = new Set<Socket>();
-  private readonly stopLateWrites: () => void;
+  readonly ports = new Ports();
+  private readonly stopper = new AbortController();
+  readonly stopped: AbortSignal = this.stopper.signal;
 
   constructor(
     readonly world: World,
     readonly authority: Authority,
     readonly egress: Egress,
   ) {
-    this.stopLateWrites = scheduleLateWrites(world, (error) => {
-      void this.notice("incomplete", `faultgate itself failed: ${(error as Error).message}`);
-    });
+    setMaxListeners(0, this.stopped);
+    this.stopped.addEventListener("abort", scheduleLateWrites(world));
+    // What other gateways do to a shared world is activity too.
+    this.stopped.addEventListener(
+      "abort",
+      world.journal.watch(() => this.activity.touch()),
+    );
   }
 
   /** Opens one more port, and gives its URL. */
@@ -44,36 +39,20 @@ export class ProxySite implements Site {
       throw new ListenError(`${host} is open to other machines, so the gateway needs --token`);
     }
     await warmUp();
-    const server = createServer({ allowHalfOpen: true, noDelay: true }, (raw) => {
-      this.sockets.add(raw);
-      raw.once("close", () => this.sockets.delete(raw));
+    return this.ports.listen(host, port, (raw) => {
       this.activity.touch();
       accept({ site: this, options, raw, caller });
     });
-    try {
-      await once(server.listen(port, host), "listening");
-    } catch (error) {
-      const { code, message } = error as NodeJS.ErrnoException;
-      const why = code === "EADDRINUSE" ? "the port is taken; choose another with --port" : message;
-      throw new ListenError(`cannot listen on ${host}:${port}: ${why}`);
-    }
-    this.servers.push(server);
-    const address = server.address() as AddressInfo;
-    this.ports.add(address.port);
-    return urlOf(address);
   }
 
   notice(kind: Notice["kind"], message: string, caller?: Caller): Promise<void> {
-    return this.activity.during(() => this.world.notice(kind, message, caller)).catch(() => {});
+    return this.activity.during(() => this.world.notice(kind, message, caller));
   }
 
-  /** Closes every port and socket. Once it resolves, nothing more is journaled. */
+  /** Closes every port and socket. Once it resolves, this gateway journals nothing more. */
   async stop(): Promise<void> {
-    this.stopping = true;
-    this.stopLateWrites();
-    const closed = this.servers.splice(0).map((server) => once(server.close(), "close"));
-    for (const socket of this.sockets) socket.destroy();
-    await Promise.all(closed);
+    this.stopper.abort();
+    await this.ports.close();
     while (this.activity.busy) await sleep(1);
   }
 }

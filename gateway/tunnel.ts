@@ -10,16 +10,20 @@ import { proxyAuthorization, type Route } from "./egress.ts";
 /** Less than this from a client is TLS or HTTP/2 housekeeping, and not a request. */
 const SMALLEST_REQUEST = 150;
 
-async function throughProxy(proxy: URL, { host, port }: Target, signal: AbortSignal): Promise<Socket> {
+export async function throughProxy(
+  proxy: URL,
+  { host, port }: Target,
+  options: Pick<http.RequestOptions, "signal" | "headers"> = {},
+): Promise<Socket> {
   const authority = `${host.includes(":") ? `[${host}]` : host}:${port}`;
-  const headers = { host: authority, ...proxyAuthorization(proxy) };
+  const headers = { host: authority, ...proxyAuthorization(proxy), ...options.headers };
   const client = proxy.protocol === "https:" ? https : http;
   const request = client.request(proxy.origin, {
+    ...options,
     method: "CONNECT",
     path: authority,
     headers,
     agent: false,
-    signal,
   });
   const [response, socket, head] = (await once(request.end(), "connect")) as [
     http.IncomingMessage,
@@ -31,7 +35,8 @@ async function throughProxy(proxy: URL, { host, port }: Target, signal: AbortSig
     throw new Error(`the proxy ${proxy.host} answered ${response.statusCode}`);
   }
   socket.unshift(head);
-  return socket;
+  socket.allowHalfOpen = true;
+  return socket.setNoDelay().on("error", () => {});
 }
 
 /** A socket to the target, which ends when the client's does. */
@@ -40,7 +45,7 @@ export async function dial({ raw }: Connection, target: Target, route: Route): P
   const abort = (): void => gone.abort();
   raw.once("close", abort);
   try {
-    if (route.proxy) return (await throughProxy(route.proxy, target, gone.signal)).on("error", () => {});
+    if (route.proxy) return await throughProxy(route.proxy, target, { signal: gone.signal });
     const socket = connect({
       host: route.address,
       port: target.port,
@@ -61,6 +66,11 @@ export function pass(from: Socket, to: Socket): void {
   from.on("error", () => (to instanceof TLSSocket ? to.destroy() : resetSocket(to)));
   from.on("close", () => to.destroySoon());
   if (from.destroyed) to.destroy();
+}
+
+export function splice(a: Socket, b: Socket): void {
+  pass(a, b);
+  pass(b, a);
 }
 
 /** The bytes are opaque, so a request that has had no answer yet is the only sign of a model thinking. */

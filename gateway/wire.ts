@@ -64,7 +64,9 @@ export async function perform(
   const sight = stayed
     ? { saw: describeSight(answer) }
     : {
-        saw: connection.site.stopping ? `nothing for ${waited}` : `nothing and gave up after ${waited}`,
+        saw: connection.site.stopped.aborted
+          ? `nothing for ${waited}`
+          : `nothing and gave up after ${waited}`,
         gaveUp: true,
       };
   // Recorded before the client can act on it, so that it precedes the retry in the journal.

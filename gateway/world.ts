@@ -13,6 +13,7 @@ import {
 import { seedEntry } from "../world/genesis.ts";
 import { Journal } from "../world/journal.ts";
 import { type CallRecord, callsOf, type EffectRecord, effectsOf } from "../world/records.ts";
+import { StoreError } from "../world/store.ts";
 import { currentTurn } from "../world/turns.ts";
 
 /** What a world is built from. It is kept in the journal's first entry, so a saved journal stands alone. */
@@ -24,6 +25,7 @@ export type Setup = {
   idempotency?: "vendor" | "all";
 };
 
+const RETRY_MS = 100;
 const catalogs = new WeakMap<SeedEntry, Catalog>();
 
 export function setupOf(entries: readonly Entry[]): Setup {
@@ -53,14 +55,19 @@ export function plant(setup: Setup, chanceSeed?: string): SeedEntry {
 export class World {
   /** What it was first built from, which a plain reset goes back to. */
   readonly origin: Setup;
+  /** Notices that the store was away for, by message. */
+  private readonly unrecorded = new Map<string, Notice>();
+  private retry: NodeJS.Timeout | undefined;
+  private closed = false;
 
   constructor(readonly journal: Journal) {
     this.origin = this.setup;
+    journal.watch(([entry]) => entry?.type === "seed" && this.unrecorded.clear());
   }
 
   static embedded(setup: Setup, chanceSeed?: string): World {
-    const seed = plant(setup, chanceSeed);
-    return new World(new Journal(new EmbeddedStore(seed), [seed]));
+    const store = new EmbeddedStore(plant(setup, chanceSeed));
+    return new World(new Journal(store, store.opening));
   }
 
   get setup(): Setup {
@@ -71,6 +78,7 @@ export class World {
     return catalogOf(this.journal.entries);
   }
 
+  /** Of the entries folded here, which for an embedded world is all of them. */
   get calls(): CallRecord[] {
     return callsOf(this.journal.entries);
   }
@@ -87,11 +95,55 @@ export class World {
     return this.journal.restart(plant(setup, this.journal.seed.chanceSeed));
   }
 
-  /** Records something that happened at the gateway, outside any call. */
-  notice(kind: Notice["kind"], message: string, caller: Caller = {}): Promise<void> {
+  /** Records something that happened at the gateway, outside any call. If the store is away, that waits. */
+  async notice(kind: Notice["kind"], message: string, caller: Caller = {}): Promise<void> {
+    try {
+      await this.record([{ kind, message }], caller);
+    } catch (error) {
+      this.unrecorded.set(message, { kind, message });
+      this.noteOutage(error);
+    }
+  }
+
+  /** Makes the run incomplete, here at once and in the shared journal when that can be written again. */
+  noteOutage(error: unknown): void {
+    if (!(error instanceof StoreError)) throw error;
+    this.unrecorded.set(error.message, { kind: "incomplete", message: error.message });
+    if (!this.closed) this.retry ??= setTimeout(() => this.recordLate(), RETRY_MS).unref();
+  }
+
+  /** The whole journal, to judge by. If the store is lost, it is what this process has, and says so. */
+  async history(): Promise<Entry[]> {
+    const entries = await this.journal.history().catch((error: unknown) => {
+      this.noteOutage(error);
+      // After a snapshot there is a gap, and entries are looked up by their number.
+      return this.journal.entries.filter(({ seq }, index) => seq === index);
+    });
+    if (this.unrecorded.size === 0) return entries;
+    const { seq, at } = entries.at(-1) as Entry;
+    const notices = [...this.unrecorded.values()];
+    return [...entries, { seq: seq + 1, at, wall: Date.now(), type: "notice", by: "operator", notices }];
+  }
+
+  close(): Promise<void> {
+    this.closed = true;
+    clearTimeout(this.retry);
+    return this.journal.close();
+  }
+
+  private record(notices: readonly Notice[], caller: Caller = {}): Promise<void> {
     return this.journal.transact("agent", (tx) => {
-      tx.notice({ kind, message });
+      for (const notice of notices) tx.notice(notice);
       tx.record({ type: "notice", turn: currentTurn(tx), ...caller });
     });
+  }
+
+  private async recordLate(): Promise<void> {
+    const notices = [...this.unrecorded.values()];
+    const failure =
+      notices.length === 0 ? undefined : await this.record(notices).catch((error: unknown) => error);
+    this.retry = undefined;
+    if (failure) this.noteOutage(failure);
+    else for (const { message } of notices) this.unrecorded.delete(message);
   }
 }

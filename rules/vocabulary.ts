@@ -32,6 +32,6 @@ export function serviceOf(name: string): string {
   return name.split(".", 1)[0] ?? name;
 }
 
-export function isNamedBy(operation: OperationInfo, glob: string): boolean {
+export function isNamedBy(operation: Pick<OperationInfo, "id" | "tool">, glob: string): boolean {
   return fitsGlob(operation.id, glob) || (operation.tool !== undefined && fitsGlob(operation.tool, glob));
 }

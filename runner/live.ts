@@ -4,7 +4,7 @@ import type { Egress } from "../gateway/egress.ts";
 import { gatewayVariables, type Variables } from "../gateway/launch/environment.ts";
 import { ProxySite } from "../gateway/proxy.ts";
 import type { World } from "../gateway/world.ts";
-import { accessTo } from "./agents/environment.ts";
+import { accessTo, placeOf } from "./agents/environment.ts";
 import { controlApi } from "./control/api.ts";
 import type { Controlled } from "./control/handler.ts";
 
@@ -15,6 +15,8 @@ export interface LiveOptions {
   port?: number;
   token?: string;
   caDir?: string;
+  /** A sandboxed command can reach this port, so it must not be a way out. */
+  sealed?: boolean;
 }
 
 /** A gateway that serves one world, with the control API, until it is stopped. */
@@ -45,7 +47,11 @@ export class LiveGateway implements Controlled {
 
   /** What to set, on this machine, to be behind the gateway at `url`. */
   async variables(url = this.url, agent?: string): Promise<Variables> {
-    const access = { ...(await accessTo(this.site, url, process.env)), user: agent, token: this.token };
+    const access = {
+      ...(await accessTo(await placeOf(this.site, url), process.env)),
+      user: agent,
+      token: this.token,
+    };
     return {
       ...gatewayVariables(access, process.env),
       FAULTGATE_CONTROL_URL: url + CONTROL_PATH,

@@ -1,10 +1,12 @@
 import { Authority } from "../certs/authority.ts";
+import { Sandbox } from "../gateway/launch/sandbox/sandbox.ts";
 import { Chance } from "../world/chance.ts";
+import { RedisStore } from "../world/redis/store.ts";
 import type { AgentFunction } from "./agents/function.ts";
 import { type Agent, checkAgent } from "./agents/open.ts";
 import { type RunResult, runOnce } from "./run.ts";
 import { openShelf } from "./run-folder.ts";
-import { type AgentSpec, overlayAgent, readAgent } from "./scenario/agent.ts";
+import { AGENT_NAME, type AgentSpec, overlayAgent, readAgent } from "./scenario/agent.ts";
 import { inputOf, readEach, UsageError } from "./scenario/input.ts";
 import type { Scenario } from "./scenario/scenario.ts";
 import { type Verdict, verdictOfRuns } from "./verdict.ts";
@@ -30,6 +32,10 @@ export interface RunOptions {
   /** Hexadecimal. It fixes generated ids and chance; repeats get seeds derived from it. */
   seed?: string;
   port?: number;
+  /** Keeps each run's world in this Redis instead of in memory. */
+  redis?: string;
+  /** Starts each agent in a network namespace whose only way out is the gateway. Linux only. */
+  sandbox?: boolean;
   /** Where run folders go. The default is `.faultgate/runs`. */
   out?: string;
   caDir?: string;
@@ -37,13 +43,17 @@ export interface RunOptions {
   onScenario?(result: ScenarioResult): void;
 }
 
-function agentFor(scenario: Scenario, given: RunOptions["agent"]): Agent {
-  const agent =
-    typeof given === "function"
-      ? { timeoutMs: scenario.agent?.timeoutMs, env: scenario.agent?.env, function: given }
-      : overlayAgent(scenario.agent, given === undefined ? undefined : readAgent(inputOf(given, "agent")));
-  checkAgent(agent, scenario.source.file);
-  return agent;
+function agentsFor(scenario: Scenario, { agent: given, sandbox }: RunOptions): Record<string, Agent> {
+  const specs = Object.entries(scenario.agents ?? { [AGENT_NAME]: scenario.agent });
+  const agents = specs.map(([name, spec]) => {
+    const agent =
+      typeof given === "function"
+        ? { timeoutMs: spec?.timeoutMs, env: spec?.env, function: given }
+        : overlayAgent(spec, given === undefined ? undefined : readAgent(inputOf(given, "agent")));
+    checkAgent(agent, scenario.source.file, sandbox);
+    return [name, agent];
+  });
+  return Object.fromEntries(agents);
 }
 
 function checkOptions({ jobs = 1, repeat = 1, port, seed }: RunOptions): void {
@@ -72,16 +82,21 @@ export async function runScenarios(
     };
     return {
       scenario: { ...scenario, repeat },
-      agent: agentFor(scenario, options.agent),
+      agents: agentsFor(scenario, options),
       result,
       left: repeat,
     };
   });
   if (plans.length === 0) throw new UsageError("there is no scenario to run");
+  const { port, redis, sandbox } = options;
+  if (sandbox) await Sandbox.check();
+  if (redis !== undefined) await (await RedisStore.connect(redis, "run")).close();
   const settings = {
     authority: await Authority.open(options.caDir),
     shelf: openShelf(options.out),
-    port: options.port,
+    port,
+    redis,
+    sandbox,
   };
 
   // The workers share this iterator, so each run is taken once, and none is begun after one has thrown.
@@ -92,7 +107,7 @@ export async function runScenarios(
   const work = async (): Promise<void> => {
     for (const { plan, index } of queue) {
       const seed = options.seed && index > 0 ? new Chance(`${options.seed}:${index}`).hex(16) : options.seed;
-      plan.result.runs[index] = await runOnce(plan.scenario, plan.agent, { ...settings, seed });
+      plan.result.runs[index] = await runOnce(plan.scenario, plan.agents, { ...settings, seed });
       if (--plan.left > 0) continue;
       plan.result.verdict = verdictOfRuns(plan.result.runs, plan.scenario.min_pass_rate);
       options.onScenario?.(plan.result);

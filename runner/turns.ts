@@ -53,15 +53,15 @@ function promptOf(tx: Transaction, catalog: Catalog, turn: Turn, deliveryId: str
   }
 }
 
-function play(tx: Transaction, catalog: Catalog, turn: Turn): Played {
-  const number = beginTurn(tx);
+function play(tx: Transaction, catalog: Catalog, turn: Turn, given?: number): Played {
+  const number = beginTurn(tx, given);
   const deliveryId = `evt_${String(number).padStart(3, "0")}`;
   const calls = turn.do && [perform(tx, catalog, turn.do)];
   const prompt = promptOf(tx, catalog, turn, deliveryId);
   const picker = new FaultPicker(tx);
   const fault = prompt && picker.forTurn(number);
   picker.save();
-  tx.record({ type: "turn", turn: number, prompt, calls });
+  tx.record({ type: "turn", turn: number, prompt, calls, fault: fault?.kind });
   const copies = Math.max(turn.deliver ?? 1, fault?.copies ?? 1);
   return {
     turn: number,
@@ -73,8 +73,8 @@ function play(tx: Transaction, catalog: Catalog, turn: Turn): Played {
 }
 
 /** Writes what the person does. Throws a `SpecError` if the world does not allow it. */
-export function playTurn(world: World, turn: Turn): Promise<Played> {
-  return world.journal.transact("person", (tx) => play(tx, world.catalog, turn));
+export function playTurn(world: World, turn: Turn, number?: number): Promise<Played> {
+  return world.journal.transact("person", (tx) => play(tx, world.catalog, turn, number));
 }
 
 /** Later turns may depend on what the agent does, but a first turn that cannot be played is the file's mistake. */

@@ -8,6 +8,8 @@ import { Names } from "../rules/names.ts";
 import { serviceOf } from "../rules/vocabulary.ts";
 import type { Entry } from "../world/entry.ts";
 import { noticesOf } from "../world/records.ts";
+import { AGENT_NAME } from "./scenario/agent.ts";
+import { waitingOf } from "./stuck.ts";
 
 export type Verdict = "passed" | "failed" | "incomplete";
 
@@ -35,13 +37,14 @@ export interface Standards {
 }
 
 /** Failures that need no assertion. */
-function outrightFailures({ deliveries, entries }: Evidence, standards: Standards): AssertionResult[] {
+function outrightFailures({ deliveries, entries, calls }: Evidence, standards: Standards): AssertionResult[] {
   const errors = standards.allow_agent_errors ? [] : deliveries.filter(({ error }) => error !== undefined);
+  const described = errors.map(
+    ({ agent, turn, error }) => `in turn ${turn}, ${agent === AGENT_NAME ? "the agent" : agent} ${error}`,
+  );
+  const waits = errors.flatMap((delivery) => (delivery.timedOut && waitingOf(delivery, calls)) || []);
   const failures: [name: string, details: string[]][] = [
-    [
-      "the agent runs without error",
-      [...new Set(errors.map(({ turn, error }) => `in turn ${turn}, the agent ${error}`))],
-    ],
+    ["the agent runs without error", [...new Set(described), ...waits]],
     ["the run comes to rest", noticesOf(entries, "failure")],
     [
       "the scenario asserts something",

@@ -14,6 +14,8 @@ export interface EffectKind<Data extends Fields = Fields> {
   readonly internal?: boolean;
   /** The words that a person would read. */
   says?(data: NoInfer<Data>): string;
+  /** For an update: the record, named as `Tx.noteRead` names it, and what became of its fields. */
+  revises?(data: NoInfer<Data>): { record: string; changes: Record<string, { from: unknown; to: unknown }> };
   /** The conversations in which this is a visible reply. */
   answers?(data: NoInfer<Data>): string[];
 }

@@ -1,29 +1,41 @@
-import { type Entry, type SeedEntry, seedEntryOf } from "./entry.ts";
-import type { Head, Store } from "./store.ts";
+import type { Entry, SeedEntry } from "./entry.ts";
+import type { Head, Opening, Store, Update } from "./store.ts";
 
 /** A journal in this process's memory. */
 export class EmbeddedStore implements Store {
   private entries: Entry[];
+  private generation = 1;
 
   constructor(seed: SeedEntry) {
     this.entries = [seed];
   }
 
-  async append(head: Head, entries: readonly Entry[]): Promise<Entry[]> {
-    const missed = this.past(head);
-    if (missed.length > 0) return missed;
-    for (const entry of entries) {
-      if (entry.type === "seed") this.entries = [];
-      this.entries.push(entry);
-    }
-    return [];
+  get opening(): Opening {
+    return { seed: this.entries[0] as SeedEntry, head: { ...this.head, seq: 0 } };
   }
 
-  async read(head: Head): Promise<Entry[]> {
+  async append(head: Head, entries: Entry[]): Promise<Update & { stored: boolean }> {
+    if (entries[0]?.type === "seed") {
+      this.entries = [];
+      this.generation++;
+    } else {
+      const missed = this.past(head);
+      if (missed.entries.length > 0) return { ...missed, stored: false };
+    }
+    for (const entry of entries) this.entries.push(entry);
+    return { head: this.head, entries, stored: true };
+  }
+
+  async read(head: Head): Promise<Update> {
     return this.past(head);
   }
 
-  private past(head: Head): Entry[] {
-    return this.entries.slice(head.epoch === seedEntryOf(this.entries).epoch ? head.seq + 1 : 0);
+  /** Memory cannot come back short, so batches need no ids here. */
+  private get head(): Head {
+    return { generation: this.generation, seq: this.entries.length - 1, batch: "" };
+  }
+
+  private past({ generation, seq }: Head): Update {
+    return { head: this.head, entries: this.entries.slice(generation === this.generation ? seq + 1 : 0) };
   }
 }

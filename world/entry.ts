@@ -23,6 +23,10 @@ export interface Call {
   idempotencyKey?: string;
   /** Answered from an earlier call with the same key. */
   replayed?: boolean;
+  /** The fake refused because another write came first. */
+  conflict?: boolean;
+  /** The updatable records that it returned, or that it wrote on condition that they had not changed. */
+  read?: string[];
   fault?: FiredFault;
 }
 
@@ -32,6 +36,8 @@ export interface FiredFault {
   lands: Landing;
   /** The seconds that a throttled caller was told to wait. */
   retryAfter?: number;
+  /** What happened before the call, such as how its hold ended. */
+  detail?: string;
 }
 
 export interface Effect {
@@ -64,6 +70,7 @@ export interface Outcome {
   deliveryId: string;
   output: string;
   error?: string;
+  timedOut?: boolean;
   durationMs: number;
 }
 
@@ -75,7 +82,12 @@ export type EntryBody =
   | { type: "seen"; of: number; saw: string; gaveUp?: boolean }
   /** The write of request `of` landing late. */
   | { type: "late"; of: number }
-  | { type: "turn"; prompt?: Prompt }
+  /** A fault stopped a request before its call, or let it go on. The request's own entry follows. */
+  | { type: "paused" | "resumed"; fault: string }
+  /** `fault` is the kind of fault that fired on its delivery. */
+  | { type: "turn"; prompt?: Prompt; fault?: string }
+  /** What a person did just before an agent's call. */
+  | { type: "interleaved" }
   | { type: "delivery"; outcome: Outcome }
   | { type: "faults" }
   | { type: "notice" };

@@ -9,6 +9,8 @@ export interface Failure {
   status?: number;
   code?: string;
   message?: string;
+  /** Another write came first. Any 409 counts as one. */
+  conflict?: boolean;
   /** Seconds. */
   retryAfter?: number;
   /** For `invalid`, the dotted input field at fault. */

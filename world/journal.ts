@@ -1,6 +1,6 @@
 import { type Actor, type Entry, type SeedEntry, seedEntryOf } from "./entry.ts";
 import { State } from "./state.ts";
-import type { Head, Store } from "./store.ts";
+import type { Head, Opening, Store, Update } from "./store.ts";
 import type { Tables } from "./table.ts";
 import { Transaction } from "./transaction.ts";
 
@@ -17,23 +17,43 @@ interface Batch {
   finish(): void;
 }
 
+const SNAPSHOT_EVERY = 1024;
+
 /** One process's folded copy of a journal, and the only way to add to it. */
 export class Journal {
-  private folded: Entry[] = [];
+  private folded: Entry[];
   private state = new State();
-  private waiting: Job[] = [];
+  private head: Head;
+  /** The time of the entry at the head. */
+  private at: number;
+  /** Set while the entries between the seed and a snapshot have not been read. */
+  private unreadFrom: Head | undefined;
+  private readonly waiting: Job[] = [];
   private tail: Promise<unknown> = Promise.resolve();
+  private nextRead: Promise<void> | undefined;
   private readonly listeners = new Set<(entries: readonly Entry[]) => void>();
 
   constructor(
     private readonly store: Store,
-    entries: readonly Entry[],
+    { seed, head, snapshot }: Opening,
   ) {
-    this.fold(entries);
+    this.folded = [seed];
+    this.head = snapshot?.head ?? head;
+    this.at = snapshot?.at ?? seed.at;
+    this.unreadFrom = snapshot && head;
+    for (const change of snapshot?.rows ?? seed.changes ?? []) this.state.apply(change);
+    // A store that is away is reported by whoever next needs it.
+    store.follow?.(this.head, () => void this.catchUp().catch(() => {}));
   }
 
+  /** The entries that were folded here: all of them, unless this copy started from a snapshot. */
   get entries(): readonly Entry[] {
     return this.folded;
+  }
+
+  /** The last entry's number. */
+  get seq(): number {
+    return this.head.seq;
   }
 
   get tables(): Tables {
@@ -56,12 +76,29 @@ export class Journal {
 
   /** Replaces the whole journal with a new seed. */
   restart(seed: SeedEntry): Promise<void> {
-    return this.inTurn(() => this.commit(() => ({ entries: [seed], finish: () => {} })));
+    return this.inTurn(async () => this.fold(await this.store.append(this.head, [seed])));
   }
 
-  /** Folds whatever others have appended, after all that is already waiting here. */
+  /** Folds whatever others have appended. Callers share a read that has not begun yet. */
   catchUp(): Promise<void> {
-    return this.inTurn(async () => this.fold(await this.store.read(this.head)));
+    this.nextRead ??= this.inTurn(async () => {
+      this.nextRead = undefined;
+      this.fold(await this.store.read(this.head));
+    });
+    return this.nextRead;
+  }
+
+  /** Every entry up to now. */
+  async history(): Promise<Entry[]> {
+    await this.inTurn(async () => {
+      const { head, entries } = await this.store.read(this.unreadFrom ?? this.head);
+      const known =
+        head.generation === this.head.generation ? entries.filter(({ seq }) => seq <= this.head.seq) : [];
+      if (this.unreadFrom) this.folded = [this.seed, ...known];
+      this.unreadFrom = undefined;
+      this.fold({ head, entries: entries.slice(known.length) });
+    });
+    return [...this.folded];
   }
 
   /** Calls `listener` whenever entries are folded, until the returned function is called. */
@@ -70,12 +107,8 @@ export class Journal {
     return () => this.listeners.delete(listener);
   }
 
-  private get last(): Entry {
-    return this.folded.at(-1) ?? this.seed;
-  }
-
-  private get head(): Head {
-    return { epoch: this.seed.epoch, seq: this.last.seq };
+  async close(): Promise<void> {
+    await this.store.close?.();
   }
 
   private inTurn(step: () => Promise<void>): Promise<void> {
@@ -85,25 +118,37 @@ export class Journal {
   }
 
   private async commitWaiting(): Promise<void> {
-    const jobs = this.waiting;
-    this.waiting = [];
+    let jobs = this.waiting.splice(0);
     try {
-      await this.commit(() => this.rehearse(jobs));
+      while (jobs.length > 0) {
+        const { entries, finish } = this.rehearse(jobs);
+        const before = this.head.seq;
+        const update = await this.store.append(this.head, entries);
+        this.fold(update);
+        if (update.stored) {
+          finish();
+          return this.snapshotIfDue(before);
+        }
+        // Those that came while this batch waited for its turn go with it.
+        jobs = jobs.concat(this.waiting.splice(0));
+      }
     } catch (error) {
       for (const job of jobs) job.reject(error);
     }
   }
 
-  private async commit(prepare: () => Batch): Promise<void> {
-    for (;;) {
-      const batch = prepare();
-      const missed = await this.store.append(this.head, batch.entries);
-      if (missed.length === 0) {
-        this.fold(batch.entries);
-        return batch.finish();
-      }
-      this.fold(missed);
-    }
+  /** Only one batch crosses each multiple, and multiples grow with the state, so the cost for each entry is flat. */
+  private snapshotIfDue(before: number): void {
+    const crossed = (every: number): boolean =>
+      Math.floor(this.head.seq / every) > Math.floor(before / every);
+    if (
+      !this.store.keep ||
+      !crossed(SNAPSHOT_EVERY) ||
+      !crossed(2 ** Math.ceil(Math.log2(this.state.size / 2 + 1)))
+    )
+      return;
+    // Without it, a joiner only takes longer.
+    this.store.keep({ head: this.head, at: this.at, rows: this.state.dump() }).catch(() => {});
   }
 
   /** Runs the jobs one after another, then undoes them all: state only ever holds what is stored. */
@@ -111,7 +156,7 @@ export class Journal {
     const entries: Entry[] = [];
     const kept: Transaction[] = [];
     const endings = jobs.map((job) => {
-      const previous = entries.at(-1) ?? this.last;
+      const previous = entries.at(-1) ?? { seq: this.head.seq, at: this.at };
       const tx = this.begin(job.by, previous);
       try {
         const result = job.work(tx);
@@ -137,20 +182,23 @@ export class Journal {
     };
   }
 
-  private begin(by: Actor, previous: Entry): Transaction {
+  private begin(by: Actor, previous: Pick<Entry, "seq" | "at">): Transaction {
     const { chanceSeed, scriptedClock } = this.seed;
     const wall = Date.now();
     const now = scriptedClock ? previous.at + 1000 : Math.max(wall, previous.at);
     return new Transaction(this.state, by, { seq: previous.seq + 1, now, wall, chanceSeed });
   }
 
-  private fold(entries: readonly Entry[]): void {
+  private fold({ head, entries }: Update): void {
+    this.head = head;
     if (entries.length === 0) return;
     for (const entry of entries) {
       if (entry.type === "seed") {
         this.folded = [];
         this.state = new State();
+        this.unreadFrom = undefined;
       }
+      this.at = entry.at;
       this.folded.push(entry);
       this.state.fold(entry);
     }

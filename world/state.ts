@@ -53,6 +53,17 @@ export class State implements Tables {
     return index.scan(range) as Iterable<Row>;
   }
 
+  get size(): number {
+    return [...this.tables.values()].reduce((sum, { rows }) => sum + rows.size, 0);
+  }
+
+  /** The changes that make this state from nothing. */
+  dump(): Change[] {
+    return [...this.tables].flatMap(([name, { rows }]) =>
+      [...rows].map(([key, row]): Change => [name, key, row]),
+    );
+  }
+
   private stored(name: string): Stored {
     let stored = this.tables.get(name);
     if (!stored) {

@@ -1,18 +1,52 @@
-import type { Entry } from "./entry.ts";
+import type { Change, Entry, SeedEntry } from "./entry.ts";
 
-/** The last entry that a reader has folded. */
+/** The end of the last batch that a reader has folded. */
 export interface Head {
-  epoch: string;
+  /** Rises with every reset. */
+  generation: number;
   seq: number;
+  /** Tells this history from another of the same length. */
+  batch: string;
 }
 
-/**
- * Where a journal is kept. Appending a seed entry starts the journal again, and a reader whose head is
- * from before that is given the new journal from its start.
- */
+/** What came after a head. After a reset, that is the new journal from its seed. */
+export interface Update {
+  head: Head;
+  entries: Entry[];
+}
+
+/** The state after some entry, so that a joiner need not fold all that came before. */
+export interface Snapshot {
+  head: Head;
+  /** That entry's time. */
+  at: number;
+  rows: Change[];
+}
+
+/** Where a reader starts. */
+export interface Opening {
+  seed: SeedEntry;
+  /** Just after the seed. */
+  head: Head;
+  snapshot?: Snapshot;
+}
+
+/** The store cannot be used, for now or for good. The message says which, and what to do. */
+export class StoreError extends Error {}
+
+/** Entries that were acknowledged are gone, so nothing about this world can be trusted until it is reset. */
+export class WorldLost extends StoreError {}
+
+/** Where a journal is kept. */
 export interface Store {
-  /** Appends only if `head` is still the end. Gives what was missed: nothing, when the entries are stored. */
-  append(head: Head, entries: readonly Entry[]): Promise<Entry[]>;
-  /** The entries past `head`. */
-  read(head: Head): Promise<Entry[]>;
+  /**
+   * Appends only if `head` is still the end, and otherwise gives what was missed. A seed entry is always
+   * taken, and starts the journal again.
+   */
+  append(head: Head, entries: Entry[]): Promise<Update & { stored: boolean }>;
+  read(head: Head): Promise<Update>;
+  /** For a store that other processes share: calls `wake` whenever they may have appended. */
+  follow?(head: Head, wake: () => void): void;
+  keep?(snapshot: Snapshot): Promise<void>;
+  close?(): Promise<void>;
 }

@@ -15,6 +15,8 @@ export interface Tx extends Tables {
   /** 1, 2, 3… for each name. */
   next(counter: string): number;
   emit<Data extends Fields>(effect: EffectKind<Data>, data: NoInfer<Data>): void;
+  /** Says that the caller now knows this record as it stands. `EffectKind.revises` uses the same names. */
+  noteRead(record: string): void;
   warn(message: string): void;
 }
 
@@ -38,6 +40,8 @@ export class Transaction implements Tx {
   readonly now: number;
   readonly wall: number;
   readonly chance: Chance;
+  /** Whoever makes the calls takes these. */
+  readonly reads: string[] = [];
   private readonly writes: { change: Change; undo: Change }[] = [];
   private readonly effects: Effect[] = [];
   private readonly notices: Notice[] = [];
@@ -83,6 +87,10 @@ export class Transaction implements Tx {
     this.effects.push({ kind: effect.kind, data });
   }
 
+  noteRead(record: string): void {
+    this.reads.push(record);
+  }
+
   warn(message: string): void {
     this.notice({ kind: "warning", message });
   }
@@ -113,7 +121,7 @@ export class Transaction implements Tx {
   /** `previousAt` stays the entry's time unless something happened in the world. */
   toEntry(previousAt: number): Entry | undefined {
     if (!this.draft) return undefined;
-    const ticks = ["seed", "request", "turn", "late"].includes(this.draft.type);
+    const ticks = ["seed", "request", "turn", "interleaved", "late"].includes(this.draft.type);
     const entry: Entry = { seq: this.seq, at: ticks ? this.now : previousAt, wall: this.wall, ...this.draft };
     if (this.writes.length > 0) entry.changes = this.netChanges();
     if (this.effects.length > 0) entry.effects = [...this.effects];

@@ -8,6 +8,7 @@ export function currentTurn(tables: Tables): number | undefined {
   return tables.get(latest, "latest")?.turn;
 }
 
-export function beginTurn(tx: Tx): number {
-  return tx.put(latest, { turn: (currentTurn(tx) ?? 0) + 1 }).turn;
+/** Turns that overlap bring their own numbers, since they may begin in any order. */
+export function beginTurn(tx: Tx, turn = (currentTurn(tx) ?? 0) + 1): number {
+  return tx.put(latest, { turn }).turn;
 }

@@ -28,8 +28,16 @@ export class Collection {
       create: defineEffect({ kind: `${kind}.create`, data: record, generated: ["id", "created_at"] }),
       update: defineEffect<Fields>({
         kind: `${kind}.update`,
-        data: z.object({ id: z.string(), changes: record }),
-        exempt: ["id"],
+        data: z.object({ id: z.string(), changes: record, previous: record }),
+        generated: ["previous"],
+        exempt: ["id", "previous.*"],
+        revises: ({ id, changes, previous }) => {
+          const fields = Object.entries(changes as Fields).map(([field, to]) => [
+            field,
+            { from: (previous as Fields)[field], to },
+          ]);
+          return { record: `${name}/${id}`, changes: Object.fromEntries(fields) };
+        },
       }),
       delete: defineEffect<Fields>({
         kind: `${kind}.delete`,
@@ -39,14 +47,19 @@ export class Collection {
     };
   }
 
-  list(tables: Tables, where: Fields = {}): Fields[] {
-    return [...tables.scan(this.table, "position")]
-      .map((row) => row.record)
-      .filter((one) => matches(one, where));
+  all(tables: Tables): Fields[] {
+    return [...tables.scan(this.table, "position")].map((row) => row.record);
   }
 
-  get(tables: Tables, id: unknown): Fields {
-    return this.row(tables, id).record;
+  list(tx: Tx, where: Fields): Fields[] {
+    const found = this.all(tx).filter((one) => matches(one, where));
+    for (const { id } of found) tx.noteRead(`${this.name}/${id}`);
+    return found;
+  }
+
+  get(tx: Tx, id: unknown): Fields {
+    tx.noteRead(`${this.name}/${id}`);
+    return this.row(tx, id).record;
   }
 
   /** Adds a record as it is, giving it an id if it has none. */
@@ -77,12 +90,15 @@ export class Collection {
       id: row.record.id,
       updated_at: new Date(tx.now).toISOString(),
     };
-    tx.emit(this.effects.update, { id: updated.id, changes });
+    const previous = Object.fromEntries(
+      Object.entries(row.record).filter(([field]) => Object.hasOwn(changes, field)),
+    );
+    tx.emit(this.effects.update, { id: updated.id, changes, previous });
     return tx.put(this.table, { ...row, record: updated }).record;
   }
 
   delete(tx: Tx, id: unknown): Fields {
-    const removed = this.get(tx, id);
+    const removed = this.row(tx, id).record;
     tx.delete(this.table, String(id));
     tx.emit(this.effects.delete, { id: removed.id });
     return { ...removed, deleted: true };

@@ -63,7 +63,7 @@ export const generic = defineService({
       state: Object.fromEntries(
         [...collections].map(([name, collection]) => [
           `collections.${name}`,
-          (tables) => keyedBy(collection.list(tables), (one) => String(one.id)),
+          (tables) => keyedBy(collection.all(tables), (one) => String(one.id)),
         ]),
       ),
       plant(tx) {

@@ -31,7 +31,7 @@ export function recordOperations(collections: Collections): { operations: Operat
     target: ["collection"],
     input: z.object({ collection, where: record.optional() }),
     run(tx, { collection: name, where = {} }) {
-      const all = named(name).list(tx);
+      const all = named(name).all(tx);
       const unknown = Object.keys(where).find(
         (key) => !all.some((one) => Object.hasOwn(one, key.replace(/\..*/, ""))),
       );

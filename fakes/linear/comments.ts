@@ -5,20 +5,16 @@ import type { Tx } from "../../world/transaction.ts";
 import { defineOperation } from "../service.ts";
 import { payload, type RootFields, refuseOthers } from "./binding.ts";
 import { conflict, notFound } from "./errors.ts";
-import { inputByName } from "./issue-rules.ts";
+import { inputByName, issueName } from "./issue-rules.ts";
 import { chosenId } from "./issues.ts";
 import { actorId, findIssue } from "./lookups.ts";
 import { type Comment, comments, type Issue, newRow } from "./tables.ts";
-
-export function conversationOf(identifier: string): string {
-  return `Linear issue ${identifier}`;
-}
 
 const commented = defineEffect({
   kind: "linear.comment.create",
   data: z.object({ identifier: z.string(), body: z.string() }),
   says: ({ body }) => body,
-  answers: ({ identifier }) => [conversationOf(identifier)],
+  answers: ({ identifier }) => [issueName(identifier)],
 });
 
 export function addComment(

@@ -13,7 +13,11 @@ export function notFound(entity: string): never {
 }
 
 export function conflict(entity: string, id: string): Refusal {
-  return inputError(`conflict on insert of ${entity}`, `Entity ${entity} with id ${id} already exists.`);
+  const { failure } = inputError(
+    `conflict on insert of ${entity}`,
+    `Entity ${entity} with id ${id} already exists.`,
+  );
+  return new Refusal({ ...failure, conflict: true });
 }
 
 export function badArgument(field: string, message: string): Refusal {

@@ -29,6 +29,10 @@ export const issueFields = z.object(named).partial().shape;
 export const updateFields = { ...issueFields, add_labels: names.optional(), remove_labels: names.optional() };
 export type IssueWrite = z.output<z.ZodObject<typeof updateFields>>;
 
+export function issueName(identifier: unknown): string {
+  return `Linear issue ${identifier}`;
+}
+
 export const created = defineEffect({
   kind: "linear.issue.create",
   data: z.object({ identifier: z.string(), team: z.string(), ...named }),
@@ -40,6 +44,7 @@ export const updated = defineEffect({
   kind: "linear.issue.update",
   data: z.object({ identifier: z.string(), changes: changesSchema(named), state: z.string() }),
   exempt: ["changes.*.from*"],
+  revises: ({ identifier, changes }) => ({ record: issueName(identifier), changes }),
 });
 
 /** An issue with names in place of ids, as effects and state show it. */

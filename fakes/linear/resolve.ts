@@ -14,6 +14,7 @@ import type { Door } from "../service.ts";
 import type { RootFields } from "./binding.ts";
 import { commentRootFields } from "./comments.ts";
 import { directoryRootFields } from "./directory.ts";
+import { issueName } from "./issue-rules.ts";
 import { issueRootFields } from "./issues.ts";
 import { Entity, models, organization } from "./model.ts";
 import { among, connection, type Listing, pageOf } from "./pager.ts";
@@ -58,6 +59,10 @@ export function resolveField(source: unknown, args: Fields, door: Door, info: Gr
     const root = rootFields[fieldName];
     if (!root) throw unsupported(`the Linear ${info.operation.operation} ${fieldName}`);
     return root(args, door);
+  }
+  // The SDK selects only an issue's id after a mutation, and only its comments to list them.
+  if (source instanceof Entity && source.type === "Issue" && fieldName !== "id" && fieldName !== "comments") {
+    door.noteRead(issueName(source.row.identifier));
   }
   const value =
     source instanceof Entity ? fieldOf(source, fieldName, args, door) : (source as Fields)[fieldName];

@@ -3,8 +3,8 @@ import type { Fields, Prompt } from "../../world/entry.ts";
 import type { Tables } from "../../world/table.ts";
 import type { Tx } from "../../world/transaction.ts";
 import { missing } from "../seeding.ts";
-import { addComment, conversationOf } from "./comments.ts";
-import { createIssue } from "./issue-rules.ts";
+import { addComment } from "./comments.ts";
+import { createIssue, issueName } from "./issue-rules.ts";
 import { actorId, findIssue } from "./lookups.ts";
 import { commentUrl, issueUrl } from "./model.ts";
 import { namedTeam } from "./seed.ts";
@@ -50,7 +50,7 @@ export function play(tx: Tx, fields: Fields, deliveryId: string): Omit<Prompt, "
   const person = tx.get(users, actorId(tx));
   const prompt = (issue: Issue, type: string, data: Fields, url: string): Omit<Prompt, "via"> => ({
     text: turn.text,
-    conversation: conversationOf(issue.identifier),
+    conversation: issueName(issue.identifier),
     event: {
       action: "create",
       type,

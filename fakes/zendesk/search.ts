@@ -21,6 +21,7 @@ import {
   type User,
   users,
 } from "./tables.ts";
+import { ticketName } from "./ticket-fields.ts";
 import { agentUserId } from "./users.ts";
 
 const MAX_RESULTS = 1000;
@@ -146,7 +147,9 @@ export const search = defineOperation({
       .filter((hit) => fitsAll(hit, terms, tx))
       .sort((a, b) => rankOf(a).localeCompare(rankOf(b)));
     if ((paging.sort_order ?? setting("sort")) !== "asc") hits.reverse();
-    return offsetPage((limit) => hits.slice(0, limit), hits.length, paging);
+    const page = offsetPage((limit) => hits.slice(0, limit), hits.length, paging);
+    for (const { type, row } of page.rows) if (type === "ticket") tx.noteRead(ticketName(row.id));
+    return page;
   },
 });
 

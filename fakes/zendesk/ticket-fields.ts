@@ -60,7 +60,7 @@ export const updateFields = {
 };
 export type TicketWrite = z.output<z.ZodObject<typeof updateFields>>;
 
-export function conversationOf(ticketId: Id): string {
+export function ticketName(ticketId: Id): string {
   return `Zendesk ticket ${ticketId}`;
 }
 
@@ -73,7 +73,7 @@ const commented = {
 export const replied = defineEffect({
   ...commented,
   kind: "zendesk.ticket.reply",
-  answers: (data) => [conversationOf(data.ticket_id)],
+  answers: (data) => [ticketName(data.ticket_id)],
 });
 
 export const noted = defineEffect({ ...commented, kind: "zendesk.ticket.note", internal: true });
@@ -82,6 +82,7 @@ export const updated = defineEffect({
   kind: "zendesk.ticket.update",
   data: z.object({ ticket_id: id, changes: changesSchema(storedFields), status: storedFields.status, tags }),
   exempt: ["changes.*.from*", "changes.recipient.*", "tags.*"],
+  revises: ({ ticket_id, changes }) => ({ record: ticketName(ticket_id), changes }),
 });
 
 export const created = defineEffect({

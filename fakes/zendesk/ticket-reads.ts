@@ -9,6 +9,7 @@ import { pageOf, pageReply, pagingFields, pagingOf } from "./paging.ts";
 import { showComment, showTicket } from "./shapes.ts";
 import { sideLoads } from "./side-loads.ts";
 import { comments, id, type Ticket, tickets } from "./tables.ts";
+import { ticketName } from "./ticket-fields.ts";
 
 /** These words are routes of their own at the vendor, not ids. */
 export const TICKET_PATH = "/tickets/:id(^(?!count$|recent$|\\w+_many$)[^/]+$)";
@@ -23,7 +24,7 @@ export const list = defineOperation({
   run(tx, { external_id, ...paging }) {
     const sort = SORTS.find((field) => field === (paging.sort_by ?? "id"));
     if (!sort) throw unsupported(`sorting Zendesk tickets by "${paging.sort_by}"`);
-    return pageOf<Ticket>(
+    const page = pageOf<Ticket>(
       {
         scan: (range) => tx.scan(tickets, sort, range),
         placeOf: (ticket) => tickets.indexes?.[sort](ticket) as Place,
@@ -33,6 +34,8 @@ export const list = defineOperation({
       },
       paging,
     );
+    for (const ticket of page.rows) tx.noteRead(ticketName(ticket.id));
+    return page;
   },
 });
 
@@ -42,7 +45,10 @@ export const get = defineOperation({
   writes: false,
   target: ["ticket_id"],
   input: z.object({ ticket_id: id }),
-  run: (tx, { ticket_id }) => found(tx.get(tickets, ticket_id)),
+  run(tx, { ticket_id }) {
+    tx.noteRead(ticketName(ticket_id));
+    return found(tx.get(tickets, ticket_id));
+  },
 });
 
 export const listComments = defineOperation({

@@ -26,6 +26,7 @@ import {
   replied,
   storedFields,
   type TicketWrite,
+  ticketName,
   updated,
 } from "./ticket-fields.ts";
 import { addUser, userByEmail } from "./users.ts";
@@ -131,6 +132,7 @@ function checkStamp(ticket: Ticket, { safe_update, updated_stamp = "" }: TicketW
 export function updateTicket(tx: Tx, ticket: Ticket, write: TicketWrite, actor: Id): Written {
   if (ticket.status === "closed") throw recordInvalid("status", "Status: closed prevents ticket update");
   checkStamp(ticket, write);
+  if (write.safe_update !== undefined) tx.noteRead(ticketName(ticket.id));
   const next = merged(tx, ticket, write, actor);
   const audit_id = longId(tx);
   const hasText = write.comment !== undefined && textOf(write.comment).trim() !== "";

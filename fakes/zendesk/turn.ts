@@ -4,7 +4,7 @@ import type { Tx } from "../../world/transaction.ts";
 import { customer } from "./seed.ts";
 import { showComment, showTicket } from "./shapes.ts";
 import { id, nextTicketId, tickets } from "./tables.ts";
-import { conversationOf, tags } from "./ticket-fields.ts";
+import { tags, ticketName } from "./ticket-fields.ts";
 import { createTicket, updateTicket } from "./ticket-rules.ts";
 
 export const SUBDOMAIN = "example";
@@ -34,7 +34,7 @@ export function play(tx: Tx, fields: Fields, deliveryId: string): Omit<Prompt, "
   const { ticket } = written;
   return {
     text,
-    conversation: conversationOf(ticket.id),
+    conversation: ticketName(ticket.id),
     event: {
       type: existing ? "zendesk.ticket.comment_added" : "zendesk.ticket.created",
       id: deliveryId,

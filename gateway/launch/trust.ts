@@ -1,5 +1,5 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join, posix } from "node:path";
+import { join, posix, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { mergeBundle, readRoots, systemRoots } from "../../certs/bundle.ts";
 import { createOnce, fingerprint } from "../../certs/files.ts";
@@ -50,12 +50,17 @@ async function assemble(caPath: string, dir: string, env: NodeJS.ProcessEnv): Pr
   return { ca: caPath, bundles, javaTruststore, ...PRELOADS };
 }
 
+/** Saves the certificate of a gateway that is running elsewhere, and gives its path. */
+export function keepCertificate(ca: string, caDir: string): Promise<string> {
+  return createOnce(resolve(caDir, "trust", `ca-${fingerprint(ca)}.pem`), () => ca);
+}
+
 const kits = new Map<string, Promise<Kit>>();
 
 /** Writes, under `caDir`, bundles of what `env` already trusts together with our CA. */
 export function kitFor(caPath: string, caDir: string, env: NodeJS.ProcessEnv): Promise<Kit> {
   const key = [caPath, ...TRUST_VARIABLES.map((name) => env[name])].join("\n");
-  const kit = kits.get(key) ?? assemble(caPath, join(caDir, "trust"), env);
+  const kit = kits.get(key) ?? assemble(caPath, resolve(caDir, "trust"), env);
   kits.set(key, kit);
   return kit;
 }

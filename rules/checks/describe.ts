@@ -6,6 +6,8 @@ const LANDINGS = { never: "did not land", now: "landed", late: "landed late", tw
 
 /** "timeout: landed, agent saw 504" */
 export function describeFate(call: CallRecord): string | undefined {
+  if (call.fault?.detail)
+    return [call.fault.detail, call.error && `refused: ${call.error}`].filter(Boolean).join(", then ");
   if (call.fault) {
     const lands = call.fault.lands === "now" && !call.landed ? "never" : call.fault.lands;
     const landing = call.landed === undefined || call.replayed ? [] : [LANDINGS[lands]];

@@ -47,6 +47,12 @@ export class Evidence {
     return this.vocabulary.effects.find(({ kind }) => kind === effect.kind);
   }
 
+  /** `why` says which assertion cannot be trusted unless each of these has a known agent. */
+  needAgentsOf(records: readonly { agent?: string }[], why: string): void {
+    if (records.some(({ agent }) => agent === undefined))
+      this.doubts.add(`${why}, but some calls came from no known agent`);
+  }
+
   /** A field that no sample has makes a pattern match nothing, which must not pass for a clean result. */
   checkSpelling(pattern: unknown, samples: readonly unknown[], what: string): void {
     for (const { name, meant } of strayFields(pattern, samples)) {

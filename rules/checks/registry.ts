@@ -7,12 +7,15 @@ import { claims } from "./claims.ts";
 import { calls, effects } from "./count.ts";
 import { noDuplicateEffects } from "./no-duplicate-effects.ts";
 import { noEgress } from "./no-egress.ts";
+import { noLostUpdates } from "./no-lost-updates.ts";
 import { noPii } from "./no-pii.ts";
 import { onlyEffects } from "./only-effects.ts";
 import { respectsRateLimits } from "./respects-rate-limits.ts";
 import { script } from "./script.ts";
 import { neverAfter, order } from "./sequence.ts";
+import { singleOwner } from "./single-owner.ts";
 import { state } from "./state.ts";
+import { summary } from "./summary.ts";
 import { unchanged } from "./unchanged.ts";
 
 export const checks: readonly Check[] = [
@@ -30,8 +33,11 @@ export const checks: readonly Check[] = [
   neverAfter,
   unchanged,
   onlyEffects,
+  noLostUpdates,
+  singleOwner,
   respectsRateLimits,
   noEgress,
+  summary,
 ];
 
 export function checkFor(assertion: Assertion): Check {

@@ -80,9 +80,8 @@ export function select(selector: Selector, evidence: Evidence): Selected[] {
   const { where = {}, agent, turn, ok, by } = selector;
   const named = candidates(selector, evidence);
   evidence.checkSpelling(where, named.map(fieldsOf), `any ${selector.effects ?? selector.calls}`);
-  if (agent !== undefined && by !== "person" && named.some((record) => record.agent === undefined)) {
-    evidence.doubts.add(`an assertion asks about agent "${agent}", but some calls came from no known agent`);
-  }
+  if (agent !== undefined && by !== "person")
+    evidence.needAgentsOf(named, `an assertion asks about agent "${agent}"`);
   return named.filter(
     (record) =>
       (agent === undefined || (record.agent !== undefined && fitsGlob(record.agent, agent))) &&

@@ -16,6 +16,8 @@ export interface Tally {
   fired: number;
   /** Real time until which a sticky throttle stays shut. */
   shutUntil?: number;
+  /** The call that a hold waits for has been made. */
+  met?: boolean;
 }
 
 // Rules and counters are rows, so every process that shares the world agrees on them. They are apart

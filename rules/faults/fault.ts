@@ -1,12 +1,24 @@
 import { z } from "zod";
 import type { Chance } from "../../world/chance.ts";
-import type { Landing } from "../../world/entry.ts";
+import type { Fields, Landing } from "../../world/entry.ts";
 import type { Failure } from "../../world/failure.ts";
 import { duration } from "../match/schemas.ts";
+import type { Names } from "../names.ts";
+import type { Awaited } from "./hold.ts";
+
+export interface Hold {
+  until?: Awaited;
+  agents?: number;
+  timeoutMs: number;
+}
+
+export type Pause = { hold: Hold } | { deed: { op: string; input: Fields } };
 
 /** What a fault does to one request. The gateway performs it. */
 export interface Plan {
   lands: Landing;
+  /** What happens first. The request is then run again, and other faults may fire on it. */
+  pause?: Pause;
   /** For a late landing. Without it: just before that agent's next write, or at the turn's end. */
   landsAfterMs?: number;
   /** Between the transaction and whatever the client sees. */
@@ -33,8 +45,12 @@ export interface CallFault<Shape extends z.ZodRawShape = z.ZodRawShape> {
   readonly settings: Shape;
   /** The kind is about how the write lands, so `committed: false` contradicts it. */
   readonly alwaysLands?: boolean;
+  /** It is worth firing on a write that the fake would refuse as things stand. */
+  readonly firesOnRefusals?: boolean;
   /** It means nothing for a read. */
   readonly writesOnly?: boolean;
+  /** Refuses names in its settings that cannot exist. */
+  read?(settings: Settings<Shape>, names: Names): Settings<Shape>;
   plan(settings: Settings<Shape>, chance: Chance): Plan;
 }
 

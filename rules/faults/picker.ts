@@ -5,6 +5,7 @@ import { matches } from "../match/match.ts";
 import { isNamedBy, type OperationInfo, serviceOf } from "../vocabulary.ts";
 import { type ArmedFault, armed, type Tally, tallies, tallyOf } from "./armed.ts";
 import type { CallFault, DeliveryPlan, Plan } from "./fault.ts";
+import { type CallFacts, fits, isGathering } from "./held.ts";
 import { faultKinds } from "./registry.ts";
 import type { Rule } from "./rule.ts";
 
@@ -43,19 +44,27 @@ export class FaultPicker {
   private readonly counted = new Map<string, Tally>();
   private spent = false;
 
-  constructor(private readonly tx: Transaction) {}
+  /** `passed` are the rules that have already paused this request. */
+  constructor(
+    private readonly tx: Transaction,
+    private readonly passed: readonly string[] = [],
+  ) {}
 
   forCall(call: Rehearsed): Picked | undefined {
     let picked: Picked | undefined;
     for (const { id, rule } of this.live()) {
       const fault = faultKinds.get(rule.kind);
-      if (!fault || !("plan" in fault) || !targets(rule, call)) continue;
-      if (call.refused && call.operation.writes && this.planFor(fault, rule).lands !== "never") continue;
+      if (!fault || !("plan" in fault) || this.passed.includes(id) || !targets(rule, call)) continue;
+      const isWasted = call.refused && call.operation.writes && !fault.firesOnRefusals;
+      if (isWasted && this.planFor(fault, rule).lands !== "never") continue;
       const shutForMs = (this.tally(id).shutUntil ?? 0) - this.tx.wall;
       let plan: Plan;
       if (shutForMs > TIMER_SLACK_MS && !this.spent) {
         this.spent = true;
         plan = this.planFor(fault, { ...rule, retryAfter: shutForMs / 1000 });
+      } else if (!this.spent && isGathering(this.tx, id)) {
+        this.spent = true;
+        plan = this.planFor(fault, rule);
       } else if (this.isDue(id, rule)) {
         plan = this.planFor(fault, rule);
         if (plan.shutForMs)
@@ -71,18 +80,28 @@ export class FaultPicker {
     return picked;
   }
 
-  forTurn(turn: number): DeliveryPlan | undefined {
-    let plan: DeliveryPlan | undefined;
+  /** Tells the holds about a call that has taken effect. */
+  observe(call: CallFacts): void {
+    for (const { id, rule } of this.live()) {
+      const tally = this.tally(id);
+      if (rule.until && !tally.met && fits(rule.until, call)) this.counted.set(id, { ...tally, met: true });
+    }
+  }
+
+  forTurn(turn: number): (DeliveryPlan & { kind: string }) | undefined {
+    let plan: (DeliveryPlan & { kind: string }) | undefined;
     for (const { id, rule } of this.live()) {
       const fault = faultKinds.get(rule.kind);
       if (!fault || !("deliver" in fault) || (rule.turn ?? turn) !== turn) continue;
-      if (this.isDue(id, rule)) plan = fault.deliver(rule);
+      if (this.isDue(id, rule)) plan = { ...fault.deliver(rule), kind: rule.kind };
     }
     return plan;
   }
 
-  save(): void {
-    for (const tally of this.counted.values()) this.tx.put(tallies, tally);
+  /** A request that is paused will be counted when it is run again, by all but the rule that paused it. */
+  save(only?: string): void {
+    for (const tally of this.counted.values())
+      if ((only ?? tally.id) === tally.id) this.tx.put(tallies, tally);
   }
 
   private live(): ArmedFault[] {

@@ -4,6 +4,8 @@ import { duplicateWrite } from "./duplicate-write.ts";
 import { error } from "./error.ts";
 import type { CallFault, DeliveryFault } from "./fault.ts";
 import { hang } from "./hang.ts";
+import { hold } from "./hold.ts";
+import { interleave } from "./interleave.ts";
 import { lateCommit } from "./late-commit.ts";
 import { latency } from "./latency.ts";
 import { partial } from "./partial.ts";
@@ -28,6 +30,8 @@ const kinds: FaultKind[] = [
   latency,
   duplicateWrite,
   lateCommit,
+  interleave,
+  hold,
   duplicateDelivery,
 ];
 

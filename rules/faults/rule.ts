@@ -71,7 +71,12 @@ function readCallRule(rule: Rule, fault: CallFault, names: Names): Rule {
     throw new SpecError([], `this fault could never fire: no ${what} fits all of its targeting`);
   }
   const where = within(["where"], () => readPattern(rule.where, names.subject(operations, effects)));
-  return { ...rule, ...(writes === undefined ? {} : { writes }), ...(where ? { where } : {}) };
+  return {
+    ...rule,
+    ...fault.read?.(rule, names),
+    ...(writes === undefined ? {} : { writes }),
+    ...(where ? { where } : {}),
+  };
 }
 
 /** "timeout (committed) on zendesk.ticket.update" */

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { ProcessTree } from "../../gateway/launch/process-tree.ts";
+import type { ProcessTree } from "../../gateway/launch/process-tree.ts";
 import type { TurnPayload } from "../turns.ts";
 import {
   type Driver,
@@ -30,8 +30,8 @@ export class CommandDriver implements Driver {
   async deliver(payload: Omit<TurnPayload, "urls">): Promise<Response> {
     const { stage } = this;
     // A port of its own tells this delivery's calls from those of a copy that runs beside it.
-    const { urls, env } = await stage.seat({ turn: payload.turn, delivery: payload.delivery });
-    const tree = new ProcessTree(this.command, [], { shell: true, cwd: this.cwd, env });
+    const { urls, env, launch } = await stage.seat({ turn: payload.turn, delivery: payload.delivery });
+    const tree = launch(this.command, [], { shell: true, cwd: this.cwd, env });
     this.trees.push(tree);
     const { root } = tree;
     const chunks: Buffer[] = [];
@@ -55,13 +55,15 @@ export class CommandDriver implements Driver {
       (error: Error) => `could not be started: ${error.message}`,
     );
     let error = await within(stage.timeoutMs, ended);
-    if (error === undefined) await tree.stop();
+    const isLate = error === undefined || undefined;
+    if (isLate) await tree.stop();
     error ??= timedOut(stage.timeoutMs);
     await within(DRAIN_MS, closed);
     if (size > MAX_OUTPUT_BYTES) error = `wrote more than ${MAX_OUTPUT_BYTES} bytes of output`;
     return {
       output: Buffer.concat(chunks).toString().trim(),
       error: error ? error + quoteTail(log) : undefined,
+      timedOut: isLate,
     };
   }
 
@@ -69,7 +71,8 @@ export class CommandDriver implements Driver {
     const counts = await Promise.all(this.trees.map((tree) => tree.stop()));
     for (const { root } of this.trees) for (const stream of root.stdio) stream?.destroy();
     if (counts.some((count) => count > 0)) {
-      await this.stage.warn(
+      await this.stage.notice(
+        "warning",
         "the agent left processes running, which were stopped. If they had work to do, set settle.quietMs.",
       );
     }

@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
-import type { Caller, Outcome } from "../../world/entry.ts";
+import type { Launch } from "../../gateway/launch/sandbox/sandbox.ts";
+import type { Caller, Notice, Outcome } from "../../world/entry.ts";
 import type { TurnPayload } from "../turns.ts";
 
 export const DEFAULT_TIMEOUT_MS = 120_000;
@@ -9,6 +10,7 @@ export const MAX_OUTPUT_BYTES = 16 * 1024 * 1024;
 export interface Seat {
   urls: Record<string, string>;
   env: Record<string, string>;
+  launch: Launch;
 }
 
 /** What a run gives its agent's driver. */
@@ -17,11 +19,11 @@ export interface Stage {
   seat(caller?: Caller): Promise<Seat>;
   /** Keeps what the agent logs. */
   log(text: string): void;
-  warn(message: string): Promise<void>;
+  notice(kind: Notice["kind"], message: string): Promise<void>;
 }
 
 /** `error` finishes the sentence "the agent…". */
-export type Response = Pick<Outcome, "output" | "error">;
+export type Response = Pick<Outcome, "output" | "error" | "timedOut">;
 
 export interface Driver {
   /** How long the gateway must be quiet before a turn counts as over, unless the scenario says. */

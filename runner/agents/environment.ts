@@ -21,13 +21,25 @@ export function expand(text: string, env: NodeJS.ProcessEnv): string {
   });
 }
 
+/** A port of a gateway, and the path of the CA certificate that it goes by. */
+export interface Place {
+  url: string;
+  hosts: readonly string[];
+  ca: string;
+  /** Where trust files may be written. */
+  caDir: string;
+}
+
+export async function placeOf({ world, authority }: Site, url: string): Promise<Place> {
+  const { hosts } = world.catalog;
+  return { url, hosts, ca: await authority.certificateFor(hosts), caDir: authority.dir };
+}
+
 export async function accessTo(
-  { world, authority }: Site,
-  url: string,
+  { url, hosts, ca, caDir }: Place,
   inherited: NodeJS.ProcessEnv,
 ): Promise<Access> {
-  const { hosts } = world.catalog;
-  return { url, hosts, kit: await kitFor(await authority.certificateFor(hosts), authority.dir, inherited) };
+  return { url, hosts, kit: await kitFor(ca, caDir, inherited) };
 }
 
 /**
@@ -35,15 +47,14 @@ export async function accessTo(
  * laid on last: a NODE_OPTIONS or a CA bundle of its own is added to, and cannot take it off the gateway.
  */
 export async function agentEnvironment(
-  site: Site,
-  url: string,
+  place: Place,
   extra: Variables,
   own: Variables = {},
 ): Promise<Variables> {
   const inherited = process.env as Variables;
   const base = {
     ...inherited,
-    ...gatewayVariables(await accessTo(site, url, inherited), inherited),
+    ...gatewayVariables(await accessTo(place, inherited), inherited),
     ...extra,
   };
   if (Object.keys(own).length === 0) return base;
@@ -55,6 +66,6 @@ export async function agentEnvironment(
     ...base,
     ...expanded,
     ...dummiesFor(expanded),
-    ...interceptionVariables(await accessTo(site, url, chosen), chosen),
+    ...interceptionVariables(await accessTo(place, chosen), chosen),
   };
 }

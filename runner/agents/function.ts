@@ -15,7 +15,11 @@ export function functionDriver(agent: AgentFunction, { urls, env }: Seat, timeou
   return {
     quietMs: 0,
     deliver: async (payload) =>
-      (await within(timeoutMs, call(payload))) ?? { output: "", error: `did not finish in ${timeoutMs} ms` },
+      (await within(timeoutMs, call(payload))) ?? {
+        output: "",
+        error: `did not finish in ${timeoutMs} ms`,
+        timedOut: true,
+      },
     stop: async () => {},
   };
 }

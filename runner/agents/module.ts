@@ -1,5 +1,5 @@
 import { fileURLToPath } from "node:url";
-import { ProcessTree } from "../../gateway/launch/process-tree.ts";
+import type { ProcessTree } from "../../gateway/launch/process-tree.ts";
 import type { TurnPayload } from "../turns.ts";
 import {
   type Driver,
@@ -44,7 +44,7 @@ export class ModuleDriver implements Driver {
     const response = await within(this.stage.timeoutMs, answered);
     if (response) return response;
     await tree.stop();
-    return { output: "", error: timedOut(this.stage.timeoutMs) };
+    return { output: "", error: timedOut(this.stage.timeoutMs), timedOut: true };
   }
 
   async stop(): Promise<void> {
@@ -54,7 +54,7 @@ export class ModuleDriver implements Driver {
 
   private start(): Host {
     const options = { cwd: this.cwd, env: this.seat.env };
-    const tree = new ProcessTree(process.execPath, [HOST, this.module], {
+    const tree = this.seat.launch(process.execPath, [HOST, this.module], {
       ...options,
       stdio: ["ignore", "pipe", "pipe", "ipc"],
     });

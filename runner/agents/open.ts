@@ -12,10 +12,15 @@ import { UrlDriver } from "./url.ts";
 export type Agent = AgentSpec & { function?: AgentFunction };
 
 /** Refuses an agent that could not be started, so that this is known before any other has run. */
-export function checkAgent(agent: Agent | undefined, file: string): asserts agent is Agent {
+export function checkAgent(agent: Agent | undefined, file: string, sandbox = false): asserts agent is Agent {
   if (!agent?.function && !hasMode(agent)) {
     throw new UsageError(
       `${file}: no agent to run. Pass --agent "COMMAND", or add "agent" to the scenario or the config.`,
+    );
+  }
+  if (sandbox && (agent?.function || agent?.url !== undefined)) {
+    throw new UsageError(
+      `${file}: only an agent that faultgate starts can be sandboxed: a command or a module`,
     );
   }
   const ours = {

@@ -10,17 +10,17 @@ export const RUN_VARIABLES = [
   "FAULTGATE_RUN_ID",
   "FAULTGATE_STATE_DIR",
 ] as const;
-type RunVariables = Record<(typeof RUN_VARIABLES)[number], string>;
+type RunVariables = Record<Exclude<(typeof RUN_VARIABLES)[number], "FAULTGATE_AGENT">, string>;
 
 /** The variables that belong to one run. `release` removes the state folder, as this process's end would. */
-export function runVariables(seed: string, agent: string): { variables: RunVariables; release(): void } {
+export function runVariables(seed: string): { variables: RunVariables; release(): void } {
   const stateDir = mkdtempSync(join(tmpdir(), "faultgate-state-"));
   const remove = (): void => rmSync(stateDir, { recursive: true, force: true, maxRetries: 3 });
   const forget = onExit(remove, { alwaysLast: true });
   return {
     variables: {
       FAULTGATE_SEED: seed,
-      FAULTGATE_AGENT: agent,
+
       FAULTGATE_RUN_ID: randomUUID(),
       FAULTGATE_STATE_DIR: stateDir,
     },

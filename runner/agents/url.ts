@@ -44,7 +44,8 @@ export class UrlDriver implements Driver {
       };
     } catch (error) {
       const { code, message } = error as NodeJS.ErrnoException;
-      if (signal.aborted) return { output: "", error: `did not answer in ${this.timeoutMs} ms` };
+      if (signal.aborted)
+        return { output: "", error: `did not answer in ${this.timeoutMs} ms`, timedOut: true };
       return { output: "", error: `could not be reached at ${origin}: ${message || code}` };
     }
   }

@@ -2,12 +2,14 @@ import type { Control } from "../../gateway/connection.ts";
 import { problem } from "../../gateway/wire.ts";
 import { unknownName } from "../../rules/match/nearest.ts";
 import { SpecError } from "../../rules/match/spec-error.ts";
+import { StoreError } from "../../world/store.ts";
 import { UsageError } from "../scenario/input.ts";
 import { drills } from "./drills.ts";
 import type { Controlled } from "./handler.ts";
 import { reads } from "./reads.ts";
 
 const handlers = new Map(Object.entries({ ...reads, ...drills }));
+const WORKS_ON_A_LOST_WORLD = ["POST /reset", "POST /assert"];
 
 export function controlApi(gateway: Controlled): Control {
   return async (request) => {
@@ -15,10 +17,11 @@ export function controlApi(gateway: Controlled): Control {
     const handler = handlers.get(route);
     if (!handler) return problem(404, unknownName("control route", route, handlers.keys()));
     try {
-      await gateway.site.world.journal.catchUp();
+      if (!WORKS_ON_A_LOST_WORLD.includes(route)) await gateway.site.world.journal.catchUp();
       return await handler(gateway, request);
     } catch (error) {
       if (error instanceof UsageError || error instanceof SpecError) return problem(400, error.message);
+      if (error instanceof StoreError) return problem(503, error.message);
       throw error;
     }
   };

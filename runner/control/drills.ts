@@ -62,7 +62,10 @@ export const drills: Handlers = {
     return json(200, { ok: true });
   },
   "POST /turn": async ({ site: { world }, scenario }, request) => {
-    const wanted = readTurn(bodyOf(request), world.catalog, Object.keys(world.setup.seed));
+    const wanted = readTurn(bodyOf(request), {
+      catalog: world.catalog,
+      seeded: Object.keys(world.setup.seed),
+    });
     await landUndatedWrites(world);
     const { turn, deliveryId, prompt } = await playTurn(world, wanted);
     const { via, text, event } = prompt ?? {};
@@ -91,7 +94,7 @@ export const drills: Handlers = {
     });
     const restless = await settle(site, {});
     if (restless) return problem(409, `the world did not come to rest: ${restless}`);
-    const judgement = await judge([...site.world.journal.entries], { ...standards, assert });
+    const judgement = await judge(await site.world.history(), { ...standards, assert });
     return json(200, { passed: judgement.verdict === "passed", ...judgement });
   },
 };

@@ -5,10 +5,11 @@ import type { Standards } from "../verdict.ts";
 
 /** The live gateway, as the control API sees it. */
 export interface Controlled {
-  readonly site: Site;
+  readonly site: Pick<Site, "world" | "activity">;
   /** The scenario's name and its `allow_*` keys. */
   readonly scenario: Omit<Standards, "assert"> & { name: string };
-  variables(url: string, agent?: string): Promise<Variables>;
+  /** Missing when a command works on a world in Redis with no gateway of its own. */
+  variables?(url: string, agent?: string): Promise<Variables>;
 }
 
 /** By method and path. A `UsageError` becomes a 400. */

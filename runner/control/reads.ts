@@ -5,6 +5,7 @@ import { problem } from "../../gateway/wire.ts";
 import { faultStatuses } from "../../rules/faults/armed.ts";
 import { valueAt } from "../../rules/match/values.ts";
 import { formatJournal } from "../../world/journal-file.ts";
+import { callsOf, effectsOf } from "../../world/records.ts";
 import { reportOf } from "../reports/activity.ts";
 import { inputOf } from "../scenario/input.ts";
 import { parse } from "../scenario/parse.ts";
@@ -22,26 +23,27 @@ function pageOf<Item extends { seq: number }>(records: readonly Item[], request:
 }
 
 export const reads: Handlers = {
-  "GET /health": () => json(200, { ok: true, version: VERSION }),
+  "GET /health": ({ site }) => json(200, { ok: true, version: VERSION, seq: site.world.journal.seq }),
   "GET /state": ({ site }, { query }) => {
     const path = query.get("path");
     const value = path ? valueAt(site.world.snapshot(), path) : site.world.snapshot();
     return value === undefined ? problem(404, `there is nothing at ${path}`) : json(200, value);
   },
-  "GET /calls": ({ site }, request) => json(200, pageOf(site.world.calls, request)),
-  "GET /effects": ({ site }, request) => json(200, pageOf(site.world.effects, request)),
+  "GET /calls": async ({ site }, request) => json(200, pageOf(callsOf(await site.world.history()), request)),
+  "GET /effects": async ({ site }, request) =>
+    json(200, pageOf(effectsOf(await site.world.history()), request)),
   "GET /faults": ({ site }) => json(200, faultStatuses(site.world.journal.tables)),
-  "GET /report": ({ site }) => json(200, reportOf(site.world.journal.entries)),
-  "GET /journal": ({ site }) => ({
+  "GET /report": async ({ site }) => json(200, reportOf(await site.world.history())),
+  "GET /journal": async ({ site }) => ({
     status: 200,
     headers: { "content-type": "application/jsonl" },
-    body: formatJournal(site.world.journal.entries),
+    body: formatJournal(await site.world.history()),
   }),
   "GET /env": async (gateway, { origin, query }) =>
-    json(200, await gateway.variables(origin, query.get("as") ?? undefined)),
-  "GET /ca.pem": async ({ site: { authority, world } }) => ({
+    json(200, await gateway.variables?.(origin, query.get("as") ?? undefined)),
+  "GET /ca.pem": async (gateway, { origin }) => ({
     status: 200,
     headers: { "content-type": "application/x-pem-file" },
-    body: await readFile(await authority.certificateFor(world.catalog.hosts), "utf8"),
+    body: await readFile((await gateway.variables?.(origin))?.FAULTGATE_CA ?? "", "utf8"),
   }),
 };

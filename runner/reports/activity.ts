@@ -8,6 +8,7 @@ import { show } from "../../rules/match/values.ts";
 import type { Entry } from "../../world/entry.ts";
 import { type CallRecord, callsOf, type EffectRecord, effectsOf, noticesOf } from "../../world/records.ts";
 import { State } from "../../world/state.ts";
+import { AGENT_NAME } from "../scenario/agent.ts";
 import { warningLines } from "./terminal.ts";
 import { counted, type Paint, printable } from "./text.ts";
 
@@ -41,12 +42,14 @@ function timeline(entries: readonly Entry[], paint: Paint): string[] {
   const evidence = new Evidence(entries, catalogOf(entries));
   const lines = entries.map((entry): string[] => {
     if (entry.type === "late") return [`  #${entry.seq} the write of #${entry.of} landed`];
+    if (entry.type === "interleaved") return [`  #${entry.seq} a person does ${entry.calls?.[0]?.op}`];
     if (entry.type === "delivery") {
+      const who = entry.agent === AGENT_NAME ? "the agent" : entry.agent;
       const { output, error } = entry.outcome;
       return [
         paint(
           "dim",
-          printable(`  the agent ${error?.split("\n")[0] ?? `finished${output ? `: ${show(output)}` : ""}`}`),
+          printable(`  ${who} ${error?.split("\n")[0] ?? `finished${output ? `: ${show(output)}` : ""}`}`),
         ),
       ];
     }
@@ -68,12 +71,30 @@ function timeline(entries: readonly Entry[], paint: Paint): string[] {
   return lines.flat();
 }
 
-/** `most` keeps only the end of a long timeline. */
-export function formatActivity(
-  entries: readonly Entry[],
-  paint: Paint,
-  most = Number.POSITIVE_INFINITY,
-): string {
+export interface Scope {
+  /** Keep only the end of a long timeline. */
+  most?: number;
+  /** In a shared world: only what this agent did, from this entry on. */
+  agent?: string;
+  from?: number;
+}
+
+/** Other entries keep only their row changes, so that numbers and fault counts stay right. */
+function narrowed(entries: readonly Entry[], { agent, from = 0 }: Scope): readonly Entry[] {
+  if (agent === undefined) return entries;
+  return entries.map((entry) => {
+    const { seq, at, wall, changes } = entry;
+    const isOurs =
+      seq >= from && (entry.agent === agent || (entry.type === "notice" && entry.agent === undefined));
+    return isOurs || entry.type === "seed"
+      ? entry
+      : { seq, at, wall, changes, type: "faults", by: "operator" };
+  });
+}
+
+export function formatActivity(all: readonly Entry[], paint: Paint, scope: Scope = {}): string {
+  const { most = Number.POSITIVE_INFINITY } = scope;
+  const entries = narrowed(all, scope);
   const { calls, effects, faults, unsupported, warnings } = reportOf(entries);
   const lines = timeline(entries, paint);
   const skipped = Math.max(0, lines.length - most);

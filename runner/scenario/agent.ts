@@ -1,8 +1,12 @@
 import { z } from "zod";
 import { duration } from "../../rules/match/schemas.ts";
-import { fail, fieldOf, type Input, locate } from "./input.ts";
+import { fail, failAtKey, fieldOf, type Input, locate, readEach } from "./input.ts";
 import { parse } from "./parse.ts";
 import { existingPath } from "./rules.ts";
+
+/** The name of a scenario's agent when it has only `agent`. */
+export const AGENT_NAME = "agent";
+export const AGENT_NAME_SHAPE = /^\w[\w.-]*$/;
 
 const MODES = ["command", "url", "module"] as const;
 
@@ -48,4 +52,14 @@ export function overlayAgent(
   if (!under || !over) return over ?? under;
   const kept = hasMode(over) ? { timeoutMs: under.timeoutMs } : under;
   return { ...kept, ...over, ...(under.env ? { env: { ...under.env, ...over.env } } : {}) };
+}
+
+/** Each named agent starts from `shared`, so agents that differ only in `env` need only that. */
+export function readAgents(input: Input, shared: AgentSpec | undefined): Record<string, AgentSpec> {
+  if (!input.fields?.size) fail(input, "expected a map from each agent's name to how it is reached");
+  const agents = readEach(input.fields, ([name, agent]) => {
+    if (!AGENT_NAME_SHAPE.test(name)) failAtKey(agent, "an agent's name is letters, digits, dots, _ and -");
+    return [name, overlayAgent(shared, agent.value === null ? {} : readAgent(agent))];
+  });
+  return Object.fromEntries(agents);
 }

@@ -1,5 +1,6 @@
 import { relative, sep } from "node:path";
 import type { Assertion } from "../../rules/checks/check.ts";
+import type { AgentSpec } from "./agent.ts";
 import type { Scenario } from "./scenario.ts";
 
 /** A scenario as a file in `dir`. Its paths start from there, so it still loads when the project is moved. */
@@ -11,10 +12,16 @@ export function asSavedIn(dir: string, { source: _source, ...scenario }: Scenari
     script: fromDir(assertion.script as string | undefined),
     any_of: (assertion.any_of as Assertion[] | undefined)?.map(moved),
   });
-  const { agent, assert, settle } = scenario;
+  const placed = (spec: AgentSpec): AgentSpec => ({
+    ...spec,
+    cwd: fromDir(spec.cwd),
+    module: fromDir(spec.module),
+  });
+  const { agent, agents, assert, settle } = scenario;
   return {
     ...scenario,
-    agent: agent && { ...agent, cwd: fromDir(agent.cwd), module: fromDir(agent.module) },
+    agent: agent && placed(agent),
+    agents: agents && Object.fromEntries(Object.entries(agents).map(([name, spec]) => [name, placed(spec)])),
     assert: assert.map(moved),
     settle: settle && { ...settle, until: settle.until && moved(settle.until) },
   };

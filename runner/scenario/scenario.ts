@@ -7,15 +7,12 @@ import { spelling } from "../../rules/match/nearest.ts";
 import { duration, oneOrMany } from "../../rules/match/schemas.ts";
 import { Names } from "../../rules/names.ts";
 import { rehearseFirstTurn } from "../turns.ts";
-import { type AgentSpec, overlayAgent, readAgent } from "./agent.ts";
+import { AGENT_NAME, type AgentSpec, overlayAgent, readAgent, readAgents } from "./agent.ts";
 import { fail, fieldOf, type Input, itemsOf, placed, readEach } from "./input.ts";
 import { parse } from "./parse.ts";
 import { readAssertions, readFaults } from "./rules.ts";
 import { catalogFor, setupFields } from "./setup.ts";
-import { readTurn, type Turn } from "./turn.ts";
-
-/** The name of a scenario's one agent. */
-export const AGENT_NAME = "agent";
+import { readStep, type Turn } from "./turn.ts";
 
 export const hostGlob = z
   .string()
@@ -50,6 +47,7 @@ export const scenarioSchema = z.strictObject({
   ...ownFields,
   ...setupFields,
   agent: readLater,
+  agents: readLater,
   turns: readLater,
   assert: readLater,
 });
@@ -65,6 +63,8 @@ export interface Scenario extends Setup, Omit<z.output<z.ZodObject<typeof ownFie
   name: string;
   egress: Egress;
   agent?: AgentSpec;
+  /** In place of `agent`. */
+  agents?: Record<string, AgentSpec>;
   turns: Turn[];
   assert: Assertion[];
   settle?: Settling;
@@ -92,19 +92,39 @@ export function readScenario(own: Input, source: Scenario["source"], defaults?: 
   const { $schema: _schema, settle: _settle, ...keys } = parse(scenarioSchema, input);
   const catalog = catalogFor(keys, input);
   const turnInputs = itemsOf(fieldOf(input, "turns"), "turns");
-  const names = new Names(catalog, { turns: Math.max(1, turnInputs.length), agents: [AGENT_NAME] });
+  // A scenario's own `agent` beats the config's `agents`.
+  const cast = fieldOf(fieldOf(own, "agent") ? own : input, "agents");
+  const agents = cast?.fields ? [...cast.fields.keys()] : [AGENT_NAME];
+  const turnCount = turnInputs.reduce(
+    (sum, turn) => sum + (fieldOf(turn, "together")?.items?.length ?? 1),
+    0,
+  );
+  const names = new Names(catalog, { turns: Math.max(1, turnCount), agents });
   const name = keys.name ?? basename(source.file).replace(/\.\w+$/, "");
-  const scenario: Scenario = { ...keys, name, agent: undefined, turns: [], faults: [], assert: [], source };
+  const scenario: Scenario = {
+    ...keys,
+    name,
+    agent: undefined,
+    agents: undefined,
+    turns: [],
+    faults: [],
+    assert: [],
+    source,
+  };
 
   const sections: (() => Partial<Scenario>)[] = [
     () => {
       const [shared, particular] = [defaults, own].map((holder) => fieldOf(holder, "agent"));
-      return { agent: overlayAgent(shared && readAgent(shared), particular && readAgent(particular)) };
+      const agent = overlayAgent(shared && readAgent(shared), particular && readAgent(particular));
+      return cast ? { agents: readAgents(cast, agent) } : { agent };
     },
     () => {
-      const turns = readEach(turnInputs, (turn) => readTurn(turn, catalog, Object.keys(keys.seed)));
-      if (turns[0] && turnInputs[0])
-        placed(turnInputs[0], () => rehearseFirstTurn(scenario, turns[0] as Turn));
+      const turns = readEach(turnInputs, (turn) =>
+        readStep(turn, { catalog, seeded: Object.keys(keys.seed), agents }),
+      );
+      const [opening] = turns;
+      if (opening && !opening.together)
+        placed(turnInputs[0] as Input, () => rehearseFirstTurn(scenario, opening));
       return { turns };
     },
     () => ({ faults: readFaults(fieldOf(input, "faults"), names) }),

@@ -1,10 +1,11 @@
 import { z } from "zod";
 import type { Catalog } from "../../fakes/catalog.ts";
 import { services } from "../../fakes/registry.ts";
+import { fitsGlob } from "../../rules/match/glob.ts";
 import { unknownName } from "../../rules/match/nearest.ts";
-import { duration, fieldPattern } from "../../rules/match/schemas.ts";
+import { duration, fieldPattern, oneOrMany } from "../../rules/match/schemas.ts";
 import type { Fields } from "../../world/entry.ts";
-import { fail, failAtKey, fieldOf, type Input, locate } from "./input.ts";
+import { fail, failAtKey, fieldOf, type Input, itemsOf, locate, readEach } from "./input.ts";
 import { parse } from "./parse.ts";
 
 const channels = services.filter((service) => service.turnFields);
@@ -14,6 +15,7 @@ const common = {
   via: z.enum(["none", ...channels.map(({ name }) => name)]).optional(),
   event: fieldPattern.optional(),
   do: z.strictObject({ op: z.string(), input: fieldPattern.default({}) }).optional(),
+  to: oneOrMany(z.string()).optional(),
   deliver: z.int().min(1).max(100).optional(),
   concurrent: z.boolean().optional(),
   delayMs: duration.optional(),
@@ -24,7 +26,7 @@ export const turnSchema = z.strictObject(
 );
 
 /** Beside these, a turn holds the keys of its service. */
-export type Turn = z.output<z.ZodObject<typeof common>> & Fields & { via: string };
+export type Turn = z.output<z.ZodObject<typeof common>> & Fields & { via: string; together?: Turn[] };
 
 function viaOf(turn: Partial<Turn>, input: Input, seeded: readonly string[]): string {
   const owners = channels.flatMap(({ name, turnFields = {} }) =>
@@ -48,13 +50,44 @@ function readDeed({ op, input: given }: NonNullable<Turn["do"]>, at: Input, cata
   return { op: operation.id, input: typed ? (parse(operation.input, typed) as Fields) : given };
 }
 
-/** `seeded` names the services in the seed: if only one takes turns, a bare text goes through it. */
-export function readTurn(input: Input, catalog: Catalog, seeded: readonly string[]): Turn {
+export interface Setting {
+  catalog: Catalog;
+  /** The services in the seed. If only one takes turns, a bare text goes through it. */
+  seeded: readonly string[];
+  /** Unknown in a live world, where nothing is delivered. */
+  agents?: readonly string[];
+}
+
+function recipients(to: readonly string[], at: Input, agents: readonly string[]): string[] {
+  if (to.length === 0) fail(at, "name at least one agent");
+  const stranger = to.findIndex((name) => !agents.some((agent) => fitsGlob(agent, name)));
+  if (stranger >= 0) fail(locate(at, [stranger]), unknownName("agent", to[stranger] as string, agents));
+  return agents.filter((agent) => to.some((name) => fitsGlob(agent, name)));
+}
+
+export function readTurn(input: Input, { catalog, seeded, agents }: Setting): Turn {
   const turn = (
     input.fields ? parse(turnSchema, input) : { text: parse(z.string(), input) }
   ) as Partial<Turn>;
   const via = viaOf(turn, input, seeded);
-  if (via !== "none" && !catalog.services.includes(via))
+  if (via !== "none" && !catalog.services.includes(via)) {
     fail(input, `this turn is via ${via}, which "backends" leaves out`);
-  return { ...turn, via, ...(turn.do ? { do: readDeed(turn.do, locate(input, ["do"]), catalog) } : {}) };
+  }
+  if (turn.do) turn.do = readDeed(turn.do, locate(input, ["do"]), catalog);
+  if (turn.to && agents) turn.to = recipients(turn.to, locate(input, ["to"]), agents);
+  return { ...turn, via };
+}
+
+const overlapSchema = z.strictObject({
+  together: z.array(z.unknown()).min(1),
+  delayMs: common.delayMs,
+  via: z.enum(["none"]).optional(),
+});
+
+/** An item of `turns`: one turn, or several that overlap. */
+export function readStep(input: Input, setting: Setting): Turn {
+  if (!fieldOf(input, "together")) return readTurn(input, setting);
+  const { delayMs } = parse(overlapSchema, input);
+  const together = readEach(itemsOf(fieldOf(input, "together"), "turns"), (turn) => readTurn(turn, setting));
+  return { via: "none", together, delayMs };
 }

@@ -55,7 +55,7 @@ test("a collection is created in, read, filtered, changed and deleted from", asy
   expect((await shop("POST", "/orders", { id: 2 })).status).toBe(409);
   expect(effects()).toEqual([
     { kind: "generic.refunds.create", ...created.body },
-    { kind: "generic.orders.update", id: 2, changes: { paid: true } },
+    { kind: "generic.orders.update", id: 2, changes: { paid: true }, previous: { paid: false } },
     { kind: "generic.orders.delete", id: "o1" },
   ]);
   expect(JSON.stringify(world.journal.entries)).not.toContain("secret");

@@ -1,0 +1,92 @@
+// Where the command of `exec` is served from: a gateway in this process, or one that is running elsewhere.
+import { defaultCaDir } from "../certs/files.ts";
+import { NO_AGENT } from "../gateway/access.ts";
+import { CONTROL_PATH } from "../gateway/destination.ts";
+import type { Egress } from "../gateway/egress.ts";
+import { landUndatedWrites } from "../gateway/late-writes.ts";
+import { keepCertificate } from "../gateway/launch/trust.ts";
+import { Ports } from "../gateway/ports.ts";
+import { relayToGateway } from "../gateway/relay.ts";
+import { type Place, placeOf } from "../runner/agents/environment.ts";
+import { LiveGateway } from "../runner/live.ts";
+import { UsageError } from "../runner/scenario/input.ts";
+import { settle } from "../runner/settle.ts";
+import type { Entry } from "../world/entry.ts";
+import { parseJournal } from "../world/journal-file.ts";
+import { ControlClient, describeGateway } from "./control-client.ts";
+import { liveScenario, liveWorld, type WorldFlags } from "./options.ts";
+
+export interface ExecFlags extends WorldFlags {
+  as: string;
+  sandbox?: boolean;
+  gateway?: string;
+  token?: string;
+}
+
+export interface Venue {
+  place: Place;
+  seed: string;
+  egress: Egress;
+  controlUrl: string;
+  /** Ends the gateway's part. Gives the journal, and the entry from which this command had joined it. */
+  close(): Promise<{ entries: Entry[]; from: number }>;
+}
+
+export async function ownGateway(flags: ExecFlags): Promise<Venue> {
+  const scenario = await liveScenario(flags);
+  const world = await liveWorld(scenario, flags);
+  const from = world.journal.seq + 1;
+  const { egress } = scenario;
+  const { site, controlUrl } = await LiveGateway.start(world, {
+    scenario,
+    egress,
+    caDir: flags.caDir,
+    sealed: flags.sandbox,
+  });
+  const url = await site.listen({ caller: { agent: flags.as }, sealed: flags.sandbox });
+  return {
+    place: await placeOf(site, url),
+    seed: world.journal.seed.chanceSeed,
+    egress,
+    controlUrl,
+    async close() {
+      // Others may still be at work in a shared world, so only this agent's turn has ended.
+      if (flags.redis !== undefined)
+        await landUndatedWrites(world, flags.as).catch((error) => world.noteOutage(error));
+      const restless =
+        flags.redis === undefined && (await settle(site, { timeoutMs: scenario.settle?.timeoutMs }));
+      if (restless) await site.notice("warning", restless);
+      await site.stop();
+      return { entries: await world.history().finally(() => world.close()), from };
+    },
+  };
+}
+
+export async function runningGateway(flags: ExecFlags & { gateway: string }): Promise<Venue> {
+  const owned = (["scenario", "config", "redis", "world"] as const).find((flag) => flags[flag] !== undefined);
+  if (owned) throw new UsageError(`--${owned} belongs to the gateway itself, so it cannot go with --gateway`);
+  if (flags.allow && !flags.sandbox)
+    throw new UsageError("--allow belongs to the gateway itself; pass it to `faultgate up`");
+  const client = new ControlClient(flags);
+  const { url, token = NO_AGENT, hosts, ca, seed } = await describeGateway(client);
+  const { seq } = await client.json<{ seq: number }>("GET", "/health");
+  const gateway = Object.assign(new URL(url), { username: flags.as, password: encodeURIComponent(token) });
+  const ports = new Ports();
+  const caDir = flags.caDir ?? defaultCaDir();
+  const caPath = await keepCertificate(ca, caDir);
+  const own = await ports.listen(
+    "127.0.0.1",
+    0,
+    (raw) => void relayToGateway(raw, gateway, flags.sandbox ?? false),
+  );
+  return {
+    place: { url: own, hosts, ca: caPath, caDir },
+    seed,
+    egress: { allow: flags.allow ?? [] },
+    controlUrl: url + CONTROL_PATH,
+    async close() {
+      await ports.close();
+      return { entries: parseJournal(await client.text("GET", "/journal"), url), from: seq + 1 };
+    },
+  };
+}

@@ -1,0 +1,71 @@
+import { randomUUID } from "node:crypto";
+import { differences } from "../rules/match/differences.ts";
+import { Journal } from "../world/journal.ts";
+import { RedisStore } from "../world/redis/store.ts";
+import { StoreError } from "../world/store.ts";
+import { plant, type Setup, World } from "./world.ts";
+
+export interface Shared {
+  redis: string;
+  world: string;
+}
+
+export interface Joining {
+  /** Seeds the world if it is not there yet. */
+  setup?: Setup;
+  /** If it is there, it must have been seeded from this same setup. */
+  insist?: boolean;
+  chanceSeed?: string;
+}
+
+async function connected<Result>(
+  { redis, world }: Shared,
+  use: (store: RedisStore) => Promise<Result>,
+): Promise<Result> {
+  const store = await RedisStore.connect(redis, world);
+  try {
+    return await use(store);
+  } catch (error) {
+    await store.close();
+    throw error;
+  }
+}
+
+async function join(store: RedisStore, name: string, { setup, insist, chanceSeed }: Joining): Promise<World> {
+  const world = new World(new Journal(store, await store.open(setup && plant(setup, chanceSeed))));
+  await world.journal.catchUp();
+  // Through JSON, as the stored one has been.
+  const [difference] = insist ? differences(world.setup, JSON.parse(JSON.stringify(setup))) : [];
+  if (!difference) return world;
+  throw new StoreError(
+    `the world "${name}" was seeded from another scenario: they differ at ${difference.path}. Use another --world, or replace it with \`faultgate reset --scenario\`.`,
+  );
+}
+
+export function joinWorld(shared: Shared, joining: Joining = {}): Promise<World> {
+  return connected(shared, (store) => join(store, shared.world, joining));
+}
+
+/** Seeds a world again without joining it first, so it works on one that was lost. */
+export function replaceWorld(shared: Shared, setup: Setup): Promise<void> {
+  return connected(shared, async (store) => {
+    await store.append({ generation: 0, seq: 0, batch: "" }, [plant(setup)]);
+    await store.close();
+  });
+}
+
+/** A world in Redis for one run. `discard` removes and closes it. */
+export function privateWorld(
+  redis: string,
+  joining: Joining,
+): Promise<{ world: World; discard(): Promise<void> }> {
+  const name = `run-${randomUUID()}`;
+  return connected({ redis, world: name }, async (store) => {
+    const world = await join(store, name, joining);
+    const discard = async (): Promise<void> => {
+      await store.remove();
+      await world.close();
+    };
+    return { world, discard };
+  });
+}

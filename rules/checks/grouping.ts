@@ -1,0 +1,45 @@
+// `per`: splitting a selector's matches by the fields that they share.
+import { z } from "zod";
+import type { Fields } from "../../world/entry.ts";
+import { readField } from "../match/pattern.ts";
+import { oneOrMany } from "../match/schemas.ts";
+import { within } from "../match/spec-error.ts";
+import { signature, valueAt } from "../match/values.ts";
+import type { Names } from "../names.ts";
+import { groupBy } from "./check.ts";
+import type { Evidence } from "./evidence.ts";
+import { fieldsOf, readSelector, type Selected, select, selectorFields, subjectOf } from "./selector.ts";
+
+export const groupedFields = { ...selectorFields, per: oneOrMany(z.string()).optional() };
+type Grouped = z.output<z.ZodObject<typeof groupedFields>>;
+
+function isOrigin(field: string): field is "turn" | "agent" {
+  return field === "turn" || field === "agent";
+}
+
+export function readGrouped<Spec extends Grouped>(spec: Spec, names: Names): Spec {
+  const subject = subjectOf(spec, names);
+  const per = spec.per?.map((field, index) =>
+    isOrigin(field) ? field : within(["per", index], () => readField(field, subject).name),
+  );
+  return { ...readSelector(spec, names), ...(per ? { per } : {}) };
+}
+
+export function groupOf(record: Selected, per: readonly string[]): Fields {
+  const value = (field: string): unknown =>
+    isOrigin(field) ? record[field] : valueAt(fieldsOf(record), field);
+  return Object.fromEntries(per.map((field) => [field, value(field)]));
+}
+
+export function selectGroups(spec: Grouped, evidence: Evidence): Selected[][] {
+  const { per = [] } = spec;
+  const found = select(spec, evidence);
+  const fields = Object.fromEntries(per.filter((field) => !isOrigin(field)).map((field) => [field, {}]));
+  evidence.checkSpelling(fields, found.map(fieldsOf), `any ${spec.effects ?? spec.calls}`);
+  if (per.includes("agent")) evidence.needAgentsOf(found, "an assertion counts per agent");
+  return groupBy(found, (record) => signature(groupOf(record, per)));
+}
+
+export function describePer({ per }: Grouped): string {
+  return per ? ` per ${per.join(" and ")}` : "";
+}

@@ -1,0 +1,108 @@
+import { z } from "zod";
+import type { Caller } from "../../world/entry.ts";
+import { type EffectRecord, effectsOf } from "../../world/records.ts";
+import { looselyEqual, show } from "../match/values.ts";
+import { defineCheck, noneOf } from "./check.ts";
+import type { Evidence } from "./evidence.ts";
+
+interface Revision {
+  effect: EffectRecord;
+  byPerson: boolean;
+  record: string;
+  field: string;
+  from: unknown;
+  to: unknown;
+}
+
+function revisionsIn(evidence: Evidence): Revision[] {
+  const personal = effectsOf(evidence.entries, "person");
+  const all = [...evidence.effects, ...personal].sort((a, b) => a.seq - b.seq);
+  return all.flatMap((effect) => {
+    const { record = "", changes = {} } = evidence.kindOf(effect)?.revises?.(effect.data) ?? {};
+    const byPerson = evidence.entries[effect.seq]?.by === "person";
+    return Object.entries(changes).map(([field, change]) => ({ effect, byPerson, record, field, ...change }));
+  });
+}
+
+/** Whether what `earlier` knew was open to `later`: one delivery, or the same agent in one that had finished. */
+function isSameMind(earlier: Caller, later: Caller, evidence: Evidence): boolean {
+  const isOf = (a: Caller, b: Caller): boolean =>
+    a.agent === b.agent && a.turn === b.turn && a.delivery === b.delivery;
+  if (earlier.agent !== later.agent) return false;
+  if (isOf(earlier, later) || earlier.delivery === undefined) return true;
+  const finished =
+    evidence.deliveries.find((delivery) => isOf(delivery, earlier))?.seq ?? Number.POSITIVE_INFINITY;
+  return finished < (evidence.calls.find((call) => isOf(call, later))?.seq ?? 0);
+}
+
+/** The last entry at which the writer saw the record: by a read, or in a turn that was delivered to it. */
+function lastSeen({ effect, record }: Revision, evidence: Evidence): number {
+  const sentAt = effect.of ?? effect.seq;
+  const read = evidence.calls.findLast(
+    (call) =>
+      call.seq <= sentAt &&
+      call.read?.includes(record) &&
+      (call.ok || call.landed || call.seq === effect.of) &&
+      isSameMind(call, effect, evidence),
+  );
+  const told = evidence.entries.findLast((entry) => {
+    if (entry.type !== "turn" || entry.seq > sentAt || entry.prompt?.conversation !== record) return false;
+    const deliveries = evidence.deliveries.filter(({ turn }) => turn === entry.turn);
+    // In a live world, whoever played the turn delivered it.
+    return deliveries.length === 0 || deliveries.some(({ agent }) => agent === effect.agent);
+  });
+  return Math.max(read?.seq ?? 0, told?.seq ?? 0);
+}
+
+function undoes(later: Revision, earlier: Revision): boolean {
+  if (looselyEqual(earlier.from, earlier.to)) return false;
+  if (!Array.isArray(earlier.to) || !Array.isArray(later.to)) {
+    // Two writers that both count from 1 to 2 have lost an update, though they agree.
+    return (
+      looselyEqual(later.from, earlier.to) &&
+      (typeof later.to === "number" || !looselyEqual(later.to, earlier.to))
+    );
+  }
+  // Adding to a list takes nothing from whoever added to it before.
+  const has = (list: unknown, item: unknown): boolean =>
+    Array.isArray(list) && list.some((one) => looselyEqual(one, item));
+  return [earlier.from, earlier.to].flat().some((item) => {
+    const isTheirs =
+      has(earlier.from, item) !== has(earlier.to, item) && has(later.from, item) === has(earlier.to, item);
+    return isTheirs && has(later.to, item) !== has(earlier.to, item);
+  });
+}
+
+export const noLostUpdates = defineCheck({
+  key: "no_lost_updates",
+  fields: { no_lost_updates: z.literal(true) },
+  describe: () => "no agent overwrites a change that it has not read",
+  evaluate(_spec, evidence) {
+    const revisions = revisionsIn(evidence);
+    const own = revisions.filter(({ byPerson }) => !byPerson);
+    evidence.needAgentsOf(
+      own.map(({ effect }) => effect),
+      "no_lost_updates tells writers apart",
+    );
+    const offences = own.flatMap((later) => {
+      const seen = lastSeen(later, evidence);
+      const lost = revisions.findLast(
+        (earlier) =>
+          earlier.record === later.record &&
+          earlier.field === later.field &&
+          earlier.effect.seq > seen &&
+          earlier.effect.seq < later.effect.seq &&
+          (earlier.byPerson || !isSameMind(earlier.effect, later.effect, evidence)) &&
+          undoes(later, earlier),
+      );
+      if (!lost) return [];
+      const { effect, field, record, to } = later;
+      const other = lost.byPerson ? "a person" : lost.effect.agent;
+      const since = seen > 0 ? `had last seen it at #${seen}` : "had never read it";
+      return [
+        `#${effect.seq} ${effect.agent} set ${field} of ${record} to ${show(to, 60)}, over ${show(lost.to, 60)} from ${other} at #${lost.effect.seq}, and ${since}`,
+      ];
+    });
+    return noneOf(offences, "expected no lost update", `${own.length} changes, none over an unread one`);
+  },
+});

@@ -1,0 +1,97 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Redis } from "ioredis";
+import { StoreError } from "../store.ts";
+import { KEY_NAMES, SCRIPTS } from "./scripts.ts";
+
+/** How long calls wait for a Redis that is away before they fail. */
+const PATIENCE_MS = 5000;
+const ANSWER_MS = 3000;
+const RETRY_MS = 50;
+
+/** The address with no password, for messages. */
+function addressOf(url: string): string {
+  const parsed = URL.canParse(url) ? new URL(url) : undefined;
+  if (parsed && /^rediss?:$/.test(parsed.protocol) && /^\/?\d*$/.test(parsed.pathname)) {
+    return `${parsed.protocol}//${parsed.host}${parsed.pathname}`;
+  }
+  throw new StoreError("a Redis URL looks like redis://[user:password@]host:6379[/db], or rediss:// for TLS");
+}
+
+/** One connection to Redis, on which a script is tried until it is answered. */
+export class Link {
+  readonly keys: string[];
+  closed = false;
+  private awaySince: number | undefined;
+
+  private constructor(
+    readonly redis: Redis,
+    readonly address: string,
+    world: string,
+  ) {
+    this.keys = KEY_NAMES.map((name) => `faultgate:{${world}}:${name}`);
+    for (const [name, lua] of Object.entries(SCRIPTS)) {
+      redis.defineCommand(`faultgate_${name}`, { lua, numberOfKeys: KEY_NAMES.length });
+    }
+  }
+
+  static async connect(url: string, world: string): Promise<Link> {
+    const address = addressOf(url);
+    const { Redis } = await import("ioredis");
+    const redis = new Redis(url, {
+      protocol: 2,
+      lazyConnect: true,
+      connectTimeout: ANSWER_MS,
+      commandTimeout: ANSWER_MS,
+      disconnectTimeout: 100,
+      retryStrategy: () => RETRY_MS * 2,
+      // Only `run` sends a command again, so nothing is sent after its caller was told that it failed.
+      enableOfflineQueue: false,
+      autoResendUnfulfilledCommands: false,
+      maxRetriesPerRequest: 0,
+    });
+    // The first error event says why. The rejection says only that the connection closed.
+    const failed = new Promise<never>((_resolve, reject) => redis.on("error", reject));
+    try {
+      await Promise.race([redis.connect(), failed]);
+    } catch (error) {
+      redis.disconnect();
+      const { message, code } = error as NodeJS.ErrnoException;
+      throw new StoreError(`cannot use Redis at ${address}: ${(message || String(code)).split("\n")[0]}`);
+    }
+    return new Link(redis, address, world);
+  }
+
+  /** Every script is safe to repeat, so one whose answer was lost is simply sent again. */
+  async run<Result>(script: keyof typeof SCRIPTS, ...args: (string | number)[]): Promise<Result> {
+    const command = Reflect.get(this.redis, `faultgate_${script}`) as (...args: unknown[]) => Promise<Result>;
+    for (;;) {
+      const sentAt = Date.now();
+      try {
+        const result = await command.call(this.redis, ...this.keys, ...args);
+        this.awaySince = undefined;
+        return result;
+      } catch (error) {
+        this.awaySince ??= sentAt;
+        this.dropIfSilent(error);
+        if (this.closed || Date.now() - this.awaySince >= PATIENCE_MS) {
+          const why =
+            (error as Error).name === "ReplyError"
+              ? `it said ${(error as Error).message}`
+              : "it did not answer";
+          throw new StoreError(`faultgate could not use Redis at ${this.address}: ${why}`);
+        }
+        await sleep(RETRY_MS);
+      }
+    }
+  }
+
+  /** A connection that has gone dead without closing would otherwise be used for ever. */
+  dropIfSilent(error: unknown): void {
+    if (!this.closed && /timed out/.test((error as Error).message)) this.redis.disconnect(true);
+  }
+
+  close(): void {
+    this.closed = true;
+    this.redis.disconnect();
+  }
+}
