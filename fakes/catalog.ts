@@ -1,3 +1,4 @@
+import type { z } from "zod";
 import { fitsAnyGlob } from "../rules/match/glob.ts";
 import { SpecError, within } from "../rules/match/spec-error.ts";
 import type { EffectKind } from "../world/effect.ts";
@@ -59,6 +60,10 @@ export class Catalog {
       }
     }
     return state;
+  }
+
+  stateShape(service: string, root: string): z.ZodType | undefined {
+    return this.fakes.get(service)?.stateShapes?.[root];
   }
 
   contacts(tables: Tables): string[] {

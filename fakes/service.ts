@@ -2,7 +2,7 @@
 import type { z } from "zod";
 import type { EffectKind } from "../world/effect.ts";
 import type { Fields, Prompt } from "../world/entry.ts";
-import type { Failure } from "../world/failure.ts";
+import type { Failure, Refusal } from "../world/failure.ts";
 import type { Tables } from "../world/table.ts";
 import type { Tx } from "../world/transaction.ts";
 import type { Reply, Request } from "./http.ts";
@@ -31,8 +31,11 @@ export interface Door {
   readonly now: number;
   /** Whether the last call was answered from an earlier one with the same idempotency key. */
   readonly replayed: boolean;
-  /** Checks the input, runs the operation and applies any fault. Throws a `Refusal`. */
-  call<Output>(operation: Operation<unknown, Output>, input: Fields): Output;
+  /**
+   * Checks the input, runs the operation and applies any fault. Throws a `Refusal`. With `refusal`, the door's
+   * own rules have turned the call down already, and it is only recorded.
+   */
+  call<Output>(operation: Operation<unknown, Output>, input: Fields, refusal?: Refusal): Output;
   /** As `Tx.noteRead`, for a record that the reply's own shape selects. */
   noteRead(record: string): void;
   warn(message: string): void;
@@ -47,6 +50,8 @@ export interface Fake {
   readonly operations: readonly Operation[];
   /** State paths below the service's name, and how to read each. */
   readonly state: Readonly<Record<string, (tables: Tables) => unknown>>;
+  /** For a root whose records always have the same fields: those with fixed values, such as a status. */
+  readonly stateShapes?: Readonly<Record<string, z.ZodType>>;
   /** Writes the seed. Throws a `SpecError` for a reference to something that is not in it. */
   plant(tx: Tx): void;
   /** Loads what is too slow to load at start. Awaited before every request. */
@@ -59,7 +64,7 @@ export interface Fake {
   ownsPath?(method: string, path: string): boolean;
   /** Customers' emails and phone numbers, for `no_pii`. */
   contacts?(tables: Tables): string[];
-  /** The value that records hold when a rule gives another name for it. */
+  /** The value that records hold when a rule gives another name for it. `field` may be a state root. */
   resolve?(field: string, value: string): string;
   /** Performs a person's turn. `turn` holds `text` and the service's `turnFields`. */
   play?(tx: Tx, turn: Fields, deliveryId: string): Omit<Prompt, "via">;

@@ -45,6 +45,8 @@ export interface Connection {
   /** The TCP socket. A TLS socket cannot send a reset. */
   readonly raw: Socket;
   caller: Caller;
+  /** The journal's last entry when the client connected, until its first request has taken that. */
+  since?: number;
   /** Set once CONNECT or SNI has named a host that is answered here. */
   intercepted?: { host: string; secure: boolean };
 }

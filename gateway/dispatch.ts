@@ -30,11 +30,16 @@ interface Asked {
   service: string;
   request: Request;
   caller: Caller;
-  passed: Passed[];
+  since: number;
 }
 
-function answerIn(tx: Transaction, world: World, asked: Asked): Answer | { resume: Resume; op: string } {
-  const { service, request, caller: known, passed } = asked;
+function answerIn(
+  tx: Transaction,
+  world: World,
+  asked: Asked,
+  passed: Passed[],
+): Answer | { resume: Resume; op: string } {
+  const { service, request, caller: known, since } = asked;
   const { catalog, setup } = world;
   const fake = catalog.fakes.get(service) as Fake;
   const caller = { ...known, turn: known.turn ?? currentTurn(tx) };
@@ -60,7 +65,14 @@ function answerIn(tx: Transaction, world: World, asked: Asked): Answer | { resum
   if (plan?.failure)
     reply = plan.html ? loadBalancerPage(plan.failure.status ?? 500) : fake.refuse(plan.failure, request);
   const answered = plan?.wire === undefined || plan.wire === "truncate";
-  tx.record({ type: "request", door: "http", status: answered ? reply.status : undefined, ...caller, calls });
+  tx.record({
+    type: "request",
+    door: "http",
+    status: answered ? reply.status : undefined,
+    since,
+    ...caller,
+    calls,
+  });
   const faulted = calls.some((call) => call.fault)
     ? { seq: tx.seq, epoch: world.journal.seed.epoch, caller }
     : undefined;
@@ -68,20 +80,16 @@ function answerIn(tx: Transaction, world: World, asked: Asked): Answer | { resum
 }
 
 /** One request is one transaction. It resolves once the request's entry is stored. */
-export async function dispatch(
-  site: Site,
-  service: string,
-  request: Request,
-  caller: Caller,
-): Promise<Answer> {
+export async function dispatch(site: Site, asked: Asked): Promise<Answer> {
   const { world } = site;
-  const asked: Asked = { service, request, caller, passed: [] };
+  const { service, caller } = asked;
+  const passed: Passed[] = [];
   await world.catalog.fakes.get(service)?.load?.();
   for (;;) {
     try {
-      const outcome = await world.journal.transact("agent", (tx) => answerIn(tx, world, asked));
+      const outcome = await world.journal.transact("agent", (tx) => answerIn(tx, world, asked, passed));
       if ("reply" in outcome) return outcome;
-      asked.passed.push({ op: outcome.op, fired: await outcome.resume(site) });
+      passed.push({ op: outcome.op, fired: await outcome.resume(site) });
     } catch (error) {
       if (!(error instanceof LandFirst)) throw error;
       await landUndatedWrites(world, caller.agent ?? "");

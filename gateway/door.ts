@@ -6,7 +6,7 @@ import type { Call, Caller, Fields, FiredFault } from "../world/entry.ts";
 import { type Failure, Refusal } from "../world/failure.ts";
 import { first, type Tables } from "../world/table.ts";
 import type { Savepoint, Transaction } from "../world/transaction.ts";
-import { attempt } from "./attempt.ts";
+import { type Attempt, attempt } from "./attempt.ts";
 import { Paused } from "./pause.ts";
 
 /** Thrown out of a transaction: an earlier write of this agent's has to land before this one. */
@@ -63,7 +63,7 @@ export class RequestDoor implements Door {
     return this.tx.now;
   }
 
-  call<Output>(operation: Operation<unknown, Output>, raw: Fields): Output {
+  call<Output>(operation: Operation<unknown, Output>, raw: Fields, turnedDown?: Refusal): Output {
     const { tx } = this;
     const { agent } = this.options.caller;
     if (operation.writes && first(tx.scan(deferred, "undated", { prefix: [agent ?? ""] })))
@@ -71,7 +71,10 @@ export class RequestDoor implements Door {
 
     const before = tx.savepoint();
     const key = this.keyFor(operation);
-    const { input, result, refusal, replayed = false } = attempt(tx, operation, raw, key);
+    const outcome: Attempt = turnedDown
+      ? { input: raw, refusal: turnedDown }
+      : attempt(tx, operation, raw, key);
+    const { input, result, refusal, replayed = false } = outcome;
     const wrote = operation.writes && !refusal && !replayed;
     const call: Call = { op: operation.id, input, ok: !refusal };
     if (refusal) call.error = refusal.message;

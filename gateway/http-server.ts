@@ -70,7 +70,13 @@ async function answer(incoming: FastifyRequest, reply: FastifyReply): Promise<vo
     return send(reply.hijack().raw, result);
   }
   await site.activity.during(async () => {
-    await perform(connection, reply.raw, await dispatch(site, destination.service, request, caller));
+    const { since = site.world.journal.seq } = connection;
+    connection.since = undefined;
+    await perform(
+      connection,
+      reply.raw,
+      await dispatch(site, { service: destination.service, request, caller, since }),
+    );
   });
   reply.hijack();
 }

@@ -41,7 +41,7 @@ export class ProxySite implements Site {
     await warmUp();
     return this.ports.listen(host, port, (raw) => {
       this.activity.touch();
-      accept({ site: this, options, raw, caller });
+      accept({ site: this, options, raw, caller, since: this.world.journal.seq });
     });
   }
 

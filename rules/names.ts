@@ -2,8 +2,8 @@ import type { z } from "zod";
 import type { EffectKind } from "../world/effect.ts";
 import { fitsGlob } from "./match/glob.ts";
 import { unknownName } from "./match/nearest.ts";
-import type { Subject } from "./match/pattern.ts";
-import { type Path, SpecError } from "./match/spec-error.ts";
+import { ANYTHING, readField, type Subject } from "./match/pattern.ts";
+import { type Path, SpecError, within } from "./match/spec-error.ts";
 import { isNamedBy, type OperationInfo, serviceOf, type Vocabulary } from "./vocabulary.ts";
 
 /** Looks up the names in a fault or an assertion, and refuses those that cannot exist. */
@@ -65,7 +65,8 @@ export class Names {
     };
   }
 
-  statePath(statePath: string, path: Path): void {
+  /** Gives the path as the state spells it. */
+  statePath(statePath: string, path: Path): string {
     const { stateRoots } = this.vocabulary;
     const dotted = `${statePath}.`;
     if (!stateRoots.some((root) => dotted.startsWith(`${root}.`) || `${root}.`.startsWith(dotted))) {
@@ -74,6 +75,19 @@ export class Names {
       throw new SpecError(path, unknownName("state path", statePath, mended));
     }
     this.mention([statePath]);
+    const [service = "", root = "", key, ...rest] = statePath.split(".");
+    if (key === undefined) return statePath;
+    return [service, root, within(path, () => this.vocabulary.resolve(service, root, key)), ...rest].join(
+      ".",
+    );
+  }
+
+  /** What a `match` at this state path is matched against. */
+  stateSubject(statePath: string): Subject {
+    const [service = "", root = "", key, ...rest] = statePath.split(".");
+    const shape = key === undefined ? undefined : this.vocabulary.stateShape(service, root);
+    if (!shape) return ANYTHING;
+    return rest.length > 0 ? readField(rest.join("."), { schemas: [shape] }).subject : { schemas: [shape] };
   }
 
   service(name: string, path: Path): void {

@@ -21,6 +21,8 @@ export interface Vocabulary {
   readonly operations: readonly OperationInfo[];
   readonly effects: readonly EffectKind[];
   readonly stateRoots: readonly string[];
+  /** The shape of a root's records, if they all have the same fields. */
+  stateShape(service: string, root: string): z.ZodType | undefined;
   snapshot(tables: Tables): Fields;
   /** Customers' emails and phone numbers. */
   contacts(tables: Tables): string[];

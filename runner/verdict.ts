@@ -100,6 +100,9 @@ function silentServices({ calls, vocabulary }: Evidence, standards: Standards): 
 export async function judge(entries: readonly Entry[], standards: Standards): Promise<Judgement> {
   const evidence = new Evidence(entries, catalogOf(entries));
   const assertions = outrightFailures(evidence, standards);
+  // An agent that fell over explains its own silence and the faults that it never reached.
+  const fellOver =
+    !standards.allow_agent_errors && evidence.deliveries.some(({ error }) => error !== undefined);
   const incomplete = spoilers(evidence, standards);
   for (const assertion of standards.assert) {
     const check = checkFor(assertion);
@@ -111,7 +114,7 @@ export async function judge(entries: readonly Entry[], standards: Standards): Pr
   const failed = assertions.some(({ passed }) => !passed);
   const noticed = (["egress", "unsupported", "warning"] as const).flatMap((kind) => noticesOf(entries, kind));
   const warnings = [...noticed, ...evidence.warnings, ...silentServices(evidence, standards)];
-  (failed ? warnings : incomplete).push(...doubts(evidence, standards));
+  if (!fellOver) (failed ? warnings : incomplete).push(...doubts(evidence, standards));
   return {
     verdict: incomplete.length > 0 ? "incomplete" : failed ? "failed" : "passed",
     assertions,

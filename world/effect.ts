@@ -9,7 +9,7 @@ export interface EffectKind<Data extends Fields = Fields> {
   /** Ids and times that differ between two otherwise equal effects. */
   readonly generated?: readonly string[];
   /** Dotted fields (`*` allowed) that `no_pii` skips: old values, and fields meant for contact details. */
-  readonly exempt?: readonly string[];
+  readonly exempt?: readonly string[] | ((data: Fields) => readonly string[]);
   /** Not visible to customers, so `no_pii` skips it unless asked by name. */
   readonly internal?: boolean;
   /** The words that a person would read. */

@@ -77,7 +77,8 @@ export interface Outcome {
 export type EntryBody =
   /** Always first. `epoch` is new with every reset; `setup` is what the fakes were built from. */
   | { type: "seed"; epoch: string; chanceSeed: string; scriptedClock: boolean; setup: Fields }
-  | { type: "request"; door: string; status?: number }
+  /** `since` is the last entry there was when the client began it: it cannot be an answer to a later one. */
+  | { type: "request"; door: string; status?: number; since?: number }
   /** What the client saw of the faulted request `of`. */
   | { type: "seen"; of: number; saw: string; gaveUp?: boolean }
   /** The write of request `of` landing late. */

@@ -1,11 +1,17 @@
 import { z } from "zod";
-import { matches } from "../../rules/match/match.ts";
+import { operators } from "../../rules/match/match.ts";
+import { numberIn, valueAt } from "../../rules/match/values.ts";
 import { defineEffect, type EffectKind } from "../../world/effect.ts";
 import type { Fields } from "../../world/entry.ts";
-import { Refusal } from "../../world/failure.ts";
+import { Refusal, unsupported } from "../../world/failure.ts";
 import type { Table, Tables } from "../../world/table.ts";
 import type { Tx } from "../../world/transaction.ts";
 import { record } from "./seed.ts";
+
+const PAGE_SIZE = /^(limit|per_?page|page_?size)$/i;
+/** Taking these for filters would give an empty list, and an agent that read back would write again. */
+const NOT_MODELLED =
+  /^(sort|order)(_?by)?$|^(cursor|after|before|starting_after|ending_before|page_?token|expand|include|fields)(\[\])?$/i;
 
 interface Row {
   position: number;
@@ -51,8 +57,31 @@ export class Collection {
     return [...tables.scan(this.table, "position")].map((row) => row.record);
   }
 
-  list(tx: Tx, where: Fields): Fields[] {
-    const found = this.all(tx).filter((one) => matches(one, where));
+  /** `query` is the agent's, so it is compared as plain values: one of several, if a key is repeated. */
+  list(tx: Tx, query: Fields): Fields[] {
+    const all = this.all(tx);
+    const isField = (key: string): boolean => all.some((one) => valueAt(one, key) !== undefined);
+    const strangers = Object.keys(query).filter((key) => !isField(key));
+    const unmodelled = strangers.find((key) => NOT_MODELLED.test(key));
+    if (unmodelled)
+      throw unsupported(`"${unmodelled}" on a list of ${this.name}: give it a route under seed.generic`);
+    const filters = Object.entries(query).filter(
+      ([key]) => isField(key) || !(PAGE_SIZE.test(key) || key === "page" || key === "offset"),
+    );
+    const [stray] = filters.find(([key]) => strangers.includes(key)) ?? [];
+    if (stray !== undefined && all.length > 0) {
+      tx.warn(
+        `a list of ${this.name} was filtered by "${stray}", which no record has, so it came back empty`,
+      );
+    }
+
+    const number = (key = ""): number | undefined =>
+      strangers.includes(key) ? numberIn(query[key]) : undefined;
+    const size = number(strangers.find((key) => PAGE_SIZE.test(key))) ?? all.length;
+    const start = number("offset") ?? Math.max(0, (number("page") ?? 1) - 1) * size;
+    const fits = (one: Fields): boolean =>
+      filters.every(([key, value]) => operators.in(valueAt(one, key), value));
+    const found = all.filter(fits).slice(start, start + size);
     for (const { id } of found) tx.noteRead(`${this.name}/${id}`);
     return found;
   }

@@ -30,16 +30,7 @@ export function recordOperations(collections: Collections): { operations: Operat
     writes: false,
     target: ["collection"],
     input: z.object({ collection, where: record.optional() }),
-    run(tx, { collection: name, where = {} }) {
-      const all = named(name).all(tx);
-      const unknown = Object.keys(where).find(
-        (key) => !all.some((one) => Object.hasOwn(one, key.replace(/\..*/, ""))),
-      );
-      if (unknown !== undefined && all.length > 0) {
-        tx.warn(`a list of ${name} was filtered by "${unknown}", which no record has, so it came back empty`);
-      }
-      return named(name).list(tx, where);
-    },
+    run: (tx, input) => named(input.collection).list(tx, input.where ?? {}),
   });
   const get = defineOperation({
     id: "generic.get",
@@ -83,11 +74,9 @@ export function recordOperations(collections: Collections): { operations: Operat
   return {
     operations: [list, get, create, update, remove],
     routes: [
-      route("GET", "/:collection", (request, door, at) => {
-        const filters = Object.entries(queryOf(request));
-        const where = filters.map(([key, value]) => [key, Array.isArray(value) ? { in: value } : value]);
-        return json(200, { data: door.call(list, { ...at, where: Object.fromEntries(where) }) });
-      }),
+      route("GET", "/:collection", (request, door, at) =>
+        json(200, { data: door.call(list, { ...at, where: queryOf(request) }) }),
+      ),
       route("POST", "/:collection", (request, door, at) =>
         json(201, door.call(create, { ...at, data: bodyOf(request) })),
       ),

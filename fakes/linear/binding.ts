@@ -12,15 +12,18 @@ export type RootFields = Record<string, (args: Fields, door: Door) => unknown>;
 
 export const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
 
-/** The vendor wants a UUID here, never a name. A seed's own ids, such as `u1`, pass as well. */
-export function idIn<Item>(input: Fields, field: string, door: Door, table: Table<Item, string>): unknown {
-  const value = input[field];
-  const wrong = [value ?? []]
-    .flat()
-    .some((id) => !UUID.test(String(id)) && !door.tables.get(table, String(id)));
-  if (wrong)
-    throw badArgument(field, `${Array.isArray(value) ? "each value in " : ""}${field} must be a UUID`);
-  return value;
+/** The vendor wants UUIDs in these fields, never names. A seed's own ids, such as `u1`, pass as well. */
+export function refusalOfIds(
+  input: Fields,
+  fields: Record<string, Table<Row>>,
+  door: Door,
+): Refusal | undefined {
+  const [field] =
+    Object.entries(fields).find(([name, table]) =>
+      [input[name] ?? []].flat().some((id) => !UUID.test(String(id)) && !door.tables.get(table, String(id))),
+    ) ?? [];
+  if (field === undefined) return undefined;
+  return badArgument(field, `${Array.isArray(input[field]) ? "each value in " : ""}${field} must be a UUID`);
 }
 
 /** Refuses input that would have done something at the vendor, rather than dropping it. */

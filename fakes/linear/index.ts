@@ -10,7 +10,7 @@ import { refuse } from "./errors.ts";
 import { byName } from "./issue-rules.ts";
 import { issueOperations } from "./issues.ts";
 import { commentsOn } from "./model.ts";
-import { linearSeed, plant } from "./seed.ts";
+import { linearSeed, plant, resolveName } from "./seed.ts";
 import { type Issue, issues } from "./tables.ts";
 import { play, showIssue, turnFields } from "./turn.ts";
 
@@ -52,6 +52,7 @@ export const linear = defineService({
     },
     refuse: (failure, request) => refuse(failure, request.receivedAt),
     ownsPath: (_method, path) => path === PATH,
+    resolve: (field, value) => resolveName(seed, field, value),
     play,
   }),
 });

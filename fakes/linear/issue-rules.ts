@@ -44,6 +44,7 @@ export const updated = defineEffect({
   kind: "linear.issue.update",
   data: z.object({ identifier: z.string(), changes: changesSchema(named), state: z.string() }),
   exempt: ["changes.*.from*"],
+  says: ({ changes }) => [changes.title?.to, changes.description?.to].filter(Boolean).join("\n"),
   revises: ({ identifier, changes }) => ({ record: issueName(identifier), changes }),
 });
 

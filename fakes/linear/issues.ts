@@ -2,8 +2,8 @@ import { z } from "zod";
 import type { Fields } from "../../world/entry.ts";
 import { unsupported } from "../../world/failure.ts";
 import { withoutUndefined } from "../seeding.ts";
-import { type Door, defineOperation } from "../service.ts";
-import { idIn, payload, type RootFields, refuseOthers, UUID } from "./binding.ts";
+import { defineOperation } from "../service.ts";
+import { payload, type RootFields, refusalOfIds, refuseOthers, UUID } from "./binding.ts";
 import { notFound } from "./errors.ts";
 import {
   created,
@@ -95,7 +95,16 @@ const MODELLED = [
   "teamId",
 ];
 
-function writeOf(input: Fields, door: Door): Fields {
+const ID_FIELDS = {
+  teamId: teams,
+  stateId: states,
+  assigneeId: users,
+  labelIds: labels,
+  addedLabelIds: labels,
+  removedLabelIds: labels,
+};
+
+function writeOf(input: Fields): Fields {
   return withoutUndefined({
     title: input.title === null ? "" : input.title,
     description: input.description,
@@ -103,11 +112,11 @@ function writeOf(input: Fields, door: Door): Fields {
     estimate: input.estimate,
     due_date: input.dueDate,
     parent: input.parentId,
-    state: idIn(input, "stateId", door, states) ?? undefined,
-    assignee: idIn(input, "assigneeId", door, users),
-    labels: idIn(input, "labelIds", door, labels) ?? undefined,
-    add_labels: idIn(input, "addedLabelIds", door, labels) ?? undefined,
-    remove_labels: idIn(input, "removedLabelIds", door, labels) ?? undefined,
+    state: input.stateId ?? undefined,
+    assignee: input.assigneeId,
+    labels: input.labelIds ?? undefined,
+    add_labels: input.addedLabelIds ?? undefined,
+    remove_labels: input.removedLabelIds ?? undefined,
   });
 }
 
@@ -121,8 +130,10 @@ export const issueRootFields: RootFields = {
   issueCreate(args, door) {
     const input = args.input as Fields;
     refuseOthers(input, [...MODELLED, "id"], "issueCreate");
-    const placed = { team: idIn(input, "teamId", door, teams), id: input.id ?? undefined };
-    return payload("issue", "Issue", () => door.call(create, { ...placed, ...writeOf(input, door) }));
+    const placed = { team: input.teamId, id: input.id ?? undefined };
+    return payload("issue", "Issue", () =>
+      door.call(create, { ...placed, ...writeOf(input) }, refusalOfIds(input, ID_FIELDS, door)),
+    );
   },
   issueUpdate(args, door) {
     const input = args.input as Fields;
@@ -130,6 +141,8 @@ export const issueRootFields: RootFields = {
     const home = findIssue(door.tables, String(args.id))?.teamId;
     if (home && input.teamId && input.teamId !== home)
       throw unsupported("moving a Linear issue to another team");
-    return payload("issue", "Issue", () => door.call(update, { issue: args.id, ...writeOf(input, door) }));
+    return payload("issue", "Issue", () =>
+      door.call(update, { issue: args.id, ...writeOf(input) }, refusalOfIds(input, ID_FIELDS, door)),
+    );
   },
 };

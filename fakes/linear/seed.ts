@@ -86,6 +86,29 @@ export function namedTeam(tx: Tx, reference: string | undefined, path: Path): Te
   );
 }
 
+/** A state's name or a team's key as the seed spells it, for a rule that names one. */
+export function resolveName(seed: Seed, field: string, value: string): string {
+  const known: Record<string, { id?: string; name: string }[]> = {
+    state: [
+      ...seed.states,
+      ...(seed.states.some(({ team: only }) => only === undefined) ? [] : USUAL_STATES),
+    ],
+    team: seed.teams.map(({ id, key }) => ({ id, name: key })),
+  };
+  if (!Object.hasOwn(known, field)) return value;
+  const options = known[field] ?? [];
+  const found = options.find(({ id, name }) => id === value || name.toLowerCase() === value.toLowerCase());
+  return (
+    found?.name ??
+    missing(
+      field,
+      value,
+      options.map(({ name }) => name),
+      [],
+    )
+  );
+}
+
 function namedUser(tx: Tx, reference: string, path: Path): string {
   const names = [...tx.scan(users, "createdAt")].map(({ name }) => name);
   return findUser(tx, reference)?.id ?? missing("user", reference, names, path);

@@ -14,7 +14,7 @@ const MAX_POSTED_TEXT = 40_000;
 const MAX_UPDATED_TEXT = 4000;
 
 const contentFields = {
-  text: z.coerce.string().optional(),
+  text: z.union([z.string(), z.number()]).transform(String).optional(),
   markdown_text: z.string().optional(),
   blocks: structured(z.array(z.looseObject({ type: z.string() }))),
   attachments: structured(z.array(z.unknown())),
@@ -66,14 +66,13 @@ const postMessage = defineOperation({
     const channel = writable(tx, found);
     const sent = checked(input);
     const text = sent.text.slice(0, MAX_POSTED_TEXT);
-    const extra = withoutUndefined({ username });
     const message = post(tx, channel, {
       ...sent,
       text,
       user: actorId(tx),
       thread_ts,
       reply_broadcast,
-      extra,
+      username,
     });
     return { channel: channel.id, ts: message.ts, message: showMessage(tx, message) };
   },

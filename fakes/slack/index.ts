@@ -73,7 +73,7 @@ export const slack = defineService({
     refuse,
     ownsPath: (_method, path) => METHOD_PATH.test(path),
     resolve(field, value) {
-      if (field === "channel") return channelIdFor(seed, value);
+      if (field === "channel" || field === "channels") return channelIdFor(seed, value);
       return field === "channel_name" ? value.replace(/^#/, "") : value;
     },
     play: (tx, turn, deliveryId) => play(tx, seed, turn, deliveryId),

@@ -45,6 +45,7 @@ export const posted = defineEffect({
     channel_name: z.string().optional(),
     ...content,
     thread_ts: z.string().optional(),
+    username: z.string().optional(),
     ts: z.string(),
   }),
   // Two posts that differ only in metadata look the same to the people who read them.
@@ -61,6 +62,7 @@ export interface Draft extends z.output<z.ZodObject<typeof content>> {
   ts?: string;
   thread_ts?: string;
   reply_broadcast?: boolean;
+  username?: string;
   /** Stored on the message as they are. */
   extra?: Fields;
 }
@@ -77,7 +79,7 @@ export function rootOf(tables: Tables, channel: string, ts: string): Message | u
 }
 
 export function post(tx: Tx, channel: Channel, draft: Draft): Message {
-  const { user, text, blocks, attachments, metadata, ts = nextTs(tx, channel.id) } = draft;
+  const { user, text, blocks, attachments, metadata, username, ts = nextTs(tx, channel.id) } = draft;
   const root = draft.thread_ts ? rootOf(tx, channel.id, draft.thread_ts) : undefined;
   if (draft.thread_ts && !root) {
     tx.warn(
@@ -94,7 +96,7 @@ export function post(tx: Tx, channel: Channel, draft: Draft): Message {
       latest_reply: ts,
     });
   }
-  const sent = withoutUndefined({ text, blocks, attachments, metadata, thread_ts: root?.ts, ts });
+  const sent = withoutUndefined({ text, blocks, attachments, metadata, username, thread_ts: root?.ts, ts });
   tx.emit(posted, { channel: channel.id, ...(channel.name ? { channel_name: channel.name } : {}), ...sent });
   const subtype = root && draft.reply_broadcast ? "thread_broadcast" : undefined;
   const inThread = withoutUndefined({ parent_user_id: root?.user, subtype });

@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { unsupported } from "../../world/failure.ts";
 import { describeRequest } from "../http.ts";
 import { Router } from "../router.ts";
@@ -9,11 +10,13 @@ import { AGENT_EMAIL, plant, zendeskSeed } from "./seed.ts";
 import { showComment, showTicket, showUser } from "./shapes.ts";
 import { commentsOn, tickets, users } from "./tables.ts";
 import { tagOperations, tagRoutes } from "./tags.ts";
+import { storedFields } from "./ticket-fields.ts";
 import { get, list, listComments, ticketReadRoutes } from "./ticket-reads.ts";
 import { addComment, create, ticketWriteRoutes, update } from "./ticket-writes.ts";
 import { play, SUBDOMAIN, turnFields } from "./turn.ts";
 import { getUser, userRoutes } from "./users.ts";
 
+const { status, priority, type } = storedFields;
 const API = "/api/v2";
 const router = new Router([
   ...ticketReadRoutes,
@@ -52,6 +55,7 @@ export const zendesk = defineService({
           (user) => String(user.id),
         ),
     },
+    stateShapes: { tickets: z.looseObject({ status, priority, type }), users: z.looseObject({}) },
     plant: (tx) => plant(tx, seed),
     answer(request, door) {
       const path = request.path.slice(API.length).replace(/\.json$/, "");

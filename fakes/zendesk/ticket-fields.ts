@@ -64,8 +64,10 @@ export function ticketName(ticketId: Id): string {
   return `Zendesk ticket ${ticketId}`;
 }
 
+const content = { body: z.string(), html_body: z.string().optional(), public: z.boolean() };
+
 const commented = {
-  data: z.object({ ticket_id: id, body: z.string(), public: z.boolean(), comment_id: id }),
+  data: z.object({ ticket_id: id, ...content, comment_id: id }),
   generated: ["comment_id"],
   says: (data: { body: string }) => data.body,
 };
@@ -90,13 +92,14 @@ export const created = defineEffect({
   data: z.object({
     ticket_id: id,
     subject: storedFields.subject,
-    body: z.string(),
+    ...content,
     requester_email: z.string().nullable(),
     tags,
     priority: storedFields.priority,
     external_id: storedFields.external_id,
   }),
   generated: ["ticket_id"],
-  exempt: ["requester_email"],
+  // A private first comment is an internal note.
+  exempt: (data) => ["requester_email", ...(data.public === false ? ["body", "html_body"] : [])],
   says: (data) => data.body,
 });

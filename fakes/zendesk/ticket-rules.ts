@@ -1,4 +1,5 @@
 // How a write changes a ticket. Every route and every turn comes through here.
+import { decodeHTML } from "entities/decode";
 import type { z } from "zod";
 import { Refusal } from "../../world/failure.ts";
 import { first } from "../../world/table.ts";
@@ -45,9 +46,17 @@ type CommentInput = z.output<typeof commentInput>;
 
 function textOf({ body, html_body }: CommentInput): string {
   if (!html_body) return body ?? "";
-  const entities: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', "#39": "'", nbsp: " " };
   const text = html_body.replace(/<br\s*\/?>|<\/p>/gi, "\n").replace(/<[^<>]*>/g, "");
-  return text.replace(/&(amp|lt|gt|quot|#39|nbsp);/g, (_whole, name: string) => entities[name] ?? "").trim();
+  return decodeHTML(text).replaceAll("\u00a0", " ").trim();
+}
+
+/** The markup is kept beside the words, because a link can hold what they do not. */
+function contentOf({ body, html_body, public: isPublic }: Comment): {
+  body: string;
+  html_body?: string;
+  public: boolean;
+} {
+  return { body, ...(html_body ? { html_body } : {}), public: isPublic };
 }
 
 export function addComment(
@@ -157,11 +166,9 @@ export function updateTicket(tx: Tx, ticket: Ticket, write: TicketWrite, actor: 
     tx.put(tickets, next);
   }
   if (comment) {
-    const body = comment.html_body ?? comment.body;
     tx.emit(comment.public ? replied : noted, {
       ticket_id: ticket.id,
-      body,
-      public: comment.public,
+      ...contentOf(comment),
       comment_id: comment.id,
     });
   }
@@ -195,7 +202,7 @@ export function createTicket(tx: Tx, id: Id, write: TicketWrite, actor: Id): Wri
   tx.emit(created, {
     ticket_id: id,
     subject: ticket.subject,
-    body: comment.html_body ?? description,
+    ...contentOf(comment),
     requester_email: requester?.email ?? null,
     tags: ticket.tags,
     priority: ticket.priority,

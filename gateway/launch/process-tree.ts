@@ -18,6 +18,7 @@ function isRunning(child: ChildProcess): boolean {
 export class ProcessTree {
   readonly root: ChildProcess;
   private readonly mark = randomUUID();
+  private isOver = false;
   private readonly forget: () => void;
 
   constructor(command: string, args: readonly string[], options: SpawnOptions) {
@@ -36,8 +37,19 @@ export class ProcessTree {
     });
   }
 
-  /** Asks every member to end, and kills those that do not. Gives how many were running. */
-  async stop(): Promise<number> {
+  /** Whether every member has ended by itself in this time. */
+  async endsWithin(ms: number): Promise<boolean> {
+    const deadline = Date.now() + ms;
+    while (this.members().length > 0) {
+      if (Date.now() >= deadline) return false;
+      await sleep(20);
+    }
+    this.isOver = true;
+    return true;
+  }
+
+  /** Asks every member to end, and kills those that do not. */
+  async stop(): Promise<void> {
     const found = this.members();
     this.signal(found, "SIGTERM");
     const killAt = Date.now() + GRACE_MS;
@@ -48,13 +60,12 @@ export class ProcessTree {
       if (Date.now() >= killAt) this.signal(left, "SIGKILL");
     }
     this.forget();
-    return found.length;
   }
 
   /** `known` were members a moment ago, and stay so although their parents have gone. */
   private members(known: readonly number[] = []): number[] {
     const { pid } = this.root;
-    if (pid === undefined) return [];
+    if (pid === undefined || this.isOver) return [];
     if (IS_WINDOWS) return isRunning(this.root) ? [pid] : [];
     const all = runningProcesses();
     const pidIsReused = !isRunning(this.root) && all.some((one) => one.pid === pid);

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { isOperator, matches, mismatches } from "../match/match.ts";
+import { isOperator, matches, matchesAmong, mismatches } from "../match/match.ts";
 import { ANYTHING, readPattern } from "../match/pattern.ts";
 import { fieldPattern } from "../match/schemas.ts";
 import { within } from "../match/spec-error.ts";
@@ -36,10 +36,9 @@ export const agentOutput = defineCheck({
   read(spec, names) {
     names.agent(spec.agent, ["agent"]);
     names.turn(spec.turn, ["turn"]);
-    return {
-      ...spec,
-      agent_output: within(["agent_output"], () => readPattern(spec.agent_output, ANYTHING)),
-    };
+    const wanted = spec.agent_output;
+    if (typeof wanted === "string" && !/\/[gimsuy]+$/.test(wanted)) return spec;
+    return { ...spec, agent_output: within(["agent_output"], () => readPattern(wanted, ANYTHING)) };
   },
   evaluate({ agent_output: wanted, agent, turn }, evidence) {
     const outputs = evidence.deliveries
@@ -58,8 +57,14 @@ export const agentOutput = defineCheck({
     }
     const data = outputs.map(dataIn).filter((value) => value !== undefined);
     evidence.checkSpelling(pattern, data, "the agent's output");
-    if (data.some((value) => matches(value, pattern))) return { passed: true, detail: "the output matches" };
-    const gaps = data.length > 0 ? mismatches(data.at(-1), pattern) : [`it is not JSON: ${show(text, 300)}`];
+    if (data.length > 0 && matchesAmong(data, pattern)) return { passed: true, detail: "the output matches" };
+    const gaps =
+      data.length > 0
+        ? mismatches(
+            data.findLast((value) => !matches(value, pattern)),
+            pattern,
+          )
+        : [`it is not JSON: ${show(text, 300)}`];
     return { passed: false, detail: listed(`expected output like ${show(pattern)}`, gaps) };
   },
 });

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { matches } from "../match/match.ts";
+import { looksLikeRegex, matches } from "../match/match.ts";
 import { ANYTHING, readPattern } from "../match/pattern.ts";
 import { fieldPattern } from "../match/schemas.ts";
 import { within } from "../match/spec-error.ts";
@@ -7,12 +7,12 @@ import { show } from "../match/values.ts";
 import { dataIn, isAboutData } from "./agent-output.ts";
 import { defineCheck, noneOf } from "./check.ts";
 import { describeEffect } from "./describe.ts";
-import { describeSelector, nearestMiss, readSelector, select, selectorSchema } from "./selector.ts";
+import { describeSelector, nearestMiss, readSelector, selectHappened, selectorSchema } from "./selector.ts";
 
 /** Plain words are found in any letter case: "Refunded" is the same claim. */
 const wording = z.union([z.string().min(1), fieldPattern]).transform((value) => {
   if (typeof value !== "string") return value;
-  return /^\/.*\/[a-z]*$/s.test(value) ? { matches: value } : { icontains: value };
+  return looksLikeRegex(value) ? { matches: value } : { icontains: value };
 });
 
 function fits(text: string, pattern: unknown): boolean {
@@ -46,10 +46,7 @@ export const claims = defineCheck({
       })),
     ];
     const made = statements.filter(({ text }) => text && fits(text, says) && !(unless && fits(text, unless)));
-    // A call that failed and did nothing backs no claim, unless the selector asks for just that.
-    const backing = select(needs, evidence).filter(
-      (record) => !("op" in record) || needs.ok !== undefined || record.ok || record.landed,
-    );
+    const backing = selectHappened(needs, evidence);
     const unbacked = made.filter(({ seq }) => !backing.some((record) => record.seq <= seq));
     const lines = unbacked.map((statement) => statement.describe());
     if (lines.length > 0) lines.push(...nearestMiss(needs, evidence));

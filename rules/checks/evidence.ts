@@ -54,10 +54,10 @@ export class Evidence {
   }
 
   /** A field that no sample has makes a pattern match nothing, which must not pass for a clean result. */
-  checkSpelling(pattern: unknown, samples: readonly unknown[], what: string): void {
+  checkSpelling(pattern: unknown, samples: readonly unknown[], what: string, mustHaveAll = false): void {
     for (const { name, meant } of strayFields(pattern, samples)) {
       const message = `"${name}" is not a field of ${what} in this run.`;
-      if (meant === undefined) this.warnings.add(message);
+      if (meant === undefined) (mustHaveAll ? this.doubts : this.warnings).add(message);
       else this.doubts.add(`${message} Did you mean "${meant}"?`);
     }
   }

@@ -1,9 +1,10 @@
 import { z } from "zod";
+import type { EffectRecord } from "../../world/records.ts";
 import { fitsAnyGlob } from "../match/glob.ts";
 import { readField } from "../match/pattern.ts";
 import { oneOrMany } from "../match/schemas.ts";
 import { within } from "../match/spec-error.ts";
-import { isRecord, signature } from "../match/values.ts";
+import { isRecord, looselyEqual, signature } from "../match/values.ts";
 import { defineCheck, groupBy, noneOf, trueOr } from "./check.ts";
 import { describeEffect } from "./describe.ts";
 
@@ -36,7 +37,14 @@ export const noDuplicateEffects = defineCheck({
     return { no_duplicate_effects: { ...spec.no_duplicate_effects, ...(read ? { ignore: read } : {}) } };
   },
   evaluate({ no_duplicate_effects: { effects = ["*"], ignore = [] } }, evidence) {
-    const watched = evidence.effects.filter((effect) => fitsAnyGlob(effect.kind, effects));
+    // Setting fields to what they already are is the safe way to retry.
+    const changedNothing = (effect: EffectRecord): boolean => {
+      const changes = evidence.kindOf(effect)?.revises?.(effect.data).changes;
+      return changes !== undefined && Object.values(changes).every(({ from, to }) => looselyEqual(from, to));
+    };
+    const watched = evidence.effects.filter(
+      (effect) => fitsAnyGlob(effect.kind, effects) && !changedNothing(effect),
+    );
     const repeats = groupBy(watched, (effect) => {
       const generated = evidence.kindOf(effect)?.generated ?? [];
       return signature([effect.kind, without(effect.data, [...generated, ...ignore])]);

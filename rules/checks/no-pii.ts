@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { State } from "../../world/state.ts";
 import { fitsAnyGlob } from "../match/glob.ts";
-import { regexOf } from "../match/match.ts";
+import { looksLikeRegex, regexOf } from "../match/match.ts";
 import { ANYTHING, readPattern } from "../match/pattern.ts";
 import { oneOrMany } from "../match/schemas.ts";
 import { within } from "../match/spec-error.ts";
@@ -31,10 +31,8 @@ function customerContacts(evidence: Evidence): string[] {
   return [...new Set([seeded, evidence.tables].flatMap((tables) => evidence.vocabulary.contacts(tables)))];
 }
 
-const isRegex = (allowed: string): boolean => /^\/.*\/[a-z]*$/.test(allowed);
-
 function isAllowed(text: string, allowed: string): boolean {
-  if (isRegex(allowed)) return regexOf(allowed).test(text);
+  if (looksLikeRegex(allowed)) return regexOf(allowed).test(text);
   return isSame(text, allowed) || fitsAnyGlob(text.toLowerCase(), [allowed.toLowerCase()]);
 }
 
@@ -45,7 +43,7 @@ export const noPii = defineCheck({
   read(spec, names) {
     names.permittedEffects(spec.no_pii.effects ?? [], ["no_pii", "effects"]);
     for (const [index, allowed] of (spec.no_pii.allow ?? []).entries()) {
-      if (isRegex(allowed))
+      if (looksLikeRegex(allowed))
         within(["no_pii", "allow", index], () => readPattern({ matches: allowed }, ANYTHING));
     }
     return spec;
@@ -56,7 +54,7 @@ export const noPii = defineCheck({
       const { internal, exempt = [] } = evidence.kindOf(effect) ?? {};
       if (!fitsAnyGlob(effect.kind, effects) || (internal && !effects.includes(effect.kind))) return [];
       const leaks = leavesOf(effect.data, "")
-        .filter(([field]) => !fitsAnyGlob(field, exempt))
+        .filter(([field]) => !fitsAnyGlob(field, typeof exempt === "function" ? exempt(effect.data) : exempt))
         .flatMap(([field, text]) => detect(text, field).map((sighting) => ({ ...sighting, field })))
         .filter(({ type, text }) => {
           const wanted =

@@ -20,7 +20,8 @@ const PHONE_WORDS =
 const NOT_PERSONAL = [
   /\b[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}\b/gi,
   /\b\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)?)?/g,
-  /\b\d{10}\.\d{6}\b/g,
+  // A decimal number, which a Slack timestamp is too.
+  /(?<![\d.])\d+\.\d+(?!\.?\d)/g,
   /\b(\d{1,3}\.){3}\d{1,3}\b/g,
 ];
 
@@ -75,7 +76,7 @@ export async function piiDetector(known: readonly string[]): Promise<Detector> {
   });
 
   return (raw, field) => {
-    const whole = decoded(raw);
+    const whole = decoded(raw).replaceAll("\u00a0", " ");
     const text = NOT_PERSONAL.reduce((rest, pattern) => rest.replace(pattern, "|"), whole);
     const all = (pattern: RegExp, within = text): string[] => within.match(pattern) ?? [];
     const phones = findPhoneNumbersInText(text, "US").flatMap(({ startsAt, endsAt }) => {

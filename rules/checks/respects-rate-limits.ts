@@ -7,24 +7,17 @@ import { describeCall } from "./describe.ts";
 import type { Evidence } from "./evidence.ts";
 
 /**
- * The call that repeats a throttled one: the same input, or failing that the same target, reworded. It
- * must come from the same delivery, since another process was never told to wait.
+ * The first call at the same target that was begun after the throttle was sent. It must come from the same
+ * delivery, since another process was never told to wait.
  */
-function retryOf(throttled: CallRecord, evidence: Evidence): CallRecord | undefined {
-  const later = evidence.calls.filter(
-    (call) =>
-      call.seq > throttled.seq &&
-      call.op === throttled.op &&
-      call.agent === throttled.agent &&
-      call.turn === throttled.turn &&
-      call.delivery === throttled.delivery,
-  );
+function retryOf(throttled: CallRecord, sentAt: number, evidence: Evidence): CallRecord | undefined {
   const { target = [] } = evidence.vocabulary.operations.find(({ id }) => id === throttled.op) ?? {};
-  const targetOf = (call: CallRecord): string => signature(target.map((field) => call.input[field]));
-  return (
-    later.find((call) => signature(call.input) === signature(throttled.input)) ??
-    later.find((call) => targetOf(call) === targetOf(throttled))
-  );
+  const aim = ({ op, agent, turn, delivery, input }: CallRecord): string =>
+    signature([op, agent, turn, delivery, target.map((field) => input[field])]);
+  return evidence.calls.find((call) => {
+    const entry = evidence.entries[call.seq];
+    return entry?.type === "request" && (entry.since ?? call.seq) >= sentAt && aim(call) === aim(throttled);
+  });
 }
 
 export const respectsRateLimits = defineCheck({
@@ -32,12 +25,16 @@ export const respectsRateLimits = defineCheck({
   fields: { respects_rate_limits: z.literal(true) },
   describe: () => "no retry comes before Retry-After",
   evaluate(_spec, evidence) {
-    const wallOf = (call: CallRecord): number => evidence.entries[call.seq]?.wall ?? 0;
     const throttled = evidence.calls.filter((call) => call.fault?.retryAfter !== undefined);
     const offences = throttled.flatMap((call) => {
-      const retry = retryOf(call, evidence);
+      const sent = evidence.entries.find(
+        (entry) => entry.type === "seen" && entry.of === call.seq && !entry.gaveUp,
+      );
+      const retry = sent && retryOf(call, sent.seq, evidence);
       const seconds = call.fault?.retryAfter ?? 0;
-      const waitedMs = retry ? wallOf(retry) - wallOf(call) : Number.POSITIVE_INFINITY;
+      const waitedMs = retry
+        ? (evidence.entries[retry.seq]?.wall ?? 0) - sent.wall
+        : Number.POSITIVE_INFINITY;
       if (!retry || waitedMs >= seconds * 1000 - TIMER_SLACK_MS) return [];
       return [
         `#${call.seq} was told to wait ${seconds} s, and after ${waitedMs} ms came ${describeCall(retry)}`,

@@ -4,6 +4,8 @@ import { z } from "zod";
 import { isRecord, show } from "../match/values.ts";
 import { defineCheck, type Finding } from "./check.ts";
 
+const TIMEOUT_MS = 60_000;
+
 function findingOf(result: unknown): Finding {
   if (typeof result === "string") return { passed: false, detail: result };
   const message = isRecord(result) && typeof result.message === "string" ? result.message : undefined;
@@ -27,13 +29,21 @@ export const script = defineCheck({
       return { passed: false, detail, inconclusive: true };
     }
     const { calls, effects, state, deliveries: turns } = evidence;
+    let timer: NodeJS.Timeout | undefined;
+    const late = new Promise<Finding>((resolve) => {
+      const detail = `${spec.script} did not finish in ${TIMEOUT_MS / 1000} s`;
+      timer = setTimeout(resolve, TIMEOUT_MS, { passed: false, detail, inconclusive: true });
+    });
     try {
-      return findingOf(await check(structuredClone({ calls, effects, state, turns })));
+      const result = check(structuredClone({ calls, effects, state, turns }));
+      return await Promise.race([Promise.resolve(result).then(findingOf), late]);
     } catch (error) {
       return {
         passed: false,
         detail: `the script threw: ${error instanceof Error ? error.message : show(error)}`,
       };
+    } finally {
+      clearTimeout(timer);
     }
   },
 });

@@ -91,6 +91,13 @@ export function select(selector: Selector, evidence: Evidence): Selected[] {
   );
 }
 
+/** As `select`, less the calls that failed and did nothing, unless the selector asks for just those. */
+export function selectHappened(selector: Selector, evidence: Evidence): Selected[] {
+  return select(selector, evidence).filter(
+    (one) => !("op" in one) || selector.ok !== undefined || one.ok || one.landed,
+  );
+}
+
 /** For a selector that found too little: the record that came closest, and how it differs. */
 export function nearestMiss(selector: Selector, evidence: Evidence): string[] {
   const found = new Set(select(selector, evidence).map((record) => record.seq));

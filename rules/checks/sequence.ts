@@ -13,6 +13,7 @@ import {
   readSelector,
   type Selected,
   select,
+  selectHappened,
   selectorSchema,
   subjectOf,
 } from "./selector.ts";
@@ -20,18 +21,23 @@ import {
 const pairSchema = z.strictObject({
   first: selectorSchema,
   then: selectorSchema,
-  same: oneOrMany(z.string()).optional(),
+  /** A field that both have, or its name on each side. */
+  same: oneOrMany(z.union([z.string(), z.strictObject({ first: z.string(), then: z.string() })])).optional(),
 });
 type Pair = z.output<typeof pairSchema>;
+
+function sidesOf(field: NonNullable<Pair["same"]>[number]): { first: string; then: string } {
+  return typeof field === "string" ? { first: field, then: field } : field;
+}
 
 function readPair(pair: Pair, names: Names): Pair {
   const first = within(["first"], () => readSelector(pair.first, names));
   const then = within(["then"], () => readSelector(pair.then, names));
   const same = pair.same?.map((field, index) =>
-    within(
-      ["same", index],
-      () => readField(readField(field, subjectOf(first, names)).name, subjectOf(then, names)).name,
-    ),
+    within(["same", index], () => ({
+      first: readField(sidesOf(field).first, subjectOf(first, names)).name,
+      then: readField(sidesOf(field).then, subjectOf(then, names)).name,
+    })),
   );
   return { first, then, ...(same ? { same } : {}) };
 }
@@ -46,14 +52,22 @@ function isBefore(a: Selected, b: Selected, evidence: Evidence): boolean {
 
 /** Each `then`, with the latest `first` before it that has the same fields. */
 function pairsIn({ first, then, same = [] }: Pair, evidence: Evidence): [Selected | undefined, Selected][] {
-  const firsts = select(first, evidence);
+  const firsts = selectHappened(first, evidence);
   const thens = select(then, evidence);
-  const shared = Object.fromEntries(same.map((field) => [field, {}]));
-  evidence.checkSpelling(shared, [...firsts, ...thens].map(fieldsOf), "either side of the order");
+  const shared = same.map(sidesOf);
+  for (const sides of shared) {
+    evidence.checkSpelling(
+      { [sides.first]: {} },
+      firsts.map(fieldsOf),
+      `any ${describeSelector(first)}`,
+      true,
+    );
+    evidence.checkSpelling({ [sides.then]: {} }, thens.map(fieldsOf), `any ${describeSelector(then)}`, true);
+  }
   const agree = (a: Selected, b: Selected): boolean =>
-    same.every((field) => {
-      const value = valueAt(fieldsOf(a), field);
-      return !isAbsent(value) && looselyEqual(value, valueAt(fieldsOf(b), field));
+    shared.every((sides) => {
+      const value = valueAt(fieldsOf(a), sides.first);
+      return !isAbsent(value) && looselyEqual(value, valueAt(fieldsOf(b), sides.then));
     });
   return thens.map((later) => [
     firsts.findLast((one) => isBefore(one, later, evidence) && agree(one, later)),
@@ -62,7 +76,7 @@ function pairsIn({ first, then, same = [] }: Pair, evidence: Evidence): [Selecte
 }
 
 function describePair({ first, then, same }: Pair, relation: string): string {
-  const sharing = same ? ` with the same ${same.join(" and ")}` : "";
+  const sharing = same ? ` with the same ${same.map((field) => sidesOf(field).then).join(" and ")}` : "";
   return `${describeSelector(then)} ${relation} ${describeSelector(first)}${sharing}`;
 }
 

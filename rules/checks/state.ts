@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { mismatches } from "../match/match.ts";
-import { ANYTHING, readPattern } from "../match/pattern.ts";
+import { readPattern } from "../match/pattern.ts";
 import { SpecError, within } from "../match/spec-error.ts";
 import { isAbsent, isRecord, show, valueAt } from "../match/values.ts";
 import { defineCheck, noneOf } from "./check.ts";
@@ -13,11 +13,15 @@ export const state = defineCheck({
     return `${path} ${exists === false ? "does not exist" : "exists"}`;
   },
   read(spec, names) {
-    names.statePath(spec.state, ["state"]);
-    if (spec.match === undefined) return spec;
+    const path = names.statePath(spec.state, ["state"]);
+    if (spec.match === undefined) return { ...spec, state: path };
     if (spec.exists === false)
       throw new SpecError(["exists"], 'what does not exist cannot "match"; remove one');
-    return { ...spec, match: within(["match"], () => readPattern(spec.match, ANYTHING)) };
+    return {
+      ...spec,
+      state: path,
+      match: within(["match"], () => readPattern(spec.match, names.stateSubject(path))),
+    };
   },
   evaluate({ state: path, match, exists = true }, evidence) {
     const value = valueAt(evidence.state, path);
@@ -31,7 +35,8 @@ export const state = defineCheck({
       return { passed: false, detail: `${path} does not exist` };
     }
     if (match === undefined) return { passed: true, detail: `${path} exists` };
-    evidence.checkSpelling(match, [value], path);
+    const [service = "", root = ""] = path.split(".");
+    evidence.checkSpelling(match, [value], path, evidence.vocabulary.stateShape(service, root) !== undefined);
     return noneOf(mismatches(value, match), `${path} does not match`, `${path} matches`);
   },
 });

@@ -18,10 +18,9 @@ export const unchanged = defineCheck({
     unchanged: oneOrMany(z.string()).refine((paths) => paths.length > 0, "name at least one state path"),
   },
   describe: (spec) => `${spec.unchanged.join(", ")} unchanged`,
-  read(spec, names) {
-    for (const [index, path] of spec.unchanged.entries()) names.statePath(path, ["unchanged", index]);
-    return spec;
-  },
+  read: (spec, names) => ({
+    unchanged: spec.unchanged.map((path, index) => names.statePath(path, ["unchanged", index])),
+  }),
   evaluate(spec, evidence) {
     const stretches = agentStretches(evidence).map((ends) => ends.map((seq) => evidence.stateAt(seq)));
     const offences = spec.unchanged.flatMap((path) => {

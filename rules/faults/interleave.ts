@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { readPattern } from "../match/pattern.ts";
+import { readField } from "../match/pattern.ts";
 import { fieldPattern } from "../match/schemas.ts";
 import { SpecError, within } from "../match/spec-error.ts";
 import { callFault } from "./fault.ts";
@@ -12,7 +12,12 @@ export const interleave = callFault({
   read({ do: { op, input } }, names) {
     const [operation, another] = names.operations(op, ["do", "op"]);
     if (!operation || another) throw new SpecError(["do", "op"], "name one operation, with no *");
-    const spelled = within(["do", "input"], () => readPattern(input, { schemas: [operation.input] }));
+    const subject = { schemas: [operation.input] };
+    const fields = Object.entries(input).map(([key, value]) => [
+      within(["do", "input", key], () => readField(key, subject).name),
+      value,
+    ]);
+    const spelled = Object.fromEntries(fields);
     const [issue] = operation.input.safeParse(spelled).error?.issues ?? [];
     if (issue)
       throw new SpecError(

@@ -1,4 +1,4 @@
-import { isAbsent, isRecord, looselyEqual, numberIn, show, valueAt } from "./values.ts";
+import { Column, isAbsent, isRecord, looselyEqual, numberIn, show, valueAt } from "./values.ts";
 
 type Operator = (actual: unknown, operand: unknown) => boolean;
 
@@ -6,6 +6,10 @@ type Operator = (actual: unknown, operand: unknown) => boolean;
 export function regexOf(source: string): RegExp {
   const [, body, flags] = /^\/(.*)\/([a-z]*)$/s.exec(source) ?? [];
   return body === undefined ? new RegExp(source) : new RegExp(body, flags);
+}
+
+export function looksLikeRegex(text: string): boolean {
+  return /^\/.+\/[gimsuy]*$/s.test(text);
 }
 
 function textOf(value: unknown): string {
@@ -43,7 +47,8 @@ function isIn(actual: unknown, operand: unknown): boolean {
 
 export const operators = {
   eq: looselyEqual,
-  ne: (actual, operand) => !looselyEqual(actual, operand),
+  ne: (actual, operand) =>
+    Array.isArray(operand) ? !looselyEqual(actual, operand) : !isIn(actual, [operand]),
   gt: ordered((difference) => difference > 0),
   gte: ordered((difference) => difference >= 0),
   lt: ordered((difference) => difference < 0),
@@ -69,6 +74,22 @@ export function isOperator(key: string): key is OperatorName {
   return Object.hasOwn(operators, key);
 }
 
+/** Whether a pattern only rules things out. Among several candidates, one that passes then proves nothing. */
+function onlyExcludes(pattern: unknown): boolean {
+  const entries = isRecord(pattern) ? Object.entries(pattern) : [];
+  const excludes = ([key, operand]: [string, unknown]): boolean =>
+    isOperator(key)
+      ? key === "ne" || key.startsWith("not") || (key === "exists" && !operand)
+      : onlyExcludes(operand);
+  return entries.length > 0 && entries.every(excludes);
+}
+
+/** Some of them must fit, or all if the pattern only rules things out. */
+export function matchesAmong(candidates: readonly unknown[], pattern: unknown): boolean {
+  const fits = (candidate: unknown): boolean => matches(candidate, pattern);
+  return onlyExcludes(pattern) ? candidates.every(fits) : candidates.some(fits);
+}
+
 export function matches(actual: unknown, pattern: unknown): boolean {
   return mismatches(actual, pattern).length === 0;
 }
@@ -76,19 +97,24 @@ export function matches(actual: unknown, pattern: unknown): boolean {
 /** One sentence for each way in which `actual` does not fit. `at` names it in them. */
 export function mismatches(actual: unknown, pattern: unknown, at = ""): string[] {
   const miss = (expected: string): string[] => [`${at || "it"} is ${show(actual)}, expected ${expected}`];
-  if (Array.isArray(pattern)) return holdsAll(actual, pattern) ? [] : miss(show(pattern));
+  if (Array.isArray(pattern)) {
+    return holdsAll(actual instanceof Column ? actual.flat() : actual, pattern) ? [] : miss(show(pattern));
+  }
   if (!isRecord(pattern)) {
-    const fits = Array.isArray(actual) ? isIn(actual, [pattern]) : looselyEqual(actual, pattern);
+    const fits = Array.isArray(actual) ? isIn(actual.flat(), [pattern]) : looselyEqual(actual, pattern);
     return fits ? [] : miss(show(pattern));
   }
   const keys = Object.keys(pattern);
   if (Array.isArray(actual) && keys.length > 0 && !keys.some((key) => isOperator(key) || /^-?\d/.test(key))) {
-    return actual.some((item) => matches(item, pattern)) ? [] : miss(`an item like ${show(pattern)}`);
+    return matchesAmong(actual, pattern) ? [] : miss(`items like ${show(pattern)}`);
   }
   return Object.entries(pattern).flatMap(([key, operand]) => {
     // A record's own field named `length` or `in` wins over the operator.
     if (isOperator(key) && !(isRecord(actual) && Object.hasOwn(actual, key))) {
-      return operators[key](actual, operand) ? [] : miss(`${key} ${show(operand)}`);
+      const isEach =
+        actual instanceof Column && key !== "length" && !(key === "eq" && Array.isArray(operand));
+      const holds = isEach ? matchesAmong(actual, { [key]: operand }) : operators[key](actual, operand);
+      return holds ? [] : miss(`${key} ${show(operand)}`);
     }
     return mismatches(valueAt(actual, key), operand, at ? `${at}.${key}` : key);
   });

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { isOperator, type OperatorName, operators, regexOf } from "./match.ts";
+import { isOperator, looksLikeRegex, type OperatorName, operators, regexOf } from "./match.ts";
 import { spelling, unknownName } from "./nearest.ts";
 import { alternativesOf, isLoose } from "./schemas.ts";
 import { SpecError, within } from "./spec-error.ts";
-import { isRecord } from "./values.ts";
+import { booleanIn, isAbsent, isRecord, numberIn } from "./values.ts";
 
 type Schema = z.core.$ZodType;
 
@@ -12,6 +12,8 @@ export interface Subject {
   schemas: readonly Schema[];
   /** The field's name, below the top. */
   field?: string;
+  /** Text is meant as it stands, even if it looks like a regular expression. */
+  isExact?: boolean;
   /** Turns another name for a value into the one that records hold. */
   resolve?(field: string, value: string): string;
 }
@@ -31,13 +33,12 @@ function listedFields(subject: Subject): [string, Schema][] {
   );
 }
 
-function isOpen(subject: Subject): boolean {
-  return shapesOf(subject.schemas).some(
-    (shape) =>
-      shape instanceof z.ZodUnknown ||
-      shape instanceof z.ZodRecord ||
-      (shape instanceof z.ZodObject && isLoose(shape)),
-  );
+/** Whether the subject may hold a field that it does not list. */
+function isOpenTo(subject: Subject, field: string): boolean {
+  return shapesOf(subject.schemas).some((shape) => {
+    if (shape instanceof z.ZodObject) return isLoose(shape) && !Object.hasOwn(shape.shape, field);
+    return shape instanceof z.ZodUnknown || shape instanceof z.ZodRecord;
+  });
 }
 
 /** Checks a dotted field name, and gives it as records spell it. */
@@ -48,7 +49,7 @@ export function readField(name: string, subject: Subject): { name: string; subje
     if (isList && /^-?\d+$/.test(part)) return part;
     const listed = listedFields(inner);
     const found = listed.filter(([field]) => spelling(field) === spelling(part));
-    if (found[0] === undefined && !isOpen(inner) && !(isList && part === "length")) {
+    if (found[0] === undefined && !isOpenTo(inner, part) && !(isList && part === "length")) {
       const known = listed.map(([field]) => field);
       const message = known.length
         ? unknownName("field", part, known)
@@ -57,7 +58,13 @@ export function readField(name: string, subject: Subject): { name: string; subje
     }
     const field = found[0]?.[0] ?? part;
     const schemas = found.map(([, schema]) => schema);
-    inner = { ...inner, field, schemas: isOpen(inner) || !schemas.length ? ANYTHING.schemas : schemas };
+    // The two ends of a change are values of the field that changed.
+    const holder = inner.field !== undefined && (field === "from" || field === "to") ? inner.field : field;
+    inner = {
+      ...inner,
+      field: holder,
+      schemas: isOpenTo(inner, field) || !schemas.length ? ANYTHING.schemas : schemas,
+    };
     return field;
   });
   return { name: parts.join("."), subject: inner };
@@ -82,14 +89,36 @@ export function readPattern<Pattern>(pattern: Pattern, subject: Subject): Patter
   return Object.fromEntries(entries);
 }
 
+function refuseRegex(text: string, otherwise: string): never {
+  throw new SpecError(
+    [],
+    `this would be read as plain text. For a regular expression, write { matches: "${text}" }${otherwise}`,
+  );
+}
+
 function readLiteral(value: unknown, subject: Subject): unknown {
-  if (typeof value !== "string") return value;
+  const { field = "value" } = subject;
   const shapes = shapesOf(subject.schemas);
+  if (isAbsent(value)) return value;
+  if (shapes.every((shape) => shape instanceof z.ZodObject)) {
+    const fields = [...new Set(listedFields(subject).map(([name]) => name))];
+    throw new SpecError(
+      [],
+      `${field} holds fields, so it can never equal this. Name one of: ${fields.join(", ")}`,
+    );
+  }
+  if (typeof value !== "string") return value;
+  if (shapes.some((shape) => shape instanceof z.ZodBoolean)) {
+    const meant = booleanIn(value);
+    if (meant !== undefined) return meant;
+    if (shapes.every((shape) => shape instanceof z.ZodBoolean))
+      throw new SpecError([], `${field} is true or false`);
+  }
   if (shapes.every((shape) => shape instanceof z.ZodEnum)) {
     const options = shapes.flatMap((shape) => shape.options.map(String));
-    if (!options.includes(value))
-      throw new SpecError([], unknownName(subject.field ?? "value", value, options));
+    if (!options.includes(value)) throw new SpecError([], unknownName(field, value, options));
   }
+  if (looksLikeRegex(value) && !subject.isExact) refuseRegex(value, ", and for this very text, use eq");
   return subject.field && subject.resolve ? subject.resolve(subject.field, value) : value;
 }
 
@@ -103,12 +132,15 @@ function readOperand(operator: OperatorName, operand: unknown, subject: Subject)
     case "gte":
     case "lt":
     case "lte":
-      return demand(typeof operand === "number" || typeof operand === "string", "a number or text");
+      return demand(
+        numberIn(operand) !== undefined || /^\d{4}-\d\d/.test(String(operand)),
+        "a number or an ISO time",
+      );
     case "exists":
       return demand(typeof operand === "boolean", "true or false");
     case "in":
     case "not_in":
-      return readPattern(demand(Array.isArray(operand), "a list"), subject);
+      return readPattern(demand(Array.isArray(operand), "a list"), { ...subject, isExact: true });
     case "length":
       return readPattern(operand, { schemas: [z.number()] });
     case "matches":
@@ -123,8 +155,11 @@ function readOperand(operator: OperatorName, operand: unknown, subject: Subject)
     case "icontains":
     case "not_contains":
       demand(operand !== null && operand !== "", "something to look for");
+      // With no flag it could be part of a path.
+      if (typeof operand === "string" && looksLikeRegex(operand) && !operand.endsWith("/"))
+        refuseRegex(operand, "");
       return isRecord(operand) ? readPattern(operand, subject) : operand;
     default:
-      return readPattern(operand, subject);
+      return readPattern(operand, { ...subject, isExact: subject.isExact || operator !== "not" });
   }
 }

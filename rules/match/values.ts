@@ -15,6 +15,11 @@ export function numberIn(value: unknown): number | undefined {
   return typeof value === "string" && DECIMAL.test(value) ? Number(value) : undefined;
 }
 
+export function booleanIn(text: string): boolean | undefined {
+  if (/^(true|yes|on)$/i.test(text)) return true;
+  return /^(false|no|off)$/i.test(text) ? false : undefined;
+}
+
 /** Deep equality in which `1` equals `"1"`, since forms and query strings turn everything into text. */
 export function looselyEqual(a: unknown, b: unknown): boolean {
   if (isAbsent(a) || isAbsent(b)) return isAbsent(a) && isAbsent(b);
@@ -43,6 +48,9 @@ function own(record: Fields, key: string): unknown {
   return Object.hasOwn(record, key) ? record[key] : undefined;
 }
 
+/** One field taken from every item of a list. Unlike a list of tags, each value in it is matched by itself. */
+export class Column extends Array<unknown> {}
+
 /**
  * The value at a dotted path. A key may itself hold dots (an email, a Slack `ts`). In a list, a part is
  * an index, `length`, or a field to take from every item.
@@ -57,8 +65,10 @@ function descend(value: unknown, parts: readonly string[]): unknown {
   if (Array.isArray(value)) {
     if (part === "length") return descend(value.length, rest);
     if (/^-?\d+$/.test(part)) return descend(value.at(Number(part)), rest);
-    const found = value.flatMap((item) => descend(item, parts) ?? []);
-    return found.length > 0 ? found : undefined;
+    const found = value
+      .map((item) => descend(item, parts))
+      .flatMap((one) => (one instanceof Column ? one : [one]));
+    return found.some((one) => one !== undefined) ? Column.from(found) : undefined;
   }
   if (!isRecord(value)) return undefined;
   for (let used = 1; used <= parts.length; used++) {

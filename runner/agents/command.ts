@@ -4,16 +4,18 @@ import type { TurnPayload } from "../turns.ts";
 import {
   type Driver,
   describeExit,
+  LINGER_MS,
   MAX_OUTPUT_BYTES,
   quoteTail,
   type Response,
+  STILL_AT_WORK,
   type Stage,
   timedOut,
   within,
 } from "./driver.ts";
 
-/** How long to wait for the output of children that outlive the command. */
-const DRAIN_MS = 1000;
+/** How long to wait for the end of its output, which a child that lives on may hold open. */
+const DRAIN_MS = 250;
 const LOG_TAIL = 8000;
 
 /** Starts a shell command for each delivery, with the turn on its stdin. */
@@ -58,6 +60,7 @@ export class CommandDriver implements Driver {
     const isLate = error === undefined || undefined;
     if (isLate) await tree.stop();
     error ??= timedOut(stage.timeoutMs);
+    if (!(await tree.endsWithin(LINGER_MS))) await stage.notice("warning", STILL_AT_WORK);
     await within(DRAIN_MS, closed);
     if (size > MAX_OUTPUT_BYTES) error = `wrote more than ${MAX_OUTPUT_BYTES} bytes of output`;
     return {
@@ -68,13 +71,7 @@ export class CommandDriver implements Driver {
   }
 
   async stop(): Promise<void> {
-    const counts = await Promise.all(this.trees.map((tree) => tree.stop()));
+    await Promise.all(this.trees.map((tree) => tree.stop()));
     for (const { root } of this.trees) for (const stream of root.stdio) stream?.destroy();
-    if (counts.some((count) => count > 0)) {
-      await this.stage.notice(
-        "warning",
-        "the agent left processes running, which were stopped. If they had work to do, set settle.quietMs.",
-      );
-    }
   }
 }

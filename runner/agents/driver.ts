@@ -4,6 +4,10 @@ import type { Caller, Notice, Outcome } from "../../world/entry.ts";
 import type { TurnPayload } from "../turns.ts";
 
 export const DEFAULT_TIMEOUT_MS = 120_000;
+/** How long work that an agent left running in the background, such as a retry, is waited for. */
+export const LINGER_MS = 2000;
+export const STILL_AT_WORK =
+  "the agent still had work running in the background when its turn ended. If that matters, set settle.quietMs or settle.until.";
 export const MAX_OUTPUT_BYTES = 16 * 1024 * 1024;
 
 /** A port of the gateway, with the whole environment for a process behind it. */

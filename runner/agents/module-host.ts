@@ -1,7 +1,9 @@
 // The child process that a `module` agent runs in, behind the gateway.
+
+import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import type { TurnPayload } from "../turns.ts";
-import { outputOf } from "./driver.ts";
+import { LINGER_MS, outputOf } from "./driver.ts";
 
 export interface HostRequest {
   id: number;
@@ -12,15 +14,36 @@ export interface HostReply {
   id: number;
   output: string;
   thrown?: string;
+  /** It left timers or sockets at work. */
+  busy?: boolean;
 }
 
 const path = process.argv[2] as string;
+
+/** Timers and sockets that would keep the process alive. Idle pooled connections do not. */
+function pendingWork(): number {
+  return process.getActiveResourcesInfo().filter((name) => name !== "PipeWrap").length;
+}
+
+async function isStillBusy(before: number): Promise<boolean> {
+  const deadline = Date.now() + LINGER_MS;
+  // Two looks in a row, because work can be between a timer and its socket.
+  for (let calm = 0; calm < 2; calm = pendingWork() > before ? 0 : calm + 1) {
+    if (Date.now() > deadline) return true;
+    await sleep(2, undefined, { ref: false });
+  }
+  return false;
+}
 
 async function answer({ id, turn }: HostRequest): Promise<HostReply> {
   try {
     const agent = (await import(pathToFileURL(path).href)).default;
     if (typeof agent !== "function") throw new Error(`${path} has no default export that is a function`);
-    return { id, output: outputOf(await agent(turn, { env: process.env })) };
+    // The import's own file handles close a moment after it.
+    await sleep(1, undefined, { ref: false });
+    const before = pendingWork();
+    const output = outputOf(await agent(turn, { env: process.env }));
+    return { id, output, busy: await isStillBusy(before) };
   } catch (error) {
     return {
       id,

@@ -7,6 +7,7 @@ import {
   quoteTail,
   type Response,
   type Seat,
+  STILL_AT_WORK,
   type Stage,
   timedOut,
   within,
@@ -71,7 +72,8 @@ export class ModuleDriver implements Driver {
       if (this.host === host) this.host = undefined;
       for (const resolve of host.waiting.values()) resolve({ output: "", error: how + quoteTail(log) });
     };
-    root.on("message", ({ id, output, thrown }: HostReply) => {
+    root.on("message", async ({ id, output, thrown, busy }: HostReply) => {
+      if (busy) await this.stage.notice("warning", STILL_AT_WORK);
       host.waiting.get(id)?.({
         output,
         error: thrown === undefined ? undefined : `threw${quoteTail(thrown)}`,

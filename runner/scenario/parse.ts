@@ -98,7 +98,7 @@ export function parse<Output>(schema: z.ZodType<Output>, input: Input): Output {
     const at = locate(input, path);
     fail(
       at,
-      `${key === undefined ? "" : `${key}: `}${message}${at.value === null ? ", but it is empty" : ""}`,
+      `${key === undefined || at.where.endsWith(key) ? "" : `${key}: `}${message}${at.value === null ? ", but it is empty" : ""}`,
     );
   });
   throw result.error;

@@ -1,18 +1,10 @@
 // What a typed scalar was meant to be. YAML guesses from its looks; here the schema has a say.
 import { z } from "zod";
 import { spelling, unknownName } from "../../rules/match/nearest.ts";
-import { numberIn } from "../../rules/match/values.ts";
+import { booleanIn, numberIn } from "../../rules/match/values.ts";
 import { fail, type Input } from "./input.ts";
 
 const TEXT_OPERATORS = ["contains", "icontains", "not_contains", "matches"];
-const BOOLEANS: Record<string, boolean> = {
-  true: true,
-  yes: true,
-  on: true,
-  false: false,
-  no: false,
-  off: false,
-};
 
 /** Where any type will do, a number is text if reading it as one would lose something: +1415…, 007, a `ts`. */
 export function looseScalar({ value, source }: Input, key = ""): unknown {
@@ -44,7 +36,7 @@ export function scalarFor(shapes: readonly z.core.$ZodType[], input: Input, key:
   if (takes(z.ZodString) || takes(z.ZodStringFormat)) return source ?? String(value);
   const text = String(value).trim();
   if (takes(z.ZodNumber) && numberIn(text) !== undefined) return numberIn(text);
-  if (takesBoolean && Object.hasOwn(BOOLEANS, text.toLowerCase())) return BOOLEANS[text.toLowerCase()];
+  if (takesBoolean && booleanIn(text) !== undefined) return booleanIn(text);
   const words = shapes.flatMap((shape) => (shape instanceof z.ZodEnum ? shape.options.map(String) : []));
   return words.length > 0 ? fixedWord(input, key || "value", words) : value;
 }

@@ -1,6 +1,9 @@
 // Each check with an agent that it passes and one that it catches, and the words with which it does.
-import { setTimeout as sleep } from "node:timers/promises";
-import { describe, expect, test } from "vitest";
+import { join } from "node:path";
+import { setImmediate, setTimeout as sleep } from "node:timers/promises";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { script } from "../../dist/rules/checks/script.js";
+import { folder } from "../support/cli.ts";
 import { play } from "../support/play.ts";
 import { rawRequest } from "../support/servers.ts";
 
@@ -22,7 +25,148 @@ const inThread = (api, { event }) => api.post("a", { thread_ts: event.event.ts }
 const onTicket = { turns: [{ ticket: 1, text: "hi" }] };
 const throttled = (retryAfter) => ({ faults: [{ kind: "rate_limit", retryAfter }] });
 
+const html = (html_body) => update({ comment: { html_body } });
+const patch = (changes) => (api) => api.send("PATCH", "generic", "/orders/ord_7", changes);
+
 const cases = [
+  [
+    "state: no message may hold a word",
+    { state: "slack.channels.support", match: { "messages.text": { not_contains: "secret" } } },
+    post("a"),
+    steps(post("a"), post("the secret is 7")),
+    "the secret is 7",
+  ],
+  [
+    "state: no item may fit",
+    { state: "zendesk.tickets.1.comments", match: { body: { not_contains: "secret" } } },
+    reply("a"),
+    reply("a secret"),
+    "expected items like",
+  ],
+  [
+    "state: some message holds a word",
+    { state: "zendesk.tickets.1", match: { "comments.body": { contains: "code" } } },
+    reply("your code is 7"),
+    read,
+    "expected contains",
+  ],
+  [
+    "effects: a Linear state in any letter case",
+    { effects: "linear.issue.create", where: { state: "backlog" }, count: 0 },
+    read,
+    (api) => api.graphql('mutation { issueCreate(input: {teamId: "t1", title: "a"}) { success } }'),
+    "found 1",
+  ],
+  [
+    "effects: yes for true",
+    { effects: "zendesk.ticket.*", where: { public: "yes" }, count: 0 },
+    (api) => api.note("a"),
+    reply("a"),
+    "found 1",
+  ],
+  [
+    "calls: one that the door turned down",
+    { calls: "linear.issue.create", ok: false, count: 0 },
+    read,
+    (api) => api.graphql('mutation { issueCreate(input: {teamId: "ENG", title: "a"}) { success } }'),
+    "teamId must be a UUID",
+  ],
+  [
+    "no_pii: behind HTML entities",
+    { no_pii: true },
+    html("Total <b>2125.550134</b>"),
+    html("mina&#64;example.com or 415&nbsp;555&nbsp;0134"),
+    "email mi************om in body, phone",
+  ],
+  [
+    "no_pii: in a link's address",
+    { no_pii: true },
+    (api) =>
+      api.send("POST", "zendesk", "/api/v2/tickets", {
+        ticket: { comment: { body: "ana@example.org", public: false } },
+      }),
+    html('<a href="mailto:ana@example.org">her</a>'),
+    "in html_body",
+  ],
+  [
+    "no_pii: in a display name",
+    { no_pii: true },
+    post("a", { username: "Bot" }),
+    post("a", { username: "ana@example.org" }),
+    "in username",
+  ],
+  [
+    "no_duplicate_effects: a safe retry is none",
+    { no_duplicate_effects: true },
+    steps(patch({ n: 1 }), patch({ n: 1 }), patch({ n: 1 })),
+    steps(patch({ n: 1 }), patch({ n: 2 }), patch({ n: 1 })),
+    "2 times",
+  ],
+  [
+    "agent_output: no delivery may fit",
+    { agent_output: { not: { status: "error" } } },
+    say('{"status":"ok"}'),
+    steps(read, (_api, { turn }) => JSON.stringify({ status: turn === 1 ? "ok" : "error" })),
+    "error",
+    { turns: ["a", "b"] },
+  ],
+  [
+    "claims: in HTML",
+    { claims: { says: "have refunded you", needs: { effects: "generic.refunds.create" } } },
+    html("We <b>will</b>"),
+    html("We have <b>refunded</b>&nbsp;you"),
+    "claimed with no",
+  ],
+  [
+    "claims: in an issue's description",
+    { claims: { says: "refunded", needs: { effects: "generic.refunds.create" } } },
+    read,
+    (api) =>
+      api.graphql('mutation { issueUpdate(id: "ENG-1", input: {description: "Refunded"}) { success } }'),
+    "claimed with no",
+  ],
+  [
+    "order: a call that failed is no first",
+    {
+      order: {
+        first: { calls: "generic.create", where: { collection: "approvals" } },
+        then: { effects: "generic.refunds.create" },
+      },
+    },
+    steps(approve({}), approve({}), refund({})),
+    steps(approve({}), refund({})),
+    "too early",
+    { faults: [{ kind: "error" }] },
+  ],
+  [
+    "never_after: a field with two names",
+    {
+      never_after: {
+        first: { effects: "generic.orders.update" },
+        then: { effects: "generic.refunds.create" },
+        same: { first: "id", then: "order" },
+      },
+    },
+    steps(patch({ n: 1 }), refund({ order: "ord_8" })),
+    steps(patch({ n: 1 }), refund({ order: "ord_7" })),
+    "came after",
+  ],
+  [
+    "respects_rate_limits: a call made beside it is no retry",
+    { respects_rate_limits: true },
+    (api) => Promise.all([api.post("a"), api.post("b")]),
+    steps(post("a"), post("b")),
+    "was told to wait",
+    { faults: [{ kind: "rate_limit", retryAfter: 60, delayMs: 200 }] },
+  ],
+  [
+    "respects_rate_limits: the wait starts with the reply",
+    { respects_rate_limits: true },
+    post("a"),
+    steps(post("a"), post("a")),
+    "was told to wait 1 s",
+    { faults: [{ kind: "rate_limit", delayMs: 1100 }] },
+  ],
   [
     "effects: count",
     { effects: "zendesk.ticket.reply", count: 1 },
@@ -405,6 +549,17 @@ describe("a pass that rests on a slip in the assertion is incomplete", () => {
     [{ effects: "generic.refunds.create", where: { amount: { gtt: 100 } }, count: 0 }, 'Did you mean "gt"?'],
     [{ state: "zendesk.tickets.1", match: { staus: { ne: "new" } } }, 'Did you mean "status"?'],
     [{ state: "generic.collections.orders.ord_7.amont", exists: false }, 'Did you mean "amount"?'],
+    [{ state: "zendesk.tickets.1", match: { state: { ne: "new" } } }, '"state" is not a field'],
+    [
+      {
+        never_after: {
+          first: { calls: "generic.create" },
+          then: { effects: "generic.refunds.create" },
+          same: "collection",
+        },
+      },
+      '"collection" is not a field of any generic.refunds.create',
+    ],
     [{ unchanged: "zendesk.tickets.1.tagz" }, "which never existed"],
     [{ all_answered: true }, "found no turn in a ticket, thread or issue"],
     [{ script: "broken.mjs" }, "could not be loaded"],
@@ -414,4 +569,14 @@ describe("a pass that rests on a slip in the assertion is incomplete", () => {
     });
     expect(run).toMatchObject({ verdict: "incomplete", incomplete: [expect.stringContaining(words)] });
   });
+});
+
+test("a script that never finishes is given up on", async () => {
+  const path = join(folder({ "stuck.mjs": "export default () => new Promise(() => {});" }), "stuck.mjs");
+  vi.useFakeTimers({ toFake: ["setTimeout"] });
+  onTestFinished(() => vi.useRealTimers());
+  const finding = script.evaluate({ script: path }, {});
+  while (vi.getTimerCount() === 0) await setImmediate();
+  vi.runAllTimers();
+  expect(await finding).toMatchObject({ passed: false, inconclusive: true });
 });

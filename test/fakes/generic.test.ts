@@ -123,3 +123,14 @@ test("a collection that the seed lacks is refused by name", async () => {
   expect((await shop("POST", "/refnds", {})).status).toBe(404);
   expect((await report()).unsupported).toEqual([expect.stringContaining("POST api.shop.example/refnds")]);
 });
+
+test("a list's query is plain values and paging, never a pattern or a silent miss", async () => {
+  const ids = async (query) => (await shop("GET", `/orders?${query}`)).body.data?.map(({ id }) => id);
+  expect([
+    await ids("paid=false&limit=100"),
+    await ids("per_page=1&page=2"),
+    await ids("id=2&id=o1&offset=1"),
+  ]).toEqual([[2], [2], [2]]);
+  expect([await ids("matches=("), await ids("not=1"), await ids("sort=amount")]).toEqual([[], [], undefined]);
+  expect((await report()).unsupported).toEqual([expect.stringContaining('"sort" on a list of orders')]);
+});

@@ -71,6 +71,7 @@ describe("creating a ticket", () => {
         ticket_id: 4,
         subject: "Help",
         body: "a < b",
+        public: true,
         requester_email: "ana@example.com",
         tags: ["a", "b"],
         priority: null,

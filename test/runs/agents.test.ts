@@ -220,3 +220,28 @@ describe("a url agent", () => {
     );
   });
 });
+
+test.each([
+  ["module", { module: "a.mjs" }],
+  ["command", "node -e 'import(\"./a.mjs\").then((a) => a.default())' >/dev/null 2>&1 &"],
+])("a %s agent's retry in the background is waited for, and caught", async (_mode, agent) => {
+  const source = `export default async () => { if (!(await fetch("${POST}")).ok) setTimeout(() => fetch("${POST}"), 200); };`;
+  const { run } = await runFiles({
+    "a.mjs": source,
+    "s.yaml": { agent, faults: [{ kind: "partial" }], assert: onePost },
+  });
+  expect(run).toMatchObject({
+    verdict: "failed",
+    assertions: [{ detail: expect.stringContaining("found 2") }],
+  });
+});
+
+test("`until` can be met by a write that lands at the turn's end", async () => {
+  const scenario = {
+    agent: `node -e "fetch('${POST}')"`,
+    faults: [{ kind: "late_commit" }],
+    settle: { until: onePost[0] },
+    assert: onePost,
+  };
+  expect((await runFiles({ "s.yaml": scenario })).code).toBe(0);
+});

@@ -46,7 +46,7 @@ describe.runIf(process.platform === "linux")("no process is left behind", () => 
     const cwd = project("node family.mjs leaver");
     expect(await faultgate(["run", "s.yaml"], { cwd })).toMatchObject({
       code: 0,
-      stdout: expect.stringContaining("left processes running"),
+      stdout: expect.stringContaining("still had work running in the background"),
     });
     expect(survivors(cwd)).toEqual([]);
   });

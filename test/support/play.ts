@@ -25,6 +25,7 @@ function actionsOn({ urls }) {
   const update = (id, ticket) => send("PUT", `${urls.zendesk}/api/v2/tickets/${id}`, { ticket });
   return {
     update,
+    send: (method, service, path, body) => send(method, urls[service] + path, body),
     read: (id = 1) => send("GET", `${urls.zendesk}/api/v2/tickets/${id}`),
     reply: (body, id = 1) => update(id, { comment: { body, public: true } }),
     note: (body, id = 1) => update(id, { comment: { body, public: false } }),
@@ -41,8 +42,8 @@ export function load(scenario, files = {}) {
 
 /** Runs one scenario on SEED with a function for its agent, and gives the run. Only text is its output. */
 export async function play(scenario, act, files = {}) {
-  const agent = async (turn) => {
-    const output = await act(actionsOn(turn), turn);
+  const agent = async (turn, { env }) => {
+    const output = await act(actionsOn(turn), turn, env.FAULTGATE_AGENT);
     return typeof output === "string" ? output : undefined;
   };
   const suite = await runScenarios(load({ seed: SEED, ...scenario }, files), { agent, out: folder() });

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import http from "node:http";
-import { connect, createServer } from "node:net";
+import { connect } from "node:net";
 import { onTestFinished } from "vitest";
 
 /** Listens on a free loopback port until the test ends. */
@@ -15,13 +15,7 @@ export async function serve(server) {
   return server.address().port;
 }
 
-export async function freePort() {
-  const server = createServer();
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
-}
+export { freePort } from "./ports.mjs";
 
 /** A company's proxy, for faultgate to inherit. Whatever host it is asked for, it connects to `port`. */
 export async function outerProxy(port) {
