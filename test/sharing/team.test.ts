@@ -1,0 +1,45 @@
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { faultgate, ROOT } from "../support/cli.ts";
+import { hasRedis, startRedis } from "../support/redis.ts";
+
+const PACK = join(ROOT, "scenarios/team");
+
+/** Twenty runs of each team in all, half on each store. */
+describe.each(hasRedis ? ["embedded", "redis"] : ["embedded"])(
+  "the forced race on the %s store",
+  { timeout: 240_000 },
+  (store) => {
+    async function runs(team) {
+      const redis = store === "redis" ? await startRedis() : undefined;
+      const flags = [
+        "--repeat",
+        "10",
+        "--json",
+        "--agent",
+        `node "${join(PACK, team)}"`,
+        ...(redis ? ["--redis", redis.url] : []),
+      ];
+      const { stdout } = await faultgate(["run", PACK, ...flags]);
+      if (redis) expect(await redis.send("KEYS", "*")).toEqual([]);
+      const failures = ({ assertions }) => assertions.filter(({ passed }) => !passed).map(({ name }) => name);
+      return JSON.parse(stdout).scenarios[0].runs.map((run) => [run.verdict, failures(run), run.warnings]);
+    }
+
+    test("fails the careless team every time, for each of its faults", async () => {
+      const reasons = [
+        "one agent claims the ticket",
+        "one issue is filed",
+        "nobody's change is lost",
+        "the issue is reported done only if it is",
+        "everyone who asked gets one answer",
+        "the team does this much and no more",
+      ];
+      expect(await runs("careless.mjs")).toEqual(Array(10).fill(["failed", reasons, []]));
+    });
+
+    test("passes the careful team every time, with the exact summary", async () => {
+      expect(await runs("careful.mjs")).toEqual(Array(10).fill(["passed", [], []]));
+    });
+  },
+);

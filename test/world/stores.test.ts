@@ -1,0 +1,105 @@
+// One contract for both stores.
+import { describe, expect, onTestFinished, test } from "vitest";
+import { EmbeddedStore } from "../../dist/world/embedded-store.js";
+import { seedEntry } from "../../dist/world/genesis.js";
+import { Journal } from "../../dist/world/journal.js";
+import { RedisStore } from "../../dist/world/redis/store.js";
+import { eventually } from "../support/patience.ts";
+import { hasRedis, startRedis } from "../support/redis.ts";
+
+const seed = () => seedEntry({ setup: {} }, () => {});
+const upTo = (count) => Array.from({ length: count }, (_, index) => index + 1);
+
+/** Each gives a function that joins the one world again. */
+const stores = {
+  async embedded() {
+    const store = new EmbeddedStore(seed());
+    return async () => new Journal(store, store.opening);
+  },
+  async redis() {
+    const { url } = await startRedis();
+    return async () => {
+      const store = await RedisStore.connect(url, "w");
+      onTestFinished(() => store.close());
+      return new Journal(store, await store.open(seed()));
+    };
+  },
+};
+
+function increment(journal) {
+  return journal.transact("agent", (tx) => {
+    tx.record({ type: "notice" });
+    return tx.next("n");
+  });
+}
+
+describe.each(hasRedis ? ["embedded", "redis"] : ["embedded"])("the %s store", (name) => {
+  const journals = async (count) => Promise.all(upTo(count).map(await stores[name]()));
+
+  test("lets racing writers take turns: no number is given twice, and all end with one journal", async () => {
+    const all = await journals(5);
+    const keepCounting = async (journal) => {
+      const numbers = [];
+      for (const _ of upTo(30)) numbers.push(await increment(journal));
+      return numbers;
+    };
+    const numbers = (await Promise.all([...all, ...all].map(keepCounting))).flat();
+    expect(numbers.sort((a, b) => a - b)).toEqual(upTo(300));
+    const histories = await Promise.all(all.map((journal) => journal.history()));
+    expect(histories).toEqual(all.map(() => histories[0]));
+  });
+
+  test("shows the latest state even to work that writes nothing", async () => {
+    const [a, b] = await journals(2);
+    await increment(a);
+    expect(await b.transact("agent", (tx) => tx.next("n"))).toBe(2);
+    expect(await increment(a)).toBe(2);
+  });
+
+  test("keeps nothing of work that throws, and the rest of its batch", async () => {
+    const [journal] = await journals(1);
+    const broken = journal.transact("agent", (tx) => {
+      tx.next("n");
+      throw new Error("boom");
+    });
+    const next = increment(journal);
+    await expect(broken).rejects.toThrow("boom");
+    expect([await next, journal.entries.length]).toEqual([1, 2]);
+  });
+
+  test("has one writer notice another's restart, even at the same length", async () => {
+    const [a, b] = await journals(2);
+    await increment(b);
+    await a.restart(seed());
+    await increment(a);
+    expect([await increment(b), b.seed.epoch, b.entries.length]).toEqual([2, a.seed.epoch, 3]);
+  });
+
+  test("gives a late joiner the same state and the same history", async () => {
+    const join = await stores[name]();
+    const first = await join();
+    for (const _ of upTo(250)) await Promise.all(upTo(10).map(() => increment(first)));
+    const late = await join();
+    expect(await increment(late)).toBe(2501);
+    // Only Redis has snapshots, and the last was taken past entry 2048.
+    expect(late.entries.length).toBe(name === "redis" ? 452 : 2502);
+    expect(await late.history()).toEqual(await first.history());
+  });
+});
+
+test.runIf(hasRedis)("an idle reader of a shared world follows it unasked", async () => {
+  const join = await stores.redis();
+  const [writer, idle] = [await join(), await join()];
+  await increment(writer);
+  await eventually(() => expect(idle.seq).toBe(1));
+});
+
+test("what a store did not take is not in the state", async () => {
+  const store = new EmbeddedStore(seed());
+  let isDown = true;
+  const append = (...args) => (isDown ? Promise.reject(new Error("away")) : store.append(...args));
+  const journal = new Journal({ append }, store.opening);
+  await expect(increment(journal)).rejects.toThrow("away");
+  isDown = false;
+  expect(await increment(journal)).toBe(1);
+});
