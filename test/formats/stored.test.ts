@@ -5,6 +5,7 @@ import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { faultgate, folder, ROOT, up } from "../support/cli.ts";
+import { hasRedis, startRedis } from "../support/redis.ts";
 
 const V1 = join(ROOT, "test/formats/v1");
 const journal = readFileSync(join(V1, "run/journal.jsonl"), "utf8");
@@ -66,3 +67,23 @@ test.each([
     stderr: expect.stringContaining(words),
   });
 });
+
+test.runIf(hasRedis)(
+  "a version 1 world in Redis opens whole and can be written on, and a later version is refused",
+  async () => {
+    const redis = await startRedis();
+    for (const line of readFileSync(join(V1, "redis-commands.jsonl"), "utf8").trim().split("\n"))
+      await redis.send(...JSON.parse(line));
+    const flags = ["--redis", redis.url, "--world", "sample"];
+    const { url, control } = await up(flags);
+    await fetch(`${url}/generic/refunds`, { method: "POST", body: '{"amount":8}' });
+    expect((await control("effects")).map(({ data }) => [data.id, data.amount])).toEqual(
+      [5, 6, 7, 8].map((amount, index) => [`refunds_${index + 1}`, amount]),
+    );
+    await redis.send("HSET", "faultgate:{sample}:head", "version", 99);
+    expect(await faultgate(["report", ...flags])).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining("needs a newer faultgate"),
+    });
+  },
+);
