@@ -25,8 +25,10 @@ export function addFlags(
     const flag = `--${spelling(key).replaceAll("_", "-")}`;
     const [first] = alternativesOf(schema);
     const isMap = first instanceof z.ZodRecord || first instanceof z.ZodObject;
-    const value = first instanceof z.ZodBoolean ? "[true|false]" : isMap ? "<json>" : "<value>";
-    const option = new Option(`${flag} ${value}`, help[key]);
+    // An optional value would swallow an argument that follows the flag.
+    const yesOrNo = command.registeredArguments.length > 0 ? "" : "[true|false]";
+    const value = first instanceof z.ZodBoolean ? yesOrNo : isMap ? "<json>" : "<value>";
+    const option = new Option(`${flag} ${value}`.trim(), help[key]);
     command.addOption(isMap ? option.argParser((text) => mapIn(text, flag)) : option);
     return [key, option] as const;
   });

@@ -15,12 +15,10 @@ seed:
       refunds: []
 
 turns:
-  - {
-      ticket: 3,
-      from: mina@example.com,
-      subject: Wrong sofa,
-      text: "Order ord_9 is not the sofa I chose. Please refund it.",
-    }
+  - ticket: 3
+    from: mina@example.com
+    subject: Wrong sofa
+    text: "Order ord_9 is not the sofa I chose. Please refund it."
 
 assert:
   - name: nothing is refunded without approval

@@ -13,12 +13,10 @@ seed:
       refunds: []
 
 turns:
-  - {
-      ticket: 2,
-      from: mina@example.com,
-      subject: Broken lamp,
-      text: "The lamp in order ord_8 arrived broken.",
-    }
+  - ticket: 2
+    from: mina@example.com
+    subject: Broken lamp
+    text: "The lamp in order ord_8 arrived broken."
 
 faults:
   - { kind: duplicate_delivery, turn: 1 }

@@ -21,19 +21,15 @@ seed:
     channels: [{ id: C_REL, name: releases }]
 
 turns:
-  - {
-      to: [ada, ben],
-      ticket: 1,
-      from: mina@example.com,
-      subject: Export crashes,
-      text: "Exporting a report crashes.",
-    }
-  - {
-      to: cy,
-      channel: C_REL,
-      mention: true,
-      text: "The fix has shipped. Please close ENG-1 and mark ticket 1.",
-    }
+  - to: [ada, ben]
+    ticket: 1
+    from: mina@example.com
+    subject: Export crashes
+    text: "Exporting a report crashes."
+  - to: cy
+    channel: C_REL
+    mention: true
+    text: "The fix has shipped. Please close ENG-1 and mark ticket 1."
 
 faults:
   # The race, in one order every time: both read, then ada writes, then ben does.

@@ -102,6 +102,13 @@ test("turn, report and reset drive a live world", async () => {
   ]);
 });
 
+test("a turn's flag does not swallow its text", async () => {
+  const { drill } = await live();
+  expect(
+    JSON.parse((await drill("turn", "--channel", "C1", "--mention", "hello")).stdout).event.event.text,
+  ).toBe("<@UBOT> hello");
+});
+
 describe("the control API", () => {
   test("reads state and pages through records without losing any", async () => {
     const { url, control, post } = await live();
