@@ -86,6 +86,7 @@ export async function runningGateway(flags: ExecFlags & { gateway: string }): Pr
     controlUrl: url + CONTROL_PATH,
     async close() {
       await ports.close();
+      await client.text("POST", `/settle?agent=${flags.as}`);
       return { entries: parseJournal(await client.text("GET", "/journal"), url), from: seq + 1 };
     },
   };

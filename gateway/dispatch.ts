@@ -1,5 +1,5 @@
 import { STATUS_CODES } from "node:http";
-import type { Reply, Request } from "../fakes/http.ts";
+import { json, type Reply, type Request } from "../fakes/http.ts";
 import type { Fake } from "../fakes/service.ts";
 import type { Plan } from "../rules/faults/fault.ts";
 import type { Caller } from "../world/entry.ts";
@@ -89,7 +89,10 @@ export async function dispatch(site: Site, asked: Asked): Promise<Answer> {
     try {
       const outcome = await world.journal.transact("agent", (tx) => answerIn(tx, world, asked, passed));
       if ("reply" in outcome) return outcome;
-      passed.push({ op: outcome.op, fired: await outcome.resume(site) });
+      const fired = await outcome.resume(site);
+      if (!fired)
+        return { reply: json(503, { error: "faultgate's world was reset while this call was held" }) };
+      passed.push({ op: outcome.op, fired });
     } catch (error) {
       if (!(error instanceof LandFirst)) throw error;
       await landUndatedWrites(world, caller.agent ?? "");

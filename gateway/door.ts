@@ -1,6 +1,6 @@
 import type { Door, Operation } from "../fakes/service.ts";
 import type { Plan } from "../rules/faults/fault.ts";
-import { FaultPicker } from "../rules/faults/picker.ts";
+import { FaultPicker, type Rehearsed } from "../rules/faults/picker.ts";
 import { type DeferredWrite, deferred } from "../world/deferred.ts";
 import type { Call, Caller, Fields, FiredFault } from "../world/entry.ts";
 import { type Failure, Refusal } from "../world/failure.ts";
@@ -28,7 +28,7 @@ export interface DoorOptions {
 }
 
 interface Made {
-  operation: Operation;
+  rehearsed: Rehearsed;
   call: Call;
   before: Savepoint;
   /** How to make a write that went through again later. */
@@ -83,15 +83,6 @@ export class RequestDoor implements Door {
     if (operation.writes) Object.assign(call, { landed: wrote, idempotencyKey: this.options.idempotencyKey });
     const read = tx.reads.splice(0);
     if (read.length > 0 && !refusal) call.read = read;
-    this.made.push({
-      operation,
-      call,
-      before,
-      write: wrote ? { op: operation.id, input: raw, idempotencyKey: key } : undefined,
-    });
-    this.replayed = replayed;
-    if (refusal?.failure.reason === "unsupported") throw refusal;
-
     const rehearsed = {
       operation,
       input,
@@ -99,6 +90,15 @@ export class RequestDoor implements Door {
       effects: tx.effectsSince(before),
       refused: refusal !== undefined,
     };
+    this.made.push({
+      rehearsed,
+      call,
+      before,
+      write: wrote ? { op: operation.id, input: raw, idempotencyKey: key } : undefined,
+    });
+    this.replayed = replayed;
+    if (refusal?.failure.reason === "unsupported") throw refusal;
+
     const { plan, fired } = this.picker.forCall(rehearsed) ?? {};
     if (fired && plan?.pause) {
       tx.rollback();
@@ -152,9 +152,9 @@ export class RequestDoor implements Door {
       const paused = calls.find((call) => call.op === op);
       if (paused) paused.fault ??= fired;
     }
-    for (const { operation, call } of this.made) {
-      const tookEffect = operation.writes ? call.landed || call.replayed : call.ok;
-      if (tookEffect) this.picker.observe({ operation, input: call.input, agent: this.options.caller.agent });
+    for (const { rehearsed, call } of this.made) {
+      const tookEffect = rehearsed.operation.writes ? call.landed || call.replayed : call.ok;
+      if (tookEffect) this.picker.observe(rehearsed, this.options.caller);
     }
     this.picker.save();
     return { calls, plan };

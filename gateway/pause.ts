@@ -3,8 +3,8 @@ import type { Hold, Pause } from "../rules/faults/fault.ts";
 import { beginHold, type CallFacts, endHold, type Held, isReleased } from "../rules/faults/held.ts";
 import type { Caller, Fields, FiredFault } from "../world/entry.ts";
 import type { Transaction } from "../world/transaction.ts";
-import { attempt } from "./attempt.ts";
 import type { Site } from "./connection.ts";
+import { performDeed } from "./deed.ts";
 
 /** Thrown out of a request, which is taken back and run again once the pause is over. */
 export class Paused extends Error {
@@ -17,8 +17,8 @@ export class Paused extends Error {
   }
 }
 
-/** Waits out a pause, and gives the fault as the call's record will show it. */
-export type Resume = (site: Site) => Promise<FiredFault>;
+/** Waits out a pause, and gives the fault as the call's record will show it, or nothing if the world was reset. */
+export type Resume = (site: Site) => Promise<FiredFault | undefined>;
 
 function released({ world: { journal }, stopped }: Site, row: Held): Promise<void> {
   return new Promise((resolve) => {
@@ -39,8 +39,11 @@ function released({ world: { journal }, stopped }: Site, row: Held): Promise<voi
 function holding(tx: Transaction, { fired, call }: Paused, hold: Hold, caller: Caller): Resume {
   const row = beginHold(tx, fired.id, hold, call, caller);
   return async (site) => {
+    const { journal } = site.world;
+    const { epoch } = journal.seed;
     await released(site, row);
-    return site.world.journal.transact("agent", (later) => {
+    return journal.transact("agent", (later) => {
+      if (journal.seed.epoch !== epoch) return undefined;
       later.record({ type: "resumed", fault: fired.id, ...caller });
       return { ...fired, detail: endHold(later, row) };
     });
@@ -50,14 +53,10 @@ function holding(tx: Transaction, { fired, call }: Paused, hold: Hold, caller: C
 function interleaving({ fired }: Paused, deed: { op: string; input: Fields }, { turn }: Caller): Resume {
   return ({ world }) =>
     world.journal.transact("person", (tx) => {
-      const operation = world.catalog.operation(deed.op);
-      const { input = {}, refusal } = operation ? attempt(tx, operation, deed.input) : {};
-      if (refusal)
-        tx.notice({
-          kind: "incomplete",
-          message: `the interleaved ${deed.op} was refused: ${refusal.message}`,
-        });
-      tx.record({ type: "interleaved", turn, calls: [{ op: deed.op, input, ok: !refusal }] });
+      const call = performDeed(tx, world.catalog, deed);
+      if (!call.ok)
+        tx.notice({ kind: "incomplete", message: `the interleaved ${deed.op} was refused: ${call.error}` });
+      tx.record({ type: "interleaved", turn, calls: [call] });
       return { ...fired, detail: `a person did ${deed.op} first, at #${tx.seq}` };
     });
 }

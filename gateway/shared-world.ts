@@ -54,18 +54,12 @@ export function replaceWorld(shared: Shared, setup: Setup): Promise<void> {
   });
 }
 
-/** A world in Redis for one run. `discard` removes and closes it. */
-export function privateWorld(
-  redis: string,
-  joining: Joining,
-): Promise<{ world: World; discard(): Promise<void> }> {
+/** A world in Redis for one run. Closing it removes it. */
+export function privateWorld(redis: string, joining: Joining): Promise<World> {
   const name = `run-${randomUUID()}`;
   return connected({ redis, world: name }, async (store) => {
     const world = await join(store, name, joining);
-    const discard = async (): Promise<void> => {
-      await store.remove();
-      await world.close();
-    };
-    return { world, discard };
+    store.removeOnClose = true;
+    return world;
   });
 }

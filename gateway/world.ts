@@ -114,21 +114,27 @@ export class World {
 
   /** The whole journal, to judge by. If the store is lost, it is what this process has, and says so. */
   async history(): Promise<Entry[]> {
-    const entries = await this.journal.history().catch((error: unknown) => {
+    let entries: Entry[];
+    try {
+      entries = await this.journal.history();
+      const doubt = await this.journal.doubt();
+      if (doubt) this.noteOutage(new StoreError(doubt));
+    } catch (error) {
       this.noteOutage(error);
       // After a snapshot there is a gap, and entries are looked up by their number.
-      return this.journal.entries.filter(({ seq }, index) => seq === index);
-    });
+      entries = this.journal.entries.filter(({ seq }, index) => seq === index);
+    }
     if (this.unrecorded.size === 0) return entries;
     const { seq, at } = entries.at(-1) as Entry;
     const notices = [...this.unrecorded.values()];
     return [...entries, { seq: seq + 1, at, wall: Date.now(), type: "notice", by: "operator", notices }];
   }
 
-  close(): Promise<void> {
+  async close(): Promise<void> {
     this.closed = true;
     clearTimeout(this.retry);
-    return this.journal.close();
+    await this.recordLate();
+    await this.journal.close();
   }
 
   private record(notices: readonly Notice[], caller: Caller = {}): Promise<void> {

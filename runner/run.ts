@@ -25,26 +25,22 @@ export interface RunSettings extends CastSettings {
   redis?: string;
 }
 
-interface Opened {
-  world: World;
-  /** False if Redis was away, and this world only stands in to record that. */
-  usable: boolean;
-  discard(): Promise<void>;
-}
-
-async function openWorld(scenario: Scenario, { redis, seed }: RunSettings): Promise<Opened> {
+/** `usable` is false if Redis was away, and the world only stands in to record that. */
+async function openWorld(
+  scenario: Scenario,
+  { redis, seed }: RunSettings,
+): Promise<{ world: World; usable: boolean }> {
   const setup = setupIn(scenario);
-  const embedded = (): Opened => {
-    const world = World.embedded(setup, seed);
-    return { world, usable: true, discard: () => world.close() };
-  };
-  if (redis === undefined) return embedded();
   try {
-    return { ...(await privateWorld(redis, { setup, chanceSeed: seed })), usable: true };
+    const world =
+      redis === undefined
+        ? World.embedded(setup, seed)
+        : await privateWorld(redis, { setup, chanceSeed: seed });
+    return { world, usable: true };
   } catch (error) {
-    const standIn = embedded();
-    standIn.world.noteOutage(error);
-    return { ...standIn, usable: false };
+    const world = World.embedded(setup, seed);
+    world.noteOutage(error);
+    return { world, usable: false };
   }
 }
 
@@ -75,7 +71,7 @@ export async function runOnce(
   settings: RunSettings,
 ): Promise<RunResult> {
   const started = Date.now();
-  const { world, usable, discard } = await openWorld(scenario, settings);
+  const { world, usable } = await openWorld(scenario, settings);
   try {
     const log = usable ? await perform(world, scenario, agents, settings) : "";
     const entries = await world.history();
@@ -85,6 +81,6 @@ export async function runOnce(
     const dir = saveRun(settings.shelf, { scenario: asRun, entries, judgement, log });
     return { ...judgement, seed: world.journal.seed.chanceSeed, dir, durationMs: Date.now() - started };
   } finally {
-    await discard();
+    await world.close();
   }
 }

@@ -1,10 +1,10 @@
 import type { Catalog } from "../fakes/catalog.ts";
-import { attempt } from "../gateway/attempt.ts";
+import { performDeed } from "../gateway/deed.ts";
 import { catalogOf, plant, type Setup, type World } from "../gateway/world.ts";
 import type { DeliveryPlan } from "../rules/faults/fault.ts";
 import { FaultPicker } from "../rules/faults/picker.ts";
 import { SpecError } from "../rules/match/spec-error.ts";
-import type { Call, Fields, Prompt } from "../world/entry.ts";
+import type { Fields, Prompt } from "../world/entry.ts";
 import { Refusal } from "../world/failure.ts";
 import { State } from "../world/state.ts";
 import { Transaction } from "../world/transaction.ts";
@@ -33,14 +33,6 @@ export interface TurnPayload {
   urls: Record<string, string>;
 }
 
-function perform(tx: Transaction, catalog: Catalog, deed: NonNullable<Turn["do"]>): Call {
-  const operation = catalog.operation(deed.op);
-  if (!operation) throw new SpecError(["do", "op"], `there is no operation ${deed.op}`);
-  const { input, refusal } = attempt(tx, operation, deed.input);
-  if (refusal) throw new SpecError(["do"], `${deed.op} was refused: ${refusal.message}`);
-  return { op: operation.id, input, ok: true };
-}
-
 function promptOf(tx: Transaction, catalog: Catalog, turn: Turn, deliveryId: string): Prompt | undefined {
   const { via, text = "", event } = turn;
   if (event) return { via, text, event };
@@ -56,12 +48,13 @@ function promptOf(tx: Transaction, catalog: Catalog, turn: Turn, deliveryId: str
 function play(tx: Transaction, catalog: Catalog, turn: Turn, given?: number): Played {
   const number = beginTurn(tx, given);
   const deliveryId = `evt_${String(number).padStart(3, "0")}`;
-  const calls = turn.do && [perform(tx, catalog, turn.do)];
+  const deed = turn.do && performDeed(tx, catalog, turn.do);
+  if (deed?.error) throw new SpecError(["do"], `${deed.op} was refused: ${deed.error}`);
   const prompt = promptOf(tx, catalog, turn, deliveryId);
   const picker = new FaultPicker(tx);
   const fault = prompt && picker.forTurn(number);
   picker.save();
-  tx.record({ type: "turn", turn: number, prompt, calls, fault: fault?.kind });
+  tx.record({ type: "turn", turn: number, prompt, calls: deed && [deed], fault: fault?.kind });
   const copies = Math.max(turn.deliver ?? 1, fault?.copies ?? 1);
   return {
     turn: number,

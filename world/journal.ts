@@ -107,6 +107,10 @@ export class Journal {
     return () => this.listeners.delete(listener);
   }
 
+  async doubt(): Promise<string | undefined> {
+    return this.store.doubt?.();
+  }
+
   async close(): Promise<void> {
     await this.store.close?.();
   }

@@ -48,5 +48,7 @@ export interface Store {
   /** For a store that other processes share: calls `wake` whenever they may have appended. */
   follow?(head: Head, wake: () => void): void;
   keep?(snapshot: Snapshot): Promise<void>;
+  /** Why the journal may not tell the whole story, if there is a reason. */
+  doubt?(): Promise<string | undefined>;
   close?(): Promise<void>;
 }

@@ -60,8 +60,9 @@ export function resolveField(source: unknown, args: Fields, door: Door, info: Gr
     if (!root) throw unsupported(`the Linear ${info.operation.operation} ${fieldName}`);
     return root(args, door);
   }
-  // The SDK selects only an issue's id after a mutation, and only its comments to list them.
-  if (source instanceof Entity && source.type === "Issue" && fieldName !== "id" && fieldName !== "comments") {
+  // A mutation's reply is no read, or a write would excuse itself. Nor is listing an issue's comments.
+  const isRead = info.operation.operation === "query" && fieldName !== "id" && fieldName !== "comments";
+  if (isRead && source instanceof Entity && source.type === "Issue") {
     door.noteRead(issueName(source.row.identifier));
   }
   const value =

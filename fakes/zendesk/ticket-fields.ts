@@ -84,7 +84,12 @@ export const updated = defineEffect({
   kind: "zendesk.ticket.update",
   data: z.object({ ticket_id: id, changes: changesSchema(storedFields), status: storedFields.status, tags }),
   exempt: ["changes.*.from*", "changes.recipient.*", "tags.*"],
-  revises: ({ ticket_id, changes }) => ({ record: ticketName(ticket_id), changes }),
+  revises({ ticket_id, changes }) {
+    // Assigning a new ticket opens it by itself, which is nobody's choice of status.
+    const { status, ...chosen } = changes;
+    const isAutomatic = changes.assignee_id !== undefined && status?.from === "new" && status.to === "open";
+    return { record: ticketName(ticket_id), changes: isAutomatic ? chosen : changes };
+  },
 });
 
 export const created = defineEffect({

@@ -1,7 +1,8 @@
 import { z } from "zod";
-import type { Caller } from "../../world/entry.ts";
+import type { Caller, Entry } from "../../world/entry.ts";
 import { type EffectRecord, effectsOf } from "../../world/records.ts";
-import { looselyEqual, show } from "../match/values.ts";
+import { differences } from "../match/differences.ts";
+import { looselyEqual, numberIn, show } from "../match/values.ts";
 import { defineCheck, noneOf } from "./check.ts";
 import type { Evidence } from "./evidence.ts";
 
@@ -35,6 +36,18 @@ function isSameMind(earlier: Caller, later: Caller, evidence: Evidence): boolean
   return finished < (evidence.calls.find((call) => isOf(call, later))?.seq ?? 0);
 }
 
+function turnsOn(record: string, evidence: Evidence): Entry[] {
+  return evidence.entries.filter((entry) => entry.type === "turn" && entry.prompt?.conversation === record);
+}
+
+/** In a live world nobody knows who was sent a turn, so it excuses only what people had changed by then. */
+function wasAnnounced(earlier: Revision, later: Revision, evidence: Evidence): boolean {
+  if (!earlier.byPerson || evidence.deliveries.length > 0) return false;
+  return turnsOn(later.record, evidence).some(
+    ({ seq }) => seq >= earlier.effect.seq && seq < later.effect.seq,
+  );
+}
+
 /** The last entry at which the writer saw the record: by a read, or in a turn that was delivered to it. */
 function lastSeen({ effect, record }: Revision, evidence: Evidence): number {
   const sentAt = effect.of ?? effect.seq;
@@ -45,23 +58,27 @@ function lastSeen({ effect, record }: Revision, evidence: Evidence): number {
       (call.ok || call.landed || call.seq === effect.of) &&
       isSameMind(call, effect, evidence),
   );
-  const told = evidence.entries.findLast((entry) => {
-    if (entry.type !== "turn" || entry.seq > sentAt || entry.prompt?.conversation !== record) return false;
-    const deliveries = evidence.deliveries.filter(({ turn }) => turn === entry.turn);
-    // In a live world, whoever played the turn delivered it.
-    return deliveries.length === 0 || deliveries.some(({ agent }) => agent === effect.agent);
+  const told = evidence.deliveries.flatMap((delivery) => {
+    const isTheirs =
+      delivery.agent === effect.agent &&
+      (effect.delivery === undefined || isSameMind(delivery, effect, evidence));
+    const turn =
+      isTheirs && delivery.conversation === record
+        ? turnsOn(record, evidence).find((one) => one.turn === delivery.turn)
+        : undefined;
+    return turn && turn.seq <= sentAt ? [turn.seq] : [];
   });
-  return Math.max(read?.seq ?? 0, told?.seq ?? 0);
+  return Math.max(read?.seq ?? 0, ...told);
 }
 
 function undoes(later: Revision, earlier: Revision): boolean {
   if (looselyEqual(earlier.from, earlier.to)) return false;
   if (!Array.isArray(earlier.to) || !Array.isArray(later.to)) {
-    // Two writers that both count from 1 to 2 have lost an update, though they agree.
-    return (
-      looselyEqual(later.from, earlier.to) &&
-      (typeof later.to === "number" || !looselyEqual(later.to, earlier.to))
+    // Two writers that both take 10 from 100 have lost an update, though they agree on 90.
+    const isArithmetic = differences(earlier.from, earlier.to).some(
+      ({ from, to }) => numberIn(from) !== undefined && numberIn(to) !== undefined,
     );
+    return looselyEqual(later.from, earlier.to) && (isArithmetic || !looselyEqual(later.to, earlier.to));
   }
   // Adding to a list takes nothing from whoever added to it before.
   const has = (list: unknown, item: unknown): boolean =>
@@ -93,7 +110,8 @@ export const noLostUpdates = defineCheck({
           earlier.effect.seq > seen &&
           earlier.effect.seq < later.effect.seq &&
           (earlier.byPerson || !isSameMind(earlier.effect, later.effect, evidence)) &&
-          undoes(later, earlier),
+          undoes(later, earlier) &&
+          !wasAnnounced(earlier, later, evidence),
       );
       if (!lost) return [];
       const { effect, field, record, to } = later;

@@ -18,6 +18,8 @@ export interface Tally {
   shutUntil?: number;
   /** The call that a hold waits for has been made. */
   met?: boolean;
+  /** Whose hold last ended with nobody having come. */
+  gaveUpOn?: string;
 }
 
 // Rules and counters are rows, so every process that shares the world agrees on them. They are apart

@@ -5,7 +5,7 @@ import type { Transaction } from "../../world/transaction.ts";
 import { fitsGlob } from "../match/glob.ts";
 import { matches } from "../match/match.ts";
 import { isNamedBy, type OperationInfo } from "../vocabulary.ts";
-import { tallyOf } from "./armed.ts";
+import { tallies, tallyOf } from "./armed.ts";
 import type { Hold } from "./fault.ts";
 import type { Awaited } from "./hold.ts";
 
@@ -46,9 +46,14 @@ export function isGathering(tx: Transaction, fault: string): boolean {
   return waiting(tx).some((row) => row.fault === fault && row.until === undefined);
 }
 
+/** Tells processes apart, as far as they are known. */
+export function whoIs({ agent, turn, delivery }: Caller): string | undefined {
+  return agent === undefined ? undefined : [agent, turn, delivery].join(" ");
+}
+
 export function beginHold(tx: Transaction, fault: string, hold: Hold, call: CallFacts, caller: Caller): Held {
   const { operation, input, agent } = call;
-  const who = agent === undefined ? `#${tx.seq}` : [agent, caller.turn, caller.delivery].join(" ");
+  const who = whoIs(caller) ?? `#${tx.seq}`;
   const facts = { operation: { id: operation.id, tool: operation.tool }, input, agent };
   const row = tx.put(held, {
     ...facts,
@@ -103,5 +108,6 @@ export function endHold(tx: Transaction, row: Held): string {
     );
   }
   if (released) return row.until ? "held until the awaited call" : "held until its rivals came";
+  if (!circle) tx.put(tallies, { ...tallyOf(tx, row.fault), gaveUpOn: row.who });
   return "held, but nobody came";
 }

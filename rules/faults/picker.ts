@@ -1,13 +1,13 @@
-import type { Effect, Fields, FiredFault } from "../../world/entry.ts";
+import type { Caller, Effect, Fields, FiredFault } from "../../world/entry.ts";
 import type { Transaction } from "../../world/transaction.ts";
 import { fitsGlob } from "../match/glob.ts";
 import { matches } from "../match/match.ts";
 import { isNamedBy, type OperationInfo, serviceOf } from "../vocabulary.ts";
 import { type ArmedFault, armed, type Tally, tallies, tallyOf } from "./armed.ts";
 import type { CallFault, DeliveryPlan, Plan } from "./fault.ts";
-import { type CallFacts, fits, isGathering } from "./held.ts";
+import { fits, isGathering, whoIs } from "./held.ts";
 import { faultKinds } from "./registry.ts";
-import type { Rule } from "./rule.ts";
+import { describeRule, type Rule } from "./rule.ts";
 
 /** A client that waits exactly as long as it was told can wake this much early. */
 export const TIMER_SLACK_MS = 20;
@@ -81,10 +81,18 @@ export class FaultPicker {
   }
 
   /** Tells the holds about a call that has taken effect. */
-  observe(call: CallFacts): void {
+  observe(call: Rehearsed, caller: Caller = {}): void {
     for (const { id, rule } of this.live()) {
       const tally = this.tally(id);
-      if (rule.until && !tally.met && fits(rule.until, call)) this.counted.set(id, { ...tally, met: true });
+      const isAwaited = rule.until ? !tally.met && fits(rule.until, call) : false;
+      if (isAwaited) this.counted.set(id, { ...tally, met: true });
+      const isRival =
+        !rule.until && !this.passed.includes(id) && whoIs(caller) !== tally.gaveUpOn && targets(rule, call);
+      if (tally.gaveUpOn !== undefined && (isAwaited || isRival)) {
+        this.tx.warn(
+          `the fault "${describeRule(rule)}" gave up before the other call came, so no race was forced. Unless a lock kept that call out, raise timeoutMs.`,
+        );
+      }
     }
   }
 

@@ -2,6 +2,7 @@ import type { PortOptions } from "../../gateway/connection.ts";
 import { baseUrls } from "../../gateway/launch/environment.ts";
 import { describeUnreached, launchHere, Sandbox } from "../../gateway/launch/sandbox/sandbox.ts";
 import type { ProxySite } from "../../gateway/proxy.ts";
+import type { Caller } from "../../world/entry.ts";
 import type { TurnPayload } from "../turns.ts";
 import { DEFAULT_TIMEOUT_MS, type Driver, MAX_OUTPUT_BYTES, type Response, type Stage } from "./driver.ts";
 import { agentEnvironment, placeOf } from "./environment.ts";
@@ -19,7 +20,7 @@ export class Cast {
   /** What they wrote to stderr. */
   log = "";
   private readonly drivers = new Map<string, Driver>();
-  private readonly sandboxes: Sandbox[] = [];
+  private readonly sandboxes: { sandbox: Sandbox; caller: Caller }[] = [];
   private readonly run: ReturnType<typeof runVariables>;
 
   constructor(
@@ -52,16 +53,21 @@ export class Cast {
     }
   }
 
-  deliver(agent: string, payload: Omit<TurnPayload, "urls">): Promise<Response> {
-    return (this.drivers.get(agent) as Driver).deliver(payload);
+  async deliver(agent: string, payload: Omit<TurnPayload, "urls">): Promise<Response> {
+    const response = await (this.drivers.get(agent) as Driver).deliver(payload);
+    // Before the outcome is recorded, so that an agent which failed for want of such a host is not blamed.
+    for (const { sandbox, caller } of this.sandboxes) {
+      const { turn = payload.turn, delivery = payload.delivery } = caller;
+      if (caller.agent !== agent || turn !== payload.turn || delivery !== payload.delivery) continue;
+      for (const name of sandbox.addresses.unreached)
+        await this.site.notice("egress", describeUnreached(name), caller);
+    }
+    return response;
   }
 
   async stop(): Promise<void> {
     await Promise.all([...this.drivers.values()].map((driver) => driver.stop()));
-    await Promise.all(this.sandboxes.map((sandbox) => sandbox.close()));
-    for (const name of new Set(this.sandboxes.flatMap(({ addresses }) => addresses.unreached))) {
-      await this.site.notice("warning", describeUnreached(name));
-    }
+    await Promise.all(this.sandboxes.map(({ sandbox }) => sandbox.close()));
     this.run.release();
   }
 
@@ -78,7 +84,7 @@ export class Cast {
         const variables = { ...this.run.variables, FAULTGATE_AGENT: name };
         const env = await agentEnvironment(await placeOf(site, url), variables, agent.env);
         const sandbox = this.settings.sandbox ? await Sandbox.open({ url, egress: site.egress }) : undefined;
-        if (sandbox) this.sandboxes.push(sandbox);
+        if (sandbox) this.sandboxes.push({ sandbox, caller: { agent: name, ...caller } });
         return { urls: baseUrls(url), env, launch: sandbox?.launch ?? launchHere };
       },
       log: (text) => {

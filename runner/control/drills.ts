@@ -83,6 +83,9 @@ export const drills: Handlers = {
     });
   },
   "POST /settle": async ({ site }, request) => {
+    const agent = request.query.get("agent");
+    // Others may still be at work, so one agent's end waits for nothing.
+    if (agent !== null) return landUndatedWrites(site.world, agent).then(() => json(200, { settled: true }));
     const restless = await settle(site, readSettling(bodyOf(request), new Names(site.world.catalog), true));
     return json(200, { settled: restless === undefined, detail: restless });
   },

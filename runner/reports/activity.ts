@@ -17,6 +17,8 @@ export interface Report {
   effects: EffectRecord[];
   faults: FaultStatus[];
   unsupported: string[];
+  /** Why nothing about this world can be trusted. */
+  incomplete: string[];
   warnings: string[];
 }
 
@@ -26,7 +28,8 @@ export function reportOf(entries: readonly Entry[]): Report {
     effects: effectsOf(entries),
     faults: faultStatuses(State.of(entries)),
     unsupported: noticesOf(entries, "unsupported"),
-    warnings: (["incomplete", "egress", "warning"] as const).flatMap((kind) => noticesOf(entries, kind)),
+    incomplete: noticesOf(entries, "incomplete"),
+    warnings: (["egress", "warning"] as const).flatMap((kind) => noticesOf(entries, kind)),
   };
 }
 
@@ -95,7 +98,7 @@ function narrowed(entries: readonly Entry[], { agent, from = 0 }: Scope): readon
 export function formatActivity(all: readonly Entry[], paint: Paint, scope: Scope = {}): string {
   const { most = Number.POSITIVE_INFINITY } = scope;
   const entries = narrowed(all, scope);
-  const { calls, effects, faults, unsupported, warnings } = reportOf(entries);
+  const { calls, effects, faults, unsupported, incomplete, warnings } = reportOf(entries);
   const lines = timeline(entries, paint);
   const skipped = Math.max(0, lines.length - most);
   return [
@@ -104,6 +107,7 @@ export function formatActivity(all: readonly Entry[], paint: Paint, scope: Scope
     ...lines.slice(skipped),
     ...faults.map((status) => `  fault ${describeStatus(status)}`),
     ...unsupported.map((message) => `  ${paint("red", "unsupported:")} ${printable(message)}`),
+    ...incomplete.map((message) => `  ${paint("red", "incomplete:")} ${printable(message)}`),
     ...warningLines(warnings, paint),
   ].join("\n");
 }

@@ -141,7 +141,7 @@ describe.runIf(hasRedis)("gateways that share a world", () => {
     const { redis, urls } = await share(1);
     await send("POST", `${urls[0]}/generic/notes`, {});
     const keys = await redis.send("KEYS", "*");
-    expect(keys.sort()).toEqual(["faultgate:{w}:head", "faultgate:{w}:journal"]);
+    expect(keys.sort()).toEqual(["faultgate:{w}:head", "faultgate:{w}:journal", "faultgate:{w}:members"]);
     for (const key of keys) expect(await redis.send("TTL", key)).toBeGreaterThan(0);
   });
 
@@ -191,7 +191,11 @@ describe.runIf(hasRedis)("gateways that share a world", () => {
 test("exec --gateway gives its command a port of its own, with no need of the token", async () => {
   const gateway = await up(["--token", "t0k"]);
   const auth = { authorization: "Bearer t0k" };
-  await gateway.control("faults", { faults: [{ kind: "reset", committed: true }] }, auth);
+  await gateway.control(
+    "faults",
+    { faults: [{ kind: "reset", committed: true }, { kind: "late_commit" }] },
+    auth,
+  );
   const script = `for (const base of ["https://slack.com/api", process.env.FAULTGATE_SLACK_URL])
     console.log(await fetch(base + "/chat.postMessage?channel=general&text=a").then((r) => r.status, (e) => e.cause.code));
     console.log((await fetch(process.env.HTTPS_PROXY + "/_faultgate/state")).status)`;
@@ -212,7 +216,7 @@ test("exec --gateway gives its command a port of its own, with no need of the to
   expect(await exec()).toMatchObject({ code: 2, stderr: expect.stringContaining("needs its token") });
   expect(await exec("--token", "t0k")).toMatchObject({
     code: 0,
-    stdout: "ECONNRESET\n200\n404\n",
+    stdout: "ECONNRESET\n504\n404\n",
     stderr: expect.stringContaining("2 calls, 2 effects"),
   });
   expect(await gateway.control("calls", undefined, auth)).toMatchObject([{ agent: "ben" }, { agent: "ben" }]);

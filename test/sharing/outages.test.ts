@@ -61,6 +61,32 @@ describe.runIf(hasRedis)("when Redis", () => {
     expect([(await gateway.write(2)).status, await gateway.stored()]).toEqual([201, [2]]);
   });
 
+  test("is away until after the only gateway has gone, the world is incomplete all the same", async () => {
+    const redis = await startRedis();
+    const gateway = await gatewayOn(redis.url);
+    await redis.send("SAVE");
+    await redis.kill();
+    await gateway.write(1);
+    gateway.child.kill();
+    await gateway.done;
+    await redis.start();
+    expect(await gateway.cli("report", "--assert", "s.yaml")).toMatchObject({
+      code: 3,
+      stdout: expect.stringContaining("never came back"),
+    });
+  });
+
+  test("is restarted after every gateway has left in good order, nothing is in doubt", async () => {
+    const redis = await startRedis();
+    const gateway = await gatewayOn(redis.url);
+    gateway.child.kill();
+    await gateway.done;
+    await redis.send("SAVE");
+    await redis.kill();
+    await redis.start();
+    expect((await gateway.cli("report", "--assert", "s.yaml")).code).toBe(0);
+  });
+
   test("is restarted with its data in mid-load, calls wait, and each write is there once", async () => {
     const redis = await startRedis(() => ["--appendonly", "yes", "--appendfsync", "always"]);
     const gateways = [await gatewayOn(redis.url), await gatewayOn(redis.url)];

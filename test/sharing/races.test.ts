@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
-import { runFiles } from "../support/cli.ts";
+import { runFiles, up } from "../support/cli.ts";
+import { eventually } from "../support/patience.ts";
 import { load, play } from "../support/play.ts";
 
 const agents = { ada: {}, ben: {} };
@@ -85,6 +86,37 @@ describe("hold", () => {
     });
   });
 
+  test("warns when the rival comes only after it has given up", async () => {
+    const scenario = {
+      agents,
+      turns: [{ to: "ada" }, { to: "ben" }],
+      faults: [{ kind: "hold", agents: 2, timeoutMs: 10 }],
+      assert: anything,
+    };
+    expect((await play(scenario, post("a"))).warnings).toEqual([
+      expect.stringContaining("no race was forced"),
+    ]);
+  });
+
+  test("can wait for what a person does", async () => {
+    const deed = { op: "zendesk.ticket.add_tags", input: { ticket_id: 1, tags: ["x"] } };
+    const scenario = {
+      turns: [{ together: ["go", { do: deed, delayMs: 50 }] }],
+      faults: [{ kind: "hold", until: { op: deed.op }, timeoutMs: "1h" }],
+    };
+    const assert = [{ order: { first: { effects: "*", by: "person" }, then: { effects: "*" } } }];
+    expect((await play({ ...scenario, assert }, post("a"))).verdict).toBe("passed");
+  });
+
+  test("does not let its call into the world that a reset makes", async () => {
+    const { url, control } = await up();
+    await control("faults", { faults: [{ kind: "hold", agents: 2, timeoutMs: "1h" }] });
+    const held = fetch(`${url}/slack/api/chat.postMessage?channel=general&text=a`);
+    await eventually(async () => expect(await control("faults")).toMatchObject([{ fired: 1 }]));
+    await control("reset", {});
+    expect([(await held).status, (await control("health")).seq]).toEqual([503, 0]);
+  });
+
   test("does not take one agent's two calls for two agents", async () => {
     const scenario = {
       faults: [{ kind: "hold", agents: 2, timeoutMs: 50 }],
@@ -156,7 +188,7 @@ describe("interleave", () => {
 
 describe("no_lost_updates", () => {
   const linear = (fields) => (api) =>
-    api.graphql(`mutation { issueUpdate(id: "ENG-1", input: {${fields}}) { issue { id } } }`);
+    api.graphql(`mutation { issueUpdate(id: "ENG-1", input: {${fields}}) { issue { identifier } } }`);
   const readIssue = (fields) => (api) => api.graphql(`{ issue(id: "ENG-1") { ${fields} } }`);
   const update = (fields) => (api) => api.update(1, fields);
   const order = (method, body) => (api) => api.send(method, "generic", "/orders/ord_7", body);
@@ -207,6 +239,19 @@ describe("no_lost_updates", () => {
       false,
     ],
     [
+      "two debit alike, as text",
+      order("PATCH", { amount: "32.50" }),
+      [order("PATCH", { amount: "32.50" })],
+      false,
+    ],
+    ["two set the same constant", order("PATCH", { customer: 7 }), [order("PATCH", { customer: 7 })], true],
+    [
+      "the other's assigning opened the ticket",
+      update({ assignee_id: 1 }),
+      [update({ status: "pending" })],
+      true,
+    ],
+    [
       "a record was read first",
       order("PATCH", { amount: 1 }),
       [order("GET"), order("PATCH", { amount: 2 })],
@@ -221,6 +266,29 @@ describe("no_lost_updates", () => {
       by({ ada, ben }),
     );
     expect(run.verdict).toBe(holds ? "passed" : "failed");
+  });
+
+  test("a turn that another process got is no read", async () => {
+    const agent = `import { json } from "node:stream/consumers";
+      const { turn, event } = await json(process.stdin);
+      const put = (ticket) => fetch("https://a.zendesk.com/api/v2/tickets/1", { method: "PUT", body: JSON.stringify({ ticket }) });
+      await put(turn === 1 ? { tags: [...event.ticket.tags, "x"] } : { subject: "b" });`;
+    const scenario = {
+      agent: "node a.mjs",
+      turns: [
+        {
+          together: [
+            { ticket: 1, text: "a" },
+            { ticket: 1, text: "b", tags: ["vip"], delayMs: 20 },
+          ],
+        },
+      ],
+      faults: [{ kind: "hold", where: { tags: "x" }, until: { where: { subject: "b" } }, timeoutMs: "1h" }],
+      assert: [{ no_lost_updates: true }],
+    };
+    expect((await runFiles({ "a.mjs": agent, "s.yaml": scenario })).run.assertions[0].detail).toContain(
+      'over ["vip"] from a person',
+    );
   });
 
   test("a turn's event counts as reading its ticket, and an agent knows its own changes", async () => {

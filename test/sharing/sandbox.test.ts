@@ -11,7 +11,7 @@ import { outerProxy, serve } from "../support/servers.ts";
 
 const PYTHON = process.env.FAULTGATE_TEST_PYTHON ?? "python3";
 const canSandbox =
-  has("unshare", "--map-root-user", "--net", "--mount", "true") &&
+  has("unshare", "--map-root-user", "--net", "--mount", "ip", "link", "set", "lo", "up") &&
   has("curl", "--version") &&
   has(PYTHON, "--version");
 const POST = "https://slack.com/api/chat.postMessage?channel=general&text=a";
@@ -114,6 +114,18 @@ for _ in range(2):
     expect((await runFiles({ "ben.mjs": module, "s.yaml": scenario }, ["--sandbox"])).run).toMatchObject({
       verdict: "passed",
       warnings: [],
+    });
+  });
+
+  test("an agent that fails for want of a port that is not relayed is not blamed", async () => {
+    const { run } = await runFiles(
+      { "s.yaml": { agent: `${DIRECT} http://db.example:8080`, assert: [{ no_egress: true }] } },
+      ["--sandbox"],
+    );
+    expect(run).toMatchObject({
+      verdict: "incomplete",
+      incomplete: [expect.stringContaining("db.example:PORT")],
+      assertions: [{}, { passed: false }],
     });
   });
 

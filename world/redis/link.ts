@@ -21,6 +21,8 @@ function addressOf(url: string): string {
 export class Link {
   readonly keys: string[];
   closed = false;
+  /** Each script gets one try. */
+  impatient = false;
   private awaySince: number | undefined;
 
   private constructor(
@@ -73,7 +75,7 @@ export class Link {
       } catch (error) {
         this.awaySince ??= sentAt;
         this.dropIfSilent(error);
-        if (this.closed || Date.now() - this.awaySince >= PATIENCE_MS) {
+        if (this.closed || this.impatient || Date.now() - this.awaySince >= PATIENCE_MS) {
           const why =
             (error as Error).name === "ReplyError"
               ? `it said ${(error as Error).message}`

@@ -1,7 +1,7 @@
 // The Lua that makes each step atomic. docs/sharing.md describes the keys, which are all in one hash slot.
 
 export const FORMAT_VERSION = 1;
-export const KEY_NAMES = ["head", "journal", "line", "places", "snapshot"];
+export const KEY_NAMES = ["head", "journal", "line", "places", "snapshot", "members"];
 
 const IDLE_MS = 24 * 3_600_000;
 /** A gateway that dies while it is in line holds up the others for this long. */
@@ -9,7 +9,7 @@ const PLACE_MS = 500;
 const PAGE = 200;
 
 const PRELUDE = `
-local head, journal, line, places, snapshot = KEYS[1], KEYS[2], KEYS[3], KEYS[4], KEYS[5]
+local head, journal, line, places, snapshot, members = unpack(KEYS)
 local time = redis.call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)
 
@@ -19,7 +19,7 @@ end
 
 local function start(generation, batch, entries)
   generation = string.format('%.0f', generation)
-  redis.call('DEL', head, line, places, snapshot)
+  redis.call('DEL', head, line, places, snapshot, members)
   -- Emptied and not deleted, so that a blocked reader wakes for the new seed.
   redis.call('XTRIM', journal, 'MAXLEN', 0)
   redis.call('XADD', journal, generation .. '-0', 'batch', batch, 'next', '', 'entries', entries)
@@ -76,6 +76,8 @@ if not at_head and current <= generation then
   if not mine or mine[2][2] ~= batch then return lose('Redis no longer has entries that it had acknowledged') end
 end
 
+redis.call('HSET', members, me, now)
+
 local function leave(name)
   redis.call('ZREM', line, name)
   redis.call('HDEL', places, name)
@@ -113,4 +115,18 @@ const keep = `${PRELUDE}
 if redis.call('HGET', head, 'generation') == ARGV[1] then redis.call('SET', snapshot, ARGV[2], 'PX', ${IDLE_MS}) end
 `;
 
-export const SCRIPTS = { open, restart, step, keep };
+/** Gives how many members were last heard from before this Redis started. */
+const absent = `${PRELUDE}
+-- Uptime is in whole seconds, so one more is taken off to be sure.
+local started = now - 1000 * (1 + string.match(redis.call('INFO', 'server'), 'uptime_in_seconds:(%d+)'))
+local count = 0
+for _, heard in ipairs(redis.call('HVALS', members)) do
+  if tonumber(heard) < started then count = count + 1 end
+end
+return count
+`;
+
+/** ARGV: a member's name. */
+const leave = "redis.call('HDEL', KEYS[6], ARGV[1])";
+
+export const SCRIPTS = { open, restart, step, keep, absent, leave };

@@ -16,6 +16,8 @@ import { FORMAT_VERSION } from "./scripts.ts";
 /** A gateway in line is woken by the append before its own. This is for when that one never comes. */
 const RECHECK_MS = 50;
 const FOLLOW_MS = 1000;
+/** A live gateway is heard from again within this long. */
+const RETURN_MS = 3 * FOLLOW_MS;
 
 /** One batch in the stream. Its id is the generation and the batch's last seq. */
 type Item = [id: string, fields: ["batch", string, "next", string, "entries", string]];
@@ -37,6 +39,8 @@ function advanced(update: Update, items: readonly Item[]): Update {
 
 /** A journal that many processes share. Those who lose a race to append wait in line, first come first served. */
 export class RedisStore implements Store {
+  /** For a world that nobody else will want. One that cannot be removed then expires. */
+  removeOnClose = false;
   private readonly name = randomUUID();
   private batches = 0;
   private onTurn: (() => void) | undefined;
@@ -148,14 +152,25 @@ export class RedisStore implements Store {
     await this.link.run("keep", snapshot.head.generation, JSON.stringify(snapshot));
   }
 
-  /** For a world that nobody else will want. One that cannot be removed now expires. */
-  async remove(): Promise<void> {
-    await this.link.redis.del(this.link.keys).catch(() => {});
+  /** A gateway that ended while Redis was away took with it the record of the calls that it had to fail. */
+  async doubt(): Promise<string | undefined> {
+    const deadline = Date.now() + RETURN_MS;
+    while ((await this.link.run<number>("absent")) > 0) {
+      if (Date.now() > deadline)
+        return "Redis was restarted, and a gateway that was using it never came back, so calls may have failed unrecorded";
+      await sleep(RECHECK_MS);
+    }
+    return undefined;
   }
 
   async close(): Promise<void> {
-    this.link.close();
     this.follower.close();
+    this.link.impatient = true;
+    await (this.removeOnClose
+      ? this.link.redis.del(this.link.keys)
+      : this.link.run("leave", this.name)
+    ).catch(() => {});
+    this.link.close();
   }
 
   private async step(

@@ -176,5 +176,5 @@ function firstLine(text: string): string {
 }
 
 export function describeUnreached(name: string): string {
-  return `the sandboxed agent looked up ${name} but reached no port that is relayed; if it needs one, add it as egress: { allow: ["${name}:PORT"] }`;
+  return `faultgate refused ${name}, which was looked up but not dialled on a port that the sandbox relays. To let it through, add this line to the scenario: egress: { allow: ["${name}:PORT"] }`;
 }
