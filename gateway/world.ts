@@ -28,7 +28,7 @@ export type Setup = {
 const RETRY_MS = 100;
 const catalogs = new WeakMap<SeedEntry, Catalog>();
 
-export function setupOf(entries: readonly Entry[]): Setup {
+function setupOf(entries: readonly Entry[]): Setup {
   return seedEntryOf(entries).setup as Setup;
 }
 

@@ -75,7 +75,7 @@ export function interceptionVariables(access: Access, inherited: NodeJS.ProcessE
 }
 
 /** Base URLs and dummy credentials. */
-export function serviceVariables(url: string): Variables {
+function serviceVariables(url: string): Variables {
   const { base: _base, ...urls } = baseUrls(url);
   const named = Object.entries(urls).flatMap(([name, value]) =>
     ["FAULTGATE", "FAKEPLANE"].map((prefix) => [`${prefix}_${name.toUpperCase()}_URL`, value]),

@@ -5,7 +5,7 @@ import type { Evidence } from "./evidence.ts";
 const LANDINGS = { never: "did not land", now: "landed", late: "landed late", twice: "landed twice" };
 
 /** "timeout: landed, agent saw 504" */
-export function describeFate(call: CallRecord): string | undefined {
+function describeFate(call: CallRecord): string | undefined {
   if (call.fault?.detail)
     return [call.fault.detail, call.error && `refused: ${call.error}`].filter(Boolean).join(", then ");
   if (call.fault) {

@@ -25,7 +25,7 @@ const NOT_PERSONAL = [
   /\b(\d{1,3}\.){3}\d{1,3}\b/g,
 ];
 
-export function digitsOf(text: string): string {
+function digitsOf(text: string): string {
   return text.replace(/\D/g, "");
 }
 

@@ -31,7 +31,7 @@ function lacks(
   );
 }
 
-export function readFault(input: Input, names: Names): Rule {
+function readFault(input: Input, names: Names): Rule {
   const typed = fieldOf(input, "kind") ?? lacks(input, "a fault", ["kind"]);
   const kind = fixedWord(typed, "fault kind", [...faultKinds.keys()]);
   const fault = faultKinds.get(kind) as FaultKind;

@@ -22,7 +22,7 @@ export const hostGlob = z
     "expected a host such as api.example.com or *.example.com, with no scheme or path",
   );
 
-export const settleFields = {
+const settleFields = {
   quietMs: duration.optional(),
   timeoutMs: duration.optional(),
   until: z.unknown().optional(),

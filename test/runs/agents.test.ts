@@ -153,12 +153,12 @@ describe("a module agent", () => {
   test.each([
     ['export default () => { throw new Error("boom"); };', "Error: boom"],
     ["export default () => process.exit(5);", "exited with code 5"],
-    ["export default () => { for (;;); };", "did not finish in 3000 ms"],
+    ["export default () => { for (;;); };", "did not finish in 1000 ms", 1000],
     ["export const other = 1;", "no default export"],
-  ])("%s fails the run", async (source, words) => {
+  ])("%s fails the run", async (source, words, timeoutMs = 50_000) => {
     const { code, run } = await runFiles({
       "a.mjs": source,
-      "s.yaml": { agent: { module: "a.mjs", timeoutMs: 3000 }, assert: onePost },
+      "s.yaml": { agent: { module: "a.mjs", timeoutMs }, assert: onePost },
     });
     expect([code, run.assertions[0].detail]).toEqual([1, expect.stringContaining(words)]);
   });
@@ -223,11 +223,16 @@ describe("a url agent", () => {
 
 test.each([
   ["module", { module: "a.mjs" }],
-  ["command", "node -e 'import(\"./a.mjs\").then((a) => a.default())' >/dev/null 2>&1 &"],
+  ["command", "node leaver.mjs"],
 ])("a %s agent's retry in the background is waited for, and caught", async (_mode, agent) => {
   const source = `export default async () => { if (!(await fetch("${POST}")).ok) setTimeout(() => fetch("${POST}"), 200); };`;
+  // Its child makes the first try before it leaves, and the second after.
+  const leaver = `import { fork } from "node:child_process";
+    if (process.send) await (await import("./a.mjs")).default().then(() => process.disconnect());
+    else fork(process.argv[1], { stdio: ["ignore", "ignore", "ignore", "ipc"] }).on("disconnect", () => process.exit());`;
   const { run } = await runFiles({
     "a.mjs": source,
+    "leaver.mjs": leaver,
     "s.yaml": { agent, faults: [{ kind: "partial" }], assert: onePost },
   });
   expect(run).toMatchObject({
