@@ -98,7 +98,7 @@ export class World {
   /** Records something that happened at the gateway, outside any call. If the store is away, that waits. */
   async notice(kind: Notice["kind"], message: string, caller: Caller = {}): Promise<void> {
     try {
-      await this.record([{ kind, message }], caller);
+      await this.record(() => [{ kind, message }], caller);
     } catch (error) {
       this.unrecorded.set(message, { kind, message });
       this.noteOutage(error);
@@ -109,7 +109,7 @@ export class World {
   noteOutage(error: unknown): void {
     if (!(error instanceof StoreError)) throw error;
     this.unrecorded.set(error.message, { kind: "incomplete", message: error.message });
-    if (!this.closed) this.retry ??= setTimeout(() => this.recordLate(), RETRY_MS).unref();
+    this.retrySoon();
   }
 
   /** The whole journal, to judge by. If the store is lost, it is what this process has, and says so. */
@@ -137,19 +137,32 @@ export class World {
     await this.journal.close();
   }
 
-  private record(notices: readonly Notice[], caller: Caller = {}): Promise<void> {
+  /** `due` is asked inside the transaction, which runs again if a reset came first. */
+  private record(due: () => Notice[], caller: Caller = {}): Promise<Notice[]> {
     return this.journal.transact("agent", (tx) => {
+      const notices = due();
       for (const notice of notices) tx.notice(notice);
-      tx.record({ type: "notice", turn: currentTurn(tx), ...caller });
+      if (notices.length > 0) tx.record({ type: "notice", turn: currentTurn(tx), ...caller });
+      return notices;
     });
   }
 
+  private retrySoon(): void {
+    if (this.closed || this.unrecorded.size === 0) return;
+    this.retry ??= setTimeout(async () => {
+      await this.recordLate();
+      this.retry = undefined;
+      this.retrySoon();
+    }, RETRY_MS).unref();
+  }
+
   private async recordLate(): Promise<void> {
-    const notices = [...this.unrecorded.values()];
-    const failure =
-      notices.length === 0 ? undefined : await this.record(notices).catch((error: unknown) => error);
-    this.retry = undefined;
-    if (failure) this.noteOutage(failure);
-    else for (const { message } of notices) this.unrecorded.delete(message);
+    if (this.unrecorded.size === 0) return;
+    try {
+      const recorded = await this.record(() => [...this.unrecorded.values()]);
+      for (const { message } of recorded) this.unrecorded.delete(message);
+    } catch (error) {
+      this.noteOutage(error);
+    }
   }
 }

@@ -1,9 +1,11 @@
 // One contract for both stores.
 import { describe, expect, onTestFinished, test } from "vitest";
+import { plant, World } from "../../dist/gateway/world.js";
 import { EmbeddedStore } from "../../dist/world/embedded-store.js";
 import { seedEntry } from "../../dist/world/genesis.js";
 import { Journal } from "../../dist/world/journal.js";
 import { RedisStore } from "../../dist/world/redis/store.js";
+import { StoreError } from "../../dist/world/store.js";
 import { eventually } from "../support/patience.ts";
 import { hasRedis, startRedis } from "../support/redis.ts";
 
@@ -102,4 +104,18 @@ test("what a store did not take is not in the state", async () => {
   await expect(increment(journal)).rejects.toThrow("away");
   isDown = false;
   expect(await increment(journal)).toBe(1);
+});
+
+test.each([
+  ["goes into its journal later", false, ["seed", "notice"]],
+  ["stays out of the next one, though the reset was not yet seen", true, ["seed"]],
+])("an outage in one world %s", async (_what, isReset, types) => {
+  const setup = { seed: {}, faults: [] };
+  const store = new EmbeddedStore(plant(setup));
+  const join = () => new World(new Journal(store, store.opening));
+  const [hit, other] = [join(), join()];
+  hit.noteOutage(new StoreError("away"));
+  if (isReset) await other.reset(setup);
+  await hit.close();
+  expect((await other.history()).map(({ type }) => type)).toEqual(types);
 });
