@@ -4,7 +4,7 @@ import tls from "node:tls";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { serverNameIn } from "../../dist/gateway/client-hello.js";
-import { faultgate, folder, program, up } from "../support/cli.ts";
+import { faultgate, folder, program, SEES_RESETS, up } from "../support/cli.ts";
 import { eventually } from "../support/patience.ts";
 import { basic, connectThrough, rawRequest, serve } from "../support/servers.ts";
 
@@ -53,7 +53,7 @@ test("a client that asks by CONNECT through the preload sees resets and refusals
   const gateway = await up();
   await gateway.control("faults", { faults: [{ kind: "reset" }] });
   const script = `for (const host of ["slack.com", "tracker.example"]) await fetch("https://" + host + "/api/auth.test").catch((e) => console.log(e.cause.message))`;
-  const { stdout } = await program(process.execPath, ["--input-type=module", "-e", script], {
+  const { stdout } = await program(process.execPath, [SEES_RESETS, "--input-type=module", "-e", script], {
     env: await gateway.control("env?as=a"),
   });
   expect(stdout).toMatch(/ECONNRESET\nfaultgate refused tracker.example/);

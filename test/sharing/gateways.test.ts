@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { Authority } from "../../dist/certs/authority.js";
 import { leafCertificate } from "../../dist/certs/x509.js";
 import { send } from "../support/behind.ts";
-import { faultgate, folder, up } from "../support/cli.ts";
+import { faultgate, folder, SEES_RESETS, up } from "../support/cli.ts";
 import { writeLoad } from "../support/load.mjs";
 import { eventually } from "../support/patience.ts";
 import { hasRedis, startRedis } from "../support/redis.ts";
@@ -209,6 +209,7 @@ test("exec --gateway gives its command a port of its own, with no need of the to
       "ben",
       "--",
       "node",
+      SEES_RESETS,
       "--input-type=module",
       "-e",
       script,

@@ -78,3 +78,6 @@ export function has(command, ...args) {
   if (!works) console.warn(`Skipping the tests that need \`${command} ${args.join(" ")}\`.`);
   return works;
 }
+
+/** Node takes a reset behind unread bytes for a plain end, and TLS 1.3 sends its tickets after the handshake. */
+export const SEES_RESETS = "--tls-max-v1.2";
