@@ -34,13 +34,18 @@ describe.runIf(canSandbox)("in the sandbox", () => {
   });
 
   test("so does python -I, with no proxy and no preload", async () => {
-    const source = `import http.client
-for _ in range(2):
+    // The reset is read from under TLS, because Python 3.11's ssl module reports one as a plain end.
+    const source = `import http.client, os
+def post():
     connection = http.client.HTTPSConnection("slack.com")
     connection.request("POST", "/api/chat.postMessage?channel=general&text=a")
-    try: print(connection.getresponse().status)
-    except http.client.RemoteDisconnected: print("closed")
-    except OSError as error: print(type(error).__name__)`;
+    return connection
+first = post()
+try:
+    while os.read(first.sock.fileno(), 4096): pass
+    print("closed")
+except OSError as error: print(type(error).__name__)
+print(post().getresponse().status)`;
     const { stdout } = await faultgate(
       ["exec", "--sandbox", "--scenario", "s.yaml", "--", PYTHON, "-I", "-c", source],
       resetOnce(),
