@@ -44,9 +44,10 @@ export class ControlClient {
 
   async text(method: string, path: string, body?: unknown): Promise<string> {
     const sent = JSON.stringify(body);
-    const { status, body: text } = await (this.shared
+    const { status, body: answered } = await (this.shared
       ? this.inRedis(this.shared, method, path, sent)
       : this.overHttp(method, path, sent));
+    const text = answered.toString();
     if (status === 200) return text;
     if (status === 401) throw new UsageError(`the gateway at ${this.url} needs its token: pass --token`);
     if (!text.startsWith('{"error":"'))

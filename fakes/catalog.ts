@@ -41,6 +41,11 @@ export class Catalog {
     return this.operations.find((operation) => operation.id === id || operation.tool === id);
   }
 
+  /** What deferred work names: an operation that landed late, or a job. */
+  deferrable(id: string): Operation | undefined {
+    return this.operation(id) ?? this.fakes.get(id.replace(/\..*/, ""))?.jobs?.find((job) => job.id === id);
+  }
+
   plant(tx: Tx): void {
     for (const [name, fake] of this.answering) within([name], () => fake.plant(tx));
   }

@@ -19,7 +19,7 @@ export interface Request {
 export interface Reply {
   status: number;
   headers: Record<string, string>;
-  body: string;
+  body: string | Buffer;
 }
 
 export function json(status: number, value: unknown, headers: Record<string, string> = {}): Reply {
@@ -51,6 +51,13 @@ export function jsonBody(request: Request): unknown {
       message: "The body is not valid JSON",
     });
   }
+}
+
+/** The credential in an `Authorization` header of this scheme. */
+export function credentialOf(request: Request, scheme: "Bearer" | "Basic"): string | undefined {
+  const [given = "", value] = request.headers.authorization?.trim().split(/\s+/) ?? [];
+  if (value === undefined || given.toLowerCase() !== scheme.toLowerCase()) return undefined;
+  return scheme === "Basic" ? Buffer.from(value, "base64").toString() : value;
 }
 
 export function formBody(request: Request): Record<string, string> {

@@ -7,6 +7,9 @@ import type { Tables } from "../world/table.ts";
 import type { Tx } from "../world/transaction.ts";
 import type { Reply, Request } from "./http.ts";
 
+/** The best evidence that there is for how the vendor behaves, from the strongest down. */
+export type Source = "recording" | "specification" | "SDK" | "documentation" | "memory";
+
 /** One thing that a service can be asked to do, whichever door the call came through. */
 export interface Operation<Input = unknown, Output = unknown> {
   readonly id: string;
@@ -19,6 +22,9 @@ export interface Operation<Input = unknown, Output = unknown> {
   readonly target?: readonly string[];
   /** Present only where the vendor honours `Idempotency-Key`. */
   readonly idempotency?: { keepMs?: number; otherInput?: Failure };
+  /** For the coverage page: where its shape comes from, and each thing that it does on weaker evidence. */
+  readonly source?: Source;
+  readonly unverified?: readonly string[];
   /** The input as it is recorded and matched, with one spelling for things that have several names. */
   canonical?(tables: Tables, input: Input): Fields;
   /** Throws a `Refusal` to refuse. The result must be JSON. */
@@ -29,6 +35,8 @@ export interface Operation<Input = unknown, Output = unknown> {
 export interface Door {
   readonly tables: Tables;
   readonly now: number;
+  /** Under `strict`, a fake takes only its dummy credentials and refuses others as its vendor does. */
+  readonly auth: "any" | "strict";
   /** Whether the last call was answered from an earlier one with the same idempotency key. */
   readonly replayed: boolean;
   /**
@@ -38,6 +46,8 @@ export interface Door {
   call<Output>(operation: Operation<unknown, Output>, input: Fields, refusal?: Refusal): Output;
   /** As `Tx.noteRead`, for a record that the reply's own shape selects. */
   noteRead(record: string): void;
+  /** As `Tx.pageSize`, for a list inside the last call's reply. */
+  pageSize(wanted: number): number;
   warn(message: string): void;
   /** For a refusal that `answer` puts into its own reply and so does not throw. */
   note(failure: Failure): void;
@@ -48,6 +58,8 @@ export interface Fake {
   /** Names, or `*.domain` for all of its subdomains. */
   readonly hosts: readonly string[];
   readonly operations: readonly Operation[];
+  /** Operations that only `Tx.defer` runs. Whoever defers one lists its effects among its own. */
+  readonly jobs?: readonly Operation[];
   /** State paths below the service's name, and how to read each. */
   readonly state: Readonly<Record<string, (tables: Tables) => unknown>>;
   /** For a root whose records always have the same fields: those with fixed values, such as a status. */
@@ -56,6 +68,8 @@ export interface Fake {
   plant(tx: Tx): void;
   /** Loads what is too slow to load at start. Awaited before every request. */
   load?(): Promise<void>;
+  /** For the coverage page: each route, method or root field, and its operation. Asked after `load`. */
+  addresses?(): { address: string; operation: { id: string } }[];
   /** May throw a `Refusal`, which goes to `refuse`. */
   answer(request: Request, door: Door): Reply;
   /** A failure in the vendor's own shape. */

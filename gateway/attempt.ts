@@ -68,6 +68,12 @@ export function attempt(tx: Transaction, operation: Operation, raw: Fields, key?
   }
 }
 
+/** The input as it will be recorded, for a call that is being run and so is known to be valid. */
+export function recordedInput(tx: Transaction, operation: Operation, raw: Fields): Fields {
+  const input = parse(operation, raw);
+  return operation.canonical?.(tx, input) ?? input;
+}
+
 function defined(input: Fields): Fields {
   return Object.fromEntries(Object.entries(input).filter(([, value]) => value !== undefined));
 }

@@ -45,7 +45,9 @@ function answerIn(
   const caller = { ...known, turn: known.turn ?? currentTurn(tx) };
   const idempotencyKey = request.headers["idempotency-key"]?.toString() || undefined;
   const door = new RequestDoor(tx, {
+    catalog,
     caller,
+    auth: setup.auth ?? "any",
     idempotencyKey,
     keysEverywhere: setup.idempotency === "all",
     passed,

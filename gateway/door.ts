@@ -1,12 +1,15 @@
+import type { Catalog } from "../fakes/catalog.ts";
 import type { Door, Operation } from "../fakes/service.ts";
 import type { Plan } from "../rules/faults/fault.ts";
 import { FaultPicker, type Rehearsed } from "../rules/faults/picker.ts";
 import { type DeferredWrite, deferred } from "../world/deferred.ts";
-import type { Call, Caller, Fields, FiredFault } from "../world/entry.ts";
+import type { Call, Caller, Effect, Fields, FiredFault } from "../world/entry.ts";
 import { type Failure, Refusal } from "../world/failure.ts";
 import { first, type Tables } from "../world/table.ts";
 import type { Savepoint, Transaction } from "../world/transaction.ts";
-import { type Attempt, attempt } from "./attempt.ts";
+import { type Attempt, attempt, recordedInput } from "./attempt.ts";
+import { CallConditions } from "./conditions.ts";
+import { runDeferred } from "./late-writes.ts";
 import { Paused } from "./pause.ts";
 
 /** Thrown out of a transaction: an earlier write of this agent's has to land before this one. */
@@ -19,7 +22,9 @@ export interface Passed {
 }
 
 export interface DoorOptions {
+  catalog: Catalog;
   caller: Caller;
+  auth: Door["auth"];
   idempotencyKey?: string;
   /** Keys work on every write, and not only where the vendor has them. */
   keysEverywhere: boolean;
@@ -31,6 +36,7 @@ interface Made {
   rehearsed: Rehearsed;
   call: Call;
   before: Savepoint;
+  conditions: CallConditions;
   /** How to make a write that went through again later. */
   write?: DeferredWrite;
 }
@@ -49,6 +55,7 @@ export class RequestDoor implements Door {
     private readonly tx: Transaction,
     private readonly options: DoorOptions,
   ) {
+    tx.caller = options.caller;
     this.picker = new FaultPicker(
       tx,
       options.passed.map(({ fired }) => fired.id),
@@ -63,6 +70,10 @@ export class RequestDoor implements Door {
     return this.tx.now;
   }
 
+  get auth(): Door["auth"] {
+    return this.options.auth;
+  }
+
   call<Output>(operation: Operation<unknown, Output>, raw: Fields, turnedDown?: Refusal): Output {
     const { tx } = this;
     const { agent } = this.options.caller;
@@ -71,6 +82,10 @@ export class RequestDoor implements Door {
 
     const before = tx.savepoint();
     const key = this.keyFor(operation);
+    const conditions = new CallConditions(this.picker, () => {
+      return { operation, input: recordedInput(tx, operation, raw), agent, effects: [], refused: false };
+    });
+    tx.conditions = conditions;
     const outcome: Attempt = turnedDown
       ? { input: raw, refusal: turnedDown }
       : attempt(tx, operation, raw, key);
@@ -87,13 +102,14 @@ export class RequestDoor implements Door {
       operation,
       input,
       agent,
-      effects: tx.effectsSince(before),
+      effects: [...tx.effectsSince(before), ...(wrote ? this.foreseen(before) : [])],
       refused: refusal !== undefined,
     };
     this.made.push({
       rehearsed,
       call,
       before,
+      conditions,
       write: wrote ? { op: operation.id, input: raw, idempotencyKey: key } : undefined,
     });
     this.replayed = replayed;
@@ -121,6 +137,10 @@ export class RequestDoor implements Door {
   noteRead(record: string): void {
     const call = this.made.at(-1)?.call;
     if (call && !call.read?.includes(record)) call.read = [...(call.read ?? []), record];
+  }
+
+  pageSize(wanted: number): number {
+    return this.tx.pageSize(wanted);
   }
 
   warn(message: string): void {
@@ -152,12 +172,26 @@ export class RequestDoor implements Door {
       const paused = calls.find((call) => call.op === op);
       if (paused) paused.fault ??= fired;
     }
-    for (const { rehearsed, call } of this.made) {
+    for (const { rehearsed, call, conditions } of this.made) {
+      if (conditions.under.length > 0) call.under = conditions.under;
       const tookEffect = rehearsed.operation.writes ? call.landed || call.replayed : call.ok;
       if (tookEffect) this.picker.observe(rehearsed, this.options.caller);
     }
     this.picker.save();
     return { calls, plan };
+  }
+
+  /** What the jobs that a call has just started would cause if they ran now, so that rules can target it. */
+  private foreseen(before: Savepoint): Effect[] {
+    const { tx } = this;
+    if (!this.picker.targetsEffects()) return [];
+    const now = tx.savepoint();
+    for (const row of tx.deferredSince(before))
+      if (!row.job?.background) runDeferred(tx, this.options.catalog, row);
+    const effects = tx.effectsSince(now);
+    tx.rollback(now);
+    tx.reads.length = 0;
+    return effects;
   }
 
   private takeBack(from: number): void {

@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Catalog } from "../fakes/catalog.ts";
 import { type Deferred, deferred } from "../world/deferred.ts";
+import type { Actor } from "../world/entry.ts";
 import { StoreError } from "../world/store.ts";
 import { first, type Tables } from "../world/table.ts";
 import type { Transaction } from "../world/transaction.ts";
@@ -8,27 +10,41 @@ import type { World } from "./world.ts";
 
 /** How soon to try again when the store was away. */
 const RETRY_MS = 200;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 type Choice = (tables: Tables) => Iterable<Deferred>;
 
-function land(tx: Transaction, world: World, { of, caller, writes }: Deferred): void {
-  tx.delete(deferred, of);
-  for (const { op, input, idempotencyKey } of writes) {
-    const operation = world.catalog.operation(op);
+/** Runs a row's writes. Gives why any was refused. */
+export function runDeferred(tx: Transaction, catalog: Catalog, { of, writes, job }: Deferred): string[] {
+  return writes.flatMap(({ op, input, idempotencyKey }) => {
+    const operation = catalog.deferrable(op);
     const refusal = operation && attempt(tx, operation, input, idempotencyKey).refusal;
-    if (refusal) tx.warn(`the late write of #${of} (${op}) was refused when it landed: ${refusal.message}`);
-  }
-  tx.record({ type: "late", of, ...caller });
+    if (!refusal) return [];
+    if (refusal.failure.reason === "unsupported")
+      tx.notice({ kind: "unsupported", message: refusal.message });
+    return `the ${job ? "job" : "late write"} of #${of} (${op}) was refused when it landed: ${refusal.message}`;
+  });
+}
+
+function land(tx: Transaction, world: World, row: Deferred): void {
+  const { of, caller, writes, job } = row;
+  tx.delete(deferred, deferred.key(row));
+  Object.assign(tx, { caller, cause: of });
+  for (const refusal of runDeferred(tx, world.catalog, row)) tx.warn(refusal);
+  tx.record({ type: "late", of, ...caller, job: job && writes[0]?.op });
 }
 
 /** Lands the chosen rows, each in its own entry. The choice is made inside the transaction, so none lands twice. */
 async function landLateWrites(world: World, choose: Choice): Promise<void> {
-  const landNext = (tx: Transaction): boolean => {
-    const row = first(choose(tx));
-    if (row) land(tx, world, row);
-    return row !== undefined;
-  };
-  while (await world.journal.transact("agent", landNext));
+  for (let by: Actor | undefined = "agent"; by !== undefined; ) {
+    by = await world.journal.transact(by, (tx): Actor | undefined => {
+      const row = first(choose(tx));
+      // A person's job is not the agent's doing, so it needs a transaction of theirs.
+      const owner = row && (row.job?.by ?? "agent");
+      if (row && owner === tx.by) land(tx, world, row);
+      return owner;
+    });
+  }
 }
 
 /** Lands what waits for a next write or a turn's end: one agent's, or everyone's. */
@@ -38,7 +54,12 @@ export function landUndatedWrites(world: World, agent?: string): Promise<void> {
   );
 }
 
-export function nextDue(tables: Tables): number | undefined {
+/** Whether a run should still wait for some dated write. */
+export function isAwaitingWrites(tables: Tables): boolean {
+  return tables.count(deferred) > 0 && first(tables.scan(deferred, "awaited")) !== undefined;
+}
+
+function nextDue(tables: Tables): number | undefined {
   return tables.count(deferred) > 0 ? first(tables.scan(deferred, "due"))?.due : undefined;
 }
 
@@ -66,7 +87,8 @@ export function scheduleLateWrites(world: World): () => void {
     if (due === timerFor) return;
     clearTimeout(timer);
     timerFor = due;
-    if (due !== undefined) timer = setTimeout(wake, Math.max(1, due - Date.now()));
+    if (due !== undefined)
+      timer = setTimeout(wake, Math.min(Math.max(1, due - Date.now()), LONGEST_TIMER_MS));
   };
   const unwatch = world.journal.watch(review);
   review();

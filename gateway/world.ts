@@ -23,6 +23,7 @@ export type Setup = {
   backends?: string[];
   clock?: string;
   idempotency?: "vendor" | "all";
+  auth?: "any" | "strict";
 };
 
 const RETRY_MS = 100;

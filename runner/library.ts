@@ -17,6 +17,7 @@ export interface WorldOptions {
   backends?: readonly string[];
   clock?: string;
   idempotency?: "vendor" | "all";
+  auth?: "any" | "strict";
 }
 
 export interface World {

@@ -1,6 +1,6 @@
 import { setTimeout as sleep, setImmediate as yieldToIo } from "node:timers/promises";
 import type { Site } from "../gateway/connection.ts";
-import { landUndatedWrites, nextDue } from "../gateway/late-writes.ts";
+import { isAwaitingWrites, landUndatedWrites } from "../gateway/late-writes.ts";
 import { Evidence } from "../rules/checks/evidence.ts";
 import { checkFor } from "../rules/checks/registry.ts";
 import type { Entry } from "../world/entry.ts";
@@ -17,10 +17,11 @@ async function awaitRest({ world, activity }: Scene, settling: Settling): Promis
   let checkedAt: Entry | undefined;
 
   async function obstacle(): Promise<string | undefined> {
-    if (nextDue(world.journal.tables) !== undefined) return "a late write was still pending";
+    if (isAwaitingWrites(world.journal.tables)) return "a late write was still pending";
     if (activity.busy || activity.quietForMs < quietMs) return "the agent was still making calls";
     // The turn is over as far as anyone can tell, and `until` may be waiting for just this write.
     await landUndatedWrites(world);
+    if (isAwaitingWrites(world.journal.tables)) return "a late write was still pending";
     if (unmet && world.journal.entries.at(-1) !== checkedAt) {
       const entries = await world.journal.history();
       checkedAt = entries.at(-1);

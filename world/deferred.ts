@@ -1,4 +1,4 @@
-import type { Caller, Fields } from "./entry.ts";
+import type { Actor, Caller, Fields } from "./entry.ts";
 import type { Table } from "./table.ts";
 
 export interface DeferredWrite {
@@ -15,13 +15,16 @@ export interface Deferred {
   writes: DeferredWrite[];
   /** Real time. Without it, the work waits for that agent's next write or for the turn's end. */
   due?: number;
+  /** Set for the vendor's own later work, as opposed to a fault's. One request can start several. */
+  job?: { number: number; by: Actor; background?: boolean };
 }
 
-export const deferred: Table<Deferred, "due" | "undated"> = {
+export const deferred: Table<Deferred, "due" | "awaited" | "undated"> = {
   name: "deferred",
-  key: (row) => row.of,
+  key: (row) => (row.job ? `job ${row.job.number}` : row.of),
   indexes: {
-    due: (row) => (row.due === undefined ? undefined : [row.due, row.of]),
+    due: (row) => (row.due === undefined ? undefined : [row.due, row.of, row.job?.number ?? 0]),
+    awaited: (row) => (row.due === undefined || row.job?.background ? undefined : [row.due]),
     undated: (row) => (row.due === undefined ? [row.caller.agent ?? "", row.of] : undefined),
   },
 };

@@ -28,6 +28,8 @@ export interface Call {
   /** The updatable records that it returned, or that it wrote on condition that they had not changed. */
   read?: string[];
   fault?: FiredFault;
+  /** The kinds of standing fault that it was made under. */
+  under?: string[];
 }
 
 export interface FiredFault {
@@ -81,8 +83,8 @@ export type EntryBody =
   | { type: "request"; door: string; status?: number; since?: number }
   /** What the client saw of the faulted request `of`. */
   | { type: "seen"; of: number; saw: string; gaveUp?: boolean }
-  /** The write of request `of` landing late. */
-  | { type: "late"; of: number }
+  /** The write of request `of` landing late. With `job`, that is the vendor's own way and no fault. */
+  | { type: "late"; of: number; job?: string }
   /** A fault stopped a request before its call, or let it go on. The request's own entry follows. */
   | { type: "paused" | "resumed"; fault: string }
   /** `fault` is the kind of fault that fired on its delivery. */

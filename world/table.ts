@@ -8,6 +8,8 @@ export interface Table<Row, Index extends string = never> {
   readonly name: string;
   key(row: Row): Key;
   readonly indexes?: Readonly<Record<Index, (row: Row) => Place | undefined>>;
+  /** A search reads it, so `Tx.searchIndex` may show it as it was a while ago. */
+  readonly searched?: boolean;
 }
 
 export interface Range {

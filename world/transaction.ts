@@ -1,8 +1,25 @@
 import { Chance } from "./chance.ts";
+import { type Deferred, deferred } from "./deferred.ts";
 import type { EffectKind } from "./effect.ts";
-import type { Actor, Change, Draft, Effect, Entry, Fields, Notice } from "./entry.ts";
+import type { Actor, Caller, Change, Draft, Effect, Entry, Fields, Notice } from "./entry.ts";
+import { forgettable, memory, PastTables, versions } from "./past.ts";
 import type { State } from "./state.ts";
 import type { Key, Range, Table, Tables } from "./table.ts";
+
+export interface Deferral {
+  /** Real time. */
+  afterMs: number;
+  /** A run does not wait for it, as with a message that is scheduled for next week. */
+  background?: boolean;
+}
+
+/** What standing faults impose on the call that is being made. */
+export interface Conditions {
+  pageSize(wanted: number, byOffset: boolean): number;
+  searchLagMs(): number;
+}
+
+const NO_CONDITIONS: Conditions = { pageSize: (wanted) => wanted, searchLagMs: () => 0 };
 
 /** All that an operation may touch. It can be run again, so it must use no other clock or chance. */
 export interface Tx extends Tables {
@@ -18,6 +35,12 @@ export interface Tx extends Tables {
   /** Says that the caller now knows this record as it stands. `EffectKind.revises` uses the same names. */
   noteRead(record: string): void;
   warn(message: string): void;
+  /** Has one of the fake's `jobs` run later, in its own transaction. Its effects are this caller's. */
+  defer(job: { id: string }, input: Fields, when: Deferral): void;
+  /** How many items a page may hold: `wanted`, or fewer under `short_pages`. Say if pages are numbered. */
+  pageSize(wanted: number, paging?: { byOffset: boolean }): number;
+  /** What a search should read: the tables, with the `searched` ones lagging under `stale_read`. */
+  searchIndex(): Tables;
 }
 
 export interface Moment {
@@ -42,6 +65,10 @@ export class Transaction implements Tx {
   readonly chance: Chance;
   /** Whoever makes the calls takes these. */
   readonly reads: string[] = [];
+  /** Whoever makes the calls sets these. `cause` is the request that they go back to. */
+  conditions = NO_CONDITIONS;
+  caller: Caller = {};
+  cause: number;
   private readonly writes: { change: Change; undo: Change }[] = [];
   private readonly effects: Effect[] = [];
   private readonly notices: Notice[] = [];
@@ -53,6 +80,7 @@ export class Transaction implements Tx {
     moment: Moment,
   ) {
     this.seq = moment.seq;
+    this.cause = moment.seq;
     this.now = moment.now;
     this.wall = moment.wall;
     this.chance = new Chance(`${moment.chanceSeed}:${moment.seq}`);
@@ -71,7 +99,9 @@ export class Transaction implements Tx {
   }
 
   put<Row>(table: Table<Row, string> | Table<Row>, row: Row): Row {
-    this.write([table.name, String(table.key(row)), row]);
+    const key = String(table.key(row));
+    if (table.searched) this.keepVersion(table, key);
+    this.write([table.name, key, row]);
     return row;
   }
 
@@ -95,6 +125,25 @@ export class Transaction implements Tx {
     this.notice({ kind: "warning", message });
   }
 
+  defer({ id }: { id: string }, input: Fields, { afterMs, background }: Deferral): void {
+    this.put(deferred, {
+      of: this.cause,
+      caller: this.caller,
+      writes: [{ op: id, input }],
+      due: this.wall + afterMs,
+      job: { number: this.next("jobs"), by: this.by, background },
+    });
+  }
+
+  pageSize(wanted: number, paging?: { byOffset: boolean }): number {
+    return this.conditions.pageSize(wanted, paging?.byOffset ?? false);
+  }
+
+  searchIndex(): Tables {
+    const lagMs = this.conditions.searchLagMs();
+    return lagMs > 0 ? new PastTables(this, this.wall - lagMs) : this;
+  }
+
   /** Notices outlive a rollback: a refused call must still be able to say why. */
   notice(notice: Notice): void {
     if (!this.notices.some((known) => known.message === notice.message)) this.notices.push(notice);
@@ -106,6 +155,11 @@ export class Transaction implements Tx {
 
   effectsSince(savepoint: Savepoint): Effect[] {
     return this.effects.slice(savepoint.effects);
+  }
+
+  deferredSince(savepoint: Savepoint): Deferred[] {
+    const changes = this.writes.slice(savepoint.writes).map(({ change }) => change);
+    return changes.flatMap(([table, , row]) => (table === deferred.name && row ? [row as Deferred] : []));
   }
 
   rollback(savepoint: Savepoint = { writes: 0, effects: 0 }): void {
@@ -131,6 +185,15 @@ export class Transaction implements Tx {
 
   private write(change: Change): void {
     this.writes.push({ change, undo: this.state.apply(change) });
+  }
+
+  private keepVersion<Row>(table: Table<Row, string> | Table<Row>, key: string): void {
+    const keepMs = this.get(memory, "memory")?.keepMs;
+    if (keepMs === undefined) return;
+    for (const old of forgettable(this, this.wall - keepMs)) this.delete(versions, versions.key(old));
+    const { seq, wall } = this;
+    const version = { table: table.name, key, seq, wall, before: this.get(table, key) ?? null };
+    if (!this.get(versions, versions.key(version))) this.put(versions, version);
   }
 
   private netChanges(): Change[] {

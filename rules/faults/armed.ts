@@ -1,5 +1,7 @@
+import { memory } from "../../world/past.ts";
 import type { Table, Tables } from "../../world/table.ts";
 import type { Transaction } from "../../world/transaction.ts";
+import { faultKinds } from "./registry.ts";
 import type { Rule } from "./rule.ts";
 
 export interface ArmedFault {
@@ -35,12 +37,24 @@ export function tallyOf(tables: Tables, id: string): Tally {
   return tables.get(tallies, id) ?? { id, matched: 0, fired: 0 };
 }
 
+/** Has the world keep as much of its past as any lagging search needs. */
+function rememberEnough(tx: Transaction): void {
+  const lags = [...tx.scan(armed, "position")].flatMap(({ rule }) => {
+    const fault = faultKinds.get(rule.kind);
+    return fault && "imposes" in fault && fault.imposes === "searchLagMs" ? fault.value(rule) : [];
+  });
+  if (lags.length > 0) tx.put(memory, { keepMs: Math.max(...lags) });
+  else if (tx.count(memory) > 0) tx.delete(memory, "memory");
+}
+
 export function arm(tx: Transaction, rules: readonly Rule[]): string[] {
-  return rules.map((rule) => {
+  const ids = rules.map((rule) => {
     const position = tx.next("faults");
     const until = rule.for === undefined ? undefined : tx.wall + rule.for;
     return tx.put(armed, { id: `f${position}`, position, rule, until }).id;
   });
+  rememberEnough(tx);
+  return ids;
 }
 
 /** Removes one fault, or all. Gives the ids removed. */
@@ -52,6 +66,7 @@ export function disarm(tx: Transaction, only?: string): string[] {
     tx.delete(armed, id);
     tx.delete(tallies, id);
   }
+  rememberEnough(tx);
   return ids;
 }
 

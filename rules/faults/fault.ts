@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Chance } from "../../world/chance.ts";
 import type { Fields, Landing } from "../../world/entry.ts";
 import type { Failure } from "../../world/failure.ts";
+import type { Conditions } from "../../world/transaction.ts";
 import { duration } from "../match/schemas.ts";
 import type { Names } from "../names.ts";
 import type { Awaited } from "./hold.ts";
@@ -58,6 +59,18 @@ export interface DeliveryFault<Shape extends z.ZodRawShape = z.ZodRawShape> {
   readonly kind: string;
   readonly settings: Shape;
   deliver(settings: Settings<Shape>): DeliveryPlan;
+}
+
+/** A state of affairs and not an event: always on and optional unless its rule says otherwise. */
+export interface StandingFault<Shape extends z.ZodRawShape = z.ZodRawShape> {
+  readonly kind: string;
+  readonly settings: Shape;
+  readonly imposes: keyof Conditions;
+  value(settings: Settings<Shape>): number;
+}
+
+export function standingFault<Shape extends z.ZodRawShape>(fault: StandingFault<Shape>): StandingFault {
+  return fault as unknown as StandingFault;
 }
 
 export function callFault<Shape extends z.ZodRawShape>(fault: CallFault<Shape>): CallFault {

@@ -4,7 +4,7 @@ import { fitsGlob } from "../match/glob.ts";
 import { matches } from "../match/match.ts";
 import { isNamedBy, type OperationInfo, serviceOf } from "../vocabulary.ts";
 import { type ArmedFault, armed, type Tally, tallies, tallyOf } from "./armed.ts";
-import type { CallFault, DeliveryPlan, Plan } from "./fault.ts";
+import type { CallFault, DeliveryPlan, Plan, StandingFault } from "./fault.ts";
 import { fits, isGathering, whoIs } from "./held.ts";
 import { faultKinds } from "./registry.ts";
 import { describeRule, type Rule } from "./rule.ts";
@@ -80,6 +80,26 @@ export class FaultPicker {
     return picked;
   }
 
+  /** The first standing fault that imposes this on a call. It leaves the request open to other faults. */
+  standing(
+    condition: StandingFault["imposes"],
+    call: () => Rehearsed,
+    onlySteady: boolean,
+  ): { kind: string; value: number } | undefined {
+    for (const { id, rule } of this.live()) {
+      const fault = faultKinds.get(rule.kind);
+      if (!fault || !("imposes" in fault) || fault.imposes !== condition) continue;
+      const isSteady = rule.times === "always" && !rule.after && (rule.probability ?? 1) === 1;
+      if ((isSteady || !onlySteady) && targets(rule, call()) && this.count(id, rule, true))
+        return { kind: fault.kind, value: fault.value(rule) };
+    }
+    return undefined;
+  }
+
+  targetsEffects(): boolean {
+    return this.live().some(({ rule }) => rule.effect !== undefined);
+  }
+
   /** Tells the holds about a call that has taken effect. */
   observe(call: Rehearsed, caller: Caller = {}): void {
     for (const { id, rule } of this.live()) {
@@ -131,15 +151,20 @@ export class FaultPicker {
 
   /** Counts one match, also when an earlier rule took the call, and says whether this rule fires on it. */
   private isDue(id: string, rule: Rule): boolean {
+    const fires = this.count(id, rule, !this.spent);
+    this.spent ||= fires;
+    return fires;
+  }
+
+  private count(id: string, rule: Rule, mayFire: boolean): boolean {
     const { after = 0, times = rule.for === undefined ? 1 : "always", probability } = rule;
     const tally = this.tally(id);
     if (times !== "always" && tally.fired >= times) return false;
     const fires =
-      !this.spent &&
+      mayFire &&
       tally.matched >= after &&
       (probability === undefined || this.tx.chance.fraction() < probability);
     this.counted.set(id, { ...tally, matched: tally.matched + 1, fired: tally.fired + Number(fires) });
-    this.spent ||= fires;
     return fires;
   }
 }

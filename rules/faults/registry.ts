@@ -2,7 +2,7 @@ import { authExpired } from "./auth-expired.ts";
 import { duplicateDelivery } from "./duplicate-delivery.ts";
 import { duplicateWrite } from "./duplicate-write.ts";
 import { error } from "./error.ts";
-import type { CallFault, DeliveryFault } from "./fault.ts";
+import type { CallFault, DeliveryFault, StandingFault } from "./fault.ts";
 import { hang } from "./hang.ts";
 import { hold } from "./hold.ts";
 import { interleave } from "./interleave.ts";
@@ -12,10 +12,12 @@ import { partial } from "./partial.ts";
 import { rateLimit } from "./rate-limit.ts";
 import { reject } from "./reject.ts";
 import { reset } from "./reset.ts";
+import { shortPages } from "./short-pages.ts";
+import { staleRead } from "./stale-read.ts";
 import { timeout } from "./timeout.ts";
 import { truncate } from "./truncate.ts";
 
-export type FaultKind = CallFault | DeliveryFault;
+export type FaultKind = CallFault | DeliveryFault | StandingFault;
 
 const kinds: FaultKind[] = [
   timeout,
@@ -30,6 +32,8 @@ const kinds: FaultKind[] = [
   latency,
   duplicateWrite,
   lateCommit,
+  staleRead,
+  shortPages,
   interleave,
   hold,
   duplicateDelivery,

@@ -21,12 +21,16 @@ const counting = {
   optional: z.boolean().optional(),
 };
 
-const callTargeting = {
+const standingTargeting = {
   op: z.string().optional(),
-  effect: z.string().optional(),
   backend: z.string().optional(),
   agent: z.string().optional(),
   where: fieldPattern.optional(),
+};
+
+const callTargeting = {
+  ...standingTargeting,
+  effect: z.string().optional(),
   writes: z.boolean().optional(),
   committed: z.boolean().optional(),
 };
@@ -38,17 +42,19 @@ export type Rule = z.output<z.ZodObject<typeof counting & typeof callTargeting &
   Fields;
 
 export function ruleSchema(fault: FaultKind): z.ZodType<Rule> {
-  const targeting = "plan" in fault ? callTargeting : deliveryTargeting;
+  const targeting =
+    "plan" in fault ? callTargeting : "imposes" in fault ? standingTargeting : deliveryTargeting;
   return z.strictObject({ ...counting, ...targeting, ...fault.settings }) as unknown as z.ZodType<Rule>;
 }
 
 /** Refuses a rule that could never fire. */
 export function readRule(rule: Rule, fault: FaultKind, names: Names): Rule {
   names.turn(rule.turn, ["turn"]);
+  if ("imposes" in fault) return readCallRule({ times: "always", optional: true, ...rule }, fault, names);
   return "plan" in fault ? readCallRule(rule, fault, names) : rule;
 }
 
-function readCallRule(rule: Rule, fault: CallFault, names: Names): Rule {
+function readCallRule(rule: Rule, fault: Omit<CallFault, "plan">, names: Names): Rule {
   if (rule.committed === false && fault.alwaysLands) {
     throw new SpecError(["committed"], `a ${fault.kind} fault always lands its write; remove "committed"`);
   }

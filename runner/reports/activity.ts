@@ -44,7 +44,10 @@ export function describeStatus({ id, rule, fired, until }: FaultStatus): string 
 function timeline(entries: readonly Entry[], paint: Paint): string[] {
   const evidence = new Evidence(entries, catalogOf(entries));
   const lines = entries.map((entry): string[] => {
-    if (entry.type === "late") return [`  #${entry.seq} the write of #${entry.of} landed`];
+    if (entry.type === "late")
+      return [
+        `  #${entry.seq} the ${entry.job ? `job of #${entry.of} ran` : `write of #${entry.of} landed`}`,
+      ];
     if (entry.type === "interleaved") return [`  #${entry.seq} a person does ${entry.calls?.[0]?.op}`];
     if (entry.type === "delivery") {
       const who = entry.agent === AGENT_NAME ? "the agent" : entry.agent;

@@ -136,6 +136,6 @@ export function readScenario(own: Input, source: Scenario["source"], defaults?: 
   return Object.assign(scenario, ...readEach(sections, (read) => read()));
 }
 
-export function setupIn({ seed, faults, backends, clock, idempotency }: Scenario): Setup {
-  return { seed, faults, backends, clock, idempotency };
+export function setupIn({ seed, faults, backends, clock, idempotency, auth }: Scenario): Setup {
+  return { seed, faults, backends, clock, idempotency, auth };
 }

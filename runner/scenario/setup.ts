@@ -22,6 +22,7 @@ export const setupFields = {
     .transform((time) => new Date(/^[\d-]+[T ][\d:.]+$/.test(time) ? `${time}Z` : time).toISOString())
     .optional(),
   idempotency: z.enum(["vendor", "all"]).optional(),
+  auth: z.enum(["any", "strict"]).optional(),
 };
 
 /** The services that a seed describes. A seed that contradicts itself is refused here, before any run. */

@@ -6,8 +6,8 @@ import nodeZendesk from "node-zendesk";
 import { afterAll } from "vitest";
 
 /** Puts this test file's own process behind a gateway, with the preload that an agent gets. */
-export async function behindGateway() {
-  const world = createWorld({ seed: { generic: { hosts: ["api.shop.example"] } } });
+export async function behindGateway(options = {}) {
+  const world = createWorld({ seed: { generic: { hosts: ["api.shop.example"] } }, ...options });
   const gateway = new Gateway(world);
   const urls = await gateway.start();
   const { FAULTGATE_PROXY, FAULTGATE_CA, FAULTGATE_HOSTS } = gateway.env;
