@@ -1,3 +1,5 @@
+export { defineService, type ServiceDefinition } from "./fakes/own/definition.ts";
+export { defineOperation, type Operation } from "./fakes/service.ts";
 export type { AgentFunction } from "./runner/agents/function.ts";
 export {
   createWorld,
@@ -16,4 +18,8 @@ export type { Scenario } from "./runner/scenario/scenario.ts";
 export { type RunOptions, runScenarios, type ScenarioResult, type SuiteResult } from "./runner/suite.ts";
 export type { TurnPayload } from "./runner/turns.ts";
 export type { AssertionResult, Verdict } from "./runner/verdict.ts";
+export type { EffectKind } from "./world/effect.ts";
+export { Refusal } from "./world/failure.ts";
 export type { CallRecord, EffectRecord } from "./world/records.ts";
+export type { Table } from "./world/table.ts";
+export type { Tx } from "./world/transaction.ts";

@@ -3,6 +3,7 @@ import type { Reply } from "../fakes/http.ts";
 import { Activity } from "../gateway/activity.ts";
 import { CONTROL_PATH } from "../gateway/destination.ts";
 import { scheduleLateWrites } from "../gateway/late-writes.ts";
+import type { Advertised } from "../gateway/launch/environment.ts";
 import { joinWorld, type Shared } from "../gateway/shared-world.ts";
 import { controlApi } from "../runner/control/api.ts";
 import { UsageError } from "../runner/scenario/input.ts";
@@ -72,7 +73,7 @@ export class ControlClient {
   private async inRedis(shared: Shared, method: string, target: string, body = ""): Promise<Answer> {
     const world = await joinWorld(shared);
     // Every gateway may be gone, and a pending write must land all the same.
-    const stopLateWrites = scheduleLateWrites(world);
+    const stopLateWrites = world.catalog.absences.length === 0 ? scheduleLateWrites(world) : undefined;
     try {
       const { pathname: path, searchParams: query } = new URL(target, this.url);
       const control = controlApi({
@@ -89,7 +90,7 @@ export class ControlClient {
         receivedAt: Date.now(),
       });
     } finally {
-      stopLateWrites();
+      stopLateWrites?.();
       await world.close();
     }
   }
@@ -99,10 +100,13 @@ export interface RemoteGateway {
   url: string;
   token?: string;
   hosts: string[];
+  own: Advertised[];
   /** The CA's certificate. */
   ca: string;
   seed: string;
 }
+
+type Listed = Omit<Advertised, "liveTokens"> & { liveTokens: Record<"source" | "flags" | "dummy", string>[] };
 
 /** What it takes to put a process on this machine behind a running gateway. */
 export async function describeGateway(client: ControlClient): Promise<RemoteGateway> {
@@ -111,5 +115,19 @@ export async function describeGateway(client: ControlClient): Promise<RemoteGate
     "/env",
   );
   const { url, token } = client;
-  return { url, token, seed, hosts: FAULTGATE_HOSTS.split(","), ca: await client.text("GET", "/ca.pem") };
+  const own = (await client.json<Listed[]>("GET", "/services")).map((service) => ({
+    ...service,
+    liveTokens: service.liveTokens.map(({ source, flags, dummy }) => ({
+      shape: new RegExp(source, flags),
+      dummy,
+    })),
+  }));
+  return {
+    url,
+    token,
+    seed,
+    own,
+    hosts: FAULTGATE_HOSTS.split(","),
+    ca: await client.text("GET", "/ca.pem"),
+  };
 }

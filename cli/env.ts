@@ -3,10 +3,10 @@ import { resolve } from "node:path";
 import { type Command, Option } from "commander";
 import { Authority } from "../certs/authority.ts";
 import { defaultCaDir } from "../certs/files.ts";
-import { Catalog } from "../fakes/catalog.ts";
 import { CONTROL_PATH } from "../gateway/destination.ts";
-import { gatewayVariables, type Variables } from "../gateway/launch/environment.ts";
+import { type Advertised, gatewayVariables, type Variables } from "../gateway/launch/environment.ts";
 import { exportKit, type Kit, keepCertificate, kitFor } from "../gateway/launch/trust.ts";
+import { catalogFrom } from "../gateway/setup.ts";
 import { UsageError } from "../runner/scenario/input.ts";
 import { loadScenarios } from "../runner/scenario/load.ts";
 import { ControlClient, describeGateway, type GatewayFlags, withGatewayFlags } from "./control-client.ts";
@@ -26,6 +26,7 @@ interface Flags extends GatewayFlags {
 interface Target {
   url: string;
   hosts: string[];
+  own: Advertised[];
   ca: string;
   token?: string;
   extra: Variables;
@@ -39,9 +40,10 @@ async function runningGateway(flags: Flags): Promise<Target> {
 /** The gateway that `run --port` will start, for an agent that has to be running before it. */
 async function comingGateway(paths: string[], flags: Flags): Promise<Target> {
   const scenarios = await loadScenarios(paths, flags);
-  const hosts = [...new Set(scenarios.flatMap(({ seed }) => new Catalog(seed).hosts))];
+  const hosts = [...new Set(scenarios.flatMap((scenario) => catalogFrom(scenario).hosts))];
+  const own = scenarios.flatMap(({ services = [] }) => services);
   const ca = await readFile(await (await Authority.open(flags.caDir)).certificateFor(hosts), "utf8");
-  return { url: `http://127.0.0.1:${flags.port}`, hosts, ca, extra: {} };
+  return { url: `http://127.0.0.1:${flags.port}`, hosts, own, ca, extra: {} };
 }
 
 async function kitOf({ ca }: Target, { out, mount, caDir = defaultCaDir() }: Flags): Promise<Kit> {

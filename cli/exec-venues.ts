@@ -68,19 +68,19 @@ export async function runningGateway(flags: ExecFlags & { gateway: string }): Pr
   if (flags.allow && !flags.sandbox)
     throw new UsageError("--allow belongs to the gateway itself; pass it to `faultgate up`");
   const client = new ControlClient(flags);
-  const { url, token = NO_AGENT, hosts, ca, seed } = await describeGateway(client);
+  const { url, token = NO_AGENT, hosts, own, ca, seed } = await describeGateway(client);
   const { seq } = await client.json<{ seq: number }>("GET", "/health");
   const gateway = Object.assign(new URL(url), { username: flags.as, password: encodeURIComponent(token) });
   const ports = new Ports();
   const caDir = flags.caDir ?? defaultCaDir();
   const caPath = await keepCertificate(ca, caDir);
-  const own = await ports.listen(
+  const relay = await ports.listen(
     "127.0.0.1",
     0,
     (raw) => void relayToGateway(raw, gateway, flags.sandbox ?? false),
   );
   return {
-    place: { url: own, hosts, ca: caPath, caDir },
+    place: { url: relay, hosts, own, ca: caPath, caDir },
     seed,
     egress: { allow: flags.allow ?? [] },
     controlUrl: url + CONTROL_PATH,

@@ -9,7 +9,7 @@ import { UsageError } from "../runner/scenario/input.ts";
 import { ControlClient, type GatewayFlags, withDrillFlags } from "./control-client.ts";
 import { addFlags } from "./schema-flags.ts";
 
-const callFaults = [...faultKinds.values()].filter((kind) => "plan" in kind);
+const callFaults = [...faultKinds.values()].filter((kind) => !("deliver" in kind));
 
 const HELP: Record<string, string> = {
   kind: callFaults.map(({ kind }) => kind).join(", "),

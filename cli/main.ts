@@ -3,10 +3,12 @@ import { Command, CommanderError } from "commander";
 import { CaError } from "../certs/authority.ts";
 import { SandboxError } from "../gateway/launch/sandbox/sandbox.ts";
 import { ListenError } from "../gateway/ports.ts";
+import { SpecError } from "../rules/match/spec-error.ts";
 import { printable } from "../runner/reports/text.ts";
 import { UsageError } from "../runner/scenario/input.ts";
 import { EXIT_CODES } from "../runner/verdict.ts";
 import { VERSION } from "../runner/version.ts";
+import { ServiceError } from "../world/failure.ts";
 import { JournalError } from "../world/journal-file.ts";
 import { StoreError, WorldLost } from "../world/store.ts";
 import { demo } from "./demo.ts";
@@ -27,7 +29,7 @@ const commands = [demo, init, run, validate, exec, up, env, fault, turn, reset, 
 function exitCodeFor(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT_CODES.usage;
   if (
-    [UsageError, ListenError, CaError, JournalError, StoreError, SandboxError].some(
+    [UsageError, ListenError, CaError, JournalError, StoreError, SandboxError, SpecError, ServiceError].some(
       (kind) => error instanceof kind,
     )
   ) {

@@ -1,6 +1,4 @@
 import type { Command } from "commander";
-import { catalogOf } from "../gateway/world.ts";
-import { Names } from "../rules/names.ts";
 import { formatActivity, reportOf } from "../runner/reports/activity.ts";
 import { badge, judgementLines, warningLines } from "../runner/reports/terminal.ts";
 import { paintFor } from "../runner/reports/text.ts";
@@ -34,9 +32,7 @@ export function report(program: Command): void {
     .action(async (dir: string | undefined, flags: Flags) => {
       const entries = dir === undefined ? await liveJournal(flags) : readSavedJournal(dir);
       const standards =
-        flags.assert === undefined
-          ? undefined
-          : loadStandards(flags.assert, new Names(catalogOf(entries)), flags);
+        flags.assert === undefined ? undefined : await loadStandards(flags.assert, entries, flags);
       const judgement = standards && (await judge(entries, standards));
       if (judgement) process.exitCode = EXIT_CODES[judgement.verdict];
       const activity = reportOf(entries);

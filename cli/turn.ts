@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { services } from "../fakes/registry.ts";
 import { UsageError } from "../runner/scenario/input.ts";
-import { turnSchema } from "../runner/scenario/turn.ts";
+import { turnFields } from "../runner/scenario/turn.ts";
 import { ControlClient, type GatewayFlags, withDrillFlags } from "./control-client.ts";
 import { addFlags, mapIn } from "./schema-flags.ts";
 
@@ -22,13 +22,7 @@ export function turn(program: Command): void {
     .description("play a person's turn in a live world, and print it as an agent would get it")
     .argument("[turn]", "what the person says, or the whole turn as JSON");
   // Nothing is delivered from here, so the keys about delivery have no flags.
-  const {
-    to: _to,
-    deliver: _deliver,
-    concurrent: _concurrent,
-    delayMs: _delayMs,
-    ...shape
-  } = turnSchema.shape;
+  const { to: _to, deliver: _deliver, concurrent: _concurrent, delayMs: _delayMs, ...shape } = turnFields();
   const readFlags = addFlags(command, shape, HELP);
   command.action(async (given: string | undefined, flags: GatewayFlags) => {
     const whole = given?.trimStart().startsWith("{") ? mapIn(given, "the turn") : { text: given };

@@ -5,8 +5,17 @@ import type { EffectKind } from "../world/effect.ts";
 import type { Fields } from "../world/entry.ts";
 import type { Tables } from "../world/table.ts";
 import type { Tx } from "../world/transaction.ts";
+import type { OwnService } from "./own/adopt.ts";
+import { describeAbsence } from "./own/outline.ts";
 import { services } from "./registry.ts";
-import type { Fake, Operation } from "./service.ts";
+import type { Fake, Operation, Service } from "./service.ts";
+
+function open(service: Service, seed: unknown): Fake {
+  const { data, error } = service.seed.safeParse(seed ?? {});
+  const [issue] = error?.issues ?? [];
+  if (!issue) return service.open(data);
+  throw new SpecError([], `seed.${[service.name, ...issue.path].join(".")}: ${issue.message}`);
+}
 
 /** Every service, built for one seed, and the table of their operations and effects. */
 export class Catalog {
@@ -18,9 +27,14 @@ export class Catalog {
   readonly effects: EffectKind[];
   readonly stateRoots: string[];
 
-  constructor(seed: Fields, backends?: readonly string[]) {
-    for (const service of services) {
-      const fake = within([service.name], () => service.open(service.seed.parse(seed[service.name] ?? {})));
+  constructor(
+    seed: Fields,
+    backends?: readonly string[],
+    /** The user's own services. */
+    readonly own: readonly OwnService[] = [],
+  ) {
+    for (const service of [...services, ...own]) {
+      const fake = within([service.name], () => open(service, seed[service.name]));
       this.claimHosts(service.name, fake);
     }
     this.services = [...this.fakes.keys()].filter((name) => backends?.includes(name) ?? true);
@@ -30,6 +44,11 @@ export class Catalog {
     this.stateRoots = this.answering.flatMap(([name, fake]) =>
       Object.keys(fake.state).map((root) => `${name}.${root}`),
     );
+  }
+
+  /** Why this process cannot serve or judge the world, if it cannot. */
+  get absences(): string[] {
+    return this.own.filter(({ absent }) => absent).map(({ name }) => describeAbsence(name));
   }
 
   serviceAt(host: string): string | undefined {

@@ -15,6 +15,8 @@ export interface Operation<Input = unknown, Output = unknown> {
   readonly id: string;
   /** A second name that faults and assertions may use. */
   readonly tool?: string;
+  /** For a model that is offered it as a tool. */
+  readonly description?: string;
   readonly writes: boolean;
   readonly input: z.ZodType<Input>;
   readonly effects?: readonly EffectKind[];

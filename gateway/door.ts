@@ -96,6 +96,7 @@ export class RequestDoor implements Door {
     if (refusal?.failure.conflict || refusal?.failure.status === 409) call.conflict = true;
     if (replayed) call.replayed = true;
     if (operation.writes) Object.assign(call, { landed: wrote, idempotencyKey: this.options.idempotencyKey });
+    if (call.idempotencyKey !== undefined && key === undefined) call.keyIgnored = true;
     const read = tx.reads.splice(0);
     if (read.length > 0 && !refusal) call.read = read;
     const rehearsed = {

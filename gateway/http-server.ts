@@ -1,9 +1,11 @@
 // The process's one fastify instance. Every port of every gateway hands its sockets to it.
+
 import type { IncomingMessage } from "node:http";
 import type { Socket } from "node:net";
 import { brotliDecompressSync, unzipSync } from "node:zlib";
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import type { Request } from "../fakes/http.ts";
+import { blame } from "../world/failure.ts";
 import { StoreError } from "../world/store.ts";
 import type { Connection } from "./connection.ts";
 import { type Destination, destinationOf } from "./destination.ts";
@@ -95,7 +97,7 @@ async function fail(
     site.world.noteOutage(error);
   } else {
     const status = error.statusCode ?? 500;
-    const message = `faultgate ${status < 500 ? "could not read a request" : "itself failed"}: ${error.message}`;
+    const message = status < 500 ? `faultgate could not read a request: ${error.message}` : blame(error);
     failure = problem(status, message);
     await site.notice(status < 500 ? "warning" : "incomplete", message, caller);
   }

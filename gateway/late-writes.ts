@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Catalog } from "../fakes/catalog.ts";
 import { type Deferred, deferred } from "../world/deferred.ts";
 import type { Actor } from "../world/entry.ts";
+import { blame } from "../world/failure.ts";
 import { StoreError } from "../world/store.ts";
 import { first, type Tables } from "../world/table.ts";
 import type { Transaction } from "../world/transaction.ts";
@@ -75,8 +76,7 @@ export function scheduleLateWrites(world: World): () => void {
       await landLateWrites(world, (tables) => [first(tables.scan(deferred, "due"))].filter(isDue));
     } catch (error) {
       // The row is still there, so an outage delays the write and loses nothing.
-      if (!(error instanceof StoreError))
-        await world.notice("incomplete", `faultgate itself failed: ${(error as Error).message}`);
+      if (!(error instanceof StoreError)) await world.notice("incomplete", blame(error as Error));
       await sleep(RETRY_MS);
     }
     timerFor = undefined;

@@ -3,7 +3,8 @@ import { differences } from "../rules/match/differences.ts";
 import { Journal } from "../world/journal.ts";
 import { RedisStore } from "../world/redis/store.ts";
 import { StoreError } from "../world/store.ts";
-import { plant, type Setup, World } from "./world.ts";
+import { plant, type Setup } from "./setup.ts";
+import { World } from "./world.ts";
 
 export interface Shared {
   redis: string;
@@ -32,10 +33,15 @@ async function connected<Result>(
 }
 
 async function join(store: RedisStore, name: string, { setup, insist, chanceSeed }: Joining): Promise<World> {
-  const world = new World(new Journal(store, await store.open(setup && plant(setup, chanceSeed))));
+  const seed = setup && plant(setup, chanceSeed);
+  const world = new World(new Journal(store, await store.open(seed)), setup?.services);
   await world.journal.catchUp();
   // Through JSON, as the stored one has been.
-  const [difference] = insist ? differences(world.setup, JSON.parse(JSON.stringify(setup))) : [];
+  const [theirs, ours] = insist ? JSON.parse(JSON.stringify([world.journal.seed.setup, seed?.setup])) : [];
+  const [difference] = insist ? differences(theirs, ours) : [];
+  // Only those who serve the world bring a setup, and they need every service's code.
+  const [absence] = setup ? world.catalog.absences : [];
+  if (absence && !difference) throw new StoreError(absence);
   if (!difference) return world;
   throw new StoreError(
     `the world "${name}" was seeded from another scenario: they differ at ${difference.path}. Use another --world, or replace it with \`faultgate reset --scenario\`.`,

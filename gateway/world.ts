@@ -1,56 +1,14 @@
-import { Catalog } from "../fakes/catalog.ts";
-import { arm } from "../rules/faults/armed.ts";
-import type { Rule } from "../rules/faults/rule.ts";
+import type { Catalog } from "../fakes/catalog.ts";
+import type { OwnService } from "../fakes/own/adopt.ts";
 import { EmbeddedStore } from "../world/embedded-store.ts";
-import {
-  type Caller,
-  type Entry,
-  type Fields,
-  type Notice,
-  type SeedEntry,
-  seedEntryOf,
-} from "../world/entry.ts";
-import { seedEntry } from "../world/genesis.ts";
+import type { Caller, Entry, Fields, Notice } from "../world/entry.ts";
 import { Journal } from "../world/journal.ts";
 import { type CallRecord, callsOf, type EffectRecord, effectsOf } from "../world/records.ts";
 import { StoreError } from "../world/store.ts";
 import { currentTurn } from "../world/turns.ts";
-
-/** What a world is built from. It is kept in the journal's first entry, so a saved journal stands alone. */
-export type Setup = {
-  seed: Fields;
-  faults: Rule[];
-  backends?: string[];
-  clock?: string;
-  idempotency?: "vendor" | "all";
-  auth?: "any" | "strict";
-};
+import { builtFrom, plant, type Setup } from "./setup.ts";
 
 const RETRY_MS = 100;
-const catalogs = new WeakMap<SeedEntry, Catalog>();
-
-function setupOf(entries: readonly Entry[]): Setup {
-  return seedEntryOf(entries).setup as Setup;
-}
-
-export function catalogOf(entries: readonly Entry[]): Catalog {
-  const { seed, backends } = setupOf(entries);
-  const catalog = catalogs.get(seedEntryOf(entries)) ?? new Catalog(seed, backends);
-  catalogs.set(seedEntryOf(entries), catalog);
-  return catalog;
-}
-
-/** Throws a `SpecError`, with a path inside the seed, when the seed contradicts itself. */
-export function plant(setup: Setup, chanceSeed?: string): SeedEntry {
-  const catalog = new Catalog(setup.seed, setup.backends);
-  const clock = setup.clock === undefined ? undefined : Date.parse(setup.clock);
-  const entry = seedEntry({ setup, clock, chanceSeed }, (tx) => {
-    catalog.plant(tx);
-    arm(tx, setup.faults);
-  });
-  catalogs.set(entry, catalog);
-  return entry;
-}
 
 /** A journal together with the fakes that its seed describes. */
 export class World {
@@ -61,22 +19,25 @@ export class World {
   private retry: NodeJS.Timeout | undefined;
   private closed = false;
 
-  constructor(readonly journal: Journal) {
+  constructor(
+    readonly journal: Journal,
+    private readonly own: readonly OwnService[] = [],
+  ) {
     this.origin = this.setup;
     journal.watch(([entry]) => entry?.type === "seed" && this.unrecorded.clear());
   }
 
   static embedded(setup: Setup, chanceSeed?: string): World {
     const store = new EmbeddedStore(plant(setup, chanceSeed));
-    return new World(new Journal(store, store.opening));
+    return new World(new Journal(store, store.opening), setup.services);
   }
 
   get setup(): Setup {
-    return setupOf(this.journal.entries);
+    return builtFrom(this.journal.entries, this.own).setup;
   }
 
   get catalog(): Catalog {
-    return catalogOf(this.journal.entries);
+    return builtFrom(this.journal.entries, this.own).catalog;
   }
 
   /** Of the entries folded here, which for an embedded world is all of them. */
@@ -125,6 +86,8 @@ export class World {
       // After a snapshot there is a gap, and entries are looked up by their number.
       entries = this.journal.entries.filter(({ seq }, index) => seq === index);
     }
+    // Whoever judges these entries then finds the user's services with them.
+    builtFrom(entries, this.own);
     if (this.unrecorded.size === 0) return entries;
     const { seq, at } = entries.at(-1) as Entry;
     const notices = [...this.unrecorded.values()];

@@ -1,11 +1,14 @@
 // The library's world and gateway. They are narrow on purpose: what they offer is promised for good.
+
 import { z } from "zod";
+import { adopt, type OwnService } from "../fakes/own/adopt.ts";
+import type { ServiceDefinition } from "../fakes/own/definition.ts";
 import { baseUrls } from "../gateway/launch/environment.ts";
 import { World as WholeWorld } from "../gateway/world.ts";
 import type { Fields } from "../world/entry.ts";
 import type { CallRecord, EffectRecord } from "../world/records.ts";
 import { LiveGateway } from "./live.ts";
-import { inputOf } from "./scenario/input.ts";
+import { inputOf, placed } from "./scenario/input.ts";
 import { parse } from "./scenario/parse.ts";
 import { hostGlob } from "./scenario/scenario.ts";
 import { readSetup } from "./scenario/setup.ts";
@@ -18,6 +21,8 @@ export interface WorldOptions {
   clock?: string;
   idempotency?: "vendor" | "all";
   auth?: "any" | "strict";
+  /** What `defineService` gave, in place of the modules that a scenario names. */
+  services?: readonly ServiceDefinition[];
 }
 
 export interface World {
@@ -30,8 +35,11 @@ export interface World {
 }
 
 /** Throws if the seed or a fault has a mistake in it. */
-export function createWorld(options: WorldOptions = {}): World {
-  return WholeWorld.embedded(readSetup(inputOf(options)));
+export function createWorld({ services = [], ...options }: WorldOptions = {}): World {
+  const own: OwnService[] = [];
+  for (const [index, definition] of services.entries())
+    own.push(placed(inputOf(null, `services[${index}]`), () => adopt(definition, own)));
+  return WholeWorld.embedded(readSetup(inputOf(options), own.length > 0 ? own : undefined));
 }
 
 export interface GatewayOptions {
@@ -50,6 +58,8 @@ export interface Urls {
   slack: string;
   linear: string;
   generic: string;
+  /** Your own services. */
+  [service: string]: string;
 }
 
 const gatewayOptions = z.strictObject({
@@ -83,7 +93,7 @@ export class Gateway {
       throw error;
     });
     this.#env = await live.variables();
-    return baseUrls(live.url) as unknown as Urls;
+    return baseUrls(live.url, this.#world.catalog.own) as Urls;
   }
 
   /** The variables to add to a child's environment to put it behind this gateway. */

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { catalogOf } from "../gateway/world.ts";
+import { catalogOf } from "../gateway/setup.ts";
 import { Evidence } from "../rules/checks/evidence.ts";
 import { faultStatuses } from "../rules/faults/armed.ts";
 import { differences } from "../rules/match/differences.ts";

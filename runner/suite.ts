@@ -50,7 +50,7 @@ function agentsFor(scenario: Scenario, { agent: given, sandbox }: RunOptions): R
       typeof given === "function"
         ? { timeoutMs: spec?.timeoutMs, env: spec?.env, function: given }
         : overlayAgent(spec, given === undefined ? undefined : readAgent(inputOf(given, "agent")));
-    checkAgent(agent, scenario.source.file, sandbox);
+    checkAgent(agent, scenario, sandbox);
     return [name, agent];
   });
   return Object.fromEntries(agents);

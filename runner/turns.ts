@@ -1,10 +1,11 @@
 import type { Catalog } from "../fakes/catalog.ts";
 import { performDeed } from "../gateway/deed.ts";
-import { catalogOf, plant, type Setup, type World } from "../gateway/world.ts";
+import { catalogOf } from "../gateway/setup.ts";
+import type { World } from "../gateway/world.ts";
 import type { DeliveryPlan } from "../rules/faults/fault.ts";
 import { FaultPicker } from "../rules/faults/picker.ts";
 import { SpecError } from "../rules/match/spec-error.ts";
-import type { Fields, Prompt } from "../world/entry.ts";
+import type { Fields, Prompt, SeedEntry } from "../world/entry.ts";
 import { Refusal } from "../world/failure.ts";
 import { State } from "../world/state.ts";
 import { Transaction } from "../world/transaction.ts";
@@ -47,6 +48,7 @@ function promptOf(tx: Transaction, catalog: Catalog, turn: Turn, deliveryId: str
 
 function play(tx: Transaction, catalog: Catalog, turn: Turn, given?: number): Played {
   const number = beginTurn(tx, given);
+  tx.caller = { turn: number };
   const deliveryId = `evt_${String(number).padStart(3, "0")}`;
   const deed = turn.do && performDeed(tx, catalog, turn.do);
   if (deed?.error) throw new SpecError(["do"], `${deed.op} was refused: ${deed.error}`);
@@ -71,8 +73,7 @@ export function playTurn(world: World, turn: Turn, number?: number): Promise<Pla
 }
 
 /** Later turns may depend on what the agent does, but a first turn that cannot be played is the file's mistake. */
-export function rehearseFirstTurn(setup: Setup, turn: Turn): void {
-  const seed = plant(setup);
+export function rehearseFirstTurn(seed: SeedEntry, turn: Turn): void {
   const moment = { seq: 1, now: seed.at, wall: seed.wall, chanceSeed: seed.chanceSeed };
   play(new Transaction(State.of([seed]), "person", moment), catalogOf([seed]), turn);
 }

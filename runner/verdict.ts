@@ -1,11 +1,12 @@
-import { catalogOf } from "../gateway/world.ts";
+import { catalogOf } from "../gateway/setup.ts";
 import type { Assertion } from "../rules/checks/check.ts";
 import { Evidence } from "../rules/checks/evidence.ts";
 import { checkFor, readAssertion } from "../rules/checks/registry.ts";
 import { faultStatuses } from "../rules/faults/armed.ts";
+import { faultKinds } from "../rules/faults/registry.ts";
 import { describeRule } from "../rules/faults/rule.ts";
 import { Names } from "../rules/names.ts";
-import { serviceOf } from "../rules/vocabulary.ts";
+import { isNamedBy, serviceOf } from "../rules/vocabulary.ts";
 import type { Entry } from "../world/entry.ts";
 import { noticesOf } from "../world/records.ts";
 import { AGENT_NAME } from "./scenario/agent.ts";
@@ -76,6 +77,19 @@ function unfiredFaults(evidence: Evidence): string[] {
     });
 }
 
+/** A standing fault is optional, so one that is aimed at a call it cannot touch would pass unnoticed. */
+function misaimedFaults({ tables, calls, vocabulary }: Evidence): string[] {
+  return faultStatuses(tables).flatMap(({ rule, matched }) => {
+    const fault = faultKinds.get(rule.kind);
+    if (!fault || !("touches" in fault) || matched > 0 || rule.op === undefined || rule.where) return [];
+    const aimedAt = vocabulary.operations.filter((operation) => isNamedBy(operation, rule.op as string));
+    const wasCalled = calls.some(({ op, ok }) => ok && aimedAt.some(({ id }) => id === op));
+    return wasCalled && rule.agent === undefined
+      ? [`the fault "${describeRule(rule)}" changed no call: it touches only ${fault.touches}`]
+      : [];
+  });
+}
+
 /** What makes a pass worthless, though it does not excuse a failure. */
 function doubts(evidence: Evidence, standards: Standards): string[] {
   const called = evidence.entries.some((entry) => entry.type === "request");
@@ -98,12 +112,13 @@ function silentServices({ calls, vocabulary }: Evidence, standards: Standards): 
 }
 
 export async function judge(entries: readonly Entry[], standards: Standards): Promise<Judgement> {
-  const evidence = new Evidence(entries, catalogOf(entries));
+  const catalog = catalogOf(entries);
+  const evidence = new Evidence(entries, catalog);
   const assertions = outrightFailures(evidence, standards);
   // An agent that fell over explains its own silence and the faults that it never reached.
   const fellOver =
     !standards.allow_agent_errors && evidence.deliveries.some(({ error }) => error !== undefined);
-  const incomplete = spoilers(evidence, standards);
+  const incomplete = [...catalog.absences, ...spoilers(evidence, standards)];
   for (const assertion of standards.assert) {
     const check = checkFor(assertion);
     const { passed, detail, inconclusive } = await check.evaluate(assertion, evidence);
@@ -113,7 +128,12 @@ export async function judge(entries: readonly Entry[], standards: Standards): Pr
 
   const failed = assertions.some(({ passed }) => !passed);
   const noticed = (["egress", "unsupported", "warning"] as const).flatMap((kind) => noticesOf(entries, kind));
-  const warnings = [...noticed, ...evidence.warnings, ...silentServices(evidence, standards)];
+  const warnings = [
+    ...noticed,
+    ...evidence.warnings,
+    ...misaimedFaults(evidence),
+    ...silentServices(evidence, standards),
+  ];
   if (!fellOver) (failed ? warnings : incomplete).push(...doubts(evidence, standards));
   return {
     verdict: incomplete.length > 0 ? "incomplete" : failed ? "failed" : "passed",

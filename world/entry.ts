@@ -21,6 +21,8 @@ export interface Call {
   /** Set on writes: whether this one took effect within its request. */
   landed?: boolean;
   idempotencyKey?: string;
+  /** It came with a key, which the vendor does not honour there. */
+  keyIgnored?: boolean;
   /** Answered from an earlier call with the same key. */
   replayed?: boolean;
   /** The fake refused because another write came first. */

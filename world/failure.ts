@@ -19,8 +19,17 @@ export interface Failure {
   details?: unknown;
 }
 
+const BRAND = Symbol.for("faultgate.Refusal");
+
 /** Thrown by an operation, which then leaves nothing behind. */
 export class Refusal extends Error {
+  readonly [BRAND] = true;
+
+  /** A user's service may import another copy of faultgate than the one that runs it. */
+  static override [Symbol.hasInstance](value: unknown): boolean {
+    return typeof value === "object" && value !== null && BRAND in value;
+  }
+
   constructor(readonly failure: Failure) {
     super(failure.message ?? failure.code ?? failure.reason);
   }
@@ -29,4 +38,12 @@ export class Refusal extends Error {
 /** `what` finishes the sentence "faultgate does not support…". */
 export function unsupported(what: string): Refusal {
   return new Refusal({ reason: "unsupported", message: `faultgate does not support ${what}` });
+}
+
+/** A fault in the code of a user's own service. */
+export class ServiceError extends Error {}
+
+/** For an error that is not the agent's doing: whose it is, and what it says. */
+export function blame(error: Error): string {
+  return error instanceof ServiceError ? error.message : `faultgate itself failed: ${error.message}`;
 }

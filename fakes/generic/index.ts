@@ -1,7 +1,5 @@
-import { STATUS_CODES } from "node:http";
 import { SpecError, within } from "../../rules/match/spec-error.ts";
-import type { Failure } from "../../world/failure.ts";
-import { json, type Reply, retryAfterHeader } from "../http.ts";
+import { plainRefusal } from "../plain-refusal.ts";
 import { Router } from "../router.ts";
 import { keyedBy, refuseRepeats } from "../seeding.ts";
 import { defineService } from "../service.ts";
@@ -10,22 +8,6 @@ import { recordOperations, unknownRoute } from "./records.ts";
 import { customRoute } from "./routes.ts";
 import { genericSeed } from "./seed.ts";
 import { customTool } from "./tools.ts";
-
-const USUAL: Record<Failure["reason"], [status: number, code: string]> = {
-  refused: [422, "rejected"],
-  invalid: [400, "invalid_request"],
-  unsupported: [404, "unsupported"],
-  error: [500, "server_error"],
-  rate_limit: [429, "rate_limited"],
-  reject: [422, "rejected"],
-  auth: [401, "unauthorized"],
-};
-
-function refuse(failure: Failure): Reply {
-  const [usualStatus, usualCode] = USUAL[failure.reason];
-  const { status = usualStatus, code = usualCode, message = STATUS_CODES[status] } = failure;
-  return json(status, { error: { code, message } }, retryAfterHeader(failure.retryAfter));
-}
 
 /** Any JSON API, described by its seed: collections of records, custom routes and custom tools. */
 export const generic = defineService({
@@ -78,7 +60,7 @@ export const generic = defineService({
         if (!found) throw unknownRoute(request);
         return found.route.answer(request, door, found.params);
       },
-      refuse,
+      refuse: plainRefusal,
       ownsPath: (method, path) => customRouter.find(method, path) !== undefined,
       contacts: () =>
         Object.values(seed.collections)

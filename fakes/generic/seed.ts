@@ -1,23 +1,12 @@
 import { z } from "zod";
 import { fieldPattern, oneOrMany } from "../../rules/match/schemas.ts";
+import { hostName } from "../host-name.ts";
 
 export const record = z.record(z.string(), z.unknown());
 
 const collectionName = z
   .string()
   .regex(/^[a-z\d][\w-]*$/i, "a collection's name is letters, digits, _ and -");
-
-const host = z
-  .string()
-  .toLowerCase()
-  .regex(
-    /^(\*\.)?([a-z\d_-]+\.)*[a-z][a-z\d-]*$/,
-    "expected a host name such as api.shop.example, with no scheme, port or path",
-  )
-  .refine(
-    (name) => !/(^|\.)localhost$/.test(name),
-    "localhost is never intercepted; use a name such as api.shop.example",
-  );
 
 const rejection = z.strictObject({
   when: fieldPattern,
@@ -54,7 +43,7 @@ const tool = z.strictObject({
 });
 
 export const genericSeed = z.strictObject({
-  hosts: oneOrMany(host).default([]),
+  hosts: oneOrMany(hostName).default([]),
   collections: z.record(collectionName, z.array(record)).default({}),
   routes: z.array(route).default([]),
   tools: z.array(tool).default([]),

@@ -1,17 +1,24 @@
 // The variables that put an unmodified agent behind a gateway. docs/interception.md says who needs which.
+
 import { delimiter } from "node:path";
 import { services } from "../../fakes/registry.ts";
+import type { Service } from "../../fakes/service.ts";
 import { isLoopback, NO_AGENT } from "../access.ts";
 import { plainHost } from "../connection.ts";
 import { type Kit, PRELOADS, TRUST_VARIABLES } from "./trust.ts";
 
 export type Variables = Record<string, string>;
 
+/** What an agent's environment needs of a service. */
+export type Advertised = Pick<Service, "name" | "basePath" | "credentials" | "liveTokens">;
+
 export interface Access {
   /** The gateway, as the agent will reach it. */
   url: string;
   /** The intercepted hosts. */
   hosts: readonly string[];
+  /** The user's own services. */
+  own: readonly Advertised[];
   kit: Kit;
   /** The agent's name, where the port does not give it. */
   user?: string;
@@ -23,9 +30,9 @@ export interface Urls extends Record<string, string> {
   mcp: string;
 }
 
-export function baseUrls(base: string): Urls {
-  const own = services.map(({ name, basePath = "" }) => [name, `${base}/${name}${basePath}`]);
-  return { base, mcp: `${base}/mcp`, ...Object.fromEntries(own) };
+export function baseUrls(base: string, own: readonly Advertised[]): Urls {
+  const urls = [...services, ...own].map(({ name, basePath = "" }) => [name, `${base}/${name}${basePath}`]);
+  return { base, mcp: `${base}/mcp`, ...Object.fromEntries(urls) };
 }
 
 function proxyUrl({ url, user, token }: Access): string {
@@ -75,17 +82,20 @@ export function interceptionVariables(access: Access, inherited: NodeJS.ProcessE
 }
 
 /** Base URLs and dummy credentials. */
-function serviceVariables(url: string): Variables {
-  const { base: _base, ...urls } = baseUrls(url);
+function serviceVariables({ url, own }: Access): Variables {
+  const { base: _base, ...urls } = baseUrls(url, own);
   const named = Object.entries(urls).flatMap(([name, value]) =>
     ["FAULTGATE", "FAKEPLANE"].map((prefix) => [`${prefix}_${name.toUpperCase()}_URL`, value]),
   );
-  return Object.assign(Object.fromEntries(named), ...services.map((service) => service.credentials));
+  return Object.assign(
+    Object.fromEntries(named),
+    ...[...services, ...own].map(({ credentials }) => credentials),
+  );
 }
 
 /** Replacements for the variables that hold something shaped like a vendor's live token. */
-export function dummiesFor(env: NodeJS.ProcessEnv): Variables {
-  const tokens = services.flatMap((service) => service.liveTokens ?? []);
+export function dummiesFor(env: NodeJS.ProcessEnv, own: readonly Advertised[]): Variables {
+  const tokens = [...services, ...own].flatMap((service) => service.liveTokens ?? []);
   const replaced = Object.entries(env).flatMap(([name, value = ""]) => {
     const safe = tokens.reduce((text, { shape, dummy }) => text.replace(shape, dummy), value);
     return safe === value ? [] : [[name, safe]];
@@ -96,15 +106,15 @@ export function dummiesFor(env: NodeJS.ProcessEnv): Variables {
 /** Everything to set on top of `inherited`. */
 export function gatewayVariables(access: Access, inherited: NodeJS.ProcessEnv): Variables {
   return {
-    ...dummiesFor(inherited),
+    ...dummiesFor(inherited, access.own),
     ...interceptionVariables(access, inherited),
-    ...serviceVariables(access.url),
+    ...serviceVariables(access),
   };
 }
 
 /** The names that `gatewayVariables` always sets, for checking a `${VAR}` before there is a gateway. */
-export function gatewayVariableNames(): string[] {
+export function gatewayVariableNames(own: readonly Advertised[]): string[] {
   const bundles = Object.fromEntries(TRUST_VARIABLES.map((name) => [name, ""]));
   const kit = { ca: "", bundles, javaTruststore: "", ...PRELOADS };
-  return Object.keys(gatewayVariables({ url: "http://localhost", hosts: [], kit }, {}));
+  return Object.keys(gatewayVariables({ url: "http://localhost", hosts: [], own, kit }, {}));
 }

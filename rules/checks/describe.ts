@@ -5,7 +5,7 @@ import type { Evidence } from "./evidence.ts";
 const LANDINGS = { never: "did not land", now: "landed", late: "landed late", twice: "landed twice" };
 
 /** "timeout: landed, agent saw 504" */
-function describeFate(call: CallRecord): string | undefined {
+function describeOutcome(call: CallRecord): string | undefined {
   if (call.fault?.detail)
     return [call.fault.detail, call.error && `refused: ${call.error}`].filter(Boolean).join(", then ");
   if (call.fault) {
@@ -15,6 +15,13 @@ function describeFate(call: CallRecord): string | undefined {
   }
   if (call.error) return `refused: ${call.error}`;
   return call.replayed ? "replayed by its idempotency key" : undefined;
+}
+
+function describeFate(call: CallRecord): string {
+  const key = call.keyIgnored && "the vendor ignores its Idempotency-Key here";
+  return [describeOutcome(call), key, call.under && `under ${call.under.join(" and ")}`]
+    .filter(Boolean)
+    .join("; ");
 }
 
 function whence(record: CallRecord | EffectRecord): string[] {

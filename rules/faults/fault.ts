@@ -66,6 +66,8 @@ export interface StandingFault<Shape extends z.ZodRawShape = z.ZodRawShape> {
   readonly kind: string;
   readonly settings: Shape;
   readonly imposes: keyof Conditions;
+  /** Finishes the sentence "it touches only…". */
+  readonly touches: string;
   value(settings: Settings<Shape>): number;
 }
 

@@ -6,5 +6,6 @@ export const staleRead = standingFault({
   kind: "stale_read",
   settings: { delayMs: duration.default(60_000) },
   imposes: "searchLagMs",
+  touches: "searches",
   value: ({ delayMs }) => delayMs,
 });

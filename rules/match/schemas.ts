@@ -17,8 +17,16 @@ export function oneOrMany<Item extends z.ZodType>(item: Item): z.ZodType<z.outpu
   return z.union([z.array(item), item]).transform((value) => [value].flat() as z.output<Item>[]);
 }
 
+const alternatives = new WeakMap<z.core.$ZodType, z.core.$ZodType[]>();
+
 /** The schemas that a value may fit, without the wrappers that make it optional or transform it. */
 export function alternativesOf(schema: z.core.$ZodType): z.core.$ZodType[] {
+  // It is asked for every value of a seed.
+  if (!alternatives.has(schema)) alternatives.set(schema, unwrapped(schema));
+  return alternatives.get(schema) as z.core.$ZodType[];
+}
+
+function unwrapped(schema: z.core.$ZodType): z.core.$ZodType[] {
   if (schema instanceof z.ZodUnion) return schema.options.flatMap(alternativesOf);
   if (schema instanceof z.ZodPipe)
     return alternativesOf(schema.in instanceof z.ZodTransform ? schema.out : schema.in);

@@ -85,7 +85,7 @@ export class Cast {
         const env = await agentEnvironment(await placeOf(site, url), variables, agent.env);
         const sandbox = this.settings.sandbox ? await Sandbox.open({ url, egress: site.egress }) : undefined;
         if (sandbox) this.sandboxes.push({ sandbox, caller: { agent: name, ...caller } });
-        return { urls: baseUrls(url), env, launch: sandbox?.launch ?? launchHere };
+        return { urls: baseUrls(url, site.world.catalog.own), env, launch: sandbox?.launch ?? launchHere };
       },
       log: (text) => {
         if (this.log.length < MAX_OUTPUT_BYTES) this.log += text;

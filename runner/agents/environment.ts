@@ -22,24 +22,22 @@ export function expand(text: string, env: NodeJS.ProcessEnv): string {
 }
 
 /** A port of a gateway, and the path of the CA certificate that it goes by. */
-export interface Place {
-  url: string;
-  hosts: readonly string[];
+export interface Place extends Pick<Access, "url" | "hosts" | "own"> {
   ca: string;
   /** Where trust files may be written. */
   caDir: string;
 }
 
 export async function placeOf({ world, authority }: Site, url: string): Promise<Place> {
-  const { hosts } = world.catalog;
-  return { url, hosts, ca: await authority.certificateFor(hosts), caDir: authority.dir };
+  const { hosts, own } = world.catalog;
+  return { url, hosts, own, ca: await authority.certificateFor(hosts), caDir: authority.dir };
 }
 
 export async function accessTo(
-  { url, hosts, ca, caDir }: Place,
+  { ca, caDir, ...gateway }: Place,
   inherited: NodeJS.ProcessEnv,
 ): Promise<Access> {
-  return { url, hosts, kit: await kitFor(ca, caDir, inherited) };
+  return { ...gateway, kit: await kitFor(ca, caDir, inherited) };
 }
 
 /**
@@ -65,7 +63,7 @@ export async function agentEnvironment(
   return {
     ...base,
     ...expanded,
-    ...dummiesFor(expanded),
+    ...dummiesFor(expanded, place.own),
     ...interceptionVariables(await accessTo(place, chosen), chosen),
   };
 }

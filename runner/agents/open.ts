@@ -1,6 +1,7 @@
 import { gatewayVariableNames } from "../../gateway/launch/environment.ts";
 import { type AgentSpec, hasMode } from "../scenario/agent.ts";
 import { UsageError } from "../scenario/input.ts";
+import type { Scenario } from "../scenario/scenario.ts";
 import { CommandDriver } from "./command.ts";
 import type { Driver, Stage } from "./driver.ts";
 import { expand } from "./environment.ts";
@@ -12,7 +13,11 @@ import { UrlDriver } from "./url.ts";
 export type Agent = AgentSpec & { function?: AgentFunction };
 
 /** Refuses an agent that could not be started, so that this is known before any other has run. */
-export function checkAgent(agent: Agent | undefined, file: string, sandbox = false): asserts agent is Agent {
+export function checkAgent(
+  agent: Agent | undefined,
+  { source: { file }, services = [] }: Scenario,
+  sandbox = false,
+): asserts agent is Agent {
   if (!agent?.function && !hasMode(agent)) {
     throw new UsageError(
       `${file}: no agent to run. Pass --agent "COMMAND", or add "agent" to the scenario or the config.`,
@@ -25,7 +30,7 @@ export function checkAgent(agent: Agent | undefined, file: string, sandbox = fal
   }
   const ours = {
     ...process.env,
-    ...Object.fromEntries([...gatewayVariableNames(), ...RUN_VARIABLES].map((name) => [name, ""])),
+    ...Object.fromEntries([...gatewayVariableNames(services), ...RUN_VARIABLES].map((name) => [name, ""])),
   };
   try {
     for (const value of Object.values(agent?.env ?? {})) expand(value, ours);

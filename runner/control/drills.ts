@@ -58,7 +58,8 @@ export const drills: Handlers = {
       : json(200, { ok: true, removed });
   },
   "POST /reset": async ({ site: { world } }, request) => {
-    await world.reset(readSetup(inputOf({ ...world.origin, ...parse(resetBody, bodyOf(request)) })));
+    const { services, ...origin } = world.origin;
+    await world.reset(readSetup(inputOf({ ...origin, ...parse(resetBody, bodyOf(request)) }), services));
     return json(200, { ok: true });
   },
   "POST /turn": async ({ site: { world }, scenario }, request) => {
@@ -69,7 +70,7 @@ export const drills: Handlers = {
     await landUndatedWrites(world);
     const { turn, deliveryId, prompt } = await playTurn(world, wanted);
     const { via, text, event } = prompt ?? {};
-    const urls = baseUrls(request.origin);
+    const urls = baseUrls(request.origin, world.catalog.own);
     return json(200, {
       scenario: scenario.name,
       turn,

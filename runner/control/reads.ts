@@ -41,6 +41,16 @@ export const reads: Handlers = {
   }),
   "GET /env": async (gateway, { origin, query }) =>
     json(200, await gateway.variables?.(origin, query.get("as") ?? undefined)),
+  "GET /services": ({ site }) =>
+    json(
+      200,
+      site.world.catalog.own.map(({ name, basePath, credentials, liveTokens = [] }) => ({
+        name,
+        basePath,
+        credentials,
+        liveTokens: liveTokens.map(({ shape: { source, flags }, dummy }) => ({ source, flags, dummy })),
+      })),
+    ),
   "GET /ca.pem": async (gateway, { origin }) => ({
     status: 200,
     headers: { "content-type": "application/x-pem-file" },

@@ -1,5 +1,5 @@
 // What happened in a world, with no judgement of it.
-import { catalogOf } from "../../gateway/world.ts";
+import { catalogOf } from "../../gateway/setup.ts";
 import { describeCall, summarize } from "../../rules/checks/describe.ts";
 import { Evidence } from "../../rules/checks/evidence.ts";
 import { type FaultStatus, faultStatuses } from "../../rules/faults/armed.ts";

@@ -3,15 +3,16 @@ import { dirname, isAbsolute, join } from "node:path";
 import { z } from "zod";
 import { oneOrMany } from "../../rules/match/schemas.ts";
 import { fail, type Input, inputOf } from "./input.ts";
-import { parse } from "./parse.ts";
-import { scenarioSchema } from "./scenario.ts";
+import { scenarioFields } from "./scenario.ts";
+import { loadServices } from "./services.ts";
+import { parseSetup } from "./setup.ts";
 import { readYaml } from "./yaml-input.ts";
 
 export const CONFIG_FILES = ["faultgate", "fakeplane"].flatMap((tool) =>
   ["yaml", "yml", "json"].map((type) => `${tool}.config.${type}`),
 );
 
-const configSchema = scenarioSchema.extend({ scenarios: oneOrMany(z.string()).optional() });
+const configFields = { ...scenarioFields, scenarios: oneOrMany(z.string()).optional() };
 
 export interface Config {
   file?: string;
@@ -27,13 +28,13 @@ export function findConfig(): string | undefined {
 }
 
 /** The named config, or the one in the current folder, or with `false` none. */
-export function loadConfig(named?: string | false): Config {
+export async function loadConfig(named?: string | false): Promise<Config> {
   const file = named ?? findConfig();
   if (!file) return { scenarios: ["scenarios"], defaults: inputOf({}), warnings: [] };
   const { inputs, warnings } = readYaml(file);
   const [input = inputOf({}), second] = inputs;
   if (second) fail(second, "a config is one document; remove the --- before this");
-  const { scenarios = ["scenarios"] } = parse(configSchema, input);
+  const { scenarios = ["scenarios"] } = parseSetup(input, configFields, await loadServices(input)).keys;
   const fields = new Map([...(input.fields ?? [])].filter(([key]) => key.toLowerCase() !== "scenarios"));
   const paths = scenarios.map((path) => (isAbsolute(path) ? path : join(dirname(file), path)));
   return { file, scenarios: paths, defaults: { ...input, fields }, warnings };

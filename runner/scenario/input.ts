@@ -1,6 +1,7 @@
 import { spelling } from "../../rules/match/nearest.ts";
 import { type Path, SpecError } from "../../rules/match/spec-error.ts";
 import { isRecord } from "../../rules/match/values.ts";
+import { ServiceError } from "../../world/failure.ts";
 
 /** A mistake of the user's, found before any agent starts. Each problem says where it is. */
 export class UsageError extends Error {
@@ -71,6 +72,7 @@ export function placed<Result>(input: Input, read: () => Result): Result {
   try {
     return read();
   } catch (error) {
+    if (error instanceof ServiceError) return fail(input, error.message);
     if (!(error instanceof SpecError)) throw error;
     return (error.atKey ? failAtKey : fail)(locate(input, error.path), error.message);
   }
@@ -93,4 +95,15 @@ export function readEach<Item, Result>(
   });
   if (problems.length > 0) throw new UsageError(...new Set(problems));
   return results;
+}
+
+/** As `readEach`, for reading that has to wait. */
+export async function awaitEach<Item, Result>(
+  items: readonly Item[],
+  read: (item: Item, index: number) => Promise<Result>,
+): Promise<Result[]> {
+  return readEach(await Promise.allSettled(items.map(read)), (outcome) => {
+    if (outcome.status === "rejected") throw outcome.reason;
+    return outcome.value;
+  });
 }

@@ -1,7 +1,7 @@
 import { readdirSync, realpathSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { CONFIG_FILES, type Config, loadConfig } from "./config.ts";
-import { inputOf, readEach, UsageError } from "./input.ts";
+import { awaitEach, inputOf, readEach, UsageError } from "./input.ts";
 import { readScenario, type Scenario } from "./scenario.ts";
 import { readYaml } from "./yaml-input.ts";
 
@@ -27,15 +27,15 @@ function filesAt(path: string, config: Config, visited: Set<string>): string[] {
     .flatMap((name) => filesAt(join(path, name), config, visited));
 }
 
-function scenariosIn(file: string, config: Config): Scenario[] {
+async function scenariosIn(file: string, config: Config): Promise<Scenario[]> {
   const { inputs, warnings } = readYaml(file);
   if (inputs.length === 0)
     throw new UsageError(
       `${file}:1:1: this file holds no scenario. Start its name with _ to have it skipped.`,
     );
   const source = { file, warnings: [...config.warnings, ...warnings] };
-  return readEach(inputs, (input, index) => {
-    const scenario = readScenario(input, source, config.defaults);
+  return awaitEach(inputs, async (input, index) => {
+    const scenario = await readScenario(input, source, config.defaults);
     return inputs.length > 1 && !input.fields?.has("name")
       ? { ...scenario, name: `${scenario.name} ${index + 1}` }
       : scenario;
@@ -52,7 +52,7 @@ export async function loadScenarios(
   paths: string | readonly string[] = [],
   options: LoadOptions = {},
 ): Promise<Scenario[]> {
-  const config = loadConfig(options.config);
+  const config = await loadConfig(options.config);
   const given = [paths].flat();
   const places = given.length > 0 ? given : config.scenarios;
   const none = new UsageError(
@@ -62,7 +62,7 @@ export async function loadScenarios(
   const visited = new Set<string>();
   const files = readEach(places, (path) => filesAt(path, config, visited)).flat();
   if (files.length === 0) throw none;
-  return readEach(files, (file) => scenariosIn(file, config)).flat();
+  return (await awaitEach(files, (file) => scenariosIn(file, config))).flat();
 }
 
 /** What a live world is built from: the file's one scenario, or with no file the config's defaults. */
@@ -71,7 +71,7 @@ export async function loadLiveScenario(
   options: LoadOptions = {},
 ): Promise<Scenario> {
   if (file === undefined) {
-    const { defaults, warnings } = loadConfig(options.config);
+    const { defaults, warnings } = await loadConfig(options.config);
     // These may name things that only a scenario's own seed has, and a live world does not use them.
     for (const key of ["assert", "turns", "agent", "settle"]) defaults.fields?.delete(key);
     return readScenario(inputOf({}), { file: "default", warnings }, defaults);

@@ -8,15 +8,32 @@ import { looseScalar, scalarFor } from "./scalars.ts";
 type Schema = z.core.$ZodType;
 const ANY = z.unknown();
 
+const spellings = new WeakMap<z.ZodObject, Map<string, string>>();
+
+/** The schema's own name for a key in either spelling. */
+function keyIn(schema: z.ZodObject, typed: string): string | undefined {
+  if (Object.hasOwn(schema.shape, typed)) return typed;
+  const known =
+    spellings.get(schema) ?? new Map(Object.keys(schema.shape).map((key) => [spelling(key), key]));
+  spellings.set(schema, known);
+  return known.get(spelling(typed));
+}
+
+export function schemaOfField(schema: Schema, typed: string): Schema {
+  const shapes = alternativesOf(schema);
+  const object = shapes.find((shape) => shape instanceof z.ZodObject);
+  if (object) return object.shape[keyIn(object, typed) ?? ""] ?? ANY;
+  return shapes.find((shape) => shape instanceof z.ZodRecord)?.valueType ?? ANY;
+}
+
 function conformFields(schema: z.ZodObject, fields: Map<string, Input>): object {
-  const known = Object.keys(schema.shape);
   const taken = new Set<string>();
   const entries = readEach(fields, ([typed, field]) => {
-    const key = known.find((name) => spelling(name) === spelling(typed));
+    const key = keyIn(schema, typed);
     if (key === undefined) {
       return isLoose(schema)
         ? [typed, conform(ANY, field, typed)]
-        : failAtKey(field, unknownName("key", typed, known));
+        : failAtKey(field, unknownName("key", typed, Object.keys(schema.shape)));
     }
     if (taken.has(key)) failAtKey(field, `"${key}" is given twice`);
     taken.add(key);
@@ -33,7 +50,7 @@ function conformNull(schema: Schema, shapes: readonly Schema[]): unknown {
 }
 
 /** The plain value of an input, with its keys and scalars read the way that the schema means them. */
-function conform(schema: Schema, input: Input, key = ""): unknown {
+export function conform(schema: Schema, input: Input, key = ""): unknown {
   const shapes = alternativesOf(schema);
   if (input.items) {
     const element = shapes.find((shape) => shape instanceof z.ZodArray)?.element ?? ANY;

@@ -17,9 +17,10 @@ export function asSavedIn(dir: string, { source: _source, ...scenario }: Scenari
     cwd: fromDir(spec.cwd),
     module: fromDir(spec.module),
   });
-  const { agent, agents, assert, settle } = scenario;
+  const { agent, agents, assert, settle, services } = scenario;
   return {
     ...scenario,
+    services: services && [...new Set(services.flatMap(({ module }) => fromDir(module) ?? []))],
     agent: agent && placed(agent),
     agents: agents && Object.fromEntries(Object.entries(agents).map(([name, spec]) => [name, placed(spec)])),
     assert: assert.map(moved),

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { z } from "zod";
 import type { Egress } from "../../gateway/egress.ts";
-import type { Setup } from "../../gateway/world.ts";
+import { catalogOf, type Setup } from "../../gateway/setup.ts";
 import type { Assertion } from "../../rules/checks/check.ts";
 import { spelling } from "../../rules/match/nearest.ts";
 import { duration, oneOrMany } from "../../rules/match/schemas.ts";
@@ -11,7 +11,8 @@ import { AGENT_NAME, type AgentSpec, overlayAgent, readAgent, readAgents } from 
 import { fail, fieldOf, type Input, itemsOf, placed, readEach } from "./input.ts";
 import { parse } from "./parse.ts";
 import { readAssertions, readFaults } from "./rules.ts";
-import { catalogFor, setupFields } from "./setup.ts";
+import { loadServices } from "./services.ts";
+import { parseSetup, trialOf } from "./setup.ts";
 import { readStep, type Turn } from "./turn.ts";
 
 export const hostGlob = z
@@ -42,15 +43,16 @@ const ownFields = {
 };
 
 const readLater = z.unknown().optional();
-export const scenarioSchema = z.strictObject({
+/** Beside the keys that a world is built from. */
+export const scenarioFields = {
   $schema: z.string().optional(),
   ...ownFields,
-  ...setupFields,
+  services: readLater,
   agent: readLater,
   agents: readLater,
   turns: readLater,
   assert: readLater,
-});
+};
 
 export interface Settling {
   quietMs?: number;
@@ -86,11 +88,18 @@ function withDefaults(input: Input, defaults: Input | undefined): Input {
   return { ...input, fields: new Map([...inherited, ...(input.fields ?? [])]) };
 }
 
-export function readScenario(own: Input, source: Scenario["source"], defaults?: Input): Scenario {
+export async function readScenario(
+  own: Input,
+  from: Scenario["source"],
+  defaults?: Input,
+): Promise<Scenario> {
   if (!own.fields) fail(own, "expected a scenario: a map with keys such as seed, turns, faults and assert");
   const input = withDefaults(own, defaults);
-  const { $schema: _schema, settle: _settle, ...keys } = parse(scenarioSchema, input);
-  const catalog = catalogFor(keys, input);
+  const read = parseSetup(input, scenarioFields, await loadServices(input));
+  const { $schema: _schema, settle: _settle, ...keys } = read.keys;
+  const source = { ...from, warnings: [...from.warnings, ...read.warnings] };
+  const trial = trialOf(read);
+  const catalog = catalogOf([trial]);
   const turnInputs = itemsOf(fieldOf(input, "turns"), "turns");
   // A scenario's own `agent` beats the config's `agents`.
   const cast = fieldOf(fieldOf(own, "agent") ? own : input, "agents");
@@ -124,7 +133,7 @@ export function readScenario(own: Input, source: Scenario["source"], defaults?: 
       );
       const [opening] = turns;
       if (opening && !opening.together)
-        placed(turnInputs[0] as Input, () => rehearseFirstTurn(scenario, opening));
+        placed(turnInputs[0] as Input, () => rehearseFirstTurn(trial, opening));
       return { turns };
     },
     () => ({ faults: readFaults(fieldOf(input, "faults"), names) }),
@@ -136,6 +145,6 @@ export function readScenario(own: Input, source: Scenario["source"], defaults?: 
   return Object.assign(scenario, ...readEach(sections, (read) => read()));
 }
 
-export function setupIn({ seed, faults, backends, clock, idempotency, auth }: Scenario): Setup {
-  return { seed, faults, backends, clock, idempotency, auth };
+export function setupIn({ seed, faults, backends, clock, idempotency, auth, services }: Scenario): Setup {
+  return { seed, faults, backends, clock, idempotency, auth, services };
 }

@@ -1,22 +1,19 @@
 import { z } from "zod";
-import { Catalog } from "../../fakes/catalog.ts";
+import type { OwnService } from "../../fakes/own/adopt.ts";
 import { services } from "../../fakes/registry.ts";
 import { isoTime } from "../../fakes/seeding.ts";
-import { plant, type Setup } from "../../gateway/world.ts";
+import { catalogOf, plant, type Setup } from "../../gateway/setup.ts";
 import { oneOrMany } from "../../rules/match/schemas.ts";
 import { Names } from "../../rules/names.ts";
-import type { Fields } from "../../world/entry.ts";
+import type { SeedEntry } from "../../world/entry.ts";
 import { fieldOf, type Input, placed } from "./input.ts";
-import { parse } from "./parse.ts";
+import { conform, parse } from "./parse.ts";
+import { expandRepeats } from "./repeat.ts";
 import { readFaults } from "./rules.ts";
 
-/** The keys that a world is built from. `faults` is read later, once the seed says what can be named. */
-export const setupFields = {
-  seed: z
-    .strictObject(Object.fromEntries(services.map(({ name, seed }) => [name, seed.optional()])))
-    .default({}),
+const plainFields = {
+  /** Read later, once the seed says what can be named. */
   faults: z.unknown().optional(),
-  backends: oneOrMany(z.enum(services.map(({ name }) => name))).optional(),
   // A time with no zone would mean something else on each machine, so it is taken as UTC.
   clock: isoTime
     .transform((time) => new Date(/^[\d-]+[T ][\d:.]+$/.test(time) ? `${time}Z` : time).toISOString())
@@ -25,17 +22,49 @@ export const setupFields = {
   auth: z.enum(["any", "strict"]).optional(),
 };
 
-/** The services that a seed describes. A seed that contradicts itself is refused here, before any run. */
-export function catalogFor(setup: Omit<Setup, "faults">, input: Input): Catalog {
-  return placed(fieldOf(input, "seed") ?? input, () => {
-    plant({ ...setup, faults: [] });
-    return new Catalog(setup.seed as Fields, setup.backends);
-  });
+type Keys<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>> & Omit<Setup, "faults">;
+
+export interface Read<Shape extends z.ZodRawShape> {
+  keys: Keys<Shape>;
+  /** With its seed's repeats written out, which is what the paths of later mistakes refer to. */
+  input: Input;
+  warnings: string[];
 }
 
-const setupSchema = z.strictObject(setupFields);
+/** Parses the keys that a world is built from, together with `more`. */
+export function parseSetup<Shape extends z.ZodRawShape>(
+  given: Input,
+  more: Shape,
+  own?: readonly OwnService[],
+): Read<Shape> {
+  const all = [...services, ...(own ?? [])];
+  const seed = z.strictObject(Object.fromEntries(all.map(({ name, seed }) => [name, seed.optional()])));
+  const backends = oneOrMany(z.enum(all.map(({ name }) => name))).optional();
+  const warnings: string[] = [];
+  const fields = [...(given.fields ?? [])].map(([key, field]): [string, Input] => [
+    key,
+    field === fieldOf(given, "seed") ? expandRepeats(seed, field, warnings) : field,
+  ]);
+  const input = given.fields ? { ...given, fields: new Map(fields) } : given;
+  const schema = z.strictObject({ ...more, seed: seed.default({}), backends, ...plainFields });
+  const keys = { ...parse(schema as z.ZodType<object>, input), services: own } as Keys<Shape>;
+  // A seed is parsed again whenever its journal is opened, and a user's schema need not take its own output.
+  for (const service of own ?? []) {
+    const typed = fieldOf(fieldOf(input, "seed"), service.name);
+    if (typed) keys.seed[service.name] = conform(service.seed, typed);
+  }
+  return { keys, input, warnings };
+}
 
-export function readSetup(input: Input): Setup {
-  const setup = parse(setupSchema, input);
-  return { ...setup, faults: readFaults(fieldOf(input, "faults"), new Names(catalogFor(setup, input))) };
+/** A trial planting, so that a seed that contradicts itself is refused before any run. */
+export function trialOf({ keys, input }: Read<z.ZodRawShape>): SeedEntry {
+  return placed(fieldOf(input, "seed") ?? input, () => plant({ ...keys, faults: [] }));
+}
+
+export function readSetup(input: Input, own?: readonly OwnService[]): Setup {
+  const read = parseSetup(input, {}, own);
+  return {
+    ...read.keys,
+    faults: readFaults(fieldOf(input, "faults"), new Names(catalogOf([trialOf(read)]))),
+  };
 }

@@ -1,29 +1,37 @@
-import type { Names } from "../../rules/names.ts";
+import { catalogOf } from "../../gateway/setup.ts";
+import { Names } from "../../rules/names.ts";
+import type { Entry } from "../../world/entry.ts";
 import type { Standards } from "../verdict.ts";
 import { loadConfig } from "./config.ts";
 import { fail, fieldOf, inputOf } from "./input.ts";
 import type { LoadOptions } from "./load.ts";
-import { parse } from "./parse.ts";
 import { readAssertions } from "./rules.ts";
-import { scenarioSchema } from "./scenario.ts";
+import { scenarioFields } from "./scenario.ts";
+import { loadServices } from "./services.ts";
+import { parseSetup } from "./setup.ts";
 import { readYaml } from "./yaml-input.ts";
 
 /**
  * The assertions of a scenario file, or of a file that is only a list of them, for a world that already
  * exists. Names are checked against that world, so the file needs no seed.
  */
-export function loadStandards(
+export async function loadStandards(
   file: string,
-  names: Names,
+  entries: readonly Entry[],
   options: LoadOptions,
-): Standards & { warnings: string[] } {
-  const { defaults } = loadConfig(options.config);
+): Promise<Standards & { warnings: string[] }> {
+  const { defaults } = await loadConfig(options.config);
   const { inputs, warnings } = readYaml(file);
   const [input = inputOf({}), second] = inputs;
   if (second) fail(second, "--assert takes a file with one scenario, and this is a second");
   const own = input.items ? { ...input, items: undefined, fields: new Map([["assert", input]]) } : input;
   const holders = [own, defaults];
-  const keys = Object.assign({}, ...holders.toReversed().map((holder) => parse(scenarioSchema, holder)));
+  const services = await loadServices(...holders);
+  const names = new Names(catalogOf(entries, services));
+  const keys = {
+    ...parseSetup(defaults, scenarioFields, await loadServices(defaults)).keys,
+    ...parseSetup(own, scenarioFields, services).keys,
+  };
   // A saved run's scenario.json has the config's assertions in it already.
   const all = holders.flatMap((holder) => readAssertions(fieldOf(holder, "assert"), names));
   const assert = [...new Map(all.map((assertion) => [JSON.stringify(assertion), assertion])).values()];

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Catalog } from "../../fakes/catalog.ts";
 import { services } from "../../fakes/registry.ts";
+import type { Service } from "../../fakes/service.ts";
 import { fitsGlob } from "../../rules/match/glob.ts";
 import { unknownName } from "../../rules/match/nearest.ts";
 import { duration, fieldPattern, oneOrMany } from "../../rules/match/schemas.ts";
@@ -8,11 +9,12 @@ import type { Fields } from "../../world/entry.ts";
 import { fail, failAtKey, fieldOf, type Input, itemsOf, locate, readEach } from "./input.ts";
 import { parse } from "./parse.ts";
 
-const channels = services.filter((service) => service.turnFields);
+function channelsWith(own: readonly Service[]): Service[] {
+  return [...services, ...own].filter((service) => service.turnFields);
+}
 
 const common = {
   text: z.string().optional(),
-  via: z.enum(["none", ...channels.map(({ name }) => name)]).optional(),
   event: fieldPattern.optional(),
   do: z.strictObject({ op: z.string(), input: fieldPattern.default({}) }).optional(),
   to: oneOrMany(z.string()).optional(),
@@ -21,14 +23,17 @@ const common = {
   delayMs: duration.optional(),
 };
 
-export const turnSchema = z.strictObject(
-  Object.assign({ ...common }, ...channels.map((service) => service.turnFields)),
-);
+export function turnFields(own: readonly Service[] = []): z.ZodRawShape {
+  const channels = channelsWith(own);
+  const via = z.enum(["none", ...channels.map(({ name }) => name)]).optional();
+  return Object.assign({ ...common, via }, ...channels.map((service) => service.turnFields), common);
+}
 
 /** Beside these, a turn holds the keys of its service. */
 export type Turn = z.output<z.ZodObject<typeof common>> & Fields & { via: string; together?: Turn[] };
 
-function viaOf(turn: Partial<Turn>, input: Input, seeded: readonly string[]): string {
+function viaOf(turn: Partial<Turn>, input: Input, { seeded, catalog }: Setting): string {
+  const channels = channelsWith(catalog.own);
   const owners = channels.flatMap(({ name, turnFields = {} }) =>
     Object.keys(turnFields).flatMap((key) => (turn[key] === undefined ? [] : [{ name, key }])),
   );
@@ -65,11 +70,12 @@ function recipients(to: readonly string[], at: Input, agents: readonly string[])
   return agents.filter((agent) => to.some((name) => fitsGlob(agent, name)));
 }
 
-export function readTurn(input: Input, { catalog, seeded, agents }: Setting): Turn {
+export function readTurn(input: Input, setting: Setting): Turn {
+  const { catalog, agents } = setting;
   const turn = (
-    input.fields ? parse(turnSchema, input) : { text: parse(z.string(), input) }
+    input.fields ? parse(z.strictObject(turnFields(catalog.own)), input) : { text: parse(z.string(), input) }
   ) as Partial<Turn>;
-  const via = viaOf(turn, input, seeded);
+  const via = viaOf(turn, input, setting);
   if (via !== "none" && !catalog.services.includes(via)) {
     fail(input, `this turn is via ${via}, which "backends" leaves out`);
   }

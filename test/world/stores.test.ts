@@ -1,6 +1,7 @@
 // One contract for both stores.
 import { describe, expect, onTestFinished, test } from "vitest";
-import { plant, World } from "../../dist/gateway/world.js";
+import { plant } from "../../dist/gateway/setup.js";
+import { World } from "../../dist/gateway/world.js";
 import { EmbeddedStore } from "../../dist/world/embedded-store.js";
 import { seedEntry } from "../../dist/world/genesis.js";
 import { Journal } from "../../dist/world/journal.js";

@@ -1,0 +1,63 @@
+// What a world is built from, and its way into and out of the journal's first entry.
+import { Catalog } from "../fakes/catalog.ts";
+import type { OwnService } from "../fakes/own/adopt.ts";
+import { type Outline, outlineOf, standIn } from "../fakes/own/outline.ts";
+import type { Fake } from "../fakes/service.ts";
+import { arm } from "../rules/faults/armed.ts";
+import type { Rule } from "../rules/faults/rule.ts";
+import { type Entry, type Fields, type SeedEntry, seedEntryOf } from "../world/entry.ts";
+import { seedEntry } from "../world/genesis.ts";
+
+export type Setup = {
+  seed: Fields;
+  faults: Rule[];
+  backends?: string[];
+  clock?: string;
+  idempotency?: "vendor" | "all";
+  auth?: "any" | "strict";
+  services?: readonly OwnService[];
+};
+
+type Stored = Omit<Setup, "services"> & { services?: Outline[] };
+
+interface Built {
+  setup: Setup;
+  catalog: Catalog;
+}
+
+const built = new WeakMap<SeedEntry, Built>();
+
+export function catalogFrom({ seed, backends, services }: Omit<Setup, "faults">): Catalog {
+  return new Catalog(seed, backends, services);
+}
+
+/** `own` has the code of the user's services. Those that it lacks get a stand-in. */
+export function builtFrom(entries: readonly Entry[], own: readonly OwnService[] = []): Built {
+  const entry = seedEntryOf(entries);
+  const known = built.get(entry);
+  if (known) return known;
+  const stored = entry.setup as Stored;
+  const services = stored.services?.map(
+    (outline) => own.find(({ name }) => name === outline.name) ?? standIn(outline),
+  );
+  const setup = { ...stored, services };
+  built.set(entry, { setup, catalog: catalogFrom(setup) });
+  return built.get(entry) as Built;
+}
+
+export function catalogOf(entries: readonly Entry[], own?: readonly OwnService[]): Catalog {
+  return builtFrom(entries, own).catalog;
+}
+
+/** Throws a `SpecError`, with a path inside the seed, when the seed contradicts itself. */
+export function plant(setup: Setup, chanceSeed?: string): SeedEntry {
+  const catalog = catalogFrom(setup);
+  const clock = setup.clock === undefined ? undefined : Date.parse(setup.clock);
+  const services = setup.services?.map(({ name }) => outlineOf(name, catalog.fakes.get(name) as Fake));
+  const entry = seedEntry({ setup: { ...setup, services } satisfies Stored, clock, chanceSeed }, (tx) => {
+    catalog.plant(tx);
+    arm(tx, setup.faults);
+  });
+  built.set(entry, { setup, catalog });
+  return entry;
+}

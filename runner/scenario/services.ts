@@ -1,0 +1,31 @@
+// The `services` key: modules that export a user's own fakes.
+import { pathToFileURL } from "node:url";
+import { z } from "zod";
+import { adopt, type OwnService } from "../../fakes/own/adopt.ts";
+import { fail, fieldOf, type Input, placed } from "./input.ts";
+import { parse } from "./parse.ts";
+import { existingPath } from "./rules.ts";
+
+async function exportsOf(input: Input, file: string): Promise<unknown[]> {
+  const exported: Record<string, unknown> = await import(pathToFileURL(file).href).catch((error: Error) =>
+    fail(input, `${file} could not be loaded: ${error.message}`),
+  );
+  const named = Object.values(exported).filter((value) => "open" in Object(value));
+  const found = exported.default === undefined ? named : [exported.default].flat();
+  return found.length > 0
+    ? found
+    : fail(input, `${file} exports no service: add \`export default defineService({…})\``);
+}
+
+/** The services of the first holder that has the key: a scenario's replace its config's. */
+export async function loadServices(...holders: Input[]): Promise<OwnService[] | undefined> {
+  const input = holders.map((holder) => fieldOf(holder, "services")).find(Boolean);
+  if (!input || input.value === null) return undefined;
+  const services: OwnService[] = [];
+  for (const item of input.items ?? [input]) {
+    const file = existingPath(item, parse(z.string().min(1), item));
+    for (const definition of await exportsOf(item, file))
+      services.push(placed(item, () => adopt(definition, services, file)));
+  }
+  return services.length > 0 ? services : undefined;
+}
