@@ -1,28 +1,8 @@
 // How long a write waits when several gateways share one world. docs/sharing.md has the method and figures.
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { createInterface } from "node:readline";
-import { fileURLToPath } from "node:url";
+import { existsSync } from "node:fs";
 import { writeLoad } from "../support/load.mjs";
 import { freePort } from "../support/ports.mjs";
-
-const at = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
-const dir = mkdtempSync(join(tmpdir(), "faultgate-bench-"));
-const children = [];
-process.on("exit", () => {
-  for (const child of children) child.kill("SIGKILL");
-  rmSync(dir, { recursive: true, force: true });
-});
-
-async function startUntil(ready, command, ...args) {
-  const child = spawn(command, args, { cwd: dir, stdio: ["ignore", "pipe", "inherit"] });
-  children.push(child);
-  for await (const line of createInterface(child.stdout)) if (line.includes(ready)) return { child, line };
-  throw new Error(`${command} ended before it was ready`);
-}
+import { at, startGateway, startUntil } from "./processes.mjs";
 
 const port = String(await freePort());
 const cached = at(".cache/redis/bin/redis-server");
@@ -36,27 +16,13 @@ await startUntil(
   "--save",
   "",
 );
-writeFileSync(join(dir, "s.yaml"), "seed: { generic: { collections: { notes: [] } } }");
+const seed = { generic: { collections: { notes: [] } } };
 
 const rows = [];
 for (const count of [1, 4, 8]) {
-  const flags = [
-    "--port",
-    "0",
-    "--json",
-    "--scenario",
-    "s.yaml",
-    "--redis",
-    `redis://127.0.0.1:${port}`,
-    "--world",
-    `w${count}`,
-  ];
-  const gateways = await Promise.all(
-    Array.from({ length: count }, () =>
-      startUntil("{", process.execPath, at("dist/cli/main.js"), "up", ...flags),
-    ),
-  );
-  const urls = gateways.map(({ line }) => JSON.parse(line).url);
+  const flags = ["--redis", `redis://127.0.0.1:${port}`, "--world", `w${count}`];
+  const gateways = await Promise.all(Array.from({ length: count }, () => startGateway(seed, ...flags)));
+  const urls = gateways.map(({ url }) => url);
   await writeLoad(urls, { total: 500 * count });
   const started = performance.now();
   const results = await writeLoad(urls, { total: 10_000 });
@@ -70,7 +36,7 @@ for (const count of [1, 4, 8]) {
     "worst ms": Math.round(waits.at(-1)),
     "fewest and most writes": `${Math.min(...shares)}, ${Math.max(...shares)}`,
   });
-  await Promise.all(gateways.map(({ child }) => child.kill() && once(child, "exit")));
+  await Promise.all(gateways.map(({ stop }) => stop()));
 }
 console.table(rows);
 process.exit();

@@ -1,6 +1,9 @@
 import { existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
+import { coveragePage } from "../../dist/build/coverage-page.js";
 import { Catalog } from "../../dist/fakes/catalog.js";
 import { checks } from "../../dist/rules/checks/registry.js";
 import { faultKinds } from "../../dist/rules/faults/registry.js";
@@ -16,10 +19,15 @@ const read = (page) => readFileSync(join(ROOT, page), "utf8");
 const blocks = (page, language) =>
   [...read(page).matchAll(new RegExp(`\`\`\`${language}\\n(.*?)\`\`\``, "gs"))].map(([, text]) => text);
 
+const PAYMENTS = blocks("docs/own-services.md", "js")[0].replace(
+  /from "(\w+)"/g,
+  (_all, name) => `from "${pathToFileURL(createRequire(import.meta.url).resolve(name))}"`,
+);
+
 test.each(pages.flatMap((page) => blocks(page, "yaml").map((text) => [page, text])))(
   "a scenario in %s loads without a warning (%#)",
   async (_page, text) => {
-    expect(await load(text)).toMatchObject([{ source: { warnings: [] } }]);
+    expect(await load(text, { "payments.mjs": PAYMENTS })).toMatchObject([{ source: { warnings: [] } }]);
   },
 );
 
@@ -36,14 +44,18 @@ test("the library's examples run", async () => {
   expect(said).toEqual(["1\n", "passed\n"]);
 });
 
-test("every operation, effect, fault and check is documented", () => {
-  const { operations, effects } = new Catalog({});
+test("the coverage page is what `npm run coverage` writes", async () => {
+  expect(read("docs/coverage.md")).toBe(await coveragePage());
+});
+
+test("every generic operation, fault and check is documented", () => {
+  const { operations } = new Catalog({}, ["generic"]);
   const lacking = (page, names) => names.filter((name) => !read(page).includes(`\`${name}`));
   expect(
-    lacking("docs/services.md", [
-      ...operations.flatMap(({ id, tool = id }) => [id, tool]),
-      ...effects.map(({ kind }) => kind),
-    ]),
+    lacking(
+      "docs/services.md",
+      operations.flatMap(({ id, tool = id }) => [id, tool]),
+    ),
   ).toEqual([]);
   expect(lacking("docs/faults.md", [...faultKinds.keys()])).toEqual([]);
   expect(
