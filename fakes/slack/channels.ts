@@ -1,11 +1,16 @@
+// Reading conversations.
 import { z } from "zod";
 import type { Fields } from "../../world/entry.ts";
-import { first, type Tables } from "../../world/table.ts";
+import type { Tables } from "../../world/table.ts";
 import type { Tx } from "../../world/transaction.ts";
-import { defineOperation } from "../service.ts";
-import { pageOf, pagingFields, startOf } from "./paging.ts";
-import { botId, type Channel, channels, newId, TEAM, users } from "./tables.ts";
-import { flag, slackError } from "./wire.ts";
+import { isGeneral, isMember, isVisible, listedMembers, visibleChannel } from "./access.ts";
+import { flag, list, slackError } from "./arguments.ts";
+import { defineMethod } from "./method.ts";
+import { pageOf, pagingFields, sizeOf, startOf } from "./paging.ts";
+import { knownUser } from "./people.ts";
+import { READ_CHANNELS } from "./scopes.ts";
+import { type Channel, channels, TEAM, users } from "./tables.ts";
+import { usersFrom } from "./users.ts";
 
 export const CHANNEL_DEFAULTS = {
   is_group: false,
@@ -22,112 +27,122 @@ export const CHANNEL_DEFAULTS = {
   creator: "",
 };
 
-export function addChannel(tx: Tx, fields: Partial<Channel>): Channel {
-  const id = fields.id ?? newId(tx, fields.is_im ? "D" : "C");
-  return tx.put(channels, {
-    created: Math.floor(tx.now / 1000),
-    ...fields,
-    id,
-    position: tx.next("slack.channels"),
-  });
+/** The name that reads and updates of a channel's settings share. */
+export function settingsName(channel: string): string {
+  return `the settings of Slack channel ${channel}`;
 }
 
-/** By id, name or `#name`. */
-export function findChannel(tables: Tables, reference: string): Channel | undefined {
-  return (
-    tables.get(channels, reference) ??
-    first(tables.scan(channels, "name", { prefix: [reference.replace(/^#/, "")] }))
-  );
+export function memberCount(tables: Tables, channel: Channel): number {
+  return listedMembers(tables, channel)?.length ?? tables.count(users) - (channel.absent?.length ?? 0);
 }
 
-export function directChannel(tx: Tx, user: string): Channel {
-  const known = first(tx.scan(channels, "partner", { prefix: [user] }));
-  return known ?? addChannel(tx, { is_im: true, user, members: [botId(tx), user] });
-}
-
-function hasBot(tables: Tables, channel: Channel): boolean {
-  return channel.members?.includes(botId(tables)) ?? true;
-}
-
-function isVisible(tables: Tables, channel: Channel): boolean {
-  return hasBot(tables, channel) || !(channel.is_private || channel.is_im);
-}
-
-/** A channel that the caller may read and write. A private one that it is not in does not seem to exist. */
-export function joined(tx: Tx, channel: Channel | undefined): Channel {
-  if (channel && (tx.by === "person" || hasBot(tx, channel))) return channel;
-  throw slackError(channel && isVisible(tx, channel) ? "not_in_channel" : "channel_not_found");
-}
-
-/** Only posting takes a channel's name. Elsewhere Slack wants the id, and the report should say why. */
-export function channelById(tx: Tx, id: string): Channel | undefined {
-  const channel = tx.get(channels, id);
-  if (!channel && findChannel(tx, id)) {
-    tx.warn(
-      `Slack answered channel_not_found for "${id}": only chat.postMessage takes a name in place of an id`,
-    );
+export function showChannel(tables: Tables, channel: Channel, me: string): Fields {
+  const { position: _position, members: _members, absent: _absent, ...row } = channel;
+  const { topic = "", purpose = "", set_by, read_by, closed_by, ...fields } = row;
+  const read = read_by?.[me] ? { last_read: read_by[me] } : {};
+  if (channel.is_im) {
+    const user = listedMembers(tables, channel)?.find((member) => member !== me) ?? channel.user;
+    const { id, created } = channel;
+    const is_open = !closed_by?.includes(me);
+    return { id, created, is_im: true, is_archived: false, is_org_shared: false, is_open, user, ...read };
   }
-  return channel;
-}
-
-export function showChannel(tables: Tables, channel: Channel): Fields {
-  const { position: _position, members, topic = "", purpose = "", ...fields } = channel;
-  if (channel.is_im) return { id: channel.id, created: channel.created, is_im: true, user: channel.user };
   return {
     ...CHANNEL_DEFAULTS,
     is_channel: true,
-    is_general: channel.name === "general",
     ...fields,
+    ...read,
+    is_general: isGeneral(channel),
     name_normalized: channel.name,
-    is_member: hasBot(tables, channel),
-    topic: { value: topic, creator: "", last_set: 0 },
-    purpose: { value: purpose, creator: "", last_set: 0 },
-    num_members: members?.length ?? tables.count(users),
+    is_member: isMember(tables, channel, me),
+    topic: { value: topic, creator: "", last_set: 0, ...set_by?.topic },
+    purpose: { value: purpose, creator: "", last_set: 0, ...set_by?.purpose },
+    num_members: memberCount(tables, channel),
   };
 }
 
-const TYPES = ["public_channel", "private_channel", "im", "mpim"];
+function read(tx: Tx, channel: Channel, me: string): Fields {
+  tx.noteRead(settingsName(channel.id));
+  return showChannel(tx, channel, me);
+}
 
-function typeOf(channel: Channel): string {
+export const CHANNEL_TYPES = ["public_channel", "private_channel", "im", "mpim"];
+
+export function typeOf(channel: Channel): string {
   if (channel.is_im) return "im";
   if (channel.is_mpim) return "mpim";
   return channel.is_private ? "private_channel" : "public_channel";
 }
 
-const list = defineOperation({
-  id: "slack.conversations.list",
+const listFields = { types: z.string().optional(), exclude_archived: flag, ...pagingFields };
+
+function channelPage(
+  tx: Tx,
+  { types, exclude_archived, limit, cursor }: z.output<z.ZodObject<typeof listFields>>,
+  me: string,
+  member?: string,
+): Fields {
+  const wanted = list.safeParse(types || "public_channel").data;
+  if (!wanted?.every((type) => CHANNEL_TYPES.includes(type))) throw slackError("invalid_types");
+  const start = startOf(cursor, "team");
+  const from = start === undefined ? 0 : tx.get(channels, start)?.position;
+  if (from === undefined) throw slackError("invalid_cursor");
+  const { rows, response_metadata } = pageOf(
+    tx,
+    tx.scan(channels, "position", { after: [from - 1] }),
+    sizeOf(limit, 100, 999),
+    (channel) => `team:${channel.id}`,
+    (channel) =>
+      wanted.includes(typeOf(channel)) &&
+      isVisible(tx, channel, me) &&
+      !(exclude_archived && channel.is_archived) &&
+      (member === undefined || isMember(tx, channel, member)),
+  );
+  return { channels: rows.map((channel) => read(tx, channel, me)), response_metadata };
+}
+
+const listAll = defineMethod({
+  name: "conversations.list",
   tool: "slack_list_channels",
-  writes: false,
-  input: z.object({ types: z.string().optional(), exclude_archived: flag, ...pagingFields }),
-  run(tx, { types = "public_channel", exclude_archived, limit, cursor }) {
-    const wanted = types.split(",").map((type) => type.trim());
-    if (wanted.some((type) => !TYPES.includes(type))) throw slackError("invalid_types");
-    const start = startOf(cursor, "team");
-    const from = start === undefined ? 0 : tx.get(channels, start)?.position;
-    if (from === undefined) throw slackError("invalid_cursor");
-    const { rows, next_cursor } = pageOf(
-      tx.scan(channels, "position", { after: [from - 1] }),
-      limit || 100,
-      (channel) => `team:${channel.id}`,
-      (channel) =>
-        wanted.includes(typeOf(channel)) &&
-        isVisible(tx, channel) &&
-        !(exclude_archived && channel.is_archived),
-    );
-    return { channels: rows.map((channel) => showChannel(tx, channel)), response_metadata: { next_cursor } };
-  },
+  scopes: READ_CHANNELS,
+  formOnly: true,
+  input: listFields,
+  run: (tx, input, me) => channelPage(tx, input, me),
 });
 
-const info = defineOperation({
-  id: "slack.conversations.info",
-  writes: false,
+const listJoined = defineMethod({
+  name: "users.conversations",
+  scopes: READ_CHANNELS,
+  input: { user: z.string().optional(), ...listFields },
+  run: (tx, input, me) => channelPage(tx, input, me, knownUser(tx, input.user || me).id),
+});
+
+const info = defineMethod({
+  name: "conversations.info",
+  scopes: READ_CHANNELS,
+  formOnly: true,
   target: ["channel"],
-  input: z.object({ channel: z.string() }),
-  run(tx, input) {
-    const channel = channelById(tx, input.channel);
-    if (!channel || !isVisible(tx, channel)) throw slackError("channel_not_found");
-    return { channel: showChannel(tx, channel) };
+  unverified: ["num_members is there even without include_num_members."],
+  input: { channel: z.string(), include_num_members: flag },
+  run: (tx, { channel }, me) => ({ channel: read(tx, visibleChannel(tx, channel, me), me) }),
+});
+
+function* membersFrom(tables: Tables, channel: Channel, start: string | undefined): Iterable<string> {
+  const listed = listedMembers(tables, channel);
+  if (listed) return yield* listed.filter((id) => id >= (start ?? "")).sort();
+  for (const { id } of usersFrom(tables, start)) if (isMember(tables, channel, id)) yield id;
+}
+
+const members = defineMethod({
+  name: "conversations.members",
+  scopes: READ_CHANNELS,
+  formOnly: true,
+  target: ["channel"],
+  input: { channel: z.string(), ...pagingFields },
+  run(tx, { channel, limit, cursor }, me) {
+    const ids = membersFrom(tx, visibleChannel(tx, channel, me), startOf(cursor, "user"));
+    const { rows, response_metadata } = pageOf(tx, ids, sizeOf(limit, 100), (id) => `user:${id}`);
+    return { members: rows, response_metadata };
   },
 });
 
-export const channelOperations = [list, info];
+export const channelMethods = [listAll, listJoined, info, members];

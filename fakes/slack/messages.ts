@@ -1,70 +1,56 @@
-// How a message is stored and shown. Every post and every turn comes through here.
+// How a message is stored. Every post, turn and seeded message comes through here.
 import { z } from "zod";
-import { isRecord } from "../../rules/match/values.ts";
 import { defineEffect } from "../../world/effect.ts";
 import type { Fields } from "../../world/entry.ts";
 import { first, type Tables } from "../../world/table.ts";
 import type { Tx } from "../../world/transaction.ts";
 import { withoutUndefined } from "../seeding.ts";
-import { APP, botId, type Channel, type Message, messageAt, messages, micros, TEAM, tsAt } from "./tables.ts";
+import { keptMetadata } from "./content.ts";
+import { describeFile, fileFields, type SlackFile } from "./file-rows.ts";
+import { type Linking, rewrittenOf } from "./rewriting.ts";
+import {
+  assistantThreads,
+  botId,
+  type Channel,
+  isReply,
+  type Message,
+  messageAt,
+  messages,
+  micros,
+  tsAt,
+} from "./tables.ts";
+import { type Content, content, conversationsOf, place, placeOf, wordsOf } from "./words.ts";
 
-export function threadName(channel: string, threadTs: string): string {
-  return `Slack thread ${channel}/${threadTs}`;
-}
-
-export function channelName(channel: string): string {
-  return `Slack channel ${channel}`;
-}
-
-/** The words in blocks and attachments. */
-function wordsIn(value: unknown): string[] {
-  if (Array.isArray(value)) return value.flatMap(wordsIn);
-  if (!isRecord(value)) return [];
-  return Object.entries(value).flatMap(([key, inner]) =>
-    typeof inner === "string" && ["text", "title", "pretext", "value"].includes(key)
-      ? [inner]
-      : wordsIn(inner),
-  );
-}
-
-export const content = {
-  text: z.string(),
-  blocks: z.array(z.unknown()).optional(),
-  attachments: z.array(z.unknown()).optional(),
-  metadata: z.record(z.string(), z.unknown()).optional(),
-};
-
-export function wordsOf({ text, blocks, attachments }: z.output<z.ZodObject<typeof content>>): string {
-  return [text, ...wordsIn([blocks, attachments])].filter(Boolean).join("\n");
-}
+const MAX_STORED_TEXT = 40_000;
 
 export const posted = defineEffect({
   kind: "slack.message.post",
   data: z.object({
-    channel: z.string(),
-    channel_name: z.string().optional(),
+    ...place,
     ...content,
+    files: z.array(z.object(fileFields)).optional(),
     thread_ts: z.string().optional(),
     username: z.string().optional(),
     ts: z.string(),
   }),
   // Two posts that differ only in metadata look the same to the people who read them.
   generated: ["ts", "metadata"],
+  exempt: ["files.*.sha256"],
   says: wordsOf,
-  answers: ({ channel, thread_ts }) => [
-    channelName(channel),
-    ...(thread_ts ? [threadName(channel, thread_ts)] : []),
-  ],
+  answers: conversationsOf,
 });
 
-export interface Draft extends z.output<z.ZodObject<typeof content>> {
+export interface Draft extends Content {
   user: string;
   ts?: string;
   thread_ts?: string;
   reply_broadcast?: boolean;
   username?: string;
+  icons?: Fields;
+  linking?: Linking;
+  files?: SlackFile[];
   /** Stored on the message as they are. */
-  extra?: Fields;
+  extra?: Partial<Message>;
 }
 
 function nextTs(tx: Tx, channel: string): string {
@@ -78,52 +64,96 @@ export function rootOf(tables: Tables, channel: string, ts: string): Message | u
   return named?.thread_ts ? messageAt(tables, channel, named.thread_ts) : named;
 }
 
-export function post(tx: Tx, channel: Channel, draft: Draft): Message {
-  const { user, text, blocks, attachments, metadata, username, ts = nextTs(tx, channel.id) } = draft;
+export function hasReplied(tables: Tables, root: Message, user: string): boolean {
+  return first(tables.scan(messages, "repliers", { prefix: [root.channel, root.ts, user] })) !== undefined;
+}
+
+function countReply(tx: Tx, root: Message, user: string, ts: string): void {
+  const { reply_count = 0, reply_users = [] } = root;
+  tx.put(messages, {
+    ...root,
+    thread_ts: root.ts,
+    reply_count: reply_count + 1,
+    reply_users: reply_users.includes(user) ? reply_users : [...reply_users, user],
+    latest_reply: ts,
+  });
+  // As documented, the app's reply clears its status.
+  const thread = tx.get(assistantThreads, `${root.channel}/${root.ts}`);
+  if (thread?.status && user === botId(tx)) tx.put(assistantThreads, { ...thread, status: "" });
+}
+
+/** Stores a message and emits nothing. */
+export function store(tx: Tx, channel: Channel, draft: Draft): Message {
+  const { user, blocks, attachments, username, icons, ts = nextTs(tx, channel.id) } = draft;
   const root = draft.thread_ts ? rootOf(tx, channel.id, draft.thread_ts) : undefined;
-  if (draft.thread_ts && !root) {
+  if (draft.thread_ts && draft.thread_ts !== ts && !root) {
     tx.warn(
       `thread_ts ${draft.thread_ts} names no message in ${channel.id}, so the Slack post went to the channel itself`,
     );
   }
-  if (root) {
-    const reply_users = [...new Set([...(root.reply_users ?? []), user])];
-    tx.put(messages, {
-      ...root,
-      thread_ts: root.ts,
-      reply_count: (root.reply_count ?? 0) + 1,
-      reply_users,
-      latest_reply: ts,
-    });
-  }
-  const sent = withoutUndefined({ text, blocks, attachments, metadata, username, thread_ts: root?.ts, ts });
-  tx.emit(posted, { channel: channel.id, ...(channel.name ? { channel_name: channel.name } : {}), ...sent });
-  const subtype = root && draft.reply_broadcast ? "thread_broadcast" : undefined;
-  const inThread = withoutUndefined({ parent_user_id: root?.user, subtype });
-  return tx.put(messages, { channel: channel.id, user, ...sent, ...inThread, ...draft.extra });
+  if (root && !draft.extra?.hidden) countReply(tx, root, user, ts);
+  const text = draft.text.slice(0, MAX_STORED_TEXT);
+  const optional = withoutUndefined({
+    blocks,
+    attachments,
+    username,
+    icons,
+    metadata: keptMetadata(tx, draft.metadata),
+    rewritten: rewrittenOf(tx, { text, blocks }, draft.linking),
+    file_ids: draft.files?.map(({ id }) => id),
+    thread_ts: root?.ts,
+    parent_user_id: root?.user,
+    subtype: root && draft.reply_broadcast ? "thread_broadcast" : undefined,
+  });
+  return tx.put(messages, { channel: channel.id, ts, user, text, ...optional, ...draft.extra });
 }
 
-/** Without `withPayload`, metadata shows only its type, as it does without `include_all_metadata`. */
-export function showMessage(tables: Tables, message: Message, withPayload = true): Fields {
-  const { channel: _channel, metadata, ...fields } = message;
-  // As recorded, a bot's post has no subtype, whatever the documentation's example shows.
-  const bot_profile = {
-    id: APP.botId,
-    app_id: APP.id,
-    name: APP.name,
-    icons: {},
-    deleted: false,
-    updated: 0,
-    team_id: TEAM.id,
-  };
-  return {
-    type: "message",
-    team: TEAM.id,
-    ...(message.user === botId(tables) ? { bot_id: APP.botId, app_id: APP.id, bot_profile } : {}),
-    ...fields,
-    ...(message.reply_users
-      ? { reply_users_count: message.reply_users.length, subscribed: false, is_locked: false }
-      : {}),
-    ...(metadata ? { metadata: withPayload ? metadata : { event_type: metadata.event_type } } : {}),
-  };
+/** The effect has what was sent, whatever Slack made of it. */
+export function emitPost(tx: Tx, channel: Channel, message: Message, sent: Content & Pick<Draft, "files">): void {
+  const { text, blocks, attachments, metadata } = sent;
+  const { ts, username } = message;
+  const files = sent.files?.map((file) => describeFile(tx, file));
+  const thread_ts = isReply(message) ? message.thread_ts : undefined;
+  const optional = withoutUndefined({ blocks, attachments, metadata, files, username, thread_ts });
+  tx.emit(posted, { ...placeOf(channel), text, ...optional, ts });
+}
+
+export function post(tx: Tx, channel: Channel, draft: Draft): Message {
+  const message = store(tx, channel, draft);
+  emitPost(tx, channel, message, draft);
+  return message;
+}
+
+/** A line that Slack itself writes about what a user did. It is in the history, and is nobody's post. */
+export function announce(tx: Tx, channel: Channel, user: string, subtype: string, text: string): void {
+  store(tx, channel, { user, text, extra: { subtype, origin: "slack" } });
+}
+
+function uncountReply(tx: Tx, root: Message, user: string): void {
+  const { thread_ts: _thread, latest_reply: _latest, reply_count = 1, reply_users = [], ...alone } = root;
+  const latest = first(tx.scan(messages, "replies", { prefix: [root.channel, root.ts], reverse: true }));
+  if (!latest) {
+    tx.put(messages, root.subtype === "tombstone" ? { ...alone, hidden: "deleted" } : alone);
+    return;
+  }
+  tx.put(messages, {
+    ...root,
+    reply_count: reply_count - 1,
+    reply_users: hasReplied(tx, root, user) ? reply_users : reply_users.filter((one) => one !== user),
+    latest_reply: latest.ts,
+  });
+}
+
+export function erase(tx: Tx, message: Message): void {
+  const { channel, ts, user, reply_count, reply_users, latest_reply } = message;
+  if (reply_count) {
+    // The replies stay, under a placeholder (from memory).
+    const thread = { thread_ts: ts, reply_count, reply_users, latest_reply };
+    const placeholder = { user: "USLACKBOT", text: "This message was deleted.", subtype: "tombstone" };
+    tx.put(messages, { channel, ts, ...placeholder, ...thread, origin: "slack" });
+    return;
+  }
+  tx.put(messages, { channel, ts, user, text: "", hidden: "deleted" });
+  const root = isReply(message) ? messageAt(tx, channel, message.thread_ts) : undefined;
+  if (root) uncountReply(tx, root, user);
 }

@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { take } from "../../world/table.ts";
-import { slackError } from "./wire.ts";
+import type { Tx } from "../../world/transaction.ts";
+import { slackError, whole } from "./arguments.ts";
 
-export const pagingFields = {
-  limit: z.coerce.number().int().min(0).optional(),
-  cursor: z.string().optional(),
-};
+const MAX_LIMIT = 1000;
+
+export const pagingFields = { limit: whole, cursor: z.string().optional() };
 
 /** A cursor is base64 of `kind:value`, naming the first item of the next page. */
 export function startOf(cursor: string | undefined, kind: string): string | undefined {
@@ -15,18 +15,57 @@ export function startOf(cursor: string | undefined, kind: string): string | unde
   return text.slice(kind.length + 1);
 }
 
-/** `next_cursor` is empty on the last page. */
+export function numericStartOf(cursor: string | undefined, kind: string): number | undefined {
+  const start = startOf(cursor, kind);
+  if (start !== undefined && !/^\d+$/.test(start)) throw slackError("invalid_cursor");
+  return start === undefined ? undefined : Number(start);
+}
+
+/** Slack lowers a limit that is too high, and takes 0 for none. */
+export function sizeOf(limit: number | undefined, usual: number, most = MAX_LIMIT): number {
+  return limit ? Math.min(limit, most) : usual;
+}
+
+export interface Page<Row> {
+  rows: Row[];
+  /** `next_cursor` is empty on the last page. */
+  response_metadata: { next_cursor: string };
+}
+
 export function pageOf<Row>(
+  tx: Tx,
   rows: Iterable<Row>,
-  limit: number,
+  wanted: number,
   cursorOf: (row: Row) => string,
   keep?: (row: Row) => boolean,
-): { rows: Row[]; next_cursor: string } {
-  const size = Math.min(limit, 999);
+): Page<Row> {
+  const size = tx.pageSize(wanted);
   const found = take(rows, size + 1, keep);
   const next = found[size];
   return {
     rows: found.slice(0, size),
-    next_cursor: next ? Buffer.from(cursorOf(next)).toString("base64") : "",
+    response_metadata: { next_cursor: next ? Buffer.from(cursorOf(next)).toString("base64") : "" },
+  };
+}
+
+export const numberedFields = { count: whole, page: whole };
+
+export interface NumberedPage<Row> {
+  rows: Row[];
+  paging: { count: number; total: number; page: number; pages: number };
+}
+
+/** The older style, which search and `files.list` use. It reads `rows` only as far as the page. */
+export function numberedPage<Row>(
+  tx: Tx,
+  rows: Iterable<Row>,
+  total: number,
+  wanted: { count: number; page?: number },
+): NumberedPage<Row> {
+  const count = tx.pageSize(wanted.count, { byOffset: true });
+  const page = wanted.page || 1;
+  return {
+    rows: take(rows, page * count).slice((page - 1) * count),
+    paging: { count, total, page, pages: Math.ceil(total / count) },
   };
 }

@@ -1,92 +1,169 @@
 import { z } from "zod";
+import { defineEffect } from "../../world/effect.ts";
 import type { Fields } from "../../world/entry.ts";
-import { first } from "../../world/table.ts";
+import type { Tables } from "../../world/table.ts";
 import type { Tx } from "../../world/transaction.ts";
-import { defineOperation } from "../service.ts";
-import { APP, botId, TEAM, type User, users } from "./tables.ts";
-import { slackError } from "./wire.ts";
+import { changesBetween, changesSchema } from "../changes.ts";
+import { record, slackError, structured, textual } from "./arguments.ts";
+import { defineMethod, repeatable } from "./method.ts";
+import { pageOf, pagingFields, sizeOf, startOf } from "./paging.ts";
+import { knownUser, SLACKBOT, showProfile, showUser, userByEmail, userById } from "./people.ts";
+import { hasScope } from "./scopes.ts";
+import { secondsNow, type User, users } from "./tables.ts";
 
-export const USER_DEFAULTS = {
-  team_id: TEAM.id,
-  deleted: false,
-  color: "4bbe2e",
-  tz: "Etc/UTC",
-  tz_label: "Coordinated Universal Time",
-  tz_offset: 0,
-  is_admin: false,
-  is_owner: false,
-  is_primary_owner: false,
-  is_restricted: false,
-  is_ultra_restricted: false,
-  is_bot: false,
-  is_app_user: false,
-  updated: 0,
-};
+const READ_USERS = ["users:read"];
 
-export function addUser(tx: Tx, fields: Partial<User> & { id: string }): User {
-  const { name = fields.id.toLowerCase(), real_name = name, profile = {}, is_bot = false } = fields;
-  return tx.put(users, { ...fields, name, real_name, profile, is_bot });
+function profileName(user: string): string {
+  return `Slack profile ${user}`;
 }
 
-/** The first human in the workspace, who speaks when a turn or a seeded message names no one. */
-export function somePerson(tx: Tx): User {
-  return (
-    first(tx.scan(users, "id"), (user) => !user.is_bot) ?? addUser(tx, { id: "U0PERSON001", name: "person" })
-  );
+function shownTo(tx: Tx, me: string, user: User): Fields {
+  // Only a token's owner can have a profile changed, so no other read matters to `no_lost_updates`.
+  if (user.id === me) tx.noteRead(profileName(me));
+  return showUser(user, hasScope(tx, me, "users:read.email"));
 }
 
-/** Who a write is from: the bot, or a human when a turn performs it. */
-export function actorId(tx: Tx): string {
-  return tx.by === "person" ? somePerson(tx).id : botId(tx);
+/** In the order of their ids, from `start` on. */
+export function* usersFrom(tables: Tables, start: string | undefined): Iterable<User> {
+  const named = start === undefined ? undefined : tables.get(users, start);
+  if (start !== undefined && !named) throw slackError("invalid_cursor");
+  if (named) yield named;
+  yield* tables.scan(users, "id", named && { after: [named.id] });
 }
 
-export function showUser(user: User): Fields {
-  const [first_name = "", ...rest] = user.real_name.split(" ");
-  const profile = {
-    real_name: user.real_name,
-    real_name_normalized: user.real_name,
-    display_name: user.name,
-    display_name_normalized: user.name,
-    first_name,
-    last_name: rest.join(" "),
-    title: "",
-    phone: "",
-    status_text: "",
-    status_emoji: "",
-    status_expiration: 0,
-    team: TEAM.id,
-    ...(user.is_bot ? { bot_id: APP.botId } : {}),
-    ...user.profile,
-  };
-  return { ...USER_DEFAULTS, ...user, profile };
+function* withSlackbot(tables: Tables, start: string | undefined): Iterable<User> {
+  if (start === undefined && !tables.get(users, SLACKBOT.id)) yield SLACKBOT;
+  yield* usersFrom(tables, start);
 }
 
-const info = defineOperation({
-  id: "slack.users.info",
-  tool: "slack_get_user",
-  writes: false,
-  target: ["user"],
-  input: z.object({ user: z.string().default("") }),
-  run(tx, input) {
-    const user = tx.get(users, input.user);
-    if (!user) throw slackError("user_not_found");
-    return { user: showUser(user) };
+const list = defineMethod({
+  name: "users.list",
+  scopes: READ_USERS,
+  formOnly: true,
+  input: pagingFields,
+  run(tx, { limit, cursor }, me) {
+    const everyone = withSlackbot(tx, startOf(cursor, "user"));
+    const size = sizeOf(limit, tx.count(users) + 1);
+    const { rows, response_metadata } = pageOf(tx, everyone, size, (user) => `user:${user.id}`);
+    return { members: rows.map((user) => shownTo(tx, me, user)), cache_ts: secondsNow(tx), response_metadata };
   },
 });
 
-const authTest = defineOperation({
-  id: "slack.auth.test",
-  writes: false,
-  input: z.object({}),
-  run: (tx) => ({
-    url: TEAM.url,
-    team: TEAM.name,
-    user: tx.get(users, botId(tx))?.name,
-    team_id: TEAM.id,
-    user_id: botId(tx),
-    bot_id: APP.botId,
-    is_enterprise_install: false,
-  }),
+const info = defineMethod({
+  name: "users.info",
+  tool: "slack_get_user",
+  scopes: READ_USERS,
+  formOnly: true,
+  target: ["user"],
+  input: { user: z.string().default("") },
+  run: (tx, { user }, me) => ({ user: shownTo(tx, me, knownUser(tx, user)) }),
 });
 
-export const userOperations = [info, authTest];
+const lookUp = defineMethod({
+  name: "users.lookupByEmail",
+  scopes: ["users:read.email"],
+  formOnly: true,
+  input: { email: z.string() },
+  run(tx, { email }, me) {
+    const user = userByEmail(tx, email);
+    if (!user || user.deleted) throw slackError("users_not_found");
+    return { user: shownTo(tx, me, user) };
+  },
+});
+
+const getProfile = defineMethod({
+  name: "users.profile.get",
+  scopes: ["users.profile:read"],
+  target: ["user"],
+  input: { user: z.string().optional() },
+  run: (tx, { user }, me) => ({ profile: shownTo(tx, me, knownUser(tx, user || me)).profile }),
+});
+
+const text = z.string();
+const PROFILE_FIELDS = {
+  real_name: text,
+  display_name: text,
+  first_name: text,
+  last_name: text,
+  email: text,
+  phone: text,
+  title: text,
+  pronouns: text,
+  status_text: text,
+  status_emoji: text,
+  status_expiration: z.coerce.number(),
+  fields: record,
+};
+const settable = z.object(PROFILE_FIELDS).partial();
+const MAX_STATUS = 100;
+
+const profileChanged = defineEffect({
+  kind: "slack.profile.update",
+  data: z.object({ user: z.string(), changes: changesSchema(PROFILE_FIELDS) }),
+  exempt: ["changes.*.from", "changes.email.to", "changes.phone.to"],
+  revises: ({ user, changes }) => ({ record: profileName(user), changes }),
+});
+
+const setProfile = defineMethod({
+  name: "users.profile.set",
+  token: "user",
+  effects: [profileChanged],
+  unverified: ["Only an admin's token may name another user; others get not_admin."],
+  input: {
+    user: z.string().optional(),
+    profile: structured(record.optional()),
+    name: z.string().optional(),
+    value: textual.optional(),
+  },
+  run(tx, input, me) {
+    const before = knownUser(tx, input.user || me);
+    if (before.id !== me && tx.by !== "person" && !userById(tx, me)?.is_admin) throw slackError("not_admin");
+    const given = input.profile ?? (input.name ? { [input.name]: input.value ?? "" } : undefined);
+    const sent = settable.safeParse(given).data;
+    if (!sent) throw slackError("invalid_profile");
+    for (const field of Object.keys(given ?? {}).filter((name) => !(name in sent)))
+      tx.warn(`the fake of Slack's users.profile.set has no profile field "${field}", and ignored it`);
+    if ((sent.status_text?.length ?? 0) > MAX_STATUS) throw slackError("too_long");
+
+    const old = showProfile(before);
+    const { real_name: fullName, first_name, last_name, ...rest } = sent;
+    const real_name = fullName ?? `${first_name ?? old.first_name} ${last_name ?? old.last_name}`.trim();
+    const profile = { ...before.profile, ...rest };
+    const after = showProfile(tx.put(users, { ...before, real_name, profile, updated: secondsNow(tx) }));
+    tx.emit(profileChanged, {
+      user: before.id,
+      changes: changesBetween(old, after, Object.keys(PROFILE_FIELDS)),
+    });
+    return { profile: after };
+  },
+});
+
+const getPresence = defineMethod({
+  name: "users.getPresence",
+  scopes: READ_USERS,
+  target: ["user"],
+  input: { user: z.string().optional() },
+  run: (tx, { user }, me) => ({ presence: knownUser(tx, user || me).presence ?? "active" }),
+});
+
+const presenceSet = defineEffect({
+  kind: "slack.presence.set",
+  data: z.object({ user: z.string(), presence: z.string() }),
+  revises: repeatable,
+});
+
+const setPresence = defineMethod({
+  name: "users.setPresence",
+  scopes: ["users:write"],
+  source: "SDK",
+  effects: [presenceSet],
+  input: { presence: z.string() },
+  run(tx, { presence }, me) {
+    if (presence !== "auto" && presence !== "away") throw slackError("invalid_presence");
+    tx.put(users, { ...knownUser(tx, me), presence: presence === "away" ? "away" : "active" });
+    tx.emit(presenceSet, { user: me, presence });
+    return {};
+  },
+});
+
+export const userMethods = [list, info, lookUp, getProfile, setProfile, getPresence, setPresence];

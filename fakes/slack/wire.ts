@@ -1,70 +1,115 @@
-// How arguments arrive and how failures leave.
-import { z } from "zod";
+// The Web API's door: how arguments arrive, and how results and failures leave.
 import { isRecord } from "../../rules/match/values.ts";
 import type { Fields } from "../../world/entry.ts";
-import { type Failure, Refusal, unsupported } from "../../world/failure.ts";
-import { formBody, json, jsonBody, mediaType, type Reply, type Request, retryAfterHeader } from "../http.ts";
+import type { Failure } from "../../world/failure.ts";
+import {
+  credentialOf,
+  formBody,
+  json,
+  jsonBody,
+  mediaType,
+  type Reply,
+  type Request,
+  retryAfterHeader,
+} from "../http.ts";
 import type { Door } from "../service.ts";
+import { slackError } from "./arguments.ts";
+import { FILE_HOST } from "./file-rows.ts";
+import type { Method } from "./method.ts";
+import { partsOf } from "./multipart.ts";
+import { botScopes } from "./scopes.ts";
+import { admit } from "./tokens.ts";
 
-/** Slack's reference lists no JSON support for these. That it ignores the body is from memory. */
-const FORM_ONLY = ["conversations.list", "conversations.info", "conversations.replies", "users.info"];
+const JSON_TYPE = "application/json";
+const FORM_TYPE = "application/x-www-form-urlencoded";
 
-export const flag = z.union([z.boolean(), z.stringbool(), z.number().transform(Boolean)]).optional();
+/** Arguments that change nothing in a world of one workspace and one language. */
+const IMMATERIAL = new Set(["team_id", "pretty", "as_user", "include_locale", "include_labels"]);
 
-/** In a form, a structure comes as JSON text. */
-export function structured<Schema extends z.ZodType>(
-  schema: Schema,
-): z.ZodType<z.output<Schema> | undefined> {
-  return z.preprocess((value) => {
-    if (typeof value !== "string") return value;
-    try {
-      return value === "" ? undefined : JSON.parse(value);
-    } catch {
-      return value;
-    }
-  }, schema.optional());
-}
-
-export function slackError(code: string): Refusal {
-  return new Refusal({ reason: "refused", code });
-}
-
-export function argumentsOf(request: Request, method: string, door: Door): Fields {
+function bodyOf(request: Request): Fields {
   const type = mediaType(request);
-  if (type.startsWith("multipart/")) throw unsupported(`a multipart body for the Slack method ${method}`);
-  const body = type === "application/json" ? (jsonBody(request) ?? {}) : formBody(request);
+  if (type === "multipart/form-data")
+    return Object.fromEntries(partsOf(request).map(({ name, bytes }) => [name, bytes.toString()]));
+  const body = type === JSON_TYPE ? (jsonBody(request) ?? {}) : formBody(request);
   if (!isRecord(body)) throw slackError("json_not_object");
-  if (type === "application/json" && Object.keys(body).length > 0 && FORM_ONLY.includes(method)) {
+  return body;
+}
+
+/** Slack takes a token from the header or from a form, and never from JSON or the query. */
+function tokenOf(request: Request, body: Fields, door: Door): string | undefined {
+  const inBody = typeof body.token === "string" ? body.token : undefined;
+  const token = credentialOf(request, "Bearer") ?? (mediaType(request) === JSON_TYPE ? undefined : inBody);
+  const misplaced = inBody ?? request.query.get("token") ?? undefined;
+  if (token || !misplaced) return token;
+  door.warn("Slack does not read a token from a query or a JSON body; send it as Authorization: Bearer");
+  return door.auth === "strict" ? undefined : misplaced;
+}
+
+function inputOf(request: Request, body: Fields, method: Method, door: Door): Fields {
+  if (method.formOnly && mediaType(request) === JSON_TYPE && Object.keys(body).length > 0) {
     door.warn(
-      `Slack's ${method} was sent a JSON body: the fake read it, but Slack may ignore it; send a form`,
+      `Slack's ${method.name} was sent a JSON body: the fake read it, but Slack may ignore it; send a form`,
     );
   }
-  const given = Object.entries({ ...Object.fromEntries(request.query), ...body });
-  return Object.fromEntries(given.filter(([name, value]) => name !== "token" && value !== null));
+  const input: Fields = {};
+  for (const [name, value] of [...request.query, ...Object.entries(body)]) {
+    if (name === "token" || value === null) continue;
+    if (method.arguments.has(name)) input[name] = value;
+    else if (method.arguments.size > 0 && !IMMATERIAL.has(name) && /^\w{1,40}$/.test(name))
+      door.warn(`the fake of Slack's ${method.name} has no argument "${name}", and ignored it`);
+  }
+  if (method.arguments.has("received_at")) input.received_at = request.receivedAt;
+  return input;
 }
 
-export function reply(
-  request: Request,
-  body: Fields,
-  status = 200,
-  headers: Record<string, string> = {},
-): Reply {
-  if (request.headers["content-type"]?.trim().toLowerCase() !== "application/json")
-    return json(status, body, headers);
-  const response_metadata = {
-    ...(body.response_metadata as Fields | undefined),
-    warnings: ["missing_charset"],
-  };
-  return json(status, { ...body, warning: "missing_charset", response_metadata }, headers);
+function charsetWarning(request: Request): string | undefined {
+  const hasCharset = /charset=/i.test(request.headers["content-type"] ?? "");
+  // The second is from memory.
+  if (hasCharset) return mediaType(request) === FORM_TYPE ? "superfluous_charset" : undefined;
+  return mediaType(request) === JSON_TYPE ? "missing_charset" : undefined;
+}
+
+function reply(request: Request, body: Fields, status: number, headers: Record<string, string>): Reply {
+  const all = { "x-slack-req-id": request.receivedAt.toString(16).padStart(32, "0"), ...headers };
+  const warnings = [body.warning, charsetWarning(request)].filter(Boolean);
+  if (warnings.length === 0) return json(status, body, all);
+  const response_metadata = { ...(body.response_metadata as Fields | undefined), warnings };
+  return json(status, { ...body, warning: warnings.join(), response_metadata }, all);
+}
+
+/** A client that came by base URL may have no proxy, so its links to files must lead back the same way. */
+function withLocalLinks(answer: Reply, origin: string): Reply {
+  const links = new RegExp(`("(?:upload_url|url_private|url_private_download)":")${FILE_HOST}`, "g");
+  return { ...answer, body: String(answer.body).replace(links, (_link, key: string) => key + origin) };
+}
+
+export function answerMethod(request: Request, door: Door, method: Method): Reply {
+  const body = bodyOf(request);
+  const { actor, refusal } = admit(door, tokenOf(request, body, door), method);
+  const input = inputOf(request, body, method, door);
+  const result = door.call(method, actor ? { ...input, actor } : input, refusal);
+  const answer = reply(request, { ok: true, ...result }, 200, {
+    "x-oauth-scopes": [...botScopes(door.tables), ...(actor ? ["search:read"] : [])].join(),
+    ...(method.scopes ? { "x-accepted-oauth-scopes": method.scopes.join() } : {}),
+  });
+  return request.host === undefined ? withLocalLinks(answer, request.origin) : answer;
 }
 
 const INVALID: Record<string, string> = {
   blocks: "invalid_blocks_format",
   attachments: "invalid_attachments",
   metadata: "invalid_metadata_format",
+  chunks: "invalid_chunks",
+  profile: "invalid_profile",
 };
 
-export function refuse(failure: Failure, request: Request): Reply {
+function invalidCode(field = ""): string {
+  const [argument = "", inside] = field.split(".");
+  if (argument === "blocks" && inside !== undefined) return "invalid_blocks";
+  return INVALID[argument] ?? "invalid_arguments";
+}
+
+export function refuseMethod(failure: Failure, request: Request): Reply {
   const { status, code, message } = failure;
   const explained = message === undefined ? {} : { response_metadata: { messages: [`[ERROR] ${message}`] } };
   const failed = (error: string, httpStatus = 200, extra: Fields = {}): Reply =>
@@ -76,9 +121,9 @@ export function refuse(failure: Failure, request: Request): Reply {
     );
   switch (failure.reason) {
     case "refused":
-      return failed(code ?? "fatal_error");
+      return failed(code ?? "fatal_error", 200, failure.details as Fields | undefined);
     case "invalid":
-      return failed(INVALID[failure.field ?? ""] ?? "invalid_arguments");
+      return failed(invalidCode(failure.field));
     case "unsupported":
       // A 200, since the Node SDK would retry any other status for half an hour.
       return failed("unknown_method", 200, { req_method: request.path.replace(/^\/api\//, "") });

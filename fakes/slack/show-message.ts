@@ -1,0 +1,52 @@
+import type { Fields } from "../../world/entry.ts";
+import type { Tables } from "../../world/table.ts";
+import { files, showFile } from "./file-rows.ts";
+import { richTextOf } from "./rich-text.ts";
+import { APP, botId, isReply, type Message, messageAt, TEAM } from "./tables.ts";
+import { BOT_PROFILE } from "./workspace.ts";
+
+export function permalinkOf(message: Message): string {
+  const thread = isReply(message) ? `?thread_ts=${message.thread_ts}&cid=${message.channel}` : "";
+  return `${TEAM.url}archives/${message.channel}/p${message.ts.replace(".", "")}${thread}`;
+}
+
+function showAttached(tables: Tables, id: string): Fields {
+  const file = tables.get(files, id);
+  return file?.stage === "complete" ? showFile(tables, file) : { id, mode: "tombstone" };
+}
+
+/** With its text and blocks as they were sent, which is how the state shows it. */
+export function showAsSent(tables: Tables, message: Message): Fields {
+  const { channel, rewritten: _rewritten, hidden: _hidden, origin, stream, file_ids, ...fields } = message;
+  const shown: Fields = { type: "message", team: TEAM.id };
+  // As recorded, a bot's post has no subtype, whatever the documentation's example shows.
+  if (message.user === botId(tables) && origin !== "slack")
+    Object.assign(shown, { bot_id: APP.botId, app_id: APP.id, bot_profile: BOT_PROFILE });
+  Object.assign(shown, fields);
+  if (message.reply_users)
+    Object.assign(shown, { reply_users_count: message.reply_users.length, subscribed: false, is_locked: false });
+  if (message.pinned_info) shown.pinned_to = [channel];
+  if (file_ids) shown.files = file_ids.map((id) => showAttached(tables, id));
+  if (stream) shown.streaming_state = "in_progress";
+  return shown;
+}
+
+/** As Slack gives it. Without `withPayload`, metadata shows only its type. */
+export function showMessage(tables: Tables, message: Message, withPayload = true): Fields {
+  const { rewritten, metadata, attachments, origin } = message;
+  const shown = showAsSent(tables, message);
+  const text = rewritten?.text ?? message.text;
+  shown.text = text;
+  if (message.blocks?.length) shown.blocks = rewritten?.blocks ?? message.blocks;
+  else if (text && origin !== "slack") shown.blocks = [richTextOf(text, message.ts)];
+  if (attachments) shown.attachments = attachments.map((one, index) => ({ id: index + 1, ...(one as Fields) }));
+  if (metadata && !withPayload) shown.metadata = { event_type: metadata.event_type };
+  if (message.subtype === "thread_broadcast" && isReply(message)) {
+    const root = messageAt(tables, message.channel, message.thread_ts);
+    if (root) shown.root = showMessage(tables, root, withPayload);
+  }
+  if (origin !== "webhook") return shown;
+  // A webhook's post has a subtype and no user (from memory).
+  const { user: _user, bot_profile: _profile, ...anonymous } = shown;
+  return { subtype: "bot_message", ...anonymous };
+}

@@ -1,0 +1,36 @@
+// Whose token a request carries, and whether it may call a method.
+import type { Refusal } from "../../world/failure.ts";
+import type { Door } from "../service.ts";
+import { slackError } from "./arguments.ts";
+import type { Method } from "./method.ts";
+import { tokenOwner } from "./people.ts";
+import { botScopes } from "./scopes.ts";
+
+export const BOT_TOKEN = "xoxb-faultgate-dummy";
+export const USER_TOKEN = "xoxp-faultgate-dummy";
+export const APP_TOKEN = "xapp-faultgate-dummy";
+
+export interface Admission {
+  /** The user whose token it is, unless it is the bot's. */
+  actor?: string;
+  refusal?: Refusal;
+}
+
+export function admit(
+  door: Door,
+  token: string | undefined,
+  method: Pick<Method, "token" | "scopes">,
+): Admission {
+  if (method.token === "none") return {};
+  if (door.auth === "strict" && ![BOT_TOKEN, USER_TOKEN, APP_TOKEN].includes(token ?? ""))
+    return { refusal: slackError(token ? "invalid_auth" : "not_authed") };
+  const kind = /^(?:xoxe\.)?(xoxb|xoxp|xapp)-/.exec(token ?? "")?.[1];
+  if (kind === "xapp" || (kind === "xoxb" && method.token === "user"))
+    return { refusal: slackError("not_allowed_token_type") };
+  if (kind === "xoxp" || method.token === "user") return { actor: tokenOwner(door.tables) };
+
+  const provided = botScopes(door.tables);
+  if (!method.scopes || method.scopes.some((scope) => provided.includes(scope))) return {};
+  const details = { needed: method.scopes.join(), provided: provided.join() };
+  return { refusal: slackError("missing_scope", { details }) };
+}
