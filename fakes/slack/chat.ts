@@ -1,145 +1,124 @@
+// Posting a message, for everyone or for one user.
 import { z } from "zod";
 import { defineEffect } from "../../world/effect.ts";
 import type { Tx } from "../../world/transaction.ts";
 import { withoutUndefined } from "../seeding.ts";
-import { defineOperation } from "../service.ts";
-import { channelById, directChannel, findChannel, joined } from "./channels.ts";
-import { content, post, posted, showMessage, wordsOf } from "./messages.ts";
-import { type Channel, messageAt, messages, tsAt, users } from "./tables.ts";
-import { actorId } from "./users.ts";
-import { flag, slackError, structured } from "./wire.ts";
+import { destination, isMember, knownMessage, visibleChannel, withChannelId } from "./access.ts";
+import { slackError, textual } from "./arguments.ts";
+import {
+  ADVISED_TEXT,
+  authorFields,
+  authorOf,
+  CONTENT_UNVERIFIED,
+  checkedContent,
+  contentFields,
+  threadFields,
+} from "./content.ts";
+import { hasReplied, post, posted, store } from "./messages.ts";
+import { defineMethod } from "./method.ts";
+import { userById } from "./people.ts";
+import { WRITE_CHAT } from "./scopes.ts";
+import { permalinkOf, showMessage } from "./show-message.ts";
+import { type Channel, messageAt } from "./tables.ts";
+import { content, conversationsOf, place, placeOf, wordsOf } from "./words.ts";
 
-const MAX_BLOCKS = 50;
-const MAX_POSTED_TEXT = 40_000;
-const MAX_UPDATED_TEXT = 4000;
-
-const contentFields = {
-  text: z.union([z.string(), z.number()]).transform(String).optional(),
-  markdown_text: z.string().optional(),
-  blocks: structured(z.array(z.looseObject({ type: z.string() }))),
-  attachments: structured(z.array(z.unknown())),
-  metadata: structured(z.record(z.string(), z.unknown())),
-};
-type Content = z.output<z.ZodObject<typeof contentFields>>;
-
-function checked({
-  text,
-  markdown_text,
-  blocks,
-  attachments,
-  metadata,
-}: Content): z.output<z.ZodObject<typeof content>> {
-  if (markdown_text && (text || blocks)) throw slackError("markdown_text_conflict");
-  if (!text && !markdown_text && !blocks?.length && !attachments?.length) throw slackError("no_text");
-  if (blocks && blocks.length > MAX_BLOCKS) throw slackError("invalid_blocks");
-  return withoutUndefined({ text: text || markdown_text || "", blocks, attachments, metadata });
-}
-
-function writable(tx: Tx, found: Channel | undefined): Channel {
-  const channel = joined(tx, found);
-  if (channel.is_archived) throw slackError("is_archived");
-  return channel;
-}
-
-const postMessage = defineOperation({
-  id: "slack.chat.postMessage",
+const postMessage = defineMethod({
+  name: "chat.postMessage",
   tool: "slack_post_message",
-  writes: true,
+  scopes: WRITE_CHAT,
   target: ["channel", "thread_ts"],
   effects: [posted],
-  input: z.object({
+  unverified: [
+    ...CONTENT_UNVERIFIED,
+    "client_msg_id prevents no duplicate. Slack documents no such use, but its errors hint at one.",
+    "A thread_ts that names a reply joins the root's thread, and one that names nothing posts to the channel.",
+    "Text over 4,000 characters stays one message, which Slack may split.",
+  ],
+  input: {
     channel: z.string(),
     ...contentFields,
-    thread_ts: z.coerce.string().optional(),
-    reply_broadcast: flag,
-    username: z.string().optional(),
-  }),
-  canonical: (tables, input) => ({
-    ...input,
-    channel: findChannel(tables, input.channel)?.id ?? input.channel,
-  }),
-  run(tx, { channel: reference, thread_ts, reply_broadcast, username, ...input }) {
-    const found = tx.get(users, reference) ? directChannel(tx, reference) : findChannel(tx, reference);
-    // What would have been posted there is no effect, so no check sees it.
-    if (!found)
-      tx.warn(`Slack refused a post to "${reference}", which is not a channel or a user in the seed`);
-    const channel = writable(tx, found);
-    const sent = checked(input);
-    const text = sent.text.slice(0, MAX_POSTED_TEXT);
+    ...threadFields,
+    ...authorFields,
+    client_msg_id: textual.optional(),
+  },
+  canonical: withChannelId,
+  run(tx, input, me) {
+    const channel = destination(tx, input.channel, me);
+    const sent = checkedContent(tx, input);
+    const { thread_ts, reply_broadcast, client_msg_id } = input;
+    if (client_msg_id)
+      tx.warn("Slack's chat.postMessage was sent a client_msg_id, which does not deduplicate: a retry posts again");
+    if ((input.text?.length ?? 0) > ADVISED_TEXT)
+      tx.warn("a Slack post of over 4,000 characters was kept as one message; Slack may split it, and cuts it at 40,000");
     const message = post(tx, channel, {
       ...sent,
-      text,
-      user: actorId(tx),
+      ...authorOf(tx, input, me),
+      user: me,
       thread_ts,
       reply_broadcast,
-      username,
+      linking: input,
+      extra: client_msg_id ? { client_msg_id } : undefined,
     });
     return { channel: channel.id, ts: message.ts, message: showMessage(tx, message) };
   },
 });
 
-const edited = defineEffect({
-  kind: "slack.message.update",
-  data: z.object({ channel: z.string(), ts: z.string(), ...content, previous_text: z.string() }),
-  exempt: ["previous_text"],
+const whispered = defineEffect({
+  kind: "slack.message.ephemeral",
+  data: z.object({
+    ...place,
+    user: z.string(),
+    ...content,
+    thread_ts: z.string().optional(),
+    to_participant: z.boolean(),
+    ts: z.string(),
+  }),
+  generated: ["ts", "metadata"],
   says: wordsOf,
+  // Only its one reader sees it, so it answers nobody else's question.
+  answers: (data) => (data.to_participant ? conversationsOf(data) : []),
 });
 
-const update = defineOperation({
-  id: "slack.chat.update",
-  tool: "slack_update_message",
-  writes: true,
-  target: ["channel", "ts"],
-  effects: [edited],
-  input: z.object({ channel: z.string(), ts: z.coerce.string(), ...contentFields }),
-  run(tx, { channel: id, ts, ...input }) {
-    const channel = writable(tx, channelById(tx, id));
-    const before = messageAt(tx, channel.id, ts);
-    if (!before) throw slackError("message_not_found");
-    if (tx.by !== "person" && before.user !== actorId(tx)) throw slackError("cant_update_message");
-    const sent = checked(input);
-    if (input.text !== undefined && input.text.length > MAX_UPDATED_TEXT) throw slackError("msg_too_long");
-    // New text with no blocks drops the old blocks (from memory). Metadata stays unless sent, and `{}` clears it.
-    const { blocks, metadata: oldMetadata, ...kept } = before;
-    const metadata = sent.metadata ?? oldMetadata;
-    const message = tx.put(messages, {
-      ...kept,
-      ...(blocks && !sent.text ? { blocks } : {}),
+function isParticipant(tx: Tx, channel: Channel, threadTs: string | undefined, user: string): boolean {
+  const root = threadTs === undefined ? undefined : messageAt(tx, channel.id, threadTs);
+  return root ? root.user === user || hasReplied(tx, root, user) : Boolean(channel.is_im);
+}
+
+const postEphemeral = defineMethod({
+  name: "chat.postEphemeral",
+  scopes: WRITE_CHAT,
+  target: ["channel", "user"],
+  effects: [whispered],
+  unverified: ["The message is in no history, and always reaches its user, who at Slack must be online."],
+  input: { channel: z.string(), user: z.string(), ...contentFields, ...threadFields, ...authorFields },
+  canonical: withChannelId,
+  run(tx, input, me) {
+    const { user } = input;
+    const channel = destination(tx, input.channel, me);
+    if (!userById(tx, user) || !isMember(tx, channel, user)) throw slackError("user_not_in_channel");
+    const sent = checkedContent(tx, input);
+    const { ts, thread_ts } = store(tx, channel, {
       ...sent,
-      metadata: metadata && Object.keys(metadata).length > 0 ? metadata : undefined,
-      edited: { user: before.user, ts: tsAt(tx.now * 1000) },
+      ...authorOf(tx, input, me),
+      user: me,
+      thread_ts: input.thread_ts,
+      extra: { hidden: "ephemeral", recipient: user },
     });
-    tx.emit(edited, { channel: channel.id, ts, ...sent, previous_text: before.text });
-    return { channel: channel.id, ts, text: message.text, message: showMessage(tx, message) };
+    const to_participant = isParticipant(tx, channel, thread_ts, user);
+    tx.emit(whispered, { ...placeOf(channel), user, ...sent, ...withoutUndefined({ thread_ts }), to_participant, ts });
+    return { message_ts: ts };
   },
 });
 
-const reacted = defineEffect({
-  kind: "slack.reaction.add",
-  data: z.object({ channel: z.string(), ts: z.string(), name: z.string() }),
-});
-
-const react = defineOperation({
-  id: "slack.reactions.add",
-  tool: "slack_add_reaction",
-  writes: true,
-  target: ["channel", "timestamp"],
-  effects: [reacted],
-  input: z.object({ channel: z.string(), timestamp: z.coerce.string(), name: z.string() }),
-  run(tx, { channel: id, timestamp, name }) {
-    const channel = writable(tx, channelById(tx, id));
-    const message = messageAt(tx, channel.id, timestamp);
-    if (!message) throw slackError("message_not_found");
-    if (!/^[\w+'-]+(::skin-tone-[2-6])?$/.test(name)) throw slackError("invalid_name");
-    const user = actorId(tx);
-    const reactions = new Map(message.reactions?.map((reaction) => [reaction.name, reaction]));
-    const before = reactions.get(name)?.users ?? [];
-    if (before.includes(user)) throw slackError("already_reacted");
-    reactions.set(name, { name, users: [...before, user], count: before.length + 1 });
-    tx.put(messages, { ...message, reactions: [...reactions.values()] });
-    tx.emit(reacted, { channel: channel.id, ts: timestamp, name });
-    return {};
+const getPermalink = defineMethod({
+  name: "chat.getPermalink",
+  formOnly: true,
+  target: ["channel", "message_ts"],
+  input: { channel: z.string(), message_ts: textual },
+  run(tx, input, me) {
+    const channel = visibleChannel(tx, input.channel, me);
+    return { channel: channel.id, permalink: permalinkOf(knownMessage(tx, channel, input.message_ts)) };
   },
 });
 
-export const chatOperations = [postMessage, update, react];
+export const chatMethods = [postMessage, postEphemeral, getPermalink];

@@ -1,17 +1,20 @@
 import { z } from "zod";
 import type { Fields } from "../../world/entry.ts";
 import type { Tx } from "../../world/transaction.ts";
-import { defineOperation } from "../service.ts";
-import { channelById, joined } from "./channels.ts";
-import { rootOf, showMessage } from "./messages.ts";
-import { pageOf, pagingFields, startOf } from "./paging.ts";
+import { readableChannel } from "./access.ts";
+import { flag, slackError, textual } from "./arguments.ts";
+import { rootOf } from "./messages.ts";
+import { defineMethod } from "./method.ts";
+import { numericStartOf, pageOf, pagingFields, sizeOf } from "./paging.ts";
+import { pinnedIn } from "./pins.ts";
+import { READ_HISTORY } from "./scopes.ts";
+import { readMessage } from "./show-message.ts";
 import { type Message, messages, micros } from "./tables.ts";
-import { flag, slackError } from "./wire.ts";
 
 const fields = {
   channel: z.string(),
-  oldest: z.coerce.string().optional(),
-  latest: z.coerce.string().optional(),
+  oldest: textual.optional(),
+  latest: textual.optional(),
   inclusive: flag,
   include_all_metadata: flag,
   ...pagingFields,
@@ -39,52 +42,55 @@ function* within(rows: Iterable<Message>, [from, to]: [number, number]): Iterabl
 function answer(
   tx: Tx,
   input: Reading,
-  rows: Iterable<Message>,
-  limit: number,
-  leading: Message[] = [],
+  me: string,
+  { rows, size, leading = [] }: { rows: Iterable<Message>; size: number; leading?: Message[] },
 ): Fields {
-  const page = pageOf(rows, limit, (message) => `next_ts:${micros(message.ts)}`);
+  const page = pageOf(tx, rows, size, (message) => `next_ts:${micros(message.ts)}`);
   return {
-    messages: [...leading, ...page.rows].map((message) =>
-      showMessage(tx, message, input.include_all_metadata ?? false),
-    ),
-    has_more: page.next_cursor !== "",
+    messages: [...leading, ...page.rows].map((one) => readMessage(tx, one, me, input.include_all_metadata)),
+    has_more: page.response_metadata.next_cursor !== "",
     // Slack leaves this out on the last page (from memory). An empty cursor is the form that every client survives.
-    response_metadata: { next_cursor: page.next_cursor },
+    response_metadata: page.response_metadata,
   };
 }
 
-const history = defineOperation({
-  id: "slack.conversations.history",
+const history = defineMethod({
+  name: "conversations.history",
   tool: "slack_get_history",
-  writes: false,
+  scopes: READ_HISTORY,
   target: ["channel"],
-  input: z.object(fields),
-  run(tx, input) {
-    const { id } = joined(tx, channelById(tx, input.channel));
+  unverified: [
+    "The last page has an empty next_cursor, which Slack may leave out.",
+    "With oldest alone, the first page is still the newest messages.",
+  ],
+  input: fields,
+  run(tx, input, me) {
+    const { id } = readableChannel(tx, input.channel, me);
     const span = spanOf(input);
-    const start = Number(startOf(input.cursor, "next_ts") ?? span[1]);
+    const start = Math.min(numericStartOf(input.cursor, "next_ts") ?? span[1], span[1]);
     const rows = tx.scan(messages, "history", { prefix: [id], after: [id, start + 1], reverse: true });
-    return { ...answer(tx, input, within(rows, span), input.limit || 100), pin_count: 0 };
+    const page = answer(tx, input, me, { rows: within(rows, span), size: sizeOf(input.limit, 100, 999) });
+    return { ...page, pin_count: pinnedIn(tx, id).length };
   },
 });
 
-const replies = defineOperation({
-  id: "slack.conversations.replies",
+const replies = defineMethod({
+  name: "conversations.replies",
   tool: "slack_get_thread",
-  writes: false,
+  scopes: READ_HISTORY,
+  formOnly: true,
   target: ["channel", "ts"],
-  input: z.object({ ...fields, ts: z.coerce.string() }),
-  run(tx, input) {
-    const { id } = joined(tx, channelById(tx, input.channel));
+  unverified: ["The parent leads every page.", "The ts of a reply gives its whole thread."],
+  input: { ...fields, ts: textual },
+  run(tx, input, me) {
+    const { id } = readableChannel(tx, input.channel, me);
     const root = rootOf(tx, id, input.ts);
     if (!root) throw slackError("thread_not_found");
     const span = spanOf(input);
-    const start = Number(startOf(input.cursor, "next_ts") ?? span[0]);
+    const start = Math.max(numericStartOf(input.cursor, "next_ts") ?? 0, span[0]);
     const rows = tx.scan(messages, "replies", { prefix: [id, root.ts], after: [id, root.ts, start - 1] });
-    // That the parent leads every page is from memory, not verified.
-    return answer(tx, input, within(rows, span), input.limit || 1000, [root]);
+    return answer(tx, input, me, { rows: within(rows, span), size: sizeOf(input.limit, 1000), leading: [root] });
   },
 });
 
-export const historyOperations = [history, replies];
+export const historyMethods = [history, replies];

@@ -19,7 +19,7 @@ import {
   micros,
   tsAt,
 } from "./tables.ts";
-import { type Content, content, conversationsOf, place, placeOf, wordsOf } from "./words.ts";
+import { type Content, content, conversationsOf, messageName, place, placeOf, wordsOf } from "./words.ts";
 
 const MAX_STORED_TEXT = 40_000;
 
@@ -38,6 +38,17 @@ export const posted = defineEffect({
   exempt: ["files.*.sha256"],
   says: wordsOf,
   answers: conversationsOf,
+});
+
+export const edited = defineEffect({
+  kind: "slack.message.update",
+  data: z.object({ channel: z.string(), ts: z.string(), ...content, previous_text: z.string() }),
+  exempt: ["previous_text"],
+  says: wordsOf,
+  revises: ({ channel, ts, text, previous_text }) => ({
+    record: messageName(channel, ts),
+    changes: { text: { from: previous_text, to: text } },
+  }),
 });
 
 export interface Draft extends Content {

@@ -1,5 +1,7 @@
 import type { Fields } from "../../world/entry.ts";
 import type { Tables } from "../../world/table.ts";
+import type { Tx } from "../../world/transaction.ts";
+import { messageName } from "./words.ts";
 import { files, showFile } from "./file-rows.ts";
 import { richTextOf } from "./rich-text.ts";
 import { APP, botId, isReply, type Message, messageAt, TEAM } from "./tables.ts";
@@ -49,4 +51,10 @@ export function showMessage(tables: Tables, message: Message, withPayload = true
   // A webhook's post has a subtype and no user (from memory).
   const { user: _user, bot_profile: _profile, ...anonymous } = shown;
   return { subtype: "bot_message", ...anonymous };
+}
+
+/** Only its author can change a message, so no other read matters to `no_lost_updates`. */
+export function readMessage(tx: Tx, message: Message, me: string, withPayload = false): Fields {
+  if (message.user === me) tx.noteRead(messageName(message.channel, message.ts));
+  return showMessage(tx, message, withPayload);
 }

@@ -1,0 +1,76 @@
+import { z } from "zod";
+import { defineEffect } from "../../world/effect.ts";
+import type { Tables } from "../../world/table.ts";
+import type { Tx } from "../../world/transaction.ts";
+import { readableChannel } from "./access.ts";
+import { slackError } from "./arguments.ts";
+import { defineMethod, repeatable } from "./method.ts";
+import { itemFields, itemOf } from "./reactions.ts";
+import { permalinkOf, readMessage } from "./show-message.ts";
+import { type Message, messages, secondsNow } from "./tables.ts";
+
+const MAX_PINS = 100;
+
+/** The latest first. */
+export function pinnedIn(tables: Tables, channel: string): Message[] {
+  return [...tables.scan(messages, "pinned", { prefix: [channel], reverse: true })];
+}
+
+export function pin(tx: Tx, message: Message, by: string): void {
+  const pinned_info = { channel: message.channel, pinned_by: by, pinned_ts: secondsNow(tx) };
+  tx.put(messages, { ...message, pinned_info });
+}
+
+const item = { data: z.object({ channel: z.string(), ts: z.string() }), revises: repeatable };
+const pinned = defineEffect({ kind: "slack.pin.add", ...item });
+const unpinned = defineEffect({ kind: "slack.pin.remove", ...item });
+
+const add = defineMethod({
+  name: "pins.add",
+  scopes: ["pins:write"],
+  target: ["channel", "timestamp"],
+  effects: [pinned],
+  unverified: ["The limit of 100 pins in a channel is from memory."],
+  input: itemFields,
+  run(tx, input, me) {
+    const message = itemOf(tx, input, me);
+    if (message.pinned_info) throw slackError("already_pinned");
+    if (pinnedIn(tx, message.channel).length >= MAX_PINS) throw slackError("too_many_pins");
+    pin(tx, message, me);
+    tx.emit(pinned, { channel: message.channel, ts: message.ts });
+    return {};
+  },
+});
+
+const remove = defineMethod({
+  name: "pins.remove",
+  scopes: ["pins:write"],
+  target: ["channel", "timestamp"],
+  effects: [unpinned],
+  input: itemFields,
+  run(tx, input, me) {
+    const { pinned_info, ...message } = itemOf(tx, input, me);
+    if (!pinned_info) throw slackError("no_pin");
+    tx.put(messages, message);
+    tx.emit(unpinned, { channel: message.channel, ts: message.ts });
+    return {};
+  },
+});
+
+const list = defineMethod({
+  name: "pins.list",
+  scopes: ["pins:read"],
+  target: ["channel"],
+  input: { channel: z.string() },
+  run: (tx, { channel }, me) => ({
+    items: pinnedIn(tx, readableChannel(tx, channel, me).id).map((message) => ({
+      type: "message",
+      channel,
+      created: message.pinned_info?.pinned_ts,
+      created_by: message.pinned_info?.pinned_by,
+      message: { ...readMessage(tx, message, me), permalink: permalinkOf(message) },
+    })),
+  }),
+});
+
+export const pinMethods = [add, remove, list];
