@@ -8,7 +8,7 @@ import type { Tx } from "../../world/transaction.ts";
 import { withoutUndefined } from "../seeding.ts";
 import { isPublic, isVisible } from "./access.ts";
 import { slackError } from "./arguments.ts";
-import { type Channel, channels, messageAt, newId, secondsNow, TEAM } from "./tables.ts";
+import { type Channel, channels, type Message, messageAt, newId, secondsNow, TEAM } from "./tables.ts";
 
 export const FILE_HOST = "https://files.slack.com";
 
@@ -42,6 +42,12 @@ export function addFile(tx: Tx, fields: Partial<SlackFile> & Pick<SlackFile, "na
   const { id = newId(tx, "F"), title = fields.name, stage = "reserved" } = fields;
   const position = tx.next("slack.files");
   return tx.put(files, { ...fields, id, title, stage, position, created: secondsNow(tx), shares: [] });
+}
+
+export function recordShare(tx: Tx, { channel, ts, thread_ts, file_ids = [] }: Message): void {
+  const share = { channel, ts, ...withoutUndefined({ thread_ts }) };
+  for (const file of file_ids.flatMap((id) => tx.get(files, id) ?? []))
+    tx.put(files, { ...file, shares: [...file.shares, share] });
 }
 
 export function bytesOf(tables: Tables, id: string): Buffer {

@@ -55,17 +55,16 @@ export interface NumberedPage<Row> {
   paging: { count: number; total: number; page: number; pages: number };
 }
 
-/** The older style, which search and `files.list` use. It reads `rows` only as far as the page. */
+/** The older style, which search and `files.list` use. */
 export function numberedPage<Row>(
   tx: Tx,
-  rows: Iterable<Row>,
-  total: number,
+  rows: readonly Row[],
   wanted: { count: number; page?: number },
 ): NumberedPage<Row> {
   const count = tx.pageSize(wanted.count, { byOffset: true });
   const page = wanted.page || 1;
   return {
-    rows: take(rows, page * count).slice((page - 1) * count),
-    paging: { count, total, page, pages: Math.ceil(total / count) },
+    rows: rows.slice((page - 1) * count, page * count),
+    paging: { count, total: rows.length, page, pages: Math.ceil(rows.length / count) },
   };
 }
