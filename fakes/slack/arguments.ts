@@ -1,14 +1,17 @@
 // The kinds of argument that methods take. In a form, every one of them arrives as text.
 import { z } from "zod";
 import type { Fields } from "../../world/entry.ts";
-import { Refusal } from "../../world/failure.ts";
+import { type Failure, Refusal } from "../../world/failure.ts";
 
 export const flag = z
   .union([z.boolean(), z.stringbool(), z.number().transform(Boolean), z.literal("").transform(Boolean)])
   .optional();
 
 /** Text that JSON may carry as a number, such as a `ts`. */
-export const textual = z.preprocess((value) => (typeof value === "number" ? String(value) : value), z.string());
+export const textual = z.preprocess(
+  (value) => (typeof value === "number" ? String(value) : value),
+  z.string(),
+);
 
 export const whole = z.coerce.number().int().min(0).optional();
 
@@ -36,6 +39,12 @@ export const list = z.preprocess((value) => {
 }, z.array(z.string()));
 
 /** `message` goes into `response_metadata.messages`, and `details` beside `error`. */
-export function slackError(code: string, more: { message?: string; details?: Fields } = {}): Refusal {
-  return new Refusal({ reason: "refused", code, ...more });
+export function slackError(
+  code: string,
+  more: Pick<Failure, "message" | "conflict"> & { details?: Fields } = {},
+): Refusal {
+  const refusal = new Refusal({ reason: "refused", code, ...more });
+  // This is what the journal records, and a report is searched by Slack's code.
+  if (more.message) refusal.message = `${code}: ${more.message}`;
+  return refusal;
 }

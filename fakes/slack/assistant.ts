@@ -44,7 +44,9 @@ const setStatus = defineMethod({
   scopes: [...SCOPES, ...WRITE_CHAT],
   target: ["channel_id", "thread_ts"],
   effects: [statusSet],
-  unverified: ["A status stays until the bot replies or clears it. At Slack it also lapses after two minutes."],
+  unverified: [
+    "A status stays until the bot replies or clears it. At Slack it also lapses after two minutes.",
+  ],
   input: {
     channel_id: z.string(),
     thread_ts: textual,
@@ -54,7 +56,9 @@ const setStatus = defineMethod({
   },
   run(tx, { status, loading_messages = [], ...input }, me) {
     if (loading_messages.length > MAX_LOADING_MESSAGES)
-      throw slackError("invalid_arguments", { message: "no more than 10 items allowed [json-pointer:/loading_messages]" });
+      throw slackError("invalid_arguments", {
+        message: "no more than 10 items allowed [json-pointer:/loading_messages]",
+      });
     tx.emit(statusSet, { ...set(tx, input, me, { status, loading_messages }), status, loading_messages });
     return {};
   },
@@ -101,7 +105,8 @@ const setPrompts = defineMethod({
     title: z.string().optional(),
   },
   run(tx, { prompts, title, ...input }, me) {
-    if (prompts.length > MAX_PROMPTS) tx.warn("Slack was sent more than four suggested prompts, which it may refuse");
+    if (prompts.length > MAX_PROMPTS)
+      tx.warn("Slack was sent more than four suggested prompts, which it may refuse");
     const where = set(tx, input, me, { prompts, prompts_title: title ?? "" });
     tx.emit(promptsSet, { ...where, prompts, ...withoutUndefined({ title }) });
     return {};

@@ -22,7 +22,10 @@ export const image = shape(
   { oneOf: ["image_url", "slack_file"] },
 );
 
-const confirm = shape({ text: anyText(300) }, { title: plainText(100), confirm: plainText(30), deny: plainText(30) });
+const confirm = shape(
+  { text: anyText(300) },
+  { title: plainText(100), confirm: plainText(30), deny: plainText(30) },
+);
 const common = { action_id: chars(255, 0), confirm, placeholder: plainText(150) };
 const field = shape({}, common);
 const option = shape({ text: anyText(75), value: chars(150) }, { description: anyText(75) });
@@ -47,7 +50,10 @@ const INTERACTIVE: Record<string, Rule> = {
   number_input: shape({ is_decimal_allowed: anything }, common),
   ...Object.fromEntries(
     [
-      ...["users", "conversations", "channels", "external"].flatMap((of) => [`${of}_select`, `multi_${of}_select`]),
+      ...["users", "conversations", "channels", "external"].flatMap((of) => [
+        `${of}_select`,
+        `multi_${of}_select`,
+      ]),
       ...["plain_text", "email_text", "url_text", "rich_text", "file"].map((of) => `${of}_input`),
       ...["datepicker", "datetimepicker", "timepicker", "workflow_button", "feedback_buttons", "icon_button"],
     ].map((type) => [type, field]),

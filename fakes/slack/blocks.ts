@@ -22,7 +22,9 @@ const block = all(
     input: shape({ label: plainText(2000), element: interactive }, { hint: plainText(2000) }),
     image,
     markdown: shape({ text: chars(ANY_NUMBER) }),
-    rich_text: shape({ elements: items(shape({ type: anything, elements: anything }), ANY_NUMBER, { least: 0 }) }),
+    rich_text: shape({
+      elements: items(shape({ type: anything, elements: anything }), ANY_NUMBER, { least: 0 }),
+    }),
     table: shape({ rows: items(items(anything, 20), 100) }),
     video: shape({ video_url: anything, thumbnail_url: anything, alt_text: anything, title: plainText(200) }),
     file: shape({ external_id: anything, source: anything }),
@@ -40,7 +42,11 @@ export const messageBlocks = items(block, 50, { least: 0, distinct: "block_id" }
 export const attachment = shape({}, { blocks: messageBlocks });
 
 const inView = { blocks: items(block, 100, { least: 0, distinct: "block_id" }) };
-const aboutView = { private_metadata: chars(3000, 0), callback_id: chars(255, 0), external_id: chars(255, 0) };
+const aboutView = {
+  private_metadata: chars(3000, 0),
+  callback_id: chars(255, 0),
+  external_id: chars(255, 0),
+};
 const label = plainText(24);
 
 export const VIEWS = {

@@ -38,7 +38,11 @@ export function bookmarksIn(tables: Tables, channel: string): Bookmark[] {
 
 export function addBookmark(
   tx: Tx,
-  { id = newId(tx, "Bk"), emoji = "", ...fields }: Pick<Bookmark, "channel_id" | "title" | "link"> & Partial<Bookmark>,
+  {
+    id = newId(tx, "Bk"),
+    emoji = "",
+    ...fields
+  }: Pick<Bookmark, "channel_id" | "title" | "link"> & Partial<Bookmark>,
   by: string,
 ): Bookmark {
   const stamps = { date_created: secondsNow(tx), date_updated: 0, last_updated_by_user_id: by };

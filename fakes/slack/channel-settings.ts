@@ -16,11 +16,11 @@ import {
 import { flag, slackError, textual } from "./arguments.ts";
 import { settingsName, showChannel } from "./channels.ts";
 import { announce } from "./messages.ts";
-import { place, placeOf } from "./words.ts";
 import { defineMethod, type Method, repeatable } from "./method.ts";
 import { userById } from "./people.ts";
 import { MANAGE_CHANNELS } from "./scopes.ts";
 import { type Channel, channels, secondsNow } from "./tables.ts";
+import { place, placeOf } from "./words.ts";
 
 const MAX_NAME = 80;
 const MAX_TOPIC = 250;
@@ -73,7 +73,11 @@ const updated = defineEffect({
 function revise(tx: Tx, before: Channel, fields: Partial<Channel>): Channel {
   const after = tx.put(channels, { ...before, ...fields });
   const blank = { topic: "", purpose: "" };
-  const changes = changesBetween({ ...blank, ...before }, { ...blank, ...after }, ["name", "topic", "purpose"]);
+  const changes = changesBetween({ ...blank, ...before }, { ...blank, ...after }, [
+    "name",
+    "topic",
+    "purpose",
+  ]);
   tx.emit(updated, { ...placeOf(after), changes });
   return after;
 }
@@ -119,7 +123,11 @@ function setter(name: string, field: "topic" | "purpose"): Method {
 }
 
 const archived = defineEffect({ kind: "slack.channel.archive", data: z.object(place), revises: repeatable });
-const restored = defineEffect({ kind: "slack.channel.unarchive", data: z.object(place), revises: repeatable });
+const restored = defineEffect({
+  kind: "slack.channel.unarchive",
+  data: z.object(place),
+  revises: repeatable,
+});
 
 const archive = defineMethod({
   name: "conversations.archive",

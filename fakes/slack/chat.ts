@@ -47,9 +47,13 @@ const postMessage = defineMethod({
     const sent = checkedContent(tx, input);
     const { thread_ts, reply_broadcast, client_msg_id } = input;
     if (client_msg_id)
-      tx.warn("Slack's chat.postMessage was sent a client_msg_id, which does not deduplicate: a retry posts again");
+      tx.warn(
+        "Slack's chat.postMessage was sent a client_msg_id, which does not deduplicate: a retry posts again",
+      );
     if ((input.text?.length ?? 0) > ADVISED_TEXT)
-      tx.warn("a Slack post of over 4,000 characters was kept as one message; Slack may split it, and cuts it at 40,000");
+      tx.warn(
+        "a Slack post of over 4,000 characters was kept as one message; Slack may split it, and cuts it at 40,000",
+      );
     const message = post(tx, channel, {
       ...sent,
       ...authorOf(tx, input, me),
@@ -105,7 +109,14 @@ const postEphemeral = defineMethod({
       extra: { hidden: "ephemeral", recipient: user },
     });
     const to_participant = isParticipant(tx, channel, thread_ts, user);
-    tx.emit(whispered, { ...placeOf(channel), user, ...sent, ...withoutUndefined({ thread_ts }), to_participant, ts });
+    tx.emit(whispered, {
+      ...placeOf(channel),
+      user,
+      ...sent,
+      ...withoutUndefined({ thread_ts }),
+      to_participant,
+      ts,
+    });
     return { message_ts: ts };
   },
 });

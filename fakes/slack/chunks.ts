@@ -18,7 +18,10 @@ const chunk = z.discriminatedUnion("type", [
 ]);
 type Chunk = z.output<typeof chunk>;
 
-export const partFields = { markdown_text: z.string().optional(), chunks: structured(z.array(chunk).optional()) };
+export const partFields = {
+  markdown_text: z.string().optional(),
+  chunks: structured(z.array(chunk).optional()),
+};
 
 export interface Part {
   added: string;
@@ -26,7 +29,10 @@ export interface Part {
   chunks: Chunk[];
 }
 
-export function partOf(tx: Tx, { markdown_text = "", chunks = [] }: z.output<z.ZodObject<typeof partFields>>): Part {
+export function partOf(
+  tx: Tx,
+  { markdown_text = "", chunks = [] }: z.output<z.ZodObject<typeof partFields>>,
+): Part {
   const texts = [markdown_text, ...chunks.map((one) => (one.type === "markdown_text" ? one.text : ""))];
   if (texts.some((text) => text.length > MAX_MARKDOWN)) throw slackError("msg_too_long");
   for (const one of chunks) if (one.type === "blocks") checkBlocks(tx, one.blocks);

@@ -26,7 +26,9 @@ const update = defineMethod({
   scopes: WRITE_CHAT,
   target: ["channel", "ts"],
   effects: [edited],
-  unverified: ["New text with no blocks drops the old blocks, and new blocks with no text drop the old text."],
+  unverified: [
+    "New text with no blocks drops the old blocks, and new blocks with no text drop the old text.",
+  ],
   input: { channel: z.string(), ts: textual, ...contentFields, reply_broadcast: flag },
   run(tx, input, me) {
     const channel = chatChannel(tx, input.channel, me);

@@ -15,8 +15,7 @@ const NAMES = `
   ➡arrow_right ⬅arrow_left ⬆arrow_up ⬇arrow_down 🔄arrows_counterclockwise 🔁repeat ➕heavy_plus_sign ☕coffee`;
 
 const SKIN_TONES = [..."🏻🏼🏽🏾🏿"];
-const ONE =
-  "(?:\\p{Emoji_Presentation}|\\p{Extended_Pictographic}(?=\\uFE0F))\\uFE0F?\\p{Emoji_Modifier}?";
+const ONE = "(?:\\p{Emoji_Presentation}|\\p{Extended_Pictographic}(?=\\uFE0F))\\uFE0F?\\p{Emoji_Modifier}?";
 
 let known: { names: Map<string, string>; pattern: RegExp } | undefined;
 

@@ -25,7 +25,8 @@ export function answerUpload(request: Request, door: Door, file: string): Reply 
 export function answerDownload(request: Request, door: Door, file: string): Reply {
   const token = credentialOf(request, "Bearer");
   const { actor, refusal } = admit(door, token, { scopes: ["files:read"] });
-  if (!token && !refusal) door.warn("a Slack file was fetched with no Bearer token, which Slack does not allow");
+  if (!token && !refusal)
+    door.warn("a Slack file was fetched with no Bearer token, which Slack does not allow");
   const { mimetype, base64 } = door.call(download, actor ? { file, actor } : { file }, refusal);
   return { status: 200, headers: { "content-type": mimetype }, body: Buffer.from(base64, "base64") };
 }

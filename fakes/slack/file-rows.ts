@@ -38,7 +38,10 @@ export const fileContents: Table<{ id: string; base64: string }> = {
   key: (row) => row.id,
 };
 
-export function addFile(tx: Tx, fields: Partial<SlackFile> & Pick<SlackFile, "name" | "user" | "size">): SlackFile {
+export function addFile(
+  tx: Tx,
+  fields: Partial<SlackFile> & Pick<SlackFile, "name" | "user" | "size">,
+): SlackFile {
   const { id = newId(tx, "F"), title = fields.name, stage = "reserved" } = fields;
   const position = tx.next("slack.files");
   return tx.put(files, { ...fields, id, title, stage, position, created: secondsNow(tx), shares: [] });
@@ -94,7 +97,10 @@ const KINDS: Record<string, [filetype: string, mimetype: string, pretty: string]
   jpeg: ["jpg", "image/jpeg", "JPEG"],
 };
 
-export function kindOf({ name, snippet_type }: SlackFile): Record<"filetype" | "mimetype" | "pretty_type" | "mode", string> {
+export function kindOf({
+  name,
+  snippet_type,
+}: SlackFile): Record<"filetype" | "mimetype" | "pretty_type" | "mode", string> {
   const ending = name.replace(/.*\./, "").toLowerCase();
   const known = Object.hasOwn(KINDS, ending) ? KINDS[ending] : undefined;
   const [filetype, mimetype, pretty_type] = snippet_type
@@ -104,7 +110,10 @@ export function kindOf({ name, snippet_type }: SlackFile): Record<"filetype" | "
 }
 
 /** Those whose message is still there. */
-export function sharesOf(tables: Tables, file: SlackFile): { channel: Channel; ts: string; thread_ts?: string }[] {
+export function sharesOf(
+  tables: Tables,
+  file: SlackFile,
+): { channel: Channel; ts: string; thread_ts?: string }[] {
   return file.shares.flatMap((share) => {
     const channel = tables.get(channels, share.channel);
     return channel && messageAt(tables, channel.id, share.ts)?.file_ids ? [{ ...share, channel }] : [];

@@ -5,7 +5,16 @@ import { unsupported } from "../../world/failure.ts";
 import { defineOperation } from "../service.ts";
 import { visibleChannel } from "./access.ts";
 import { list, slackError } from "./arguments.ts";
-import { canSeeFile, fileContents, files, kindOf, knownFile, type SlackFile, sharesOf, showFile } from "./file-rows.ts";
+import {
+  canSeeFile,
+  fileContents,
+  files,
+  kindOf,
+  knownFile,
+  type SlackFile,
+  sharesOf,
+  showFile,
+} from "./file-rows.ts";
 import { defineMethod } from "./method.ts";
 import { numberedFields, numberedPage, pagingFields, sizeOf } from "./paging.ts";
 import { actorId, knownUser, userById } from "./people.ts";
@@ -84,7 +93,8 @@ const remove = defineMethod({
   input: { file: z.string() },
   run(tx, input, me) {
     const file = knownFile(tx, input.file, me);
-    if (file.user !== me && tx.by !== "person" && !userById(tx, me)?.is_admin) throw slackError("cant_delete_file");
+    if (file.user !== me && tx.by !== "person" && !userById(tx, me)?.is_admin)
+      throw slackError("cant_delete_file");
     tx.put(files, { ...file, stage: "deleted" });
     tx.delete(fileContents, file.id);
     tx.emit(deleted, { file: file.id, name: file.name });

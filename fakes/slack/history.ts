@@ -89,7 +89,11 @@ const replies = defineMethod({
     const span = spanOf(input);
     const start = Math.max(numericStartOf(input.cursor, "next_ts") ?? 0, span[0]);
     const rows = tx.scan(messages, "replies", { prefix: [id, root.ts], after: [id, root.ts, start - 1] });
-    return answer(tx, input, me, { rows: within(rows, span), size: sizeOf(input.limit, 1000), leading: [root] });
+    return answer(tx, input, me, {
+      rows: within(rows, span),
+      size: sizeOf(input.limit, 1000),
+      leading: [root],
+    });
   },
 });
 

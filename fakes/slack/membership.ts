@@ -7,11 +7,11 @@ import { flag, list, slackError, textual } from "./arguments.ts";
 import { notDirect } from "./channel-settings.ts";
 import { memberCount, showChannel } from "./channels.ts";
 import { announce } from "./messages.ts";
-import { place, placeOf } from "./words.ts";
 import { defineMethod, repeatable } from "./method.ts";
 import { knownUser, userById } from "./people.ts";
 import { MANAGE_CHANNELS } from "./scopes.ts";
 import { type Channel, channels } from "./tables.ts";
+import { place, placeOf } from "./words.ts";
 
 const MAX_INVITED = 1000;
 

@@ -120,7 +120,12 @@ export function store(tx: Tx, channel: Channel, draft: Draft): Message {
 }
 
 /** The effect has what was sent, whatever Slack made of it. */
-export function emitPost(tx: Tx, channel: Channel, message: Message, sent: Content & Pick<Draft, "files">): void {
+export function emitPost(
+  tx: Tx,
+  channel: Channel,
+  message: Message,
+  sent: Content & Pick<Draft, "files">,
+): void {
   const { text, blocks, attachments, metadata } = sent;
   const { ts, username } = message;
   const files = sent.files?.map((file) => describeFile(tx, file));

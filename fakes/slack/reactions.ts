@@ -24,7 +24,10 @@ export function itemOf(
 }
 
 // Slack refuses the same reaction twice, so a second such effect follows a removal and is no duplicate.
-const reaction = { data: z.object({ channel: z.string(), ts: z.string(), name: z.string() }), revises: repeatable };
+const reaction = {
+  data: z.object({ channel: z.string(), ts: z.string(), name: z.string() }),
+  revises: repeatable,
+};
 const added = defineEffect({ kind: "slack.reaction.add", ...reaction });
 const removed = defineEffect({ kind: "slack.reaction.remove", ...reaction });
 
@@ -33,7 +36,12 @@ function reactorsOf(message: Message, name: string): string[] {
   return message.reactions?.find((one) => one.name === name)?.users ?? [];
 }
 
-function setReactors(tx: Tx, { reactions: before = [], ...message }: Message, name: string, users: string[]): void {
+function setReactors(
+  tx: Tx,
+  { reactions: before = [], ...message }: Message,
+  name: string,
+  users: string[],
+): void {
   const byName = new Map(before.map((one) => [one.name, one]));
   if (users.length > 0) byName.set(name, { name, users, count: users.length });
   else byName.delete(name);
@@ -68,7 +76,12 @@ const remove = defineMethod({
     const message = itemOf(tx, item, me);
     const before = reactorsOf(message, name);
     if (!before.includes(me)) throw slackError("no_reaction");
-    setReactors(tx, message, name, before.filter((user) => user !== me));
+    setReactors(
+      tx,
+      message,
+      name,
+      before.filter((user) => user !== me),
+    );
     tx.emit(removed, { channel: message.channel, ts: message.ts, name });
     return {};
   },

@@ -45,7 +45,8 @@ export const sendScheduled = defineOperation({
     const channel = row && tx.get(channels, row.channel);
     if (!row || !channel) return {};
     tx.delete(scheduled, id);
-    if (channel.is_archived) tx.warn(`the Slack message ${id} fell due in an archived channel, and was dropped`);
+    if (channel.is_archived)
+      tx.warn(`the Slack message ${id} fell due in an archived channel, and was dropped`);
     else post(tx, channel, row.draft);
     return {};
   },
@@ -80,7 +81,9 @@ function dueAround(tx: Tx, channel: string, postAt: number): Scheduled[] {
 }
 
 function isCrowded(times: number[]): boolean {
-  return times.some((from) => times.filter((at) => at >= from && at < from + WINDOW_S).length > MAX_IN_WINDOW);
+  return times.some(
+    (from) => times.filter((at) => at >= from && at < from + WINDOW_S).length > MAX_IN_WINDOW,
+  );
 }
 
 const schedule = defineMethod({
@@ -117,7 +120,13 @@ const schedule = defineMethod({
     const twins = near.filter((row) => wordsOf(row.draft) === wordsOf(sent));
     const first_post_at = twins.sort((a, b) => a.position - b.position)[0]?.post_at ?? post_at;
     const when = { scheduled_message_id: id, post_at };
-    tx.emit(planned, { ...placeOf(channel), ...sent, ...withoutUndefined({ thread_ts }), ...when, first_post_at });
+    tx.emit(planned, {
+      ...placeOf(channel),
+      ...sent,
+      ...withoutUndefined({ thread_ts }),
+      ...when,
+      first_post_at,
+    });
     const { ts: _ts, ...message } = showMessage(tx, { ...sent, channel: channel.id, user: me, ts: id });
     return { channel: channel.id, ...when, message };
   },
@@ -149,7 +158,13 @@ const list = defineMethod({
   },
 });
 
-export function showScheduled({ id, channel, post_at, date_created, draft }: Scheduled): Record<string, unknown> {
+export function showScheduled({
+  id,
+  channel,
+  post_at,
+  date_created,
+  draft,
+}: Scheduled): Record<string, unknown> {
   return { id, channel_id: channel, post_at, date_created, text: draft.text };
 }
 
@@ -168,7 +183,8 @@ const cancel = defineMethod({
   run(tx, { channel: id, scheduled_message_id }, me) {
     const channel = visibleChannel(tx, id, me);
     const row = tx.get(scheduled, scheduled_message_id);
-    if (row?.channel !== channel.id || row.draft.user !== me) throw slackError("invalid_scheduled_message_id");
+    if (row?.channel !== channel.id || row.draft.user !== me)
+      throw slackError("invalid_scheduled_message_id");
     tx.delete(scheduled, row.id);
     tx.emit(cancelled, { ...placeOf(channel), scheduled_message_id });
     return {};

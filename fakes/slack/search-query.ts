@@ -30,7 +30,9 @@ function textTest(term: string): Test {
     const words = wordsOf(message).toLowerCase();
     if (wanted.length === 0) return words.includes(term);
     if (!wanted.every((word) => words.includes(word))) return false;
-    return ` ${tokensOf(words).map((word) => form(word)).join(" ")} `.includes(phrase);
+    return ` ${tokensOf(words)
+      .map((word) => form(word))
+      .join(" ")} `.includes(phrase);
   };
 }
 

@@ -29,7 +29,12 @@ const searchFields = {
 };
 type Search = z.output<z.ZodObject<typeof searchFields>>;
 
-function find(tx: Tx, { query, sort_dir, highlight }: Search, me: string, within: (channel: Channel) => boolean): Hit[] {
+function find(
+  tx: Tx,
+  { query, sort_dir, highlight }: Search,
+  me: string,
+  within: (channel: Channel) => boolean,
+): Hit[] {
   if (!query.trim()) throw slackError("no_query");
   if (highlight) tx.warn("the fake of Slack's search marks no matches, though highlight was asked for");
   const fits = compileQuery(tx, query, me);
@@ -48,7 +53,8 @@ function find(tx: Tx, { query, sort_dir, highlight }: Search, me: string, within
 
 function cursorPage(tx: Tx, hits: Hit[], { cursor, sort_dir }: Search, size: number): Page<Hit> {
   const start = cursor === "*" ? undefined : startOf(cursor, "match");
-  const isDue = ({ key }: Hit): boolean => start === undefined || (sort_dir === "asc" ? key >= start : key <= start);
+  const isDue = ({ key }: Hit): boolean =>
+    start === undefined || (sort_dir === "asc" ? key >= start : key <= start);
   return pageOf(tx, hits, size, ({ key }) => `match:${key}`, isDue);
 }
 
@@ -87,7 +93,10 @@ const searchMessages = defineMethod({
     if (cursor) {
       const { rows, response_metadata: next } = cursorPage(tx, hits, input, count);
       const matches = rows.map((hit) => showMatch(tx, hit));
-      const paging = { paging: { count, total, ...next }, pagination: { total_count: total, per_page: count, ...next } };
+      const paging = {
+        paging: { count, total, ...next },
+        pagination: { total_count: total, per_page: count, ...next },
+      };
       return { query, messages: { total, matches, ...paging }, response_metadata: next };
     }
     const { rows, paging } = numberedPage(tx, hits, { count, page });
@@ -148,7 +157,9 @@ const searchContext = defineMethod({
     const other = content_types.find((type) => type !== "messages");
     if (other) throw unsupported(`searching ${other} with Slack's assistant.search.context`);
     if (input.query.trim().endsWith("?") && !input.disable_semantic_search)
-      tx.warn("the fake of Slack's assistant.search.context looked for every word of a question, not its meaning");
+      tx.warn(
+        "the fake of Slack's assistant.search.context looked for every word of a question, not its meaning",
+      );
     const within = (channel: Channel): boolean =>
       channel_types.includes(typeOf(channel)) && (!isBot || isPublic(channel));
     const hits = find(tx, input, me, within).filter(({ message }) => {

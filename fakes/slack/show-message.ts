@@ -1,10 +1,10 @@
 import type { Fields } from "../../world/entry.ts";
 import type { Tables } from "../../world/table.ts";
 import type { Tx } from "../../world/transaction.ts";
-import { messageName } from "./words.ts";
 import { files, showFile } from "./file-rows.ts";
 import { richTextOf } from "./rich-text.ts";
 import { APP, botId, isReply, type Message, messageAt, TEAM } from "./tables.ts";
+import { messageName } from "./words.ts";
 import { BOT_PROFILE } from "./workspace.ts";
 
 export function permalinkOf(message: Message): string {
@@ -26,7 +26,11 @@ export function showAsSent(tables: Tables, message: Message): Fields {
     Object.assign(shown, { bot_id: APP.botId, app_id: APP.id, bot_profile: BOT_PROFILE });
   Object.assign(shown, fields);
   if (message.reply_users)
-    Object.assign(shown, { reply_users_count: message.reply_users.length, subscribed: false, is_locked: false });
+    Object.assign(shown, {
+      reply_users_count: message.reply_users.length,
+      subscribed: false,
+      is_locked: false,
+    });
   if (message.pinned_info) shown.pinned_to = [channel];
   if (file_ids) shown.files = file_ids.map((id) => showAttached(tables, id));
   if (stream) shown.streaming_state = "in_progress";
@@ -41,7 +45,8 @@ export function showMessage(tables: Tables, message: Message, withPayload = true
   shown.text = text;
   if (message.blocks?.length) shown.blocks = rewritten?.blocks ?? message.blocks;
   else if (text && origin !== "slack") shown.blocks = [richTextOf(text, message.ts)];
-  if (attachments) shown.attachments = attachments.map((one, index) => ({ id: index + 1, ...(one as Fields) }));
+  if (attachments)
+    shown.attachments = attachments.map((one, index) => ({ id: index + 1, ...(one as Fields) }));
   if (metadata && !withPayload) shown.metadata = { event_type: metadata.event_type };
   if (message.subtype === "thread_broadcast" && isReply(message)) {
     const root = messageAt(tables, message.channel, message.thread_ts);

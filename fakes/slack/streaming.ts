@@ -117,7 +117,10 @@ const stop = defineMethod({
     checkBlocks(tx, input.blocks);
     if (input.blocks) part.chunks.push({ type: "blocks", blocks: input.blocks });
     const metadata = keptMetadata(tx, input.metadata);
-    const message = endStream(tx, channel, { ...extend(tx, before, part), ...withoutUndefined({ metadata }) });
+    const message = endStream(tx, channel, {
+      ...extend(tx, before, part),
+      ...withoutUndefined({ metadata }),
+    });
     return { channel: channel.id, ts: message.ts, message: showMessage(tx, message) };
   },
 });

@@ -162,7 +162,8 @@ export const messages: Table<Message, "all" | "history" | "replies" | "repliers"
       row.hidden || (isReply(row) && row.subtype !== "thread_broadcast")
         ? undefined
         : [row.channel, micros(row.ts)],
-    replies: (row) => (isReply(row) && !row.hidden ? [row.channel, row.thread_ts, micros(row.ts)] : undefined),
+    replies: (row) =>
+      isReply(row) && !row.hidden ? [row.channel, row.thread_ts, micros(row.ts)] : undefined,
     repliers: (row) => (isReply(row) && !row.hidden ? [row.channel, row.thread_ts, row.user] : undefined),
     pinned: (row) => row.pinned_info && [row.channel, row.pinned_info.pinned_ts],
   },

@@ -3,10 +3,15 @@ import { SpecError } from "../../rules/match/spec-error.ts";
 import type { Fields, Prompt } from "../../world/entry.ts";
 import { first } from "../../world/table.ts";
 import type { Tx } from "../../world/transaction.ts";
-import { directChannel, findChannel } from "./channels.ts";
-import { channelName, post, showMessage, threadName } from "./messages.ts";
-import { namedChannel, person, type SlackSeed, ts } from "./seed.ts";
+import { directChannel, findChannel } from "./access.ts";
+import { typeOf } from "./channels.ts";
+import { post } from "./messages.ts";
+import { person } from "./people.ts";
+import { namedChannel } from "./planting.ts";
+import { type SlackSeed, ts } from "./seed.ts";
+import { showMessage } from "./show-message.ts";
 import { APP, botId, type Channel, channels, messageAt, TEAM, users } from "./tables.ts";
+import { channelName, threadName } from "./words.ts";
 
 export const turnFields = {
   channel: z.string().optional(),
@@ -19,7 +24,7 @@ export const turnFields = {
 
 function channelFor(tx: Tx, seed: SlackSeed, reference: string | undefined): Channel {
   if (reference === undefined) return first(tx.scan(channels, "position")) as Channel;
-  if (!findChannel(tx, reference) && tx.get(users, reference)) return directChannel(tx, reference);
+  if (!findChannel(tx, reference) && tx.get(users, reference)) return directChannel(tx, botId(tx), reference);
   return namedChannel(tx, seed, reference, ["channel"]);
 }
 
@@ -36,7 +41,9 @@ export function play(tx: Tx, seed: SlackSeed, fields: Fields, deliveryId: string
   const mention = `<@${botId(tx)}>`;
   const text = turn.mention && !turn.text.includes(mention) ? `${mention} ${turn.text}` : turn.text;
   const message = post(tx, channel, { user, text, ts: turn.ts, thread_ts: turn.thread_ts });
-  const kind = channel.is_im ? "im" : channel.is_private ? "group" : "channel";
+  const kind = typeOf(channel).replace("public_channel", "channel").replace("private_channel", "group");
+  // What lets a bot call assistant.search.context. That it comes with these two events is from memory.
+  const action = turn.mention || channel.is_im ? { action_token: `${message.ts}.dummy` } : {};
   const type = turn.mention && !channel.is_im ? { type: "app_mention" } : { channel_type: kind };
   return {
     text: turn.text,
@@ -49,7 +56,7 @@ export function play(tx: Tx, seed: SlackSeed, fields: Fields, deliveryId: string
       team_id: TEAM.id,
       context_team_id: TEAM.id,
       api_app_id: APP.id,
-      event: { ...showMessage(tx, message), ...type, channel: channel.id, event_ts: message.ts },
+      event: { ...showMessage(tx, message), ...type, ...action, channel: channel.id, event_ts: message.ts },
       event_id: deliveryId,
       event_time: Math.floor(tx.now / 1000),
       authorizations: [

@@ -55,7 +55,10 @@ export const transfer = defineOperation({
   id: "slack.files.transfer",
   writes: true,
   source: "recording",
-  unverified: ["A size other than the one announced is taken, with a warning.", "The refusals are from memory."],
+  unverified: [
+    "A size other than the one announced is taken, with a warning.",
+    "The refusals are from memory.",
+  ],
   target: ["file"],
   effects: [received],
   input: z.object({ file: z.string(), base64: z.string() }),
@@ -66,8 +69,10 @@ export const transfer = defineOperation({
     if (file?.stage !== "reserved" && file?.stage !== "received") throw slackError("file_not_found");
     const bytes = Buffer.from(base64, "base64");
     const size = bytes.length;
-    if (size !== file.size) tx.warn(`the Slack upload ${file.name} was announced as ${file.size} bytes, but had ${size}`);
-    if (textIn(bytes) === undefined) tx.warn(`the Slack upload ${file.name} is not text, so no check can read it`);
+    if (size !== file.size)
+      tx.warn(`the Slack upload ${file.name} was announced as ${file.size} bytes, but had ${size}`);
+    if (textIn(bytes) === undefined)
+      tx.warn(`the Slack upload ${file.name} is not text, so no check can read it`);
     tx.put(fileContents, { id, base64 });
     tx.put(files, { ...file, size, stage: "received" });
     tx.emit(received, { file: id, name: file.name, size });
@@ -90,7 +95,8 @@ const uploaded = defineEffect({
 
 function finish(tx: Tx, { id, title }: { id: string; title?: string | null }, me: string): SlackFile {
   const file = tx.get(files, id);
-  if (file?.stage === "reserved") tx.warn(`the Slack upload ${file.name} was completed before its bytes were sent`);
+  if (file?.stage === "reserved")
+    tx.warn(`the Slack upload ${file.name} was completed before its bytes were sent`);
   if (file?.stage !== "received" || file.user !== me) throw slackError("file_not_found");
   return tx.put(files, { ...file, title: title || file.title, stage: "complete" });
 }
@@ -125,7 +131,9 @@ const complete = defineMethod({
     for (const channel of targets)
       recordShare(tx, post(tx, channel, { user: me, text, blocks, thread_ts, files: finished }));
     // As recorded, Slack has not yet worked out the file's type when it answers.
-    return { files: finished.map((file) => ({ ...showFile(tx, file), mimetype: "", filetype: "", pretty_type: "" })) };
+    return {
+      files: finished.map((file) => ({ ...showFile(tx, file), mimetype: "", filetype: "", pretty_type: "" })),
+    };
   },
 });
 

@@ -14,7 +14,10 @@ import { newId, secondsNow, TEAM, type Usergroup, usergroups } from "./tables.ts
 const READ = ["usergroups:read"];
 const WRITE = ["usergroups:write"];
 
-export function addUsergroup(tx: Tx, fields: Partial<Usergroup> & Pick<Usergroup, "name" | "created_by">): Usergroup {
+export function addUsergroup(
+  tx: Tx,
+  fields: Partial<Usergroup> & Pick<Usergroup, "name" | "created_by">,
+): Usergroup {
   const dates = { date_create: secondsNow(tx), date_update: secondsNow(tx), date_delete: 0 };
   const blank = { handle: "", description: "", users: [], channels: [] };
   return tx.put(usergroups, { id: newId(tx, "S"), ...blank, ...dates, ...fields });
@@ -50,13 +53,19 @@ const settings = {
   include_count: flag,
 };
 
-function checked(tx: Tx, input: z.output<z.ZodObject<typeof settings>>, me: string, own?: string): Partial<Usergroup> {
+function checked(
+  tx: Tx,
+  input: z.output<z.ZodObject<typeof settings>>,
+  me: string,
+  own?: string,
+): Partial<Usergroup> {
   const { name, handle, description, channels } = input;
   const isTaken = (index: "name" | "handle", value: string): boolean =>
     first(tx.scan(usergroups, index, { prefix: [value] }), ({ id }) => id !== own) !== undefined;
   if (name === "") throw slackError("missing_subteam_name");
   if (name && isTaken("name", name.toLowerCase())) throw slackError("name_already_exists");
-  if (handle && (isTaken("handle", handle) || channelNamed(tx, handle))) throw slackError("handle_already_exists");
+  if (handle && (isTaken("handle", handle) || channelNamed(tx, handle)))
+    throw slackError("handle_already_exists");
   for (const id of channels ?? []) visibleChannel(tx, id, me);
   return withoutUndefined({ name, handle, description, channels });
 }
@@ -106,7 +115,8 @@ const update = defineMethod({
   name: "usergroups.update",
   ...changing,
   input: { usergroup: z.string(), ...settings },
-  run: (tx, input, me) => revise(tx, knownGroup(tx, input.usergroup), checked(tx, input, me, input.usergroup)),
+  run: (tx, input, me) =>
+    revise(tx, knownGroup(tx, input.usergroup), checked(tx, input, me, input.usergroup)),
 });
 
 const setUsers = defineMethod({
@@ -128,7 +138,8 @@ function switcher(name: string, disables: boolean): Method {
     source: "SDK",
     unverified: ["Doing it a second time succeeds."],
     input: { usergroup: z.string(), include_count: flag },
-    run: (tx, { usergroup }) => revise(tx, knownGroup(tx, usergroup), { date_delete: disables ? secondsNow(tx) : 0 }),
+    run: (tx, { usergroup }) =>
+      revise(tx, knownGroup(tx, usergroup), { date_delete: disables ? secondsNow(tx) : 0 }),
   });
 }
 

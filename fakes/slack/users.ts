@@ -45,7 +45,11 @@ const list = defineMethod({
     const everyone = withSlackbot(tx, startOf(cursor, "user"));
     const size = sizeOf(limit, tx.count(users) + 1);
     const { rows, response_metadata } = pageOf(tx, everyone, size, (user) => `user:${user.id}`);
-    return { members: rows.map((user) => shownTo(tx, me, user)), cache_ts: secondsNow(tx), response_metadata };
+    return {
+      members: rows.map((user) => shownTo(tx, me, user)),
+      cache_ts: secondsNow(tx),
+      response_metadata,
+    };
   },
 });
 

@@ -45,8 +45,14 @@ function newFrame(tx: Tx, user: string, type: View["type"], below?: View): Frame
 function show(tx: Tx, frame: Frame, view: Fields, effect: typeof opened): Fields {
   enforce(tx, VIEWS[frame.type], view, "/view", "invalid_arguments");
   const blocks = view.blocks as Fields[];
-  if (frame.type === "modal" && !view.submit && blocks.some((one) => one.type === "input" && !one.dispatch_action))
-    throw slackError("invalid_arguments", { message: "must define submit to use an input block [json-pointer:/view]" });
+  if (
+    frame.type === "modal" &&
+    !view.submit &&
+    blocks.some((one) => one.type === "input" && !one.dispatch_action)
+  )
+    throw slackError("invalid_arguments", {
+      message: "must define submit to use an input block [json-pointer:/view]",
+    });
   if (Buffer.byteLength(JSON.stringify(view)) > MAX_BYTES) throw slackError("view_too_large");
   const holder = view.external_id ? withExternalId(tx, String(view.external_id)) : undefined;
   if (holder && holder.id !== frame.id) throw slackError("duplicate_external_id");
@@ -66,7 +72,10 @@ const hash = z.string().optional();
 const open = defineMethod({
   name: "views.open",
   effects: [opened],
-  unverified: ["A seeded trigger lasts until it is used, not 3 seconds.", "No user ever closes or submits a modal."],
+  unverified: [
+    "A seeded trigger lasts until it is used, not 3 seconds.",
+    "No user ever closes or submits a modal.",
+  ],
   input: { trigger_id: z.string(), view },
   run: (tx, input) => show(tx, newFrame(tx, exchange(tx, input.trigger_id), "modal"), input.view, opened),
 });
@@ -74,7 +83,9 @@ const open = defineMethod({
 const push = defineMethod({
   name: "views.push",
   effects: [opened],
-  unverified: ["It goes on top of the latest modal of the trigger's user, and gives not_found if there is none."],
+  unverified: [
+    "It goes on top of the latest modal of the trigger's user, and gives not_found if there is none.",
+  ],
   input: { trigger_id: z.string(), view },
   run(tx, input) {
     const user = exchange(tx, input.trigger_id);

@@ -51,14 +51,22 @@ export const postByWebhook = defineOperation({
     if (channel.is_archived) throw slackError("channel_is_archived");
     const { thread_ts, reply_broadcast } = input;
     const user = botId(tx);
-    const draft = { ...checkedContent(tx, input), ...authorOf(tx, input, user), user, thread_ts, reply_broadcast };
+    const draft = {
+      ...checkedContent(tx, input),
+      ...authorOf(tx, input, user),
+      user,
+      thread_ts,
+      reply_broadcast,
+    };
     return { ts: post(tx, channel, { ...draft, linking: input, extra: { origin: "webhook" } }).ts };
   },
 });
 
 /** JSON under any content type, since `curl -d` calls it a form. */
 function payloadOf(request: Request): Fields {
-  const wrapped = /^\s*\{/.test(request.body.toString("latin1", 0, 64)) ? undefined : formBody(request).payload;
+  const wrapped = /^\s*\{/.test(request.body.toString("latin1", 0, 64))
+    ? undefined
+    : formBody(request).payload;
   const payload = jsonBody(wrapped === undefined ? request : { ...request, body: Buffer.from(wrapped) });
   if (!isRecord(payload)) throw slackError("invalid_payload");
   return payload;
@@ -70,7 +78,8 @@ export function answerWebhook(request: Request, door: Door): Reply {
   for (const [name, value] of Object.entries(payloadOf(request))) {
     if (value === null) continue;
     if (Object.hasOwn(fields, name)) input[name] = value;
-    else if (/^\w{1,40}$/.test(name)) door.warn(`the fake of Slack's webhooks has no field "${name}", and ignored it`);
+    else if (/^\w{1,40}$/.test(name))
+      door.warn(`the fake of Slack's webhooks has no field "${name}", and ignored it`);
   }
   door.call(postByWebhook, input);
   return plainText(200, "ok");

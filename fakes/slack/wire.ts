@@ -54,7 +54,9 @@ function inputOf(request: Request, body: Fields, method: Method, door: Door): Fi
   const input: Fields = {};
   for (const [name, value] of [...request.query, ...Object.entries(body)]) {
     if (name === "token" || value === null) continue;
-    if (method.arguments.has(name)) input[name] = value;
+    // A credential, so only its presence goes on.
+    if (name === "action_token") input.has_action_token = value !== "";
+    else if (method.arguments.has(name)) input[name] = value;
     else if (method.arguments.size > 0 && !IMMATERIAL.has(name) && /^\w{1,40}$/.test(name))
       door.warn(`the fake of Slack's ${method.name} has no argument "${name}", and ignored it`);
   }
