@@ -39,17 +39,22 @@ export function partOf(
   return { added: texts.join(""), chunks: chunks.filter(({ type }) => type !== "markdown_text") };
 }
 
-function upsert(blocks: Fields[], block: Fields): Fields[] {
+function upsert(blocks: Fields[], block: Fields): void {
   const at = blocks.findIndex(({ type, task_id }) => type === block.type && task_id === block.task_id);
-  return at < 0 ? [...blocks, block] : blocks.with(at, { ...blocks[at], ...block });
+  if (at < 0) blocks.push(block);
+  else blocks[at] = { ...blocks[at], ...block };
 }
 
 /** A task or the plan is one block, which later chunks change. */
 export function withChunks(before: readonly unknown[], chunks: readonly Chunk[]): Fields[] {
-  return chunks.reduce((blocks, one) => {
-    if (one.type === "blocks") return [...blocks, ...one.blocks];
-    if (one.type !== "task_update") return upsert(blocks, { ...one, type: "plan" });
-    const { id, ...task } = one;
-    return upsert(blocks, { ...task, type: "task_card", task_id: id });
-  }, before as Fields[]);
+  const blocks = [...before] as Fields[];
+  for (const one of chunks) {
+    if (one.type === "blocks") blocks.push(...one.blocks);
+    if (one.type === "plan_update") upsert(blocks, { ...one, type: "plan" });
+    if (one.type === "task_update") {
+      const { id, ...task } = one;
+      upsert(blocks, { ...task, type: "task_card", task_id: id });
+    }
+  }
+  return blocks;
 }

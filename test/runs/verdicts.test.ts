@@ -36,7 +36,7 @@ test.each([
     { agent: posts, faults: [neverFires], assert: noPost },
     "never fired",
   ],
-  ["an unsupported call", 3, { agent: calling("pins.add"), assert: noPost }, "the Slack method pins.add"],
+  ["an unsupported call", 3, { agent: calling("dnd.info"), assert: noPost }, "the Slack method dnd.info"],
   ["an unsupported call beside a failure", 3, { agent: calling("pins.add"), assert: onePost }, "pins.add"],
   [
     "the same, allowed",

@@ -1,0 +1,89 @@
+import { afterEach, beforeEach, expect, test } from "vitest";
+import { Catalog } from "../../../dist/fakes/catalog.js";
+import { behindGateway } from "../../support/behind.ts";
+
+export const ROOT = "1767225600.000100";
+export const HOOK = "https://hooks.slack.com/services/T1/B1/hooksecret";
+export const AS_USER = { token: "xoxp-dummy" };
+
+export const SEED = {
+  users: [
+    { id: "U1", name: "mina", real_name: "Mina Okafor", email: "mina@example.com" },
+    { id: "U2", name: "theo" },
+  ],
+  channels: [
+    { id: "C1", name: "support" },
+    { id: "C2", name: "others", members: ["U1"] },
+    { id: "C3", name: "secret", members: ["U1"], is_private: true },
+    { id: "C4", name: "old", is_archived: true },
+  ],
+  messages: [{ channel: "support", user: "U1", text: "help", ts: ROOT }],
+};
+
+export const plain = (text) => ({ type: "plain_text", text });
+export const section = (text) => ({ type: "section", text: { type: "mrkdwn", text } });
+
+/** Which test file answers for an operation. The first that fits has it, so a new one is never left out. */
+const AREAS = {
+  later: /Stream|[sS]chedule/,
+  chat: /^slack\.(chat|webhook|reactions|pins)\./,
+  conversations: /conversations|bookmarks/,
+  files: /^slack\.files\./,
+  search: /search/,
+  surfaces: /views|assistant/,
+  people: /^/,
+};
+
+const { operations } = new Catalog({}, ["slack"]);
+const areaOf = ({ id }) => Object.keys(AREAS).find((area) => AREAS[area].test(id));
+
+/** A fresh SEED for each test. After each, every write in the journal must have told the checks of itself. */
+export async function slackWorkspace() {
+  const gateway = await behindGateway();
+  const { world, slack } = gateway;
+  const exercised = new Set();
+
+  function audit() {
+    for (const { calls: [call] = [], changes = [], effects = [] } of world.journal.entries) {
+      const operation = operations.find(({ id }) => id === call?.op);
+      if (!operation) continue;
+      if (changes.some(([table]) => table.startsWith("slack.")))
+        expect(effects, `${call.op} wrote and emitted no effect`).not.toEqual([]);
+      for (const { kind, data } of effects)
+        expect(operation.effects.find((one) => one.kind === kind)?.data.parse(data), kind).toEqual(data);
+      if (call.ok && (!operation.writes || effects.length > 0)) exercised.add(call.op);
+    }
+  }
+
+  function reseed(more = {}, faults = []) {
+    audit();
+    return gateway.reset({ slack: { ...SEED, ...more } }, faults);
+  }
+
+  beforeEach(() => reseed());
+  afterEach(audit);
+
+  return {
+    ...gateway,
+    reseed,
+    state: () => world.snapshot().slack,
+    warnings: async () => (await gateway.report()).warnings.join("\n"),
+    history: async (channel = "C1", more = {}) =>
+      (await slack.conversations.history({ channel, ...more })).messages,
+    /** The error that a call is refused with. */
+    refusal: (call) => call.then(({ ok }) => ({ ok })).catch((error) => error.data?.error ?? error),
+    /** Each row is a method, its arguments and the error that it gets. */
+    testRefusals: (rows) =>
+      test.each(rows)("%s, refusal %#", async (method, args, error) => {
+        await expect(slack.apiCall(method, args)).rejects.toMatchObject({ data: { ok: false, error } });
+        expect(gateway.effects()).toEqual([]);
+      }),
+    /** Call it last. */
+    testCoverage: (area) =>
+      test("every operation has succeeded above, and every write has emitted an effect", () => {
+        const own = operations.filter((operation) => areaOf(operation) === area).map(({ id }) => id);
+        expect(own).not.toEqual([]);
+        expect(own.filter((id) => !exercised.has(id))).toEqual([]);
+      }),
+  };
+}
