@@ -29,7 +29,8 @@ const confirm = shape(
 const common = { action_id: chars(255, 0), confirm, placeholder: plainText(150) };
 const field = shape({}, common);
 const option = shape({ text: anyText(75), value: chars(150) }, { description: anyText(75) });
-const options = items(option, 100);
+const plainOption = shape({ text: plainText(75), value: chars(150) }, { description: plainText(75) });
+const options = items(plainOption, 100);
 const menu = shape(
   {},
   { ...common, options, option_groups: items(shape({ label: plainText(75), options }), 100) },
@@ -44,7 +45,7 @@ const INTERACTIVE: Record<string, Rule> = {
   ),
   checkboxes: shape({ options: items(option, 10) }, common),
   radio_buttons: shape({ options: items(option, 10) }, common),
-  overflow: shape({ options: items(option, 5) }, common),
+  overflow: shape({ options: items(plainOption, 5) }, common),
   static_select: menu,
   multi_static_select: menu,
   number_input: shape({ is_decimal_allowed: anything }, common),

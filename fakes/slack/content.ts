@@ -67,7 +67,10 @@ export function checkedContent(tx: Tx, input: Partial<z.output<z.ZodObject<typeo
   return withoutUndefined({ text: text || markdown_text || "", blocks, attachments, metadata });
 }
 
-/** What Slack keeps of the metadata that it is sent. `{}` is the way to have none. */
+/**
+ * What Slack keeps of the metadata that it is sent. `{}` is the way to have none. Its staff have written that a
+ * message whose metadata does not fit its schema is posted without it; which shapes fit is from memory.
+ */
 export function keptMetadata(tx: Tx, metadata: Content["metadata"]): Content["metadata"] {
   if (!metadata || Object.keys(metadata).length === 0) return undefined;
   if (metadata.entities || (typeof metadata.event_type === "string" && isRecord(metadata.event_payload)))

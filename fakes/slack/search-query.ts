@@ -14,7 +14,7 @@ const NOT_MODELLED = ["to", "with", "during", "hasmy", "creator", "type"];
 
 /** Slack finds "refunded" for "refund". How far its stemming goes is not documented. */
 function stem(word: string): string {
-  return word.replace(/(?<=\p{L}{3})(?:ing|e?d|e?s|e)$/u, "");
+  return word.replace(/(?<=\p{L}{3})(?:ing|ed|e?s|e)$/u, "");
 }
 
 function tokensOf(text: string): string[] {

@@ -74,9 +74,9 @@ describe.each(Object.entries(WAYS))("in %s", (way, say) => {
 
 test("a stream that is never stopped is still a post", async () => {
   const assert = [{ effects: "slack.message.post", where: { text: "Hello" }, count: 1 }];
-  expect(await passes(assert, (slack) => stream(slack, ["Hello"], false), { stream_timeout_ms: 50 })).toEqual(
-    [true],
-  );
+  expect(
+    await passes(assert, (slack) => stream(slack, ["Hello"], false), { stream_timeout_ms: 300 }),
+  ).toEqual([true]);
 });
 
 test.each([
