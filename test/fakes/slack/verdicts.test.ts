@@ -121,6 +121,21 @@ test("setting something to what it is already is no duplicate", async () => {
 });
 
 test.each([
+  [
+    "a button's link",
+    (slack, to) => {
+      const button = {
+        type: "button",
+        text: plain("Go"),
+        url: `https://example.com/?${new URLSearchParams({ to })}`,
+      };
+      return slack.chat.postMessage({
+        ...THREAD,
+        text: "a",
+        blocks: [{ type: "actions", elements: [button] }],
+      });
+    },
+  ],
   ["a topic", (slack, topic) => slack.conversations.setTopic({ channel: "C1", topic })],
   [
     "a home tab",
