@@ -3,13 +3,25 @@ import { STATUS_CODES } from "node:http";
 import type { Fields } from "../../world/entry.ts";
 import { type Failure, Refusal } from "../../world/failure.ts";
 import { json, type Reply, retryAfterHeader } from "../http.ts";
+import { type Limits, rateHeaders } from "./rate-limits.ts";
 
 export function inputError(message: string, presentable: string): Refusal {
   return new Refusal({ reason: "refused", code: "INPUT_ERROR", message, details: presentable });
 }
 
-export function notFound(entity: string): never {
-  throw inputError(`Entity not found: ${entity}`, `Could not find referenced ${entity}.`);
+/** It says what was looked for and what there is, so that a seed's mistake can be named. */
+export class NotFound extends Refusal {
+  constructor(
+    readonly kind: { type: string; noun: string },
+    readonly reference: string,
+    readonly known: () => string[] = () => [],
+  ) {
+    super(inputError(`Entity not found: ${kind.type}`, `Could not find referenced ${kind.type}.`).failure);
+  }
+}
+
+export function forbidden(presentable: string): Refusal {
+  return new Refusal({ reason: "refused", code: "FORBIDDEN", message: "Forbidden", details: presentable });
 }
 
 export function conflict(entity: string, id: string): Refusal {
@@ -20,36 +32,48 @@ export function conflict(entity: string, id: string): Refusal {
   return new Refusal({ ...failure, conflict: true });
 }
 
-export function badArgument(field: string, message: string): Refusal {
-  return new Refusal({ reason: "invalid", field, message });
+/** The rule that an argument broke, by the vendor's name for it, and the input that held the argument. */
+interface Violation {
+  constraint?: string;
+  target?: Fields;
+}
+
+export function badArgument(field: string, message: string, violation?: Violation): Refusal {
+  return new Refusal({ reason: "invalid", field, message, details: violation });
 }
 
 /** One item of `errors`. */
-export function errorOf(failure: Failure): Fields {
+export function errorOf(failure: Failure, limits: Limits): Fields {
   const { code, message, field } = failure;
+  const isForbidden = code === "FORBIDDEN";
   const error = (text: string, type: string, extensions: Fields): Fields => ({
     message: text,
     extensions: { type, userError: type !== "internal error", ...extensions },
   });
   switch (failure.reason) {
-    case "invalid":
+    case "invalid": {
+      const { constraint = "isValid", target } = (failure.details ?? {}) as Violation;
+      const value = target?.[field ?? ""];
       return error("Argument Validation Error", "invalid input", {
         code: "INVALID_INPUT",
         userPresentableMessage: `${message}.`,
-        validationErrors: [{ property: field, children: [], constraints: { isValid: message } }],
+        validationErrors: [
+          { target, value, property: field, children: [], constraints: { [constraint]: message } },
+        ],
       });
+    }
     case "refused":
     case "reject":
-      return error(message ?? "The request was refused", "invalid input", {
+      return error(message ?? "The request was refused", isForbidden ? "forbidden" : "invalid input", {
         code: code ?? "INPUT_ERROR",
-        statusCode: 400,
+        statusCode: isForbidden ? 403 : 400,
         userPresentableMessage: failure.details,
       });
     case "unsupported":
       return error(message ?? "Unsupported", "feature not accessible", { code: "FAULTGATE_UNSUPPORTED" });
     case "rate_limit":
       return error(
-        message ?? "Rate limit exceeded. Only 2500 requests are allowed per 1 hour.",
+        message ?? `Rate limit exceeded. Only ${limits.requests} requests are allowed per 1 hour.`,
         "ratelimited",
         {
           code: "RATELIMITED",
@@ -71,14 +95,11 @@ export function errorOf(failure: Failure): Fields {
 }
 
 /** For a request that failed as a whole. Note that the vendor throttles with a 400. */
-export function refuse(failure: Failure, now: number): Reply {
-  const status = failure.status ?? (failure.reason === "auth" ? 401 : 400);
-  const error = errorOf(failure);
-  const limits = failure.reason === "rate_limit" && {
-    "x-ratelimit-requests-limit": "2500",
-    "x-ratelimit-requests-remaining": "0",
-    "x-ratelimit-requests-reset": String(now + 1000 * (failure.retryAfter ?? 0)),
-  };
+export function refuse(failure: Failure, now: number, limits: Limits): Reply {
+  const { reason, retryAfter } = failure;
+  const status = failure.status ?? (reason === "auth" ? 401 : 400);
+  const error = errorOf(failure, limits);
+  const quota = reason === "rate_limit" ? rateHeaders(limits, now, 0, retryAfter ?? 0) : {};
   const errors = [{ ...error, extensions: { ...(error.extensions as Fields), http: { status } } }];
-  return json(status, { errors }, { ...retryAfterHeader(failure.retryAfter), ...(limits || {}) });
+  return json(status, { errors }, { ...retryAfterHeader(retryAfter), ...quota });
 }

@@ -1,0 +1,29 @@
+import { Refusal } from "../../world/failure.ts";
+import { credentialOf, type Request } from "../http.ts";
+import type { Door } from "../service.ts";
+
+export const API_KEY = "lin_api_faultgate_dummy";
+export const ACCESS_TOKEN = "lin_oauth_faultgate_dummy";
+export const WEBHOOK_SECRET = "faultgate-dummy-linear-webhook-secret";
+
+/** A personal API key is sent bare, and an app's OAuth token after `Bearer`. */
+export type Credential = "key" | "token" | "none";
+
+const KEY_AS_BEARER =
+  "It looks like you're trying to use an API key as a Bearer token. Remove the Bearer prefix from the Authorization header.";
+
+/** Throws the vendor's refusal under `auth: strict`. */
+export function authenticate(request: Request, door: Door): Credential {
+  const bearer = credentialOf(request, "Bearer");
+  const given = bearer ?? request.headers.authorization?.trim();
+  const isKey = given?.startsWith("lin_api_") ?? false;
+  if (bearer && isKey) {
+    if (door.auth === "strict")
+      throw new Refusal({ reason: "refused", code: "INPUT_ERROR", message: KEY_AS_BEARER });
+    door.warn("a Linear API key was sent as a Bearer token, which Linear refuses: send the bare key");
+  }
+  if (door.auth === "strict" && given !== API_KEY && given !== ACCESS_TOKEN)
+    throw new Refusal({ reason: "auth", message: "the credential is not faultgate's dummy one for Linear" });
+  if (!given) return "none";
+  return isKey || !(bearer || given.startsWith("lin_oauth_")) ? "key" : "token";
+}

@@ -1,0 +1,217 @@
+import type { Table } from "../../../world/table.ts";
+import { slugOf } from "./addresses.ts";
+import { Records } from "./records.ts";
+import type * as rows from "./rows.ts";
+import { CUSTOMER_STATUSES, ORGANIZATION, PROJECT_STATUSES, VIEWER_ID } from "./workspace.ts";
+
+const name = (row: rows.NamedRow): string => row.name;
+const bySlug = (row: { slugId: string }, reference: string): boolean => reference.endsWith(row.slugId);
+const slugs = (title: string, slugId: string): string[] => [slugId, `${slugOf(title)}-${slugId}`];
+
+export const organizations = new Records({
+  type: "Organization",
+  noun: "organization",
+  fixed: [ORGANIZATION],
+});
+
+export const teams = new Records<rows.Team>({
+  type: "Team",
+  noun: "team",
+  name: (row) => row.key,
+  aliases: (row) => [row.name],
+  accepts: (row, reference) => row.key === reference.toUpperCase(),
+});
+
+export const users = new Records<rows.User>({
+  type: "User",
+  noun: "user",
+  name,
+  aliases: (row) => [row.email, row.displayName ?? row.name, ...(row.id === VIEWER_ID ? ["me"] : [])],
+  accepts: (_row, reference) => reference === "me",
+});
+
+export const states = new Records<rows.WorkflowState>({
+  type: "WorkflowState",
+  noun: "state",
+  groups: ["teamId"],
+  name,
+  aliases: (row) => [row.type],
+});
+
+export const labels = new Records<rows.Label>({
+  type: "IssueLabel",
+  noun: "label",
+  groups: ["parentId"],
+  name,
+});
+
+/** An identifier that an issue has left, by a move or for good. Its number is never given out again. */
+export const formerIdentifiers: Table<
+  Pick<rows.Issue, "id" | "identifier" | "teamId" | "number">,
+  "number"
+> = {
+  name: "linear.former_identifiers",
+  key: (row) => row.identifier,
+  indexes: { number: (row) => [row.teamId, row.number] },
+};
+
+export const issues = new Records<rows.Issue>({
+  type: "Issue",
+  noun: "issue",
+  groups: [
+    "teamId",
+    "stateId",
+    "assigneeId",
+    "creatorId",
+    "delegateId",
+    "parentId",
+    "projectId",
+    "projectMilestoneId",
+    "cycleId",
+  ],
+  searched: true,
+  name: (row) => row.identifier,
+  accepts: () => true,
+  formerly: (tables, reference) => tables.get(formerIdentifiers, reference.toUpperCase())?.id,
+  indexes: { number: (row) => [row.teamId, row.number] },
+});
+
+export const comments = new Records<rows.Comment>({
+  type: "Comment",
+  noun: "comment",
+  groups: ["issueId", "parentId", "projectId", "projectUpdateId"],
+  searched: true,
+  indexes: { hash: (row) => [row.id.slice(0, 8)] },
+});
+
+export const history = new Records({
+  type: "IssueHistory",
+  noun: "history",
+  table: "history",
+  groups: ["issueId"],
+});
+
+export const attachments = new Records<rows.Attachment>({
+  type: "Attachment",
+  noun: "attachment",
+  groups: ["issueId", "url"],
+  indexes: { link: (row) => [row.issueId, row.url] },
+});
+
+export const relations = new Records<rows.Relation>({
+  type: "IssueRelation",
+  noun: "relation",
+  groups: ["issueId", "relatedIssueId"],
+});
+
+export const reactions = new Records<rows.Reaction>({
+  type: "Reaction",
+  noun: "reaction",
+  groups: ["issueId", "commentId", "projectUpdateId"],
+});
+
+export const projects = new Records<rows.Project>({
+  type: "Project",
+  noun: "project",
+  searched: true,
+  name,
+  aliases: (row) => slugs(row.name, row.slugId),
+  accepts: bySlug,
+});
+
+export const projectStatuses = new Records<rows.NamedRow>({
+  type: "ProjectStatus",
+  noun: "project_status",
+  fixed: PROJECT_STATUSES,
+  name,
+  aliases: (row) => [row.name, String(row.type)],
+});
+
+export const milestones = new Records<rows.Milestone>({
+  type: "ProjectMilestone",
+  noun: "milestone",
+  groups: ["projectId"],
+  name,
+});
+
+export const projectUpdates = new Records<rows.ProjectUpdate>({
+  type: "ProjectUpdate",
+  noun: "project_update",
+  groups: ["projectId"],
+});
+
+export const cycles = new Records<rows.Cycle>({
+  type: "Cycle",
+  noun: "cycle",
+  groups: ["teamId"],
+  name: (row) => row.name ?? `Cycle ${row.number}`,
+  aliases: (row) => [String(row.number)],
+});
+
+export const documents = new Records<rows.Document>({
+  type: "Document",
+  noun: "document",
+  groups: ["projectId", "issueId", "teamId"],
+  searched: true,
+  name: (row) => row.title,
+  aliases: (row) => slugs(row.title, row.slugId),
+  accepts: bySlug,
+});
+
+export const customers = new Records<rows.Customer>({
+  type: "Customer",
+  noun: "customer",
+  name,
+  aliases: (row) => slugs(row.name, row.slugId),
+  accepts: bySlug,
+});
+
+export const customerStatuses = new Records<rows.NamedRow>({
+  type: "CustomerStatus",
+  noun: "customer_status",
+  fixed: CUSTOMER_STATUSES,
+  name,
+  aliases: (row) => [row.name],
+});
+
+export const customerTiers = new Records<rows.NamedRow>({
+  type: "CustomerTier",
+  noun: "customer_tier",
+  name,
+});
+
+export const needs = new Records({
+  type: "CustomerNeed",
+  noun: "customer_need",
+  groups: ["customerId", "issueId", "projectId"],
+});
+
+export const sessions = new Records<rows.AgentSession>({
+  type: "AgentSession",
+  noun: "agent_session",
+  groups: ["issueId", "commentId"],
+});
+
+export const activities = new Records({
+  type: "AgentActivity",
+  noun: "agent_activity",
+  table: "agent_activities",
+  groups: ["agentSessionId"],
+});
+
+export const webhooks = new Records({ type: "Webhook", noun: "webhook", groups: ["teamId"] });
+
+/** The tables whose rows a seed may give ids of its own. */
+export const SEEDED = [
+  teams,
+  users,
+  states,
+  labels,
+  issues,
+  comments,
+  projects,
+  milestones,
+  cycles,
+  documents,
+  customers,
+];

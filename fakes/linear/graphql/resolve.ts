@@ -1,0 +1,91 @@
+// The one resolver for every field of the schema.
+import {
+  type GraphQLObjectType,
+  type GraphQLResolveInfo,
+  getNamedType,
+  isLeafType,
+  isNonNullType,
+} from "graphql";
+import type { Fields } from "../../../world/entry.ts";
+import { Refusal, unsupported } from "../../../world/failure.ts";
+import type { Door } from "../../service.ts";
+import { issueName, recordName } from "../data/lookups.ts";
+import { rowsIn } from "../data/records.ts";
+import type { Issue } from "../data/rows.ts";
+import { issues } from "../data/tables.ts";
+import { connection, isListed, type Listing, type ListScope, pageOf } from "../lists/pager.ts";
+import { Entity } from "../models/model.ts";
+import { modelOf, readerOf } from "../models/registry.ts";
+import { REVISED, rootFields } from "../resources/registry.ts";
+import type { Context } from "./binding.ts";
+import { blank, deservesWarning, isConnection } from "./unmodelled.ts";
+
+/** One request's way through the schema. */
+export interface Walk extends Context {
+  scope: ListScope;
+  /** How many fields it has resolved. */
+  fields: number;
+}
+
+const byAddress = new Map(rootFields.map((field) => [field.address, field]));
+
+/** A `reject` fault is `success: false`, unless the payload must hold a row. Then it is an error. */
+function canSayNo({ operation, returnType }: GraphQLResolveInfo): boolean {
+  if (operation.operation !== "mutation") return false;
+  const fields = Object.values((getNamedType(returnType) as GraphQLObjectType).getFields());
+  return fields.every(({ type }) => !isNonNullType(type) || isLeafType(type.ofType));
+}
+
+function resolveRoot(args: Fields, walk: Walk, info: GraphQLResolveInfo): unknown {
+  const address = `${info.operation.operation} ${info.fieldName}`;
+  const root = byAddress.get(address);
+  if (!root) throw unsupported(`the Linear ${address}`);
+  try {
+    // Objects in arguments have no prototype, and rows must be plain JSON.
+    return root.resolve(JSON.parse(JSON.stringify(args)), walk);
+  } catch (error) {
+    if (error instanceof Refusal && error.failure.reason === "reject" && canSayNo(info))
+      return { success: false };
+    throw error;
+  }
+}
+
+/** Listing what hangs from a record is no read of it, and nor is a copy that a lagging search gave. */
+function noteRead({ records, row }: Entity, field: string, door: Door): void {
+  const list = modelOf(records).many[field];
+  if (field === "id" || (list && !list.own) || !REVISED.has(records)) return;
+  if (records.get(door.tables, row.id)?.updatedAt !== row.updatedAt) return;
+  door.noteRead(records === issues ? issueName(row as Issue) : recordName(records.noun, row.id));
+}
+
+function fieldOf(
+  { records, row }: Entity,
+  args: Fields,
+  scope: ListScope,
+  info: GraphQLResolveInfo,
+): unknown {
+  const { one, many } = modelOf(records);
+  const [toOne, toMany] = [one[info.fieldName], many[info.fieldName]];
+  if (toOne) {
+    const related = toOne.read(row, scope);
+    return related ? new Entity(toOne.records, related) : null;
+  }
+  if (!toMany) return readerOf(records, info.fieldName)?.(row, scope, args);
+  const source = toMany.read(row, scope);
+  if (isConnection(info.returnType))
+    return connection(toMany.records, pageOf(toMany.records, source, args as Listing, scope));
+  return rowsIn(source).flatMap((item) => (isListed(item, {}) ? new Entity(toMany.records, item) : []));
+}
+
+export function resolveField(source: unknown, args: Fields, walk: Walk, info: GraphQLResolveInfo): unknown {
+  const { fieldName, parentType, returnType } = info;
+  walk.fields++;
+  if (info.path.prev === undefined) return resolveRoot(args, walk, info);
+  if (!(source instanceof Entity)) return (source as Fields)[fieldName] ?? blank(returnType);
+  // A mutation's reply is no read, or a write would excuse itself.
+  if (info.operation.operation === "query") noteRead(source, fieldName, walk.door);
+  const value = fieldOf(source, args, walk.scope, info);
+  if (value === undefined && deservesWarning(info))
+    walk.door.warn(`Linear's ${parentType.name}.${fieldName} is not modelled, so it came back empty`);
+  return value ?? blank(returnType);
+}

@@ -1,0 +1,95 @@
+// The leaves of a filter, as the schema's descriptions define them.
+import { isAbsent, isRecord } from "../../../rules/match/values.ts";
+import type { Fields } from "../../../world/entry.ts";
+import { unsupported } from "../../../world/failure.ts";
+import { badArgument } from "../errors.ts";
+
+export type Test<Value> = (value: Value) => boolean;
+
+const DURATION =
+  /^([-+]?)P(?:([\d.]+)Y)?(?:([\d.]+)M)?(?:([\d.]+)W)?(?:([\d.]+)D)?(?:T(?:([\d.]+)H)?(?:([\d.]+)M)?(?:([\d.]+)S)?)?$/;
+const SECONDS_IN = [365 * 86_400, 30 * 86_400, 7 * 86_400, 86_400, 3600, 60, 1];
+
+/** A timestamp, a date, or a duration from now such as `-P7D`. */
+export function instant(value: unknown, now: number, field: string): number {
+  const [whole, sign, ...amounts] = DURATION.exec(String(value)) ?? [];
+  const seconds = amounts.reduce(
+    (sum, amount, index) => sum + Number(amount ?? 0) * (SECONDS_IN[index] ?? 0),
+    0,
+  );
+  const time =
+    whole === undefined ? Date.parse(String(value)) : now + (sign === "-" ? -1000 : 1000) * seconds;
+  if (Number.isNaN(time)) throw badArgument(field, `${field} must be an ISO 8601 date or duration`);
+  return time;
+}
+
+const lower = (value: unknown): string => String(value).toLowerCase();
+export const unaccented = (value: unknown): string => lower(value).normalize("NFD").replace(/\p{M}/gu, "");
+
+const POSITIVE: Record<string, (value: unknown, operand: unknown) => boolean> = {
+  eq: (value, operand) => value === operand,
+  in: (value, operand) => (operand as unknown[]).includes(value),
+  lt: (value, operand) => Number(value) < Number(operand),
+  lte: (value, operand) => Number(value) <= Number(operand),
+  gt: (value, operand) => Number(value) > Number(operand),
+  gte: (value, operand) => Number(value) >= Number(operand),
+  eqIgnoreCase: (value, operand) => lower(value) === lower(operand),
+  contains: (value, operand) => String(value).includes(String(operand)),
+  containsIgnoreCase: (value, operand) => lower(value).includes(lower(operand)),
+  containsIgnoreCaseAndAccent: (value, operand) => unaccented(value).includes(unaccented(operand)),
+  startsWith: (value, operand) => String(value).startsWith(String(operand)),
+  startsWithIgnoreCase: (value, operand) => lower(value).startsWith(lower(operand)),
+  endsWith: (value, operand) => String(value).endsWith(String(operand)),
+};
+
+const NEGATIONS: Record<string, string> = {
+  neq: "eq",
+  nin: "in",
+  neqIgnoreCase: "eqIgnoreCase",
+  notContains: "contains",
+  notContainsIgnoreCase: "containsIgnoreCase",
+  notStartsWith: "startsWith",
+  notEndsWith: "endsWith",
+};
+
+export function givenIn(filter: Fields): [string, unknown][] {
+  return Object.entries(filter).filter(([, operand]) => !isAbsent(operand));
+}
+
+export function onlyExcludes(filter: unknown): boolean {
+  if (Array.isArray(filter)) return filter.every(onlyExcludes);
+  return isRecord(filter) && givenIn(filter).every(([key, inner]) => key in NEGATIONS || onlyExcludes(inner));
+}
+
+/** Sibling keys must all hold, also beside `or`. An empty `or` adds nothing. */
+export function compound<Value>(
+  filter: Fields,
+  compile: (key: string, operand: unknown) => Test<Value>,
+): Test<Value> {
+  const tests = givenIn(filter).map(([key, operand]): Test<Value> => {
+    if (key !== "and" && key !== "or") return compile(key, operand);
+    const parts = (operand as Fields[]).map((part) => compound(part, compile));
+    if (key === "or" && parts.length > 0) return (value) => parts.some((part) => part(value));
+    return (value) => parts.every((part) => part(value));
+  });
+  return (value) => tests.every((test) => test(value));
+}
+
+/** `read` brings a value and an operand into one form, such as a time in milliseconds. */
+export function comparator(
+  comparisons: Fields,
+  read: (value: unknown) => unknown = (value) => value,
+): Test<unknown> {
+  return compound(comparisons, (name, given): Test<unknown> => {
+    if (name === "null") return (value) => isAbsent(value) === given;
+    if (name === "length" || name === "some" || name === "every") {
+      const test = comparator(given as Fields);
+      return (value) =>
+        name === "length" ? test((value as unknown[]).length) : (value as unknown[])[name](test);
+    }
+    const compare = POSITIVE[NEGATIONS[name] ?? name];
+    if (!compare) throw unsupported(`the comparator "${name}" in a Linear filter`);
+    const operand = Array.isArray(given) ? given.map(read) : read(given);
+    return (value) => (!isAbsent(value) && compare(read(value), operand)) !== name in NEGATIONS;
+  });
+}

@@ -1,0 +1,56 @@
+// What an app has of its own: agent sessions and webhooks.
+import type { Fields } from "../../../world/entry.ts";
+import { WEBHOOK_SECRET } from "../credentials.ts";
+import { commentUrl } from "../data/lookups.ts";
+import * as t from "../data/tables.ts";
+import { defineModel, toMany, toOne } from "./model.ts";
+
+const session = defineModel({
+  records: t.sessions,
+  stored: "status summary plan startedAt endedAt externalLink externalLinks",
+  values: {
+    slugId: (row) => row.id.slice(0, 8),
+    type: () => "commentThread",
+    // The SDK passes a field of the type JSON through JSON.parse.
+    externalUrls: (row) => JSON.stringify(row.externalLinks),
+    url(row, { tables }) {
+      const root = t.comments.get(tables, row.commentId);
+      return root && commentUrl(tables, root);
+    },
+  },
+  one: {
+    issue: toOne(t.issues, "issueId"),
+    comment: toOne(t.comments, "commentId"),
+    appUser: toOne(t.users, "appUserId"),
+    creator: toOne(t.users, "creatorId"),
+  },
+  many: { activities: toMany(t.activities, "agentSessionId") },
+});
+
+const activity = defineModel({
+  records: t.activities,
+  stored: "agentSessionId ephemeral signal",
+  values: {
+    type: (row) => (row.content as Fields).type,
+    signalMetadata: (row) => row.signalMetadata && JSON.stringify(row.signalMetadata),
+    content(row) {
+      const content = row.content as { type: string };
+      const kind = content.type.replace(/^./, (letter) => letter.toUpperCase());
+      return { ...content, __typename: `AgentActivity${kind}Content` };
+    },
+  },
+  one: {
+    agentSession: toOne(t.sessions, "agentSessionId"),
+    user: toOne(t.users, "userId"),
+    sourceComment: toOne(t.comments, "sourceCommentId"),
+  },
+});
+
+const webhook = defineModel({
+  records: t.webhooks,
+  stored: "url label enabled resourceTypes allPublicTeams",
+  values: { secret: () => WEBHOOK_SECRET },
+  one: { team: toOne(t.teams, "teamId"), creator: toOne(t.users, "creatorId") },
+});
+
+export const appModels = [session, activity, webhook];

@@ -1,0 +1,60 @@
+// The quotas are reported but never run down: the `rate_limit` fault decides when a caller is throttled.
+import { z } from "zod";
+import type { Fields } from "../../world/entry.ts";
+
+const HOUR_MS = 3_600_000;
+
+export const limitsSeed = z.strictObject({
+  requests: z.int().min(1).optional(),
+  complexity: z.int().min(1).optional(),
+  queryComplexity: z.int().min(1).optional(),
+});
+
+export interface Limits {
+  /** An hour's requests and complexity points. */
+  requests: number;
+  complexity: number;
+  /** The most that one query may cost. Without it, none is refused. */
+  queryComplexity?: number;
+}
+
+/** The defaults were seen on an API key in 2026. */
+export function limitsOf({
+  requests = 2500,
+  complexity = 3_000_000,
+  queryComplexity,
+}: z.output<typeof limitsSeed> = {}): Limits {
+  return { requests, complexity, queryComplexity };
+}
+
+/** Resets are in epoch milliseconds. `throttledFor` is in seconds. */
+export function rateHeaders(
+  limits: Limits,
+  now: number,
+  cost: number,
+  throttledFor?: number,
+): Record<string, string> {
+  const isThrottled = throttledFor !== undefined;
+  return {
+    "x-ratelimit-requests-limit": String(limits.requests),
+    "x-ratelimit-requests-remaining": String(isThrottled ? 0 : limits.requests - 1),
+    "x-ratelimit-requests-reset": String(now + (isThrottled ? 1000 * throttledFor : HOUR_MS)),
+    "x-ratelimit-complexity-limit": String(limits.complexity),
+    "x-ratelimit-complexity-remaining": String(Math.max(0, limits.complexity - cost)),
+    "x-ratelimit-complexity-reset": String(now + HOUR_MS),
+    "x-complexity": String(cost),
+  };
+}
+
+export function quotasOf(limits: Limits, now: number): Fields[] {
+  return Object.entries({ requestLimit: limits.requests, complexityLimit: limits.complexity }).map(
+    ([type, allowed]) => ({
+      type,
+      allowedAmount: allowed,
+      requestedAmount: 1,
+      remainingAmount: allowed - 1,
+      period: HOUR_MS,
+      reset: now + HOUR_MS,
+    }),
+  );
+}
