@@ -22,6 +22,11 @@ export function actorId(tx: Tx): string {
     .id;
 }
 
+/** The credential's user stands for a person under an API key and for an app under an access token. */
+export function isApp(user: Row): boolean {
+  return Boolean(user.app) || user.id === VIEWER_ID;
+}
+
 export function isMember(team: Team, userId: string): boolean {
   return team.memberIds?.includes(userId) ?? true;
 }
@@ -42,9 +47,20 @@ export function isOpen(issue: Issue | undefined): boolean {
   return issue !== undefined && !issue.completedAt && !issue.canceledAt;
 }
 
-/** What checks call an issue. It is the first identifier, so that a move to another team keeps it one record. */
+/** How an effect names its issue. One that has moved to another team also has the identifier it began with. */
+export type IssueReference = { identifier: string; first_identifier?: string };
+
+export function referenceTo({ identifier, previousIdentifiers = [] }: Issue): IssueReference {
+  return previousIdentifiers[0] ? { identifier, first_identifier: previousIdentifiers[0] } : { identifier };
+}
+
+/** What checks call an issue. A move to another team keeps it one record and one conversation. */
+export function issueNameIn({ identifier, first_identifier = identifier }: IssueReference): string {
+  return `Linear issue ${first_identifier}`;
+}
+
 export function issueName(issue: Issue): string {
-  return `Linear issue ${issue.previousIdentifiers?.[0] ?? issue.identifier}`;
+  return issueNameIn(referenceTo(issue));
 }
 
 export function recordName(noun: string, id: unknown): string {

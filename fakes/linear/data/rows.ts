@@ -1,5 +1,6 @@
 // Rows carry the vendor's field names. An optional field may be missing from a row that an older release stored.
 import type { Tx } from "../../../world/transaction.ts";
+import { badArgument } from "../errors.ts";
 
 export const STATE_TYPES = [
   "triage",
@@ -75,7 +76,7 @@ export interface Comment extends Row {
   issueId: string | null;
   projectId?: string;
   projectUpdateId?: string;
-  userId: string;
+  userId: string | null;
   parentId: string | null;
 }
 
@@ -143,6 +144,13 @@ export interface AgentSession extends Row {
 
 export function stampOf(tx: Tx): string {
   return new Date(tx.now).toISOString();
+}
+
+/** An import may say when something happened, as long as that is past. */
+export function importedAt(tx: Tx, field: string, time: string | undefined): string | undefined {
+  if (time === undefined) return undefined;
+  if (Date.parse(time) > tx.now) throw badArgument(field, `${field} must be in the past`);
+  return new Date(time).toISOString();
 }
 
 export function newRow(tx: Tx, id?: string | null): Row {

@@ -1,0 +1,54 @@
+// Writing a comment. Mutations, seeds, turns and agent sessions all come through here.
+import { z } from "zod";
+import { defineEffect } from "../../../world/effect.ts";
+import type { Fields } from "../../../world/entry.ts";
+import type { Tx } from "../../../world/transaction.ts";
+import { withoutUndefined } from "../../seeding.ts";
+import { actorId, issueNameIn, referenceTo } from "../data/lookups.ts";
+import type { Comment } from "../data/rows.ts";
+import * as t from "../data/tables.ts";
+import { optionalText, text, textOrNull } from "./columns.ts";
+
+export const commented = defineEffect({
+  kind: "linear.comment.create",
+  data: z.object({
+    identifier: textOrNull,
+    first_identifier: optionalText,
+    body: text,
+    parent: optionalText,
+    project: optionalText,
+    project_update: optionalText,
+  }),
+  exempt: ["parent", "project_update"],
+  says: ({ body }) => body,
+  answers: ({ identifier, ...data }) => (identifier ? [issueNameIn({ ...data, identifier })] : []),
+});
+
+export type NewComment = Partial<Comment> & { body: string };
+
+/** With no effect, for a comment that the vendor itself adds. */
+export function storeComment(tx: Tx, { id, userId, ...fields }: NewComment): Comment {
+  return t.comments.put(tx, {
+    ...t.comments.start(tx, id),
+    issueId: null,
+    parentId: null,
+    userId: userId === undefined ? actorId(tx) : userId,
+    ...(tx.by === "agent" && { reprinted: true }),
+    ...withoutUndefined<Fields>(fields),
+  } as Comment);
+}
+
+export function addComment(tx: Tx, fields: NewComment): Comment {
+  const comment = storeComment(tx, fields);
+  const issue = t.issues.get(tx, comment.issueId);
+  tx.emit(commented, {
+    ...(issue ? referenceTo(issue) : { identifier: null }),
+    body: comment.body,
+    ...withoutUndefined({
+      parent: comment.parentId ?? undefined,
+      project: t.projects.get(tx, comment.projectId)?.name,
+      project_update: comment.projectUpdateId,
+    }),
+  });
+  return comment;
+}

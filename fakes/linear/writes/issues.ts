@@ -1,0 +1,99 @@
+// Filing and changing an issue. Mutations, seeds and turns all come through here.
+import type { z } from "zod";
+import type { Tx } from "../../../world/transaction.ts";
+import { changesBetween } from "../../changes.ts";
+import { withoutUndefined } from "../../seeding.ts";
+import { actorId, initialState, isMember, referenceTo, stateOfType } from "../data/lookups.ts";
+import { type Issue, type Team, touched, type WorkflowState } from "../data/rows.ts";
+import * as t from "../data/tables.ts";
+import { saveIssue } from "../data/tallies.ts";
+import { badArgument } from "../errors.ts";
+import { asSet, optionalText, texts } from "./columns.ts";
+import { noteChanges } from "./history.ts";
+import { isOfItsTeam, issueColumns, issueCreated, issueUpdated } from "./issue-effects.ts";
+import { movedTo, nextNumber, settled, withSubscribers } from "./issue-rules.ts";
+import { startDelegatedSession } from "./sessions.ts";
+
+export const issueChangeFields = {
+  ...issueColumns.optional,
+  team: optionalText,
+  add_labels: texts.optional(),
+  remove_labels: texts.optional(),
+};
+export type IssueWrite = z.output<z.ZodObject<typeof issueChangeFields>>;
+
+const BLANK = {
+  title: "",
+  description: null,
+  priority: 0,
+  stateId: "",
+  assigneeId: null,
+  parentId: null,
+  labelIds: [],
+};
+
+function applied(tx: Tx, issue: Issue, { add_labels, remove_labels, ...write }: IssueWrite): Issue {
+  if (write.labels && (add_labels || remove_labels))
+    throw badArgument("labelIds", "labelIds cannot be combined with addedLabelIds or removedLabelIds");
+  // Null leaves a description as it is, and the empty string clears it.
+  const description = write.description === "" ? null : (write.description ?? undefined);
+  const next = issueColumns.applied(tx, issue, { ...write, description });
+  if (description && description !== issue.description) next.reprinted = tx.by === "agent";
+  const idsOf = (references: string[] = []): string[] =>
+    references.map((reference) => t.labels.need(tx, reference, (label) => isOfItsTeam(label, next)).id);
+  const removed = idsOf(remove_labels);
+  const labelIds = [...next.labelIds, ...idsOf(add_labels)].filter((id) => !removed.includes(id));
+  return { ...next, labelIds: asSet(labelIds, issue.labelIds) };
+}
+
+function firstState(tx: Tx, team: Team, { creatorId, cycleId }: Issue): WorkflowState {
+  const triage = creatorId && !isMember(team, creatorId) ? stateOfType(tx, team.id, "triage") : undefined;
+  return triage ?? (cycleId ? stateOfType(tx, team.id, "unstarted") : undefined) ?? initialState(tx, team.id);
+}
+
+/** `given` holds the row's fields that are no columns, such as the times of a seeded or imported issue. */
+export function createIssue(tx: Tx, team: Team, write: IssueWrite, given: Partial<Issue> = {}): Issue {
+  const number = given.number ?? nextNumber(tx, team.id);
+  const creatorId = given.creatorId === undefined ? actorId(tx) : given.creatorId;
+  const inherited = t.projects.get(tx, write.parent && t.issues.find(tx, write.parent)?.projectId);
+  const start = {
+    ...t.issues.start(tx, given.id),
+    ...BLANK,
+    ...{ identifier: `${team.key}-${number}`, number, teamId: team.id, creatorId },
+    ...(inherited?.teamIds.includes(team.id) && { projectId: inherited.id }),
+    ...withoutUndefined(given),
+  } as Issue;
+  const filled = applied(tx, start, write);
+  const issue = settled(tx, { ...filled, stateId: filled.stateId || firstState(tx, team, filled).id });
+  tx.emit(issueCreated, { identifier: issue.identifier, team: team.key, ...issueColumns.named(tx, issue) });
+  const saved = saveIssue(tx, withSubscribers(issue, creatorId, issue.assigneeId));
+  if (saved.delegateId) startDelegatedSession(tx, saved);
+  return saved;
+}
+
+export function warnIfArchived(tx: Tx, issue: Issue): void {
+  if (issue.archivedAt && tx.by === "agent")
+    tx.warn(`the archived Linear issue ${issue.identifier} was written to, which Linear may refuse`);
+}
+
+/** Setting fields to what they already are has no effect. A move's effect has the identifier from before it. */
+export function updateIssue(tx: Tx, before: Issue, write: IssueWrite): Issue {
+  const team = t.teams.need(tx, write.team ?? before.teamId);
+  const placed = team.id === before.teamId ? before : movedTo(tx, before, team);
+  const issue = settled(tx, applied(tx, placed, write), before);
+  const placeOf = ({ teamId, identifier }: Issue): Record<string, unknown> => ({
+    team: t.teams.nameAt(tx, teamId),
+    identifier,
+  });
+  const changes = {
+    ...changesBetween(placeOf(before), placeOf(issue), ["team", "identifier"]),
+    ...issueColumns.changes(tx, before, issue),
+  };
+  if (Object.keys(changes).length === 0) return before;
+  warnIfArchived(tx, before);
+  tx.emit(issueUpdated, { ...referenceTo(before), changes, state: t.states.need(tx, issue.stateId).name });
+  noteChanges(tx, before, issue);
+  const saved = saveIssue(tx, touched(tx, withSubscribers(issue, changes.assignee && issue.assigneeId)));
+  if (changes.delegate && saved.delegateId) startDelegatedSession(tx, saved);
+  return saved;
+}
