@@ -1,6 +1,7 @@
 // The quotas are reported but never run down: the `rate_limit` fault decides when a caller is throttled.
 import { z } from "zod";
 import type { Fields } from "../../world/entry.ts";
+import type { Table } from "../../world/table.ts";
 
 const HOUR_MS = 3_600_000;
 
@@ -46,15 +47,16 @@ export function rateHeaders(
   };
 }
 
-export function quotasOf(limits: Limits, now: number): Fields[] {
-  return Object.entries({ requestLimit: limits.requests, complexityLimit: limits.complexity }).map(
-    ([type, allowed]) => ({
-      type,
-      allowedAmount: allowed,
-      requestedAmount: 1,
-      remainingAmount: allowed - 1,
-      period: HOUR_MS,
-      reset: now + HOUR_MS,
-    }),
-  );
+export function quotasOf({ requests, complexity }: Limits, now: number): Fields[] {
+  return Object.entries({ requests, complexity }).map(([type, allowed]) => ({
+    type,
+    allowedAmount: allowed,
+    requestedAmount: 1,
+    remainingAmount: allowed - 1,
+    period: HOUR_MS,
+    reset: now + HOUR_MS,
+  }));
 }
+
+/** It has a row only when the seed sets limits. */
+export const seededLimits: Table<Limits> = { name: "linear.limits", key: () => "limits" };

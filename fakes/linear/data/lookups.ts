@@ -38,9 +38,7 @@ export function stateOfType(tables: Tables, teamId: string, type: StateType): Wo
 /** A bare create lands in Backlog, as recorded. */
 export function initialState(tables: Tables, teamId: string): WorkflowState {
   const own = states.where(tables, "teamId", teamId);
-  return (own.find(({ type }) => type === "backlog") ??
-    own.find(({ type }) => type !== "triage") ??
-    own[0]) as WorkflowState;
+  return (own.find(({ type }) => type === "backlog") ?? own[0]) as WorkflowState;
 }
 
 export function isOpen(issue: Issue | undefined): boolean {

@@ -54,8 +54,8 @@ interface Options<Item> {
   aliases?(row: Item): string[];
   /** Whether the vendor takes this name in place of the id. */
   accepts?(row: Item, reference: string): boolean;
-  /** The id that an earlier name leads to. */
-  formerly?(tables: Tables, reference: string): string | undefined;
+  /** The id that a name which is not the row's own leads to, such as one that it used to have. */
+  leadsTo?(tables: Tables, reference: string): string | undefined;
   indexes?: Record<string, { place(row: Item): Place | undefined }["place"]>;
 }
 
@@ -129,12 +129,13 @@ export class Records<Item extends Row = Row> {
 
   /** By id or by name in any letter case, as operations, seeds and turns take things. */
   find(tables: Tables, reference: string, keep: (row: Item) => boolean = () => true): Item | undefined {
-    const { name, aliases, formerly, fixed } = this.options;
+    const { name, aliases, leadsTo, fixed } = this.options;
     const byId = this.get(tables, reference);
     if (byId && keep(byId)) return byId;
     const wanted = reference.toLowerCase();
     const named = name && !fixed ? first(this.scan(tables, "name", { prefix: [wanted] }), keep) : undefined;
-    if (named || !aliases) return named ?? this.get(tables, formerly?.(tables, reference));
+    const found = named ?? this.get(tables, leadsTo?.(tables, reference));
+    if (found || !aliases) return found;
     return first(
       this.all(tables)("createdAt", {}),
       (row) => keep(row) && aliases(row).some((alias) => alias.toLowerCase() === wanted),

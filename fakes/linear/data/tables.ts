@@ -72,7 +72,7 @@ export const issues = new Records<rows.Issue>({
   searched: true,
   name: (row) => row.identifier,
   accepts: () => true,
-  formerly: (tables, reference) => tables.get(formerIdentifiers, reference.toUpperCase())?.id,
+  leadsTo: (tables, reference) => tables.get(formerIdentifiers, reference.toUpperCase())?.id,
   indexes: { number: (row) => [row.teamId, row.number] },
 });
 
@@ -140,18 +140,24 @@ export const projectUpdates = new Records<rows.ProjectUpdate>({
   groups: ["projectId"],
 });
 
-export const cycles = new Records<rows.Cycle>({
+export const cycles: Records<rows.Cycle> = new Records<rows.Cycle>({
   type: "Cycle",
   noun: "cycle",
   groups: ["teamId"],
   name: (row) => row.name ?? `Cycle ${row.number}`,
   aliases: (row) => [String(row.number)],
+  accepts: (_row, reference) => reference.includes("°"),
+  leadsTo(tables, reference): string | undefined {
+    const [key = "", number] = reference.split("°");
+    const team = number === undefined ? undefined : teams.find(tables, key);
+    return team && cycles.where(tables, "teamId", team.id).find((one) => one.number === Number(number))?.id;
+  },
 });
 
 export const documents = new Records<rows.Document>({
   type: "Document",
   noun: "document",
-  groups: ["projectId", "issueId", "teamId"],
+  groups: ["projectId", "issueId", "teamId", "cycleId"],
   searched: true,
   name: (row) => row.title,
   aliases: (row) => slugs(row.title, row.slugId),
@@ -190,6 +196,8 @@ export const sessions = new Records<rows.AgentSession>({
   type: "AgentSession",
   noun: "agent_session",
   groups: ["issueId", "commentId"],
+  aliases: (row) => [row.id.slice(0, 8)],
+  accepts: () => true,
 });
 
 export const activities = new Records({
@@ -214,4 +222,8 @@ export const SEEDED = [
   cycles,
   documents,
   customers,
+  needs,
+  attachments,
+  relations,
+  sessions,
 ];

@@ -1,15 +1,13 @@
 // How a root field of the schema becomes a call of an operation.
 import { z } from "zod";
-import { isAbsent, isRecord } from "../../../rules/match/values.ts";
+import { isAbsent } from "../../../rules/match/values.ts";
 import type { Fields } from "../../../world/entry.ts";
 import { type Refusal, unsupported } from "../../../world/failure.ts";
 import type { Door, Operation } from "../../service.ts";
 import type { Credential } from "../credentials.ts";
 import type { Records } from "../data/records.ts";
-import type { Row } from "../data/rows.ts";
 import { SEEDED } from "../data/tables.ts";
 import { badArgument, forbidden, NotFound } from "../errors.ts";
-import { Entity } from "../models/model.ts";
 import type { Limits } from "../rate-limits.ts";
 import { UUID } from "../writes/columns.ts";
 
@@ -86,7 +84,8 @@ export function translate(
   let refusal: Refusal | undefined;
   for (const [field, value] of Object.entries(given)) {
     const plain = snake(field);
-    const key = renamed[field] ?? (plain in shape ? plain : snake(field.replace(/Id(s?)$/, "$1")));
+    const spellings = [field, plain, snake(field.replace(/Id(s?)$/, "$1"))];
+    const key = renamed[field] ?? spellings.find((spelling) => spelling in shape) ?? field;
     const schema = shape[key];
     if (schema) {
       if (value !== null || z.safeParse(schema, null).success) input[key] = value;
@@ -113,38 +112,4 @@ export function refusalOfName(records: Records, reference: unknown, { tables }: 
   return records.isOnlyOurName(tables, String(reference))
     ? new NotFound(records, String(reference))
     : undefined;
-}
-
-export interface MutationOptions extends Translation {
-  /** The payload's field for the row, where that is not the type's name. */
-  payloadKey?: string;
-  /** The last word on the operation's input. */
-  adapt?(input: Fields, args: Fields, context: Context): Fields;
-  forAppsOnly?: boolean;
-}
-
-/** For a mutation of one row. Its `id` argument, if it has an `input` or creates nothing, says which. */
-export function mutation(
-  name: string,
-  operation: Operation,
-  records: Records,
-  options: MutationOptions = {},
-): RootField {
-  const { payloadKey = records.type.replace(/^./, (letter) => letter.toLowerCase()), adapt } = options;
-  const shape = shapeOf(operation);
-  return rootField(name, operation, (args, context) => {
-    const { door } = context;
-    const { input: nested, ...outer } = args;
-    const { id: target, ...others } = records.noun in shape ? outer : { id: undefined };
-    const given = { ...(target === undefined ? outer : others), ...(isRecord(nested) ? nested : {}) };
-    const { input, refusal } = translate(name, given, shape, context, options);
-    const call = target === undefined ? input : { [records.noun]: target, ...input };
-    const turnedDown =
-      (options.forAppsOnly ? refusalOfKey(name, context) : undefined) ??
-      refusal ??
-      (target === undefined ? undefined : refusalOfName(records, target, door));
-    const row = door.call(operation, adapt?.(call, args, context) ?? call, turnedDown) as Row;
-    const entity = records.get(door.tables, row.id) ? new Entity(records, row) : null;
-    return { success: true, lastSyncId: door.now, [payloadKey]: entity, entity, entityId: row.id };
-  });
 }

@@ -1,11 +1,6 @@
 // The one resolver for every field of the schema.
-import {
-  type GraphQLObjectType,
-  type GraphQLResolveInfo,
-  getNamedType,
-  isLeafType,
-  isNonNullType,
-} from "graphql";
+import { type GraphQLResolveInfo, getNamedType } from "graphql";
+import { isAbsent } from "../../../rules/match/values.ts";
 import type { Fields } from "../../../world/entry.ts";
 import { Refusal, unsupported } from "../../../world/failure.ts";
 import type { Door } from "../../service.ts";
@@ -29,13 +24,6 @@ export interface Walk extends Context {
 
 const byAddress = new Map(rootFields.map((field) => [field.address, field]));
 
-/** A `reject` fault is `success: false`, unless the payload must hold a row. Then it is an error. */
-function canSayNo({ operation, returnType }: GraphQLResolveInfo): boolean {
-  if (operation.operation !== "mutation") return false;
-  const fields = Object.values((getNamedType(returnType) as GraphQLObjectType).getFields());
-  return fields.every(({ type }) => !isNonNullType(type) || isLeafType(type.ofType));
-}
-
 function resolveRoot(args: Fields, walk: Walk, info: GraphQLResolveInfo): unknown {
   const address = `${info.operation.operation} ${info.fieldName}`;
   const root = byAddress.get(address);
@@ -44,16 +32,18 @@ function resolveRoot(args: Fields, walk: Walk, info: GraphQLResolveInfo): unknow
     // Objects in arguments have no prototype, and rows must be plain JSON.
     return root.resolve(JSON.parse(JSON.stringify(args)), walk);
   } catch (error) {
-    if (error instanceof Refusal && error.failure.reason === "reject" && canSayNo(info))
-      return { success: false };
+    const isRejected = error instanceof Refusal && error.failure.reason === "reject";
+    if (isRejected && root.operation.writes) return { success: false };
     throw error;
   }
 }
 
 /** Listing what hangs from a record is no read of it, and nor is a copy that a lagging search gave. */
-function noteRead({ records, row }: Entity, field: string, door: Door): void {
+function noteRead(entity: Entity, field: string, door: Door): void {
+  const { records, row } = entity;
   const list = modelOf(records).many[field];
-  if (field === "id" || (list && !list.own) || !REVISED.has(records)) return;
+  if (entity.wasRead || field === "id" || (list && !list.own) || !REVISED.has(records)) return;
+  entity.wasRead = true;
   if (records.get(door.tables, row.id)?.updatedAt !== row.updatedAt) return;
   door.noteRead(records === issues ? issueName(row as Issue) : recordName(records.noun, row.id));
 }
@@ -87,5 +77,7 @@ export function resolveField(source: unknown, args: Fields, walk: Walk, info: Gr
   const value = fieldOf(source, args, walk.scope, info);
   if (value === undefined && deservesWarning(info))
     walk.door.warn(`Linear's ${parentType.name}.${fieldName} is not modelled, so it came back empty`);
+  // The SDK passes a field of this type through JSON.parse.
+  if (!isAbsent(value) && getNamedType(returnType).name === "JSON") return JSON.stringify(value);
   return value ?? blank(returnType);
 }

@@ -5,7 +5,7 @@ import { unsupported } from "../../../world/failure.ts";
 import { take } from "../../../world/table.ts";
 import { among, only, type Records, rowsIn, type Source } from "../data/records.ts";
 import type { Row } from "../data/rows.ts";
-import { issues, labels } from "../data/tables.ts";
+import { attachments, issues, labels, teams } from "../data/tables.ts";
 import type { Scope } from "../models/model.ts";
 import { modelOf, readerOf } from "../models/registry.ts";
 import { comparator, compound, instant, onlyExcludes, type Test, unaccented } from "./comparators.ts";
@@ -72,10 +72,15 @@ export function compileFilter(records: Records, filter: Fields, scope: Scope): T
 }
 
 function rowsNamedBy(records: Records, filter: Fields, scope: Scope): Row[] | undefined {
+  const [number, url] = [filter.number, filter.url].map((wanted) => (wanted as Fields | undefined)?.eq);
+  const { tables } = scope;
+  if (records === attachments && typeof url === "string") return attachments.where(tables, "url", url);
+  if (records === issues && typeof number === "number")
+    return rowsIn(teams.all(tables)).flatMap(({ id }) => [...issues.scan(tables, "number", { prefix: [id, number] })]);
   const { eq, in: anyOf } = (filter.id ?? {}) as Fields;
   const references = eq ? [eq] : (anyOf as unknown[] | undefined);
   const ids = references?.map((reference) => idIn(records, reference, scope));
-  return ids && records.getEach(scope.tables, [...new Set(ids)]);
+  return ids && records.getEach(tables, [...new Set(ids)]);
 }
 
 /** The rows that a filter could match, from an index when it pins them to some ids or to one team, state or the like. */

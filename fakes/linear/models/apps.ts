@@ -7,12 +7,12 @@ import { defineModel, toMany, toOne } from "./model.ts";
 
 const session = defineModel({
   records: t.sessions,
-  stored: "status summary plan startedAt endedAt externalLink externalLinks",
+  stored: "status summary startedAt endedAt externalLink externalLinks",
   values: {
     slugId: (row) => row.id.slice(0, 8),
     type: () => "commentThread",
-    // The SDK passes a field of the type JSON through JSON.parse.
-    externalUrls: (row) => JSON.stringify(row.externalLinks),
+    externalUrls: (row) => row.externalLinks,
+    plan: (row) => row.plan && { entries: row.plan, updatedAt: row.planUpdatedAt },
     url(row, { tables }) {
       const root = t.comments.get(tables, row.commentId);
       return root && commentUrl(tables, root);
@@ -29,10 +29,9 @@ const session = defineModel({
 
 const activity = defineModel({
   records: t.activities,
-  stored: "agentSessionId ephemeral signal",
+  stored: "agentSessionId ephemeral signal signalMetadata",
   values: {
     type: (row) => (row.content as Fields).type,
-    signalMetadata: (row) => row.signalMetadata && JSON.stringify(row.signalMetadata),
     content(row) {
       const content = row.content as { type: string };
       const kind = content.type.replace(/^./, (letter) => letter.toUpperCase());

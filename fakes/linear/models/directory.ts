@@ -1,6 +1,6 @@
 // The workspace, its teams and people, and their states and labels.
 import { SITE, slugOf } from "../data/addresses.ts";
-import { initialState, isMember, stateOfType } from "../data/lookups.ts";
+import { initialState, isApp, isMember, stateOfType } from "../data/lookups.ts";
 import { only } from "../data/records.ts";
 import type { Team } from "../data/rows.ts";
 import * as t from "../data/tables.ts";
@@ -75,7 +75,7 @@ const user = defineModel({
     isAssignable: (row) => row.active ?? true,
     isMentionable: () => true,
     canAccessAnyPublicTeam: () => true,
-    supportsAgentSessions: (row) => row.app ?? row.id === VIEWER_ID,
+    supportsAgentSessions: isApp,
     createdIssueCount: (row, { tables }) => tallyOf(tables, "creatorId", row.id).all,
   },
   one: { organization },

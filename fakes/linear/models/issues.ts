@@ -86,6 +86,7 @@ const comment = defineModel({
   records: t.comments,
   stored: "issueId parentId projectId projectUpdateId quotedText editedAt resolvedAt resolvingCommentId",
   values: {
+    isArtificialAgentSessionRoot: (row) => row.isArtificialAgentSessionRoot ?? false,
     body: (row) => asRead(row, "body"),
     url: (row, { tables }) => commentUrl(tables, row),
     reactionData: reactionData("commentId"),

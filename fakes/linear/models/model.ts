@@ -70,6 +70,8 @@ export const organization: ToOne = { records: organizations, read: () => ORGANIZ
 
 /** A row on its way through a GraphQL selection. */
 export class Entity {
+  wasRead = false;
+
   constructor(
     readonly records: Records,
     readonly row: Row,

@@ -123,7 +123,7 @@ const cycle = defineModel({
     progress: (row, { tables }) => progressOf(tallyOf(tables, "cycleId", row.id)),
   },
   one: { team: toOne(t.teams, "teamId") },
-  many: { issues: toMany(t.issues, "cycleId") },
+  many: { issues: toMany(t.issues, "cycleId"), documents: toMany(t.documents, "cycleId") },
 });
 
 const document = defineModel({
@@ -139,6 +139,8 @@ const document = defineModel({
     issue: toOne(t.issues, "issueId"),
     team: toOne(t.teams, "teamId"),
     creator: toOne(t.users, "creatorId"),
+    cycle: toOne(t.cycles, "cycleId"),
+    owner: toOne(t.users, "ownerId"),
     updatedBy: toOne(t.users, "updatedById"),
   },
 });
