@@ -207,7 +207,7 @@ export const activities = new Records({
   groups: ["agentSessionId"],
 });
 
-export const webhooks = new Records({ type: "Webhook", noun: "webhook", groups: ["teamId"] });
+export const webhooks = new Records({ type: "Webhook", noun: "webhook", groups: ["teamId", "url"] });
 
 /** The tables whose rows a seed may give ids of its own. */
 export const SEEDED = [

@@ -5,7 +5,16 @@ import type { Door, Operation } from "../../service.ts";
 import type { Records } from "../data/records.ts";
 import type { Row } from "../data/rows.ts";
 import { Entity } from "../models/model.ts";
-import { type Context, type RootField, refusalOfKey, refusalOfName, rootField, shapeOf, type Translation, translate } from "./binding.ts";
+import {
+  type Context,
+  type RootField,
+  refusalOfKey,
+  refusalOfName,
+  rootField,
+  shapeOf,
+  type Translation,
+  translate,
+} from "./binding.ts";
 
 export interface MutationOptions extends Translation {
   /** The payload's field for the row, where that is not the type's name. */
@@ -20,7 +29,12 @@ export function succeeded(door: Door): Fields {
 }
 
 /** Its `id` argument says which row, if the operation acts on one. Otherwise it is the new row's. */
-export function mutation(name: string, operation: Operation, records: Records, options: MutationOptions = {}): RootField {
+export function mutation(
+  name: string,
+  operation: Operation,
+  records: Records,
+  options: MutationOptions = {},
+): RootField {
   const { payloadKey = records.type.replace(/^./, (letter) => letter.toLowerCase()), prepare } = options;
   const shape = shapeOf(operation);
   const hasTarget = records.noun in shape;

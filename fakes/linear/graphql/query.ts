@@ -33,7 +33,10 @@ export interface ListOptions {
   moreInput?: z.ZodRawShape;
 }
 
-export function listing(records: Records, { tool, searches, moreInput }: ListOptions = {}): Operation<Listing & Search, Page> {
+export function listing(
+  records: Records,
+  { tool, searches, moreInput }: ListOptions = {},
+): Operation<Listing & Search, Page> {
   return defineOperation<Listing & Search, Page>({
     id: `linear.${records.noun}.list`,
     tool,
@@ -49,13 +52,31 @@ export function listing(records: Records, { tool, searches, moreInput }: ListOpt
   });
 }
 
-export function getField(name: string, get: Operation<unknown, Row>, records: Records, key = "id"): RootField {
-  return rootField(name, get, ({ id }, { door }) => new Entity(records, door.call(get, { [key]: id }, refusalOfName(records, id, door))));
+export function getField(
+  name: string,
+  get: Operation<unknown, Row>,
+  records: Records,
+  key = "id",
+): RootField {
+  return rootField(
+    name,
+    get,
+    ({ id }, { door }) =>
+      new Entity(records, door.call(get, { [key]: id }, refusalOfName(records, id, door))),
+  );
 }
 
-const SEARCH_ARGUMENTS = { renamed: { term: "query", teamId: "boost_team", sorts: "sort" }, loose: ["teamId"] };
+const SEARCH_ARGUMENTS = {
+  renamed: { term: "query", teamId: "boost_team", sorts: "sort" },
+  loose: ["teamId"],
+};
 
-export function listField(name: string, list: Operation<unknown, Page>, records: Records, prepare?: (args: Fields) => Fields): RootField {
+export function listField(
+  name: string,
+  list: Operation<unknown, Page>,
+  records: Records,
+  prepare?: (args: Fields) => Fields,
+): RootField {
   return rootField(name, list, (args, context) => {
     const { input } = translate(name, prepare?.(args) ?? args, shapeOf(list), context, SEARCH_ARGUMENTS);
     return connection(records, context.door.call(list, input));

@@ -76,7 +76,9 @@ function rowsNamedBy(records: Records, filter: Fields, scope: Scope): Row[] | un
   const { tables } = scope;
   if (records === attachments && typeof url === "string") return attachments.where(tables, "url", url);
   if (records === issues && typeof number === "number")
-    return rowsIn(teams.all(tables)).flatMap(({ id }) => [...issues.scan(tables, "number", { prefix: [id, number] })]);
+    return rowsIn(teams.all(tables)).flatMap(({ id }) => [
+      ...issues.scan(tables, "number", { prefix: [id, number] }),
+    ]);
   const { eq, in: anyOf } = (filter.id ?? {}) as Fields;
   const references = eq ? [eq] : (anyOf as unknown[] | undefined);
   const ids = references?.map((reference) => idIn(records, reference, scope));

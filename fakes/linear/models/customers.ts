@@ -30,7 +30,7 @@ const need = defineModel({
   stored: "body priority",
   values: {
     content: (row) => row.body,
-    url: (row, { tables }) => t.attachments.get(tables, row.attachmentId)?.url,
+    url: (row, { tables }) => row.url ?? t.attachments.get(tables, row.attachmentId)?.url,
   },
   one: {
     customer: toOne(t.customers, "customerId"),

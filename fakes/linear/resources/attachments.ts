@@ -38,7 +38,15 @@ const create = defineWrite(
   {
     source: "recording",
     target: ["issue"],
-    input: { id: chosenId, ...optional, issue: text, url: shape.url, title: line, comment_body: optionalText, group_by_source: flag },
+    input: {
+      id: chosenId,
+      ...optional,
+      issue: text,
+      url: shape.url,
+      title: line,
+      comment_body: optionalText,
+      group_by_source: flag,
+    },
     references,
     effects: [attachmentWriter.created, attachmentWriter.updated, commented],
   },
@@ -65,7 +73,10 @@ const linkUrl = defineWrite(
   },
   (tx, input) => {
     if (attachmentAt(tx, input.issue, input.url))
-      throw inputError("Duplicate attachment for duplicate url", "This URL has already been linked with the issue.");
+      throw inputError(
+        "Duplicate attachment for duplicate url",
+        "This URL has already been linked with the issue.",
+      );
     return attachmentWriter.create(tx, { ...input, title: input.title ?? input.url });
   },
 );
@@ -75,7 +86,10 @@ const list = listing(t.attachments);
 export const attachmentFields = [
   getField("attachment", getting(t.attachments), t.attachments),
   listField("attachments", list, t.attachments),
-  listField("attachmentsForURL", list, t.attachments, ({ url, ...args }) => ({ ...args, filter: { url: { eq: url } } })),
+  listField("attachmentsForURL", list, t.attachments, ({ url, ...args }) => ({
+    ...args,
+    filter: { url: { eq: url } },
+  })),
   mutation("attachmentCreate", create, t.attachments),
   mutation("attachmentLinkURL", linkUrl, t.attachments),
   mutation("attachmentUpdate", updating(attachmentWriter, ["issue", "url"]), t.attachments),

@@ -61,7 +61,8 @@ function placeFor(tx: Tx, { issue, project, project_update, parent }: Input): Pa
   if (field && thread[field] !== subject[field])
     throw inputError("incorrect parent", "A reply must be on the same thing as its thread.");
   if (!field) tx.warn("a Linear reply did not say which issue or project it is on, which Linear may refuse");
-  if (parentId) tx.warn("a Linear reply's parent was itself a reply; Linear asks for the thread's root comment");
+  if (parentId)
+    tx.warn("a Linear reply's parent was itself a reply; Linear asks for the thread's root comment");
   return { ...thread, parentId: parentId ?? id };
 }
 
@@ -92,19 +93,32 @@ const create = defineWrite(
   },
 );
 
-const update = defineWriteOn(t.comments, "update", { input: { body: optionalText }, effects: [writer.updated] }, (tx, comment, { body }) => {
-  if (tx.by === "agent" && comment.userId !== VIEWER_ID) throw forbidden("Only its author can edit a comment.");
-  return writer.update(tx, comment, { body });
-});
+const update = defineWriteOn(
+  t.comments,
+  "update",
+  { input: { body: optionalText }, effects: [writer.updated] },
+  (tx, comment, { body }) => {
+    if (tx.by === "agent" && comment.userId !== VIEWER_ID)
+      throw forbidden("Only its author can edit a comment.");
+    return writer.update(tx, comment, { body });
+  },
+);
 
 function reopen(tx: Tx, root: Comment): Comment {
-  return t.comments.put(tx, touched(tx, { ...root, resolvedAt: null, resolvingUserId: null, resolvingCommentId: null }));
+  return t.comments.put(
+    tx,
+    touched(tx, { ...root, resolvedAt: null, resolvingUserId: null, resolvingCommentId: null }),
+  );
 }
 
 const remove = defineWriteOn(
   t.comments,
   "delete",
-  { unverified: ["The caller is an admin, and can delete anyone's comment."], input: {}, effects: [writer.deleted] },
+  {
+    unverified: ["The caller is an admin, and can delete anyone's comment."],
+    input: {},
+    effects: [writer.deleted],
+  },
   (tx, comment) => {
     const root = t.comments.get(tx, comment.parentId);
     if (root?.resolvingCommentId === comment.id) reopen(tx, root);
@@ -116,10 +130,17 @@ const remove = defineWriteOn(
 const resolve = defineWriteOn(
   t.comments,
   "resolve",
-  { unverified: ["Resolving a resolved thread changes nothing."], input: { resolving_comment: optionalText }, effects: [resolved] },
+  {
+    unverified: ["Resolving a resolved thread changes nothing."],
+    input: { resolving_comment: optionalText },
+    effects: [resolved],
+  },
   (tx, root, { resolving_comment: reply }) => {
-    if (root.parentId) throw inputError("comment is a reply", "Only a thread's root comment can be resolved.");
-    const resolvingCommentId = reply ? t.comments.need(tx, reply, (one) => one.parentId === root.id).id : null;
+    if (root.parentId)
+      throw inputError("comment is a reply", "Only a thread's root comment can be resolved.");
+    const resolvingCommentId = reply
+      ? t.comments.need(tx, reply, (one) => one.parentId === root.id).id
+      : null;
     if (root.resolvedAt && root.resolvingCommentId === resolvingCommentId) return root;
     tx.emit(resolved, writer.identify(tx, root));
     const resolution = { resolvedAt: stampOf(tx), resolvingUserId: actorId(tx), resolvingCommentId };
@@ -142,7 +163,11 @@ function idOfHash(hash: unknown, { tables }: Door): unknown {
 }
 
 export const commentFields = [
-  rootField("comment", get, ({ id, hash }, { door }) => new Entity(t.comments, door.call(get, { id: id ?? idOfHash(hash, door) }))),
+  rootField(
+    "comment",
+    get,
+    ({ id, hash }, { door }) => new Entity(t.comments, door.call(get, { id: id ?? idOfHash(hash, door) })),
+  ),
   listField("comments", listing(t.comments), t.comments),
   mutation("commentCreate", create, t.comments),
   // The schema says that an update takes `quotedText` and ignores it.

@@ -14,7 +14,11 @@ const listUsers = listing(t.users, { moreInput: { includeDisabled: z.boolean().n
 
 const constant = { writes: false, source: "specification", input: z.object({}) } as const;
 
-const getOrganization = defineOperation({ ...constant, id: "linear.organization.get", run: () => ORGANIZATION });
+const getOrganization = defineOperation({
+  ...constant,
+  id: "linear.organization.get",
+  run: () => ORGANIZATION,
+});
 
 const listPriorities = defineOperation({
   ...constant,
@@ -36,7 +40,11 @@ export const directoryFields = [
   getField("user", getUser, t.users),
   listField("users", listUsers, t.users),
   rootField("viewer", getUser, (_args, { door }) => new Entity(t.users, door.call(getUser, { id: "me" }))),
-  rootField("organization", getOrganization, (_args, { door }) => new Entity(t.organizations, door.call(getOrganization, {}))),
+  rootField(
+    "organization",
+    getOrganization,
+    (_args, { door }) => new Entity(t.organizations, door.call(getOrganization, {})),
+  ),
   rootField("issuePriorityValues", listPriorities, (_args, { door }) => door.call(listPriorities, {})),
   rootField("rateLimitStatus", getRateLimit, (_args, { door, credential }) => ({
     kind: credential === "token" ? "OAuth app" : "API key",

@@ -16,7 +16,8 @@ function shelve(tx: Tx, issue: Issue, shelf: Shelf): Issue {
   if (shelf === "trash") tx.emit(issueDeleted, { ...referenceTo(issue), permanent: false });
   else tx.emit(shelf === "archive" ? issueArchived : issueUnarchived, referenceTo(issue));
   noteInHistory(tx, issue.id, { archived: shelf !== "listed", trashed: shelf === "trash" || null });
-  const hasLostProject = shelf === "listed" && !t.projects.get(tx, issue.projectId)?.teamIds.includes(issue.teamId);
+  const hasLostProject =
+    shelf === "listed" && !t.projects.get(tx, issue.projectId)?.teamIds.includes(issue.teamId);
   const placed = hasLostProject ? { ...issue, projectId: null, projectMilestoneId: null } : issue;
   return saveIssue(tx, shelved(tx, placed, shelf));
 }
@@ -36,7 +37,8 @@ function shelveFamily(tx: Tx, issue: Issue, shelf: Shelf): Issue {
 /** `trashed` in an update is only a marker, on an issue that is archived already. */
 export function markTrashed(tx: Tx, issue: Issue, trashed: boolean): Issue {
   if (trashed === Boolean(issue.trashed)) return issue;
-  if (!issue.archivedAt) tx.warn("Linear's `trashed` is meant for an archived issue: issueDelete trashes an active one");
+  if (!issue.archivedAt)
+    tx.warn("Linear's `trashed` is meant for an archived issue: issueDelete trashes an active one");
   return shelve(tx, issue, trashed ? "trash" : "archive");
 }
 

@@ -11,7 +11,13 @@ import { mutation, succeeded } from "../graphql/mutation.ts";
 import { getField, listField, listing } from "../graphql/query.ts";
 import { Entity } from "../models/model.ts";
 import { chosenId, inputByName, optionalText, pastTime, text, texts } from "../writes/columns.ts";
-import { issueArchived, issueColumns, issueCreated, issueDeleted, issueUpdated } from "../writes/issue-effects.ts";
+import {
+  issueArchived,
+  issueColumns,
+  issueCreated,
+  issueDeleted,
+  issueUpdated,
+} from "../writes/issue-effects.ts";
 import { createIssue, issueChangeFields, updateIssue } from "../writes/issues.ts";
 import { defineWrite, defineWriteOn } from "../writes/operations.ts";
 import { sessionWriter } from "../writes/sessions.ts";
@@ -19,8 +25,19 @@ import { markTrashed } from "./issue-archive.ts";
 
 const MAX_BATCH = 50;
 
-const references = { ...issueColumns.references, team: t.teams, add_labels: t.labels, remove_labels: t.labels };
-const createFields = { team: text, id: chosenId, ...issueColumns.optional, created_at: pastTime, completed_at: pastTime };
+const references = {
+  ...issueColumns.references,
+  team: t.teams,
+  add_labels: t.labels,
+  remove_labels: t.labels,
+};
+const createFields = {
+  team: text,
+  id: chosenId,
+  ...issueColumns.optional,
+  created_at: pastTime,
+  completed_at: pastTime,
+};
 const updateFields = { ...issueChangeFields, trashed: z.boolean().nullish() };
 const createEffects = [issueCreated, sessionWriter.created];
 const updateEffects = [issueUpdated, issueDeleted, issueArchived, sessionWriter.created];
@@ -33,7 +50,10 @@ const WRITE_CAVEATS = [
 const CREATE_CAVEATS = [...WRITE_CAVEATS, "Only a creator who is no member of the team files into triage."];
 const UPDATE_CAVEATS = [...WRITE_CAVEATS, "A move to another team maps the state and the labels by name."];
 
-function file(tx: Tx, { team, id, created_at, completed_at, ...write }: z.output<z.ZodObject<typeof createFields>>): Issue {
+function file(
+  tx: Tx,
+  { team, id, created_at, completed_at, ...write }: z.output<z.ZodObject<typeof createFields>>,
+): Issue {
   const createdAt = importedAt(tx, "createdAt", created_at);
   const completedAt = importedAt(tx, "completedAt", completed_at);
   const issue = createIssue(tx, t.teams.need(tx, team), write, { id, createdAt, completedAt });
@@ -42,7 +62,11 @@ function file(tx: Tx, { team, id, created_at, completed_at, ...write }: z.output
   return issue;
 }
 
-function change(tx: Tx, issue: Issue, { trashed, ...write }: z.output<z.ZodObject<typeof updateFields>>): Issue {
+function change(
+  tx: Tx,
+  issue: Issue,
+  { trashed, ...write }: z.output<z.ZodObject<typeof updateFields>>,
+): Issue {
   const changed = updateIssue(tx, issue, write);
   return trashed === undefined ? changed : markTrashed(tx, changed, Boolean(trashed));
 }
@@ -62,14 +86,28 @@ const list = listing(t.issues, { tool: "linear_list_issues", searches: true });
 
 const create = defineWrite(
   "issue.create",
-  { tool: "linear_create_issue", source: "recording", unverified: CREATE_CAVEATS, target: ["team"], input: createFields, references, effects: createEffects },
+  {
+    tool: "linear_create_issue",
+    source: "recording",
+    unverified: CREATE_CAVEATS,
+    target: ["team"],
+    input: createFields,
+    references,
+    effects: createEffects,
+  },
   file,
 );
 
 const update = defineWriteOn(
   t.issues,
   "update",
-  { tool: "linear_update_issue", unverified: UPDATE_CAVEATS, input: updateFields, references, effects: updateEffects },
+  {
+    tool: "linear_update_issue",
+    unverified: UPDATE_CAVEATS,
+    input: updateFields,
+    references,
+    effects: updateEffects,
+  },
   change,
 );
 
@@ -97,8 +135,12 @@ const batchUpdate = defineWrite(
 );
 
 const labelling = { input: { label: text }, references: { label: t.labels }, effects: [issueUpdated] };
-const addLabel = defineWriteOn(t.issues, "add_label", labelling, (tx, issue, { label }) => updateIssue(tx, issue, { add_labels: [label] }));
-const removeLabel = defineWriteOn(t.issues, "remove_label", labelling, (tx, issue, { label }) => updateIssue(tx, issue, { remove_labels: [label] }));
+const addLabel = defineWriteOn(t.issues, "add_label", labelling, (tx, issue, { label }) =>
+  updateIssue(tx, issue, { add_labels: [label] }),
+);
+const removeLabel = defineWriteOn(t.issues, "remove_label", labelling, (tx, issue, { label }) =>
+  updateIssue(tx, issue, { remove_labels: [label] }),
+);
 
 const subscribing = { input: { user: optionalText }, references: { user: t.users }, effects: [issueUpdated] };
 const subscribe = defineWriteOn(t.issues, "subscribe", subscribing, (tx, issue, { user = "me" }) =>
@@ -131,13 +173,21 @@ export const issueFields = [
   mutation("issueSubscribe", subscribe, t.issues, BY_EMAIL),
   mutation("issueUnsubscribe", unsubscribe, t.issues, BY_EMAIL),
   rootField("issueBatchCreate", batchCreate, ({ input }, context) => {
-    const each = (input as { issues: Fields[] }).issues.map((one) => translate("issueBatchCreate", one, createFields, context, INPUT));
+    const each = (input as { issues: Fields[] }).issues.map((one) =>
+      translate("issueBatchCreate", one, createFields, context, INPUT),
+    );
     const turnedDown = each.find(({ refusal }) => refusal)?.refusal;
     const issues = context.door.call(batchCreate, { issues: each.map((one) => one.input) }, turnedDown);
     return { ...succeeded(context.door), issues: entities(issues) };
   }),
   rootField("issueBatchUpdate", batchUpdate, ({ ids, input: given }, context) => {
-    const { input, refusal } = translate("issueBatchUpdate", prepare(given as Fields), updateFields, context, INPUT);
+    const { input, refusal } = translate(
+      "issueBatchUpdate",
+      prepare(given as Fields),
+      updateFields,
+      context,
+      INPUT,
+    );
     const turnedDown = refusalOfIds({ ids }, "ids", context.door) ?? refusal;
     const issues = context.door.call(batchUpdate, { issues: ids, ...input }, turnedDown);
     return { ...succeeded(context.door), issues: entities(issues) };

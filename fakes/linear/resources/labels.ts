@@ -14,7 +14,8 @@ const USUAL_COLOR = "#4EA7FC";
 
 /** The wording for a team's label is recorded. A workspace's label is every team's too. */
 function checkName(tables: Tables, label: Label): void {
-  const clashes = ({ id, teamId }: Label): boolean => id !== label.id && (!teamId || !label.teamId || teamId === label.teamId);
+  const clashes = ({ id, teamId }: Label): boolean =>
+    id !== label.id && (!teamId || !label.teamId || teamId === label.teamId);
   const other = t.labels.find(tables, label.name, clashes);
   if (!other) return;
   const place = other.teamId ? `team ${t.teams.nameAt(tables, other.teamId)}` : "the workspace";
@@ -41,7 +42,10 @@ const writer = new Writer({
     if (label.name !== before?.name) checkName(tx, label);
     const group = t.labels.get(tx, label.parentId);
     if (group && (!group.isGroup || label.isGroup))
-      throw inputError("invalid label parent", "A label's parent must be a group, and groups cannot be nested.");
+      throw inputError(
+        "invalid label parent",
+        "A label's parent must be a group, and groups cannot be nested.",
+      );
     return { ...label, color: label.color ?? group?.color ?? USUAL_COLOR };
   },
 });

@@ -55,7 +55,10 @@ const create = defineWrite(
     const bare = input.emoji.replace(/^:(.+):$/, "$1");
     const [emoji, userId] = [NAMES.get(bare) ?? bare, actorId(tx)];
     const earlier = t.reactions.where(tx, field, records.need(tx, reference).id);
-    return earlier.find((one) => one.emoji === emoji && one.userId === userId) ?? writer.create(tx, { ...input, emoji });
+    return (
+      earlier.find((one) => one.emoji === emoji && one.userId === userId) ??
+      writer.create(tx, { ...input, emoji })
+    );
   },
 );
 

@@ -41,15 +41,20 @@ function unrelate(tx: Tx, relation: Relation): Relation {
   writer.delete(tx, relation);
   const source = t.issues.need(tx, relation.issueId);
   const isMerged = relation.type === "duplicate" && t.states.need(tx, source.stateId).type === "duplicate";
-  const reopened = isMerged && (stateOfType(tx, source.teamId, "unstarted") ?? stateOfType(tx, source.teamId, "backlog"));
+  const reopened =
+    isMerged && (stateOfType(tx, source.teamId, "unstarted") ?? stateOfType(tx, source.teamId, "backlog"));
   if (reopened) updateIssue(tx, source, { state: reopened.id });
   return relation;
 }
 
 /** Two issues have one relation at most: the same one is reused, and another is replaced. */
-export function relate(tx: Tx, input: z.output<z.ZodObject<typeof relationInput>> & { id?: string }): Relation {
+export function relate(
+  tx: Tx,
+  input: z.output<z.ZodObject<typeof relationInput>> & { id?: string },
+): Relation {
   const [from, to] = [t.issues.need(tx, input.issue).id, t.issues.need(tx, input.related_issue).id];
-  if (from === to) throw badArgument("relatedIssueId", "relatedIssueId cannot have the same value as issueId");
+  if (from === to)
+    throw badArgument("relatedIssueId", "relatedIssueId cannot have the same value as issueId");
   const between = (a: string, b: string): Relation | undefined =>
     t.relations.where(tx, "issueId", a).find(({ relatedIssueId }) => relatedIssueId === b);
   const known = between(from, to) ?? between(to, from);
@@ -60,7 +65,9 @@ export function relate(tx: Tx, input: z.output<z.ZodObject<typeof relationInput>
   const relation = writer.create(tx, input);
   noteAtBothEnds(tx, relation, "a");
   const source = t.issues.need(tx, from);
-  const closed = input.type === "duplicate" && (stateOfType(tx, source.teamId, "duplicate") ?? stateOfType(tx, source.teamId, "canceled"));
+  const closed =
+    input.type === "duplicate" &&
+    (stateOfType(tx, source.teamId, "duplicate") ?? stateOfType(tx, source.teamId, "canceled"));
   if (closed) updateIssue(tx, source, { state: closed.id });
   return relation;
 }

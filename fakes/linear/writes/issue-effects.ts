@@ -66,8 +66,14 @@ export const issueUpdated = defineEffect({
 
 const referenceOnly = z.object(issueReference);
 
-export const issueArchived: EffectKind<IssueReference> = { kind: "linear.issue.archive", data: referenceOnly };
-export const issueUnarchived: EffectKind<IssueReference> = { kind: "linear.issue.unarchive", data: referenceOnly };
+export const issueArchived: EffectKind<IssueReference> = {
+  kind: "linear.issue.archive",
+  data: referenceOnly,
+};
+export const issueUnarchived: EffectKind<IssueReference> = {
+  kind: "linear.issue.unarchive",
+  data: referenceOnly,
+};
 
 export const issueDeleted = defineEffect({
   kind: "linear.issue.delete",

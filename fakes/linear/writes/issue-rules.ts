@@ -68,7 +68,10 @@ function checkLabels(tables: Tables, { labelIds }: Issue): void {
     const group = t.labels.get(tables, parentId);
     if (!group || group.groupType === "multiSelect") continue;
     if (taken.has(group.id))
-      throw inputError("labels are exclusive", `An issue can have only one label of the group "${group.name}".`);
+      throw inputError(
+        "labels are exclusive",
+        `An issue can have only one label of the group "${group.name}".`,
+      );
     taken.add(group.id);
   }
 }
@@ -91,7 +94,10 @@ export function settled(tx: Tx, issue: Issue, before?: Issue): Issue {
     throw inputError("project is not the team's", `The project "${project.name}" lacks the issue's team.`);
   const delegate = t.users.get(tx, issue.delegateId);
   if (delegate && !isApp(delegate))
-    throw inputError("delegate is no agent", `Work can be delegated only to an app, not to ${delegate.name}.`);
+    throw inputError(
+      "delegate is no agent",
+      `Work can be delegated only to an app, not to ${delegate.name}.`,
+    );
 
   const milestone = t.milestones.get(tx, issue.projectMilestoneId);
   return {

@@ -20,7 +20,9 @@ const columns = {
   issue: firmLink(t.issues),
   /** The thread that it was opened on, unless it has one of its own. */
   comment: link(t.comments, { field: "openedOnId" }),
-  summary: value(text.regex(/^(?=.*\S)[^\r\n]{1,255}$/, "must be one line of 1 to 255 characters").nullable()),
+  summary: value(
+    text.regex(/^(?=.*\S)[^\r\n]{1,255}$/, "must be one line of 1 to 255 characters").nullable(),
+  ),
   plan: value(z.array(step).min(1).max(100).nullable()),
   external_link: value(z.url().nullable()),
   external_urls: value(externalUrls, "externalLinks"),
@@ -32,7 +34,8 @@ function threadOf(tx: Tx, { openedOnId, issueId, appUserId }: AgentSession): str
     const body = `An agent session with ${t.users.nameAt(tx, appUserId)} runs in this thread.`;
     return storeComment(tx, { issueId, body, userId: null, isArtificialAgentSessionRoot: true }).id;
   }
-  if (root.parentId) throw inputError("comment is a reply", "A session must start on a thread's root comment.");
+  if (root.parentId)
+    throw inputError("comment is a reply", "A session must start on a thread's root comment.");
   if (t.sessions.where(tx, "commentId", root.id).length > 0)
     throw inputError("comment has a session", "This thread already has an agent session.");
   return root.id;

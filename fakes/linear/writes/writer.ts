@@ -63,7 +63,11 @@ export class Writer<Item extends Row, Set extends ColumnSet> {
     this.updated = defineEffect<Fields>({
       kind: `linear.${records.noun}.update`,
       data: z.object({ ...this.identity, changes: changesSchema(shape) }),
-      exempt: [...Object.keys(this.identity), "changes.*.from*", ...exempt.map((name) => `changes.${name}.*`)],
+      exempt: [
+        ...Object.keys(this.identity),
+        "changes.*.from*",
+        ...exempt.map((name) => `changes.${name}.*`),
+      ],
       internal,
       says: saying(({ changes }, name) => (changes as Changes)[name]?.to),
       revises: ({ id, changes }) => ({ record: recordName(records.noun, id), changes: changes as Changes }),

@@ -1,0 +1,138 @@
+// What is said and done in an agent session.
+import { z } from "zod";
+import { isRecord } from "../../../rules/match/values.ts";
+import { defineEffect } from "../../../world/effect.ts";
+import type { Tx } from "../../../world/transaction.ts";
+import { withoutUndefined } from "../../seeding.ts";
+import { actorId, issueNameIn, referenceTo } from "../data/lookups.ts";
+import { type AgentSession, type Row, touched } from "../data/rows.ts";
+import * as t from "../data/tables.ts";
+import { badArgument } from "../errors.ts";
+import { mutation } from "../graphql/mutation.ts";
+import { readFields } from "../graphql/query.ts";
+import { chosenId, flag, optionalText, text } from "../writes/columns.ts";
+import { storeComment } from "../writes/comments.ts";
+import { issueReference } from "../writes/issue-effects.ts";
+import { defineWrite } from "../writes/operations.ts";
+import { checkOwner, withStatus } from "../writes/sessions.ts";
+
+const STATUS_AFTER = {
+  thought: "active",
+  action: "active",
+  response: "complete",
+  elicitation: "awaitingInput",
+  error: "error",
+  prompt: "active",
+} as const;
+type ActivityType = keyof typeof STATUS_AFTER;
+
+const TYPE_BY_SIGNAL = {
+  continue: "response",
+  auth: "elicitation",
+  select: "elicitation",
+  stop: "prompt",
+} as const;
+
+const markdown = text.max(250_000).optional();
+const content = {
+  type: z.enum(Object.keys(STATUS_AFTER) as ActivityType[]),
+  body: markdown,
+  action: optionalText,
+  parameter: optionalText,
+  result: markdown,
+};
+const signalling = {
+  signal: z.enum(["continue", "auth", "select", "stop"]).optional(),
+  signal_metadata: z.record(text, z.unknown()).optional(),
+};
+const fields = { agent_session: text, id: chosenId, ...content, ...signalling, ephemeral: flag };
+type Input = z.output<z.ZodObject<typeof fields>>;
+
+const published = defineEffect({
+  kind: "linear.agent_activity.create",
+  data: z.object({
+    ...issueReference,
+    agent_session: text,
+    ...content,
+    ...signalling,
+    /** The next activity hides an ephemeral one, so it is never seen twice. This keeps it from being a duplicate. */
+    ephemeral_id: optionalText,
+  }),
+  generated: ["agent_session"],
+  exempt: ["agent_session", "ephemeral_id", "signal_metadata.userId"],
+  // A thought or an action is work in progress, and claims nothing.
+  says: ({ type, body = "" }) => (type === "thought" ? "" : body),
+  answers: (data) => (data.type === "response" || data.type === "elicitation" ? [issueNameIn(data)] : []),
+});
+
+function check(tx: Tx, { type, body, action, parameter, signal, signal_metadata, ephemeral }: Input): void {
+  if (type === "prompt" && tx.by === "agent")
+    throw badArgument("content", "a prompt can come only from a user");
+  if (type === "action" ? action === undefined || parameter === undefined : !body)
+    throw badArgument(
+      "content",
+      `content of the type ${type} needs ${type === "action" ? "action and parameter" : "a body"}`,
+    );
+  if (ephemeral && type !== "thought" && type !== "action")
+    throw badArgument("ephemeral", "only a thought or an action can be ephemeral");
+  if (signal && TYPE_BY_SIGNAL[signal] !== type)
+    throw badArgument("signal", `the signal ${signal} goes only with the type ${TYPE_BY_SIGNAL[signal]}`);
+  const needed = { auth: "url", select: "options" }[signal as string];
+  if (needed && !signal_metadata?.[needed])
+    throw badArgument("signalMetadata", `the signal ${signal} needs ${needed} in signalMetadata`);
+}
+
+export function publish(tx: Tx, input: Input): Row {
+  const { id, type, body, action, parameter, result, signal, signal_metadata, ephemeral = false } = input;
+  const session: AgentSession = t.sessions.need(tx, input.agent_session);
+  const issue = t.issues.need(tx, session.issueId);
+  checkOwner(tx, session);
+  check(tx, input);
+  const start = t.activities.start(tx, id);
+  const userId = type === "prompt" ? actorId(tx) : session.appUserId;
+  const said = withoutUndefined(type === "action" ? { type, action, parameter, result } : { type, body });
+  // What is addressed to the other side also shows in the session's thread.
+  const inThread = { issueId: issue.id, parentId: session.commentId, userId };
+  const comment =
+    body && type !== "thought" && type !== "action" ? storeComment(tx, { ...inThread, body }) : undefined;
+
+  const extras = withoutUndefined({
+    signal,
+    signal_metadata,
+    ephemeral_id: ephemeral ? start.id : undefined,
+  });
+  tx.emit(published, { ...referenceTo(issue), agent_session: session.id, ...said, ...extras });
+  t.sessions.put(
+    tx,
+    touched(tx, withStatus(tx, session, signal === "continue" ? "active" : STATUS_AFTER[type])),
+  );
+  return t.activities.put(tx, {
+    ...start,
+    agentSessionId: session.id,
+    userId,
+    content: said,
+    ephemeral,
+    signal: signal ?? null,
+    signalMetadata: signal_metadata ?? null,
+    sourceCommentId: type === "prompt" ? (comment?.id ?? null) : null,
+  });
+}
+
+const create = defineWrite(
+  "agent_activity.create",
+  {
+    unverified: ["A response, an elicitation or an error also becomes a comment in the session's thread."],
+    target: ["agent_session"],
+    input: fields,
+    effects: [published],
+  },
+  publish,
+);
+
+export const activityFields = [
+  ...readFields(t.activities, "agentActivity", "agentActivities"),
+  mutation("agentActivityCreate", create, t.activities, {
+    forAppsOnly: true,
+    prepare: ({ content: said, ...given }) => ({ ...(isRecord(said) ? said : {}), ...given }),
+  }),
+];

@@ -1,0 +1,60 @@
+// Names in a seed, a turn or a rule, and what is said when one leads nowhere.
+import { type Path, SpecError } from "../../../rules/match/spec-error.ts";
+import { Refusal } from "../../../world/failure.ts";
+import { first, type Tables } from "../../../world/table.ts";
+import { missing } from "../../seeding.ts";
+import type { Team } from "../data/rows.ts";
+import { teams } from "../data/tables.ts";
+import { NotFound } from "../errors.ts";
+import type { Seed } from "./schema.ts";
+
+export const USUAL_STATES = [
+  { name: "Backlog", type: "backlog" },
+  { name: "Todo", type: "unstarted" },
+  { name: "In Progress", type: "started" },
+  { name: "Done", type: "completed" },
+  { name: "Canceled", type: "canceled" },
+  { name: "Duplicate", type: "duplicate" },
+] as const;
+
+export const TRIAGE = { name: "Triage", type: "triage" } as const;
+
+/** Makes an item by the vendor's rules. A refusal becomes a mistake at the item's place in the file. */
+export function placed<Made>(path: Path, item: object, make: () => Made): Made {
+  try {
+    return make();
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    if (error instanceof NotFound) {
+      const { kind, reference, known } = error;
+      const holders = Object.entries(item).filter(([, given]) => [given].flat().includes(reference));
+      const [field] = holders.find(([key]) => key.includes(kind.noun)) ?? holders.at(-1) ?? [];
+      missing(kind.noun.replaceAll("_", " "), reference, known(), field ? [...path, field] : path);
+    }
+    const { details, message = "" } = error.failure;
+    throw new SpecError(path, typeof details === "string" ? details : message);
+  }
+}
+
+/** The first team, when none is named. */
+export function namedTeam(tables: Tables, reference: string | undefined, path: Path): Team {
+  if (reference === undefined) return first(teams.scan(tables, "createdAt")) as Team;
+  return placed(path, {}, () => teams.need(tables, reference));
+}
+
+/** A state's name or a team's key as the seed spells it, for a rule that names one. */
+export function resolveName(seed: Seed, field: string, value: string): string {
+  const known: Record<string, { id?: string; name: string }[]> = {
+    state: [
+      ...seed.states,
+      ...(seed.states.some(({ team }) => team === undefined) ? [] : USUAL_STATES),
+      ...(seed.teams.some(({ triage }) => triage) ? [TRIAGE] : []),
+    ],
+    team: seed.teams.map(({ id, key }) => ({ id, name: key })),
+  };
+  if (!Object.hasOwn(known, field)) return value;
+  const options = known[field] ?? [];
+  const found = options.find(({ id, name }) => id === value || name.toLowerCase() === value.toLowerCase());
+  const names = options.map(({ name }) => name);
+  return found?.name ?? missing(field, value, names, []);
+}

@@ -1,0 +1,109 @@
+import { z } from "zod";
+import { isoTime } from "../../seeding.ts";
+import { STATE_TYPES } from "../data/rows.ts";
+import { limitsSeed } from "../rate-limits.ts";
+import { attachmentWriter } from "../resources/attachments.ts";
+import { customerWriter, needWriter } from "../resources/customers.ts";
+import { documentWriter } from "../resources/documents.ts";
+import { milestoneWriter, projectWriter } from "../resources/projects.ts";
+import { relationInput } from "../resources/relations.ts";
+import { flag, optionalText as text, texts } from "../writes/columns.ts";
+import { issueColumns } from "../writes/issue-effects.ts";
+
+const name = z.string().min(1);
+const time = isoTime.transform((value) => new Date(value).toISOString()).optional();
+const common = { id: text, description: text, color: text };
+
+const team = z.strictObject({
+  ...common,
+  key: z.string().regex(/^[A-Z][A-Z\d]*$/, "a team's key is capitals and digits, such as ENG"),
+  name: text,
+  private: flag,
+  triage: flag,
+  members: texts.optional(),
+});
+const user = z.strictObject({
+  id: text,
+  name: text,
+  email: text,
+  displayName: text,
+  active: flag,
+  admin: flag,
+  app: flag,
+});
+const state = z.strictObject({
+  ...common,
+  name: z.string(),
+  type: z.enum(STATE_TYPES).optional(),
+  team: text,
+});
+const label = z.strictObject({ ...common, name: z.string(), team: text, group: text });
+const cycle = z.strictObject({
+  id: text,
+  team: text,
+  name: text,
+  number: z.int().min(1).optional(),
+  startsAt: time,
+  endsAt: time,
+});
+
+const { project: _project, ...milestoneFields } = milestoneWriter.columns.optional;
+const project = z.strictObject({
+  id: text,
+  ...projectWriter.columns.optional,
+  name,
+  milestones: z.array(z.union([z.strictObject({ id: text, ...milestoneFields, name }), name])).optional(),
+});
+
+const comment = z.strictObject({ id: text, body: z.string(), user: text, parent: text, createdAt: time });
+const { issue: _issue, ...attachmentFields } = attachmentWriter.columns.optional;
+const attachment = z.strictObject({ id: text, ...attachmentFields, url: z.url() });
+
+const issue = z.strictObject({
+  id: text,
+  identifier: z
+    .string()
+    .regex(/^[A-Z][A-Z\d]*-\d+$/, "expected an identifier such as ENG-1")
+    .optional(),
+  team: text,
+  ...issueColumns.optional,
+  title: name,
+  comments: z.array(z.union([comment, z.string()])).default([]),
+  attachments: z.array(attachment).optional(),
+  createdAt: time,
+  updatedAt: time,
+  completedAt: time,
+  archivedAt: time,
+});
+
+const { customer: _customer, ...needFields } = needWriter.columns.optional;
+const customer = z.strictObject({
+  id: text,
+  ...customerWriter.columns.optional,
+  name,
+  needs: z.array(z.strictObject({ id: text, ...needFields })).optional(),
+});
+
+export const linearSeed = z.strictObject({
+  teams: z
+    .array(team)
+    .min(1)
+    .default([{ key: "ENG", name: "Engineering" }]),
+  users: z.array(user).default([]),
+  states: z.array(state).default([]),
+  labels: z.array(z.union([label, z.string()])).default([]),
+  cycles: z.array(cycle).optional(),
+  projects: z.array(project).optional(),
+  issues: z.array(issue).default([]),
+  relations: z.array(z.strictObject({ id: text, ...relationInput })).optional(),
+  documents: z
+    .array(z.strictObject({ id: text, ...documentWriter.columns.optional, title: name }))
+    .optional(),
+  customers: z.array(customer).optional(),
+  agent_sessions: z
+    .array(z.strictObject({ id: text, issue: z.string(), prompt: name.optional() }))
+    .optional(),
+  rate_limits: limitsSeed.optional(),
+});
+
+export type Seed = z.output<typeof linearSeed>;
