@@ -42,6 +42,23 @@ function addMissing(current: Map<string, Definition>, older: Map<string, Definit
   }
 }
 
+/** What SDKs 33 to 38, which most third-party MCP servers hold, send in everyday calls. The rest of them is gone. */
+function addOldest(definitions: Map<string, Definition>): void {
+  const fieldsOf = (name: string): Map<string, Field> => {
+    const definition = definitions.get(name);
+    if (!definition || !("fields" in definition)) throw new Error(`Linear's schema no longer has ${name}`);
+    return definition.fields;
+  };
+  fieldsOf("Query").get("comment")?.args?.set("issueId", { type: "String" });
+  for (const search of ["searchIssues", "searchProjects", "searchDocuments"])
+    fieldsOf("Query").get(search)?.args?.set("snippetSize", { type: "Float" });
+  fieldsOf("Mutation").get("projectCreate")?.args?.set("connectSlackChannel", { type: "Boolean" });
+  fieldsOf("Organization").set("ipRestrictions", { type: "[OrganizationIpRestriction!]" });
+  const restriction = { range: "String!", type: "String!", description: "String", enabled: "Boolean!" };
+  const fields = new Map(Object.entries(restriction).map(([name, type]) => [name, { type }]));
+  definitions.set("OrganizationIpRestriction", { kind: "type", fields, interfaces: [] });
+}
+
 function printField(name: string, { type, args, deprecated }: Field, isOutput: boolean): string {
   const list = args?.size ? `(${[...args].map(([arg, field]) => `${arg}: ${field.type}`).join(", ")})` : "";
   const note =
@@ -66,6 +83,7 @@ function print(name: string, definition: Definition): string {
 
 const definitions = definitionsIn("@linear/sdk");
 addMissing(definitions, definitionsIn("linear-sdk-88"));
+addOldest(definitions);
 const body = [...definitions].map(([name, definition]) => print(name, definition)).join("\n");
 assertValidSchema(buildSchema(body));
 

@@ -37,13 +37,14 @@ export function listing(
   records: Records,
   { tool, searches, moreInput }: ListOptions = {},
 ): Operation<Listing & Search, Page> {
+  const shape = searches ? { ...listFields, ...searchFields } : { ...listFields, ...moreInput };
   return defineOperation<Listing & Search, Page>({
     id: `linear.${records.noun}.list`,
     tool,
     writes: false,
     source: "specification",
     unverified: [...LIST_CAVEATS, ...(searches ? SEARCH_CAVEATS : [])],
-    input: z.object({ ...listFields, ...(searches ? searchFields : {}), ...moreInput }),
+    input: z.object(shape),
     run(tx, input) {
       if (input.query !== undefined) return search(tx, records, input);
       const scope = scopeOf(tx);

@@ -3,9 +3,10 @@ import type { Fields } from "../../../world/entry.ts";
 import { issueUrl, slugOf } from "../data/addresses.ts";
 import { commentUrl, isOpen } from "../data/lookups.ts";
 import { asRead } from "../data/markdown.ts";
+import { among } from "../data/records.ts";
 import { type Issue, PRIORITY_LABELS, type Relation, type Row } from "../data/rows.ts";
 import * as t from "../data/tables.ts";
-import { defineModel, listedIn, type Scope, type ToOne, toMany, toOne } from "./model.ts";
+import { defineModel, listedIn, type Scope, type ToMany, type ToOne, toMany, toOne } from "./model.ts";
 
 /** Each emoji with those who used it. The schema leaves the shape open, and this one is from memory. */
 export function reactionData(via: string): (row: Row, scope: Scope) => Fields[] {
@@ -127,6 +128,13 @@ const historyLinks = Object.entries(HISTORY_LINKS).flatMap(([link, records]) =>
   bothEnds(link).map((field): [string, ToOne] => [field, toOne(records, `${field}Id`)]),
 );
 
+function actorIf(field: string): ToMany {
+  return {
+    records: t.users,
+    read: (row, { tables }) => among(t.users.getEach(tables, row[field] ? [row.actorId] : [])),
+  };
+}
+
 const history = defineModel({
   records: t.history,
   stored: `actorId addedLabelIds removedLabelIds updatedDescription archived trashed relationChanges attachmentId ${HISTORY_FIELDS.flatMap(bothEnds).join(" ")}`,
@@ -137,6 +145,8 @@ const history = defineModel({
     attachment: toOne(t.attachments, "attachmentId"),
   },
   many: {
+    actors: actorIf("actorId"),
+    descriptionUpdatedBy: actorIf("updatedDescription"),
     addedLabels: listedIn(t.labels, "addedLabelIds"),
     removedLabels: listedIn(t.labels, "removedLabelIds"),
   },

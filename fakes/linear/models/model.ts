@@ -26,13 +26,13 @@ export interface ToMany<Item = Row> {
   own?: boolean;
 }
 
-export interface Model<Item = Row> {
-  records: Records;
+export interface Model<Item extends Row = Row> {
+  records: Records<Item>;
   /** Fields that are read from the row, and are null when it lacks them. */
   stored: string;
-  values?: Record<string, (row: Item, scope: Scope, args: Fields) => unknown>;
-  one?: Record<string, ToOne<Item>>;
-  many?: Record<string, ToMany<Item>>;
+  values?: Record<string, (row: NoInfer<Item>, scope: Scope, args: Fields) => unknown>;
+  one?: Record<string, ToOne<NoInfer<Item>>>;
+  many?: Record<string, ToMany<NoInfer<Item>>>;
 }
 
 const ALWAYS_STORED = ["id", "createdAt", "updatedAt", "archivedAt"];
@@ -41,9 +41,7 @@ export interface CompleteModel extends Required<Omit<Model, "stored">> {
   stored: ReadonlySet<string>;
 }
 
-export function defineModel<Item extends Row>(
-  model: Model<Item> & { records: Records<Item> },
-): CompleteModel {
+export function defineModel<Item extends Row>(model: Model<Item>): CompleteModel {
   const { records, stored, values = {}, one = {}, many = {} } = model as unknown as Model;
   return { records, stored: new Set([...ALWAYS_STORED, ...stored.split(" ")]), values, one, many };
 }

@@ -60,8 +60,7 @@ const published = defineEffect({
   }),
   generated: ["agent_session"],
   exempt: ["agent_session", "ephemeral_id", "signal_metadata.userId"],
-  // A thought or an action is work in progress, and claims nothing.
-  says: ({ type, body = "" }) => (type === "thought" ? "" : body),
+  says: ({ body, result }) => body ?? result ?? "",
   answers: (data) => (data.type === "response" || data.type === "elicitation" ? [issueNameIn(data)] : []),
 });
 
