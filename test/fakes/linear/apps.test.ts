@@ -27,7 +27,7 @@ test("each activity moves its session's status", async () => {
   expect((await app.agentActivity(ID)).content).toMatchObject({ type: "response", body: "Fixed" });
   expect((await fieldOf(session.activities(), "content"))[3]).toMatchObject({ action: "Reading" });
   expect(await fieldOf(app.agentActivities(), "id")).toHaveLength(5);
-  expect(await fieldOf((await session.comment).children(), "body")).toEqual([
+  expect(await fieldOf((await session.comment).children({ id: session.commentId }), "body")).toEqual([
     "Fixed",
     "So far",
     "No access",

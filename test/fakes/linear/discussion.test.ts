@@ -26,7 +26,10 @@ test("comments come back newest first, and a repeated id is a conflict", async (
 test("a reply hangs from the root of its own issue's thread", async () => {
   const reply = await say({ parentId: "c1" });
   expect((await say({ parentId: reply.id, body: "Again" })).parentId).toBe("c1");
-  expect(await fieldOf((await linear.comment({ id: "c1" })).children(), "body")).toEqual(["Again", "Fixed"]);
+  expect(await fieldOf((await linear.comment({ id: "c1" })).children({ id: "c1" }), "body")).toEqual([
+    "Again",
+    "Fixed",
+  ]);
   expect(await warnings()).toEqual([expect.stringContaining("root comment")]);
   await expect(say({ issueId: "ENG-2", parentId: "c1" })).rejects.toThrow("same thing as its thread");
   await expect(say({ projectId: "p1" })).rejects.toThrow("exactly one of");
