@@ -63,7 +63,6 @@ describe.each([
   test.each([
     ["forward", issues, () => linear.issues({ first: 250 }), forward],
     ["backward", issues, () => linear.issues({ last: 250 }), backward],
-    ["in a search", issues, () => linear.searchIssues("item", { first: 250 }), forward],
     [
       "in a nested connection",
       [{ title: "a", comments }],
@@ -76,6 +75,12 @@ describe.each([
     let fetched = 1;
     while (await step(page)) fetched++;
     expect([page.nodes.map(({ title, body }) => title ?? body), fetched]).toEqual([newestFirst, pages]);
+  });
+
+  test("in a search", async () => {
+    await reset({ linear: { issues } }, faults);
+    const found = await linear.paginate((args) => linear.searchIssues("item", args), { first: 250 });
+    expect([found.map(({ title }) => title), world.calls.length]).toEqual([newestFirst, pages]);
   });
 });
 

@@ -30,7 +30,7 @@ test("@tacticlaunch/mcp-linear runs unmodified, and its everyday tools work", as
     ["getActiveCycle", { teamId: "t1" }, "y1"],
     ["getMilestones", {}, "Beta"],
     ["getIssues", {}, "Rotate keys"],
-    ["searchIssues", { query: "crash", teamId: "t1", states: ["Todo"] }, "Crash on save"],
+    ["searchIssues", { query: "Crash", teamId: "t1", states: ["Todo"] }, "Crash on save"],
     ["createProject", { name: "Billing", teamIds: ["t1"] }, "Billing"],
     ["createProjectUpdate", { projectId: "p1", body: "On time" }, "On time"],
     ["createDocument", { projectId: "p1", title: "Runbook" }, "Runbook"],
@@ -64,6 +64,6 @@ test("@tacticlaunch/mcp-linear runs unmodified, and its everyday tools work", as
   expect(await use("getIssues")).toHaveLength(3);
 
   await client.close();
-  console.log(said.stderr);
+  expect(said.stderr).toMatch(/faultgate: \d+ calls, 15 effects/);
   expect(said.stderr).not.toMatch(/not modelled|does not support/);
 });
