@@ -208,22 +208,3 @@ export const activities = new Records({
 });
 
 export const webhooks = new Records({ type: "Webhook", noun: "webhook", groups: ["teamId", "url"] });
-
-/** The tables whose rows a seed may give ids of its own. */
-export const SEEDED = [
-  teams,
-  users,
-  states,
-  labels,
-  issues,
-  comments,
-  projects,
-  milestones,
-  cycles,
-  documents,
-  customers,
-  needs,
-  attachments,
-  relations,
-  sessions,
-];

@@ -5,8 +5,8 @@ import type { Fields } from "../../../world/entry.ts";
 import { type Refusal, unsupported } from "../../../world/failure.ts";
 import type { Door, Operation } from "../../service.ts";
 import type { Credential } from "../credentials.ts";
-import type { Records } from "../data/records.ts";
-import { SEEDED } from "../data/tables.ts";
+import { Records } from "../data/records.ts";
+import * as tables from "../data/tables.ts";
 import { badArgument, forbidden, NotFound } from "../errors.ts";
 import type { Limits } from "../rate-limits.ts";
 import { UUID } from "../writes/columns.ts";
@@ -27,6 +27,8 @@ export interface RootField {
 export function rootField(name: string, operation: Operation, resolve: RootField["resolve"]): RootField {
   return { address: `${operation.writes ? "mutation" : "query"} ${name}`, operation, resolve };
 }
+
+const TYPES: Records[] = Object.values(tables).filter((table) => table instanceof Records);
 
 /** Ids that the vendor also takes as an identifier, such as ENG-1. */
 const TAKE_IDENTIFIERS = ["issueId", "relatedIssueId"];
@@ -55,10 +57,10 @@ export interface Translated {
 const snake = (name: string): string => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 
 /** The vendor wants UUIDs, never names. A seed's own ids, such as `u1`, pass as well. */
-export function refusalOfIds(given: Fields, field: string, { tables }: Door): Refusal | undefined {
+export function refusalOfIds(given: Fields, field: string, door: Door): Refusal | undefined {
   const value = given[field];
   const isId = (id: unknown): boolean =>
-    UUID.test(String(id)) || SEEDED.some((records) => records.get(tables, id));
+    UUID.test(String(id)) || TYPES.some((records) => records.get(door.tables, id));
   if ([value ?? []].flat().every(isId)) return undefined;
   const message = `${Array.isArray(value) ? "each value in " : ""}${field} must be a UUID`;
   return badArgument(field, message, { constraint: "isUuid", target: given });
@@ -108,8 +110,8 @@ export function shapeOf(operation: Operation): z.ZodRawShape {
 }
 
 /** An operation finds a thing by its name too. At this door that must fail, as it does at the vendor. */
-export function refusalOfName(records: Records, reference: unknown, { tables }: Door): Refusal | undefined {
-  return records.isOnlyOurName(tables, String(reference))
+export function refusalOfName(records: Records, reference: unknown, door: Door): Refusal | undefined {
+  return records.isOnlyOurName(door.tables, String(reference))
     ? new NotFound(records, String(reference))
     : undefined;
 }

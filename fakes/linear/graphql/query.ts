@@ -1,13 +1,16 @@
 // Getting, listing and searching, which every type has in the same form.
 import { z } from "zod";
 import type { Fields } from "../../../world/entry.ts";
+import { unsupported } from "../../../world/failure.ts";
 import { defineOperation, type Operation } from "../../service.ts";
 import type { Records } from "../data/records.ts";
 import type { Row } from "../data/rows.ts";
+import { teams } from "../data/tables.ts";
 import { candidatesFor } from "../lists/filter.ts";
 import { connection, type Listing, listFields, type Page, pageOf } from "../lists/pager.ts";
 import { SEARCH_CAVEATS, type Search, scopeOf, search, searchFields } from "../lists/search.ts";
 import { Entity } from "../models/model.ts";
+import { inputByName } from "../writes/columns.ts";
 import { type RootField, refusalOfName, rootField, shapeOf, translate } from "./binding.ts";
 
 const LIST_CAVEATS = [
@@ -45,6 +48,7 @@ export function listing(
     source: "specification",
     unverified: [...LIST_CAVEATS, ...(searches ? SEARCH_CAVEATS : [])],
     input: z.object(shape),
+    canonical: (tables, input) => inputByName(tables, input, { team: teams }),
     run(tx, input) {
       if (input.query !== undefined) return search(tx, records, input);
       const scope = scopeOf(tx);
@@ -59,16 +63,14 @@ export function getField(
   records: Records,
   key = "id",
 ): RootField {
-  return rootField(
-    name,
-    get,
-    ({ id }, { door }) =>
-      new Entity(records, door.call(get, { [key]: id }, refusalOfName(records, id, door))),
-  );
+  return rootField(name, get, ({ id, hash }, { door }) => {
+    if (hash && !id) throw unsupported(`"hash" in Linear's ${name}`);
+    return new Entity(records, door.call(get, { [key]: id }, refusalOfName(records, id, door)));
+  });
 }
 
 const SEARCH_ARGUMENTS = {
-  renamed: { term: "query", teamId: "boost_team", sorts: "sort" },
+  renamed: { term: "query", sorts: "sort" },
   loose: ["teamId"],
 };
 

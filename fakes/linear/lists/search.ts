@@ -1,9 +1,10 @@
 // The vendor matches by meaning as well as by text. Here every word must appear.
 import { z } from "zod";
+import type { Tables } from "../../../world/table.ts";
 import type { Tx } from "../../../world/transaction.ts";
 import { among, type Records } from "../data/records.ts";
 import type { Row } from "../data/rows.ts";
-import { comments, teams } from "../data/tables.ts";
+import { comments, cycles, issues, projects, teams } from "../data/tables.ts";
 import { type Reader, readerOf } from "../models/registry.ts";
 import { unaccented } from "./comparators.ts";
 import { isListed, type Listing, type ListScope, type Page, pageOf } from "./pager.ts";
@@ -11,8 +12,8 @@ import { isListed, type Listing, type ListScope, type Page, pageOf } from "./pag
 export const searchFields = {
   query: z.string().optional(),
   include_comments: z.boolean().nullish(),
-  /** Its rows come first. The others are still found. */
-  boost_team: z.string().optional(),
+  /** Its issues come first, and others are still found. Of projects and documents, only its own are. */
+  team: z.string().optional(),
 };
 export type Search = z.output<z.ZodObject<typeof searchFields>>;
 
@@ -29,10 +30,19 @@ export function scopeOf(tx: Tx): ListScope {
   };
 }
 
+function teamsOf(tables: Tables, row: Row): unknown[] {
+  const owner =
+    projects.get(tables, row.projectId) ??
+    issues.get(tables, row.issueId) ??
+    cycles.get(tables, row.cycleId) ??
+    row;
+  return [owner.teamId, owner.teamIds].flat();
+}
+
 export function search(
   tx: Tx,
   records: Records,
-  { query = "", include_comments, boost_team, ...listing }: Search & Listing,
+  { query = "", include_comments, team, ...listing }: Search & Listing,
 ): Page {
   const scope = { ...scopeOf(tx), tables: tx.searchIndex() };
   const words = unaccented(query).match(/[\p{L}\p{N}]+(?:-\d+)?/gu) ?? [];
@@ -47,10 +57,12 @@ export function search(
       ? comments.where(scope.tables, via, row.id).map(({ body }) => body)
       : [];
 
+  const teamId = team && teams.need(tx, team).id;
   const found: Row[] = [];
   let hasNearMiss = false;
   for (const row of records.all(scope.tables)("createdAt", {})) {
-    if (!isListed(row, listing)) continue;
+    if (!isListed(row, listing) || (teamId && records !== issues && !teamsOf(tx, row).includes(teamId)))
+      continue;
     const count = countIn([contentOf(row, scope), ...discussionOf(row)].join(" "));
     if (count === words.length) found.push(row);
     else hasNearMiss ||= 2 * count > words.length;
@@ -58,12 +70,10 @@ export function search(
   if (found.length === 0 && hasNearMiss)
     tx.warn("a Linear search found nothing, as every word must appear here; Linear also matches by meaning");
 
-  const boosted = boost_team && teams.find(tx, boost_team)?.id;
   const relevance = (row: Row): number =>
     (unaccented(row.identifier) === unaccented(query.trim())
       ? words.length + 1
-      : countIn(row.title ?? row.name)) +
-    (boosted && [row.teamId, row.teamIds].flat().includes(boosted) ? 0.5 : 0);
+      : countIn(row.title ?? row.name)) + (teamId && row.teamId === teamId ? 0.5 : 0);
   const ranking = listing.orderBy ? [] : [{ of: relevance, descending: true }];
   return { ...pageOf(records, among(found), listing, scope, ranking), total: found.length };
 }

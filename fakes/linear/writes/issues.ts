@@ -56,13 +56,9 @@ export function createIssue(tx: Tx, team: Team, write: IssueWrite, given: Partia
   const number = given.number ?? nextNumber(tx, team.id);
   const creatorId = given.creatorId === undefined ? actorId(tx) : given.creatorId;
   const inherited = t.projects.get(tx, write.parent && t.issues.find(tx, write.parent)?.projectId);
-  const start = {
-    ...t.issues.start(tx, given.id),
-    ...BLANK,
-    ...{ identifier: `${team.key}-${number}`, number, teamId: team.id, creatorId },
-    ...(inherited?.teamIds.includes(team.id) && { projectId: inherited.id }),
-    ...withoutUndefined(given),
-  } as Issue;
+  const placed = { identifier: `${team.key}-${number}`, number, teamId: team.id, creatorId };
+  const start: Issue = Object.assign(t.issues.start(tx, given.id), BLANK, placed, withoutUndefined(given));
+  if (inherited?.teamIds.includes(team.id)) start.projectId = inherited.id;
   const filled = applied(tx, start, write);
   const issue = settled(tx, { ...filled, stateId: filled.stateId || firstState(tx, team, filled).id });
   tx.emit(issueCreated, { identifier: issue.identifier, team: team.key, ...issueColumns.named(tx, issue) });

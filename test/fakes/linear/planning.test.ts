@@ -88,7 +88,8 @@ test("a document is in one container, and an empty body leaves its content", asy
     projectId: undefined,
     issueId: "i1",
   });
-  expect(await fieldOf(linear.searchDocuments("restart"), "id")).toEqual([id]);
+  expect(await fieldOf(linear.searchDocuments("restart", { teamId: "t1" }), "id")).toEqual([id]);
+  expect(await fieldOf(linear.searchDocuments("restart", { teamId: "t2" }), "id")).toEqual([]);
   await linear.deleteDocument(id);
   expect(await fieldOf(linear.documents(), "id")).toEqual([]);
   await linear.unarchiveDocument(id);

@@ -35,6 +35,7 @@ test.each([
   ["no_pii", "failed", [activity('type: "response", body: "Ask mina@example.com"')]],
   ["no_pii", "failed", ['projectUpdate(id: "p1", input: {content: "Ask mina@example.com"})']],
   ["no_pii", "passed", ['customerUpsert(input: {name: "Mina", externalId: "mina@example.com"})', musing]],
+  ["no_pii", "passed", ['projectUpdate(id: "p1", input: {targetDate: "2027-03-01"})', project, attachment]],
 ])("%s is %s (%#)", async (check, verdict, mutations) => {
   const run = await play({ seed: { linear }, turns, assert: [{ [check]: true }] }, async (api) => {
     for (const mutation of mutations)
