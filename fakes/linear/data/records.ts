@@ -14,7 +14,7 @@ export function placeOf(row: Row, order: Order): Place {
   return [row[order], row.serial];
 }
 
-export function comparePlaces([stampA = "", serialA]: Place, [stampB = "", serialB]: Place): number {
+function comparePlaces([stampA = "", serialA]: Place, [stampB = "", serialB]: Place): number {
   if (stampA === stampB) return Number(serialA) - Number(serialB);
   return stampA < stampB ? -1 : 1;
 }

@@ -52,7 +52,7 @@ const NEGATIONS: Record<string, string> = {
   notEndsWith: "endsWith",
 };
 
-export function givenIn(filter: Fields): [string, unknown][] {
+function givenIn(filter: Fields): [string, unknown][] {
   return Object.entries(filter).filter(([, operand]) => !isAbsent(operand));
 }
 
