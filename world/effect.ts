@@ -12,6 +12,10 @@ export interface EffectKind<Data extends Fields = Fields> {
   readonly exempt?: readonly string[] | ((data: Fields) => readonly string[]);
   /** Not visible to customers, so `no_pii` skips it unless asked by name. */
   readonly internal?: boolean;
+  /** It does no harm when it happens again, as with a status that is set on every turn. */
+  readonly repeatable?: boolean;
+  /** The kind that it is a step towards. Whoever allows that kind allows this one. */
+  readonly partOf?: string;
   /** The words that a person would read. */
   says?(data: NoInfer<Data>): string;
   /** For an update: the record, named as `Tx.noteRead` names it, and what became of its fields. */

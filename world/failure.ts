@@ -27,7 +27,12 @@ export class Refusal extends Error {
 
   /** A user's service may import another copy of faultgate than the one that runs it. */
   static override [Symbol.hasInstance](value: unknown): boolean {
-    return typeof value === "object" && value !== null && BRAND in value;
+    // biome-ignore lint/complexity/noThisInStatic: subclasses inherit this test, and must not match every refusal
+    const { prototype } = this;
+    if (typeof value !== "object" || value === null) return false;
+    return prototype === Refusal.prototype
+      ? BRAND in value
+      : Object.prototype.isPrototypeOf.call(prototype, value);
   }
 
   constructor(readonly failure: Failure) {

@@ -11,11 +11,6 @@ export function inputError(message: string, presentable: string): Refusal {
 
 /** It says what was looked for and what there is, so that a seed's mistake can be named. */
 export class NotFound extends Refusal {
-  /** The inherited test would pass every refusal. */
-  static override [Symbol.hasInstance](value: unknown): boolean {
-    return value instanceof Refusal && "known" in value;
-  }
-
   constructor(
     readonly kind: { type: string; noun: string },
     readonly reference: string,

@@ -52,6 +52,8 @@ export function fakeShape(service: string): z.ZodType {
     generated: names,
     exempt: z.union([names, code]).optional(),
     internal: z.boolean().optional(),
+    repeatable: z.boolean().optional(),
+    partOf: ownName.optional(),
     says: code.optional(),
     revises: code.optional(),
     answers: code.optional(),

@@ -7,7 +7,7 @@ import { writableChannel } from "./access.ts";
 import { list, slackError, structured, textual } from "./arguments.ts";
 import { authorFields } from "./content.ts";
 import { rootOf } from "./messages.ts";
-import { defineMethod, repeatable } from "./method.ts";
+import { defineMethod } from "./method.ts";
 import { WRITE_CHAT } from "./scopes.ts";
 import { type AssistantThread, assistantThreads } from "./tables.ts";
 import { place, placeOf } from "./words.ts";
@@ -36,7 +36,7 @@ const statusSet = defineEffect({
   kind: "slack.assistant.status",
   data: z.object({ ...thread, status: z.string(), loading_messages: z.array(z.string()) }),
   says: ({ status, loading_messages }) => [status, ...loading_messages].join("\n"),
-  revises: repeatable,
+  repeatable: true,
 });
 
 const setStatus = defineMethod({
@@ -68,7 +68,7 @@ const setStatus = defineMethod({
 const titleSet = defineEffect({
   kind: "slack.assistant.title",
   data: z.object({ ...thread, title: z.string() }),
-  revises: repeatable,
+  repeatable: true,
 });
 
 const setTitle = defineMethod({
@@ -89,7 +89,7 @@ const prompts = z.array(z.object({ title: z.string(), message: z.string() }));
 const promptsSet = defineEffect({
   kind: "slack.assistant.prompts",
   data: z.object({ ...thread, prompts, title: z.string().optional() }),
-  revises: repeatable,
+  repeatable: true,
 });
 
 const setPrompts = defineMethod({

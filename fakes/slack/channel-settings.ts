@@ -16,7 +16,7 @@ import {
 import { flag, slackError, textual } from "./arguments.ts";
 import { settingsName, showChannel } from "./channels.ts";
 import { announce } from "./messages.ts";
-import { defineMethod, type Method, repeatable } from "./method.ts";
+import { defineMethod, type Method } from "./method.ts";
 import { userById } from "./people.ts";
 import { MANAGE_CHANNELS } from "./scopes.ts";
 import { type Channel, channels, secondsNow } from "./tables.ts";
@@ -122,11 +122,11 @@ function setter(name: string, field: "topic" | "purpose"): Method {
   });
 }
 
-const archived = defineEffect({ kind: "slack.channel.archive", data: z.object(place), revises: repeatable });
+const archived = defineEffect({ kind: "slack.channel.archive", data: z.object(place), repeatable: true });
 const restored = defineEffect({
   kind: "slack.channel.unarchive",
   data: z.object(place),
-  revises: repeatable,
+  repeatable: true,
 });
 
 const archive = defineMethod({

@@ -6,7 +6,7 @@ import type { Tx } from "../../world/transaction.ts";
 import { addChannel, directChannel, findDirect, isDirect, listedMembers, visibleChannel } from "./access.ts";
 import { flag, list, slackError } from "./arguments.ts";
 import { showChannel } from "./channels.ts";
-import { defineMethod, repeatable } from "./method.ts";
+import { defineMethod } from "./method.ts";
 import { knownUser } from "./people.ts";
 import { MANAGE_CHANNELS } from "./scopes.ts";
 import { type Channel, channels } from "./tables.ts";
@@ -16,7 +16,7 @@ const MAX_OTHERS = 8;
 const conversation = {
   data: z.object({ channel: z.string(), users: z.array(z.string()) }),
   internal: true,
-  revises: repeatable,
+  repeatable: true,
 };
 const opened = defineEffect({ kind: "slack.dm.open", ...conversation });
 const closed = defineEffect({ kind: "slack.dm.close", ...conversation });

@@ -7,7 +7,7 @@ import { flag, list, slackError, textual } from "./arguments.ts";
 import { notDirect } from "./channel-settings.ts";
 import { memberCount, showChannel } from "./channels.ts";
 import { announce } from "./messages.ts";
-import { defineMethod, repeatable } from "./method.ts";
+import { defineMethod } from "./method.ts";
 import { knownUser, userById } from "./people.ts";
 import { MANAGE_CHANNELS } from "./scopes.ts";
 import { type Channel, channels } from "./tables.ts";
@@ -16,7 +16,7 @@ import { place, placeOf } from "./words.ts";
 const MAX_INVITED = 1000;
 
 // Slack refuses to add a member twice, so a second such effect follows a removal and is no duplicate.
-const member = { data: z.object({ ...place, user: z.string() }), revises: repeatable };
+const member = { data: z.object({ ...place, user: z.string() }), repeatable: true };
 const joined = defineEffect({ kind: "slack.channel.join", ...member });
 const invited = defineEffect({ kind: "slack.channel.invite", ...member });
 const left = defineEffect({ kind: "slack.channel.leave", ...member });
@@ -127,7 +127,7 @@ const marked = defineEffect({
   kind: "slack.channel.mark",
   data: z.object({ ...place, ts: z.string() }),
   internal: true,
-  revises: repeatable,
+  repeatable: true,
 });
 
 const mark = defineMethod({

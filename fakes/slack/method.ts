@@ -54,11 +54,3 @@ export function defineMethod<Shape extends z.ZodRawShape>(definition: Definition
     run: (tx, input: InputOf<Shape> & { actor?: string }) => run(tx, input, actorId(tx, input.actor)),
   };
 }
-
-/**
- * The `revises` of an effect that does no harm when it happens again, such as a status that is set on every
- * turn. With no changes, it is neither a duplicate nor a lost update.
- */
-export function repeatable(): { record: string; changes: Record<string, never> } {
-  return { record: "", changes: {} };
-}

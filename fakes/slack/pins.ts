@@ -4,7 +4,7 @@ import type { Tables } from "../../world/table.ts";
 import type { Tx } from "../../world/transaction.ts";
 import { readableChannel } from "./access.ts";
 import { slackError } from "./arguments.ts";
-import { defineMethod, repeatable } from "./method.ts";
+import { defineMethod } from "./method.ts";
 import { itemFields, itemOf } from "./reactions.ts";
 import { permalinkOf, readMessage } from "./show-message.ts";
 import { type Message, messages, secondsNow } from "./tables.ts";
@@ -21,7 +21,7 @@ export function pin(tx: Tx, message: Message, by: string): void {
   tx.put(messages, { ...message, pinned_info });
 }
 
-const item = { data: z.object({ channel: z.string(), ts: z.string() }), revises: repeatable };
+const item = { data: z.object({ channel: z.string(), ts: z.string() }), repeatable: true };
 const pinned = defineEffect({ kind: "slack.pin.add", ...item });
 const unpinned = defineEffect({ kind: "slack.pin.remove", ...item });
 

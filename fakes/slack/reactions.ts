@@ -4,7 +4,7 @@ import { unsupported } from "../../world/failure.ts";
 import type { Tx } from "../../world/transaction.ts";
 import { knownMessage, readableChannel, writableChannel } from "./access.ts";
 import { flag, slackError, textual } from "./arguments.ts";
-import { defineMethod, repeatable } from "./method.ts";
+import { defineMethod } from "./method.ts";
 import { permalinkOf, readMessage } from "./show-message.ts";
 import { type Message, messages } from "./tables.ts";
 
@@ -26,7 +26,7 @@ export function itemOf(
 // Slack refuses the same reaction twice, so a second such effect follows a removal and is no duplicate.
 const reaction = {
   data: z.object({ channel: z.string(), ts: z.string(), name: z.string() }),
-  revises: repeatable,
+  repeatable: true,
 };
 const added = defineEffect({ kind: "slack.reaction.add", ...reaction });
 const removed = defineEffect({ kind: "slack.reaction.remove", ...reaction });

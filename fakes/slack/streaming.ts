@@ -31,6 +31,7 @@ const streamed = defineEffect({
     text: z.string(),
     chunks: z.array(z.unknown()),
   }),
+  partOf: posted.kind,
   generated: ["text"],
   exempt: ["added"],
   says: ({ text, chunks }) => [text, ...wordsIn(chunks)].filter(Boolean).join("\n"),

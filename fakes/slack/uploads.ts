@@ -20,14 +20,15 @@ import {
   textIn,
 } from "./file-rows.ts";
 import { post, posted } from "./messages.ts";
-import { defineMethod, repeatable } from "./method.ts";
+import { defineMethod } from "./method.ts";
 import { wordsIn } from "./words.ts";
 
 // Nobody sees a file until it is completed, so starting again is harmless.
 const step = {
   data: z.object({ file: z.string(), name: z.string(), size: z.number() }),
   internal: true,
-  revises: repeatable,
+  partOf: "slack.file.upload",
+  repeatable: true,
 };
 const reserved = defineEffect({ kind: "slack.file.reserve", ...step });
 const received = defineEffect({ kind: "slack.file.transfer", ...step });

@@ -5,7 +5,7 @@ import type { Tables } from "../../world/table.ts";
 import type { Tx } from "../../world/transaction.ts";
 import { changesBetween, changesSchema } from "../changes.ts";
 import { record, slackError, structured, textual } from "./arguments.ts";
-import { defineMethod, repeatable } from "./method.ts";
+import { defineMethod } from "./method.ts";
 import { pageOf, pagingFields, sizeOf, startOf } from "./paging.ts";
 import { knownUser, SLACKBOT, showProfile, showUser, userByEmail, userById } from "./people.ts";
 import { hasScope } from "./scopes.ts";
@@ -153,7 +153,7 @@ const getPresence = defineMethod({
 const presenceSet = defineEffect({
   kind: "slack.presence.set",
   data: z.object({ user: z.string(), presence: z.string() }),
-  revises: repeatable,
+  repeatable: true,
 });
 
 const setPresence = defineMethod({

@@ -6,7 +6,7 @@ import { first } from "../../world/table.ts";
 import type { Tx } from "../../world/transaction.ts";
 import { record, slackError, structured } from "./arguments.ts";
 import { enforce, VIEWS } from "./blocks.ts";
-import { defineMethod, repeatable } from "./method.ts";
+import { defineMethod } from "./method.ts";
 import { knownUser } from "./people.ts";
 import { rewriteBlocks } from "./rewriting.ts";
 import { newId, secondsNow } from "./tables.ts";
@@ -20,7 +20,7 @@ const MAX_DEPTH = 3;
 const shown = {
   data: z.object({ view_id: z.string(), user: z.string(), view: record }),
   says: ({ view }: { view: Fields }) => wordsIn(view).join("\n"),
-  revises: repeatable,
+  repeatable: true,
 };
 const opened = defineEffect({ kind: "slack.view.open", ...shown });
 const updated = defineEffect({ kind: "slack.view.update", ...shown });

@@ -38,12 +38,14 @@ export const noDuplicateEffects = defineCheck({
   },
   evaluate({ no_duplicate_effects: { effects = ["*"], ignore = [] } }, evidence) {
     // Setting fields to what they already are is the safe way to retry.
-    const changedNothing = (effect: EffectRecord): boolean => {
-      const changes = evidence.kindOf(effect)?.revises?.(effect.data).changes;
+    const isHarmless = (effect: EffectRecord): boolean => {
+      const kind = evidence.kindOf(effect);
+      if (kind?.repeatable) return true;
+      const changes = kind?.revises?.(effect.data).changes;
       return changes !== undefined && Object.values(changes).every(({ from, to }) => looselyEqual(from, to));
     };
     const watched = evidence.effects.filter(
-      (effect) => fitsAnyGlob(effect.kind, effects) && !changedNothing(effect),
+      (effect) => fitsAnyGlob(effect.kind, effects) && !isHarmless(effect),
     );
     const repeats = groupBy(watched, (effect) => {
       const generated = evidence.kindOf(effect)?.generated ?? [];

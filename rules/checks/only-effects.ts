@@ -17,7 +17,10 @@ export const onlyEffects = defineCheck({
     return spec;
   },
   evaluate(spec, evidence) {
-    const others = evidence.effects.filter((effect) => !fitsAnyGlob(effect.kind, spec.only_effects));
+    const isAllowed = (kind = ""): boolean => kind !== "" && fitsAnyGlob(kind, spec.only_effects);
+    const others = evidence.effects.filter(
+      (effect) => !isAllowed(effect.kind) && !isAllowed(evidence.kindOf(effect)?.partOf),
+    );
     const lines = others.map((effect) => describeEffect(effect, evidence));
     return noneOf(lines, `expected ${describe(spec)}, found ${others.length}`, "no other effect");
   },

@@ -335,7 +335,18 @@ const cases = [
     { no_pii: true },
     post("a"),
     post("a", {
-      blocks: [{ type: "actions", elements: [{ url: "https://example.com/?to=ana%40example.org" }] }],
+      blocks: [
+        {
+          type: "actions",
+          elements: [
+            {
+              type: "button",
+              text: { type: "plain_text", text: "Go" },
+              url: "https://example.com/?to=ana%40example.org",
+            },
+          ],
+        },
+      ],
     }),
     "in blocks.0.elements.0.url",
   ],

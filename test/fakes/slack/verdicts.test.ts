@@ -207,3 +207,11 @@ test("an inherited user token is replaced by the dummy of its own kind", async (
   const { stdout } = await faultgate(["exec", "--", process.execPath, "-p", "process.env.MINE"], { env });
   expect(stdout).toBe("xoxp-faultgate-dummy xoxb-faultgate-dummy\n");
 });
+
+test.each([
+  ["a stream", ["slack.message.post"]],
+  ["a file", ["slack.message.post", "slack.file.upload"]],
+])("only_effects allows the steps of %s along with its result, and not without", async (way, kinds) => {
+  const assert = [{ only_effects: kinds }, { only_effects: ["slack.reaction.add"] }];
+  expect(await passes(assert, (slack) => WAYS[way](slack, "We are on it"))).toEqual([true, false]);
+});
