@@ -1,30 +1,73 @@
-import { z } from "zod";
-import { unsupported } from "../../world/failure.ts";
-import { describeRequest } from "../http.ts";
-import { Router } from "../router.ts";
-import { keyedBy } from "../seeding.ts";
 import { defineService } from "../service.ts";
-import { refuse } from "./errors.ts";
-import { search, searchRoutes } from "./search.ts";
-import { AGENT_EMAIL, plant, zendeskSeed } from "./seed.ts";
-import { showComment, showTicket, showUser } from "./shapes.ts";
-import { commentsOn, tickets, users } from "./tables.ts";
-import { tagOperations, tagRoutes } from "./tags.ts";
-import { storedFields } from "./ticket-fields.ts";
-import { get, list, listComments, ticketReadRoutes } from "./ticket-reads.ts";
-import { addComment, create, ticketWriteRoutes, update } from "./ticket-writes.ts";
-import { play, SUBDOMAIN, turnFields } from "./turn.ts";
-import { getUser, userRoutes } from "./users.ts";
+import { AGENT_EMAIL, API_TOKEN, SUBDOMAIN, WEBHOOK_SECRET } from "./account.ts";
+import { brandRoutes } from "./brands.ts";
+import { exportRoutes } from "./exports/exports.ts";
+import { articleRoutes } from "./help-center/articles.ts";
+import { folderRoutes } from "./help-center/folders.ts";
+import { jobRoutes } from "./jobs.ts";
+import { macroRoutes } from "./macros/macros.ts";
+import { groupRoutes } from "./people/groups.ts";
+import { organizationJobs, organizationWriteRoutes } from "./people/organization-writes.ts";
+import { organizationRoutes } from "./people/organizations.ts";
+import { userJobs, userWriteRoutes } from "./people/user-writes.ts";
+import { userRoutes } from "./people/users.ts";
+import { ratingRoutes } from "./ratings.ts";
+import { requestRoutes } from "./requests.ts";
+import { searchRoutes } from "./search/search.ts";
+import { plant } from "./seed/plant.ts";
+import { zendeskSeed } from "./seed/schema.ts";
+import { contacts, state, stateShapes } from "./state.ts";
+import { bulkTicketJobs, bulkTicketRoutes } from "./tickets/bulk.ts";
+import { deleteJob, deletionRoutes } from "./tickets/deletion.ts";
+import { ticketFieldRoutes } from "./tickets/field-routes.ts";
+import { historyRoutes } from "./tickets/history-reads.ts";
+import { mergeJob, mergeRoutes } from "./tickets/merge.ts";
+import { ticketReadRoutes } from "./tickets/reads.ts";
+import { redactionRoutes } from "./tickets/redaction.ts";
+import { tagRoutes } from "./tickets/tags.ts";
+import { addComment, createLater, ticketWriteRoutes } from "./tickets/writes.ts";
+import { triggerRoutes } from "./triggers.ts";
+import { play, turnFields } from "./turn.ts";
+import { uploadRoutes } from "./uploads.ts";
+import { distinct } from "./values.ts";
+import { viewRoutes } from "./views/views.ts";
+import { webhookRoutes } from "./webhooks.ts";
+import { refuse } from "./wire/errors.ts";
+import { API, addressOf, answerer } from "./wire/route.ts";
 
-const { status, priority, type } = storedFields;
-const API = "/api/v2";
-const router = new Router([
-  ...ticketReadRoutes,
-  ...ticketWriteRoutes,
-  ...tagRoutes,
-  ...searchRoutes,
-  ...userRoutes,
-]);
+const routes = [
+  ticketReadRoutes,
+  ticketWriteRoutes,
+  historyRoutes,
+  tagRoutes,
+  bulkTicketRoutes,
+  mergeRoutes,
+  deletionRoutes,
+  redactionRoutes,
+  ticketFieldRoutes,
+  jobRoutes,
+  searchRoutes,
+  userRoutes,
+  userWriteRoutes,
+  organizationRoutes,
+  organizationWriteRoutes,
+  groupRoutes,
+  macroRoutes,
+  viewRoutes,
+  uploadRoutes,
+  requestRoutes,
+  ratingRoutes,
+  exportRoutes,
+  articleRoutes,
+  folderRoutes,
+  brandRoutes,
+  webhookRoutes,
+  triggerRoutes,
+].flat(2);
+
+const operations = distinct([...routes.map(({ operation }) => operation), addComment]);
+const jobs = [createLater, ...bulkTicketJobs, mergeJob, deleteJob, ...userJobs, ...organizationJobs];
+const answer = answerer(routes);
 
 export const zendesk = defineService({
   name: "zendesk",
@@ -33,42 +76,21 @@ export const zendesk = defineService({
   credentials: {
     ZENDESK_SUBDOMAIN: SUBDOMAIN,
     ZENDESK_EMAIL: AGENT_EMAIL,
-    ZENDESK_API_TOKEN: "faultgate-dummy-zendesk-token",
-    ZENDESK_WEBHOOK_SECRET: "faultgate-dummy-zendesk-webhook-secret",
+    ZENDESK_API_TOKEN: API_TOKEN,
+    ZENDESK_WEBHOOK_SECRET: WEBHOOK_SECRET,
   },
   open: (seed) => ({
     hosts: ["zendesk.com", "*.zendesk.com"],
-    operations: [list, get, listComments, create, update, addComment, ...tagOperations, search, getUser],
-    state: {
-      tickets: (tables) =>
-        keyedBy(
-          [...tables.scan(tickets, "id")].map((ticket) => ({
-            ...showTicket(ticket),
-            id: ticket.id,
-            comments: [...commentsOn(tables, ticket.id)].map(showComment),
-          })),
-          (ticket) => ticket.id,
-        ),
-      users: (tables) =>
-        keyedBy(
-          [...tables.scan(users, "id")].map((user) => showUser(user)),
-          (user) => String(user.id),
-        ),
-    },
-    stateShapes: { tickets: z.looseObject({ status, priority, type }), users: z.looseObject({}) },
+    operations,
+    jobs,
+    state,
+    stateShapes,
     plant: (tx) => plant(tx, seed),
-    answer(request, door) {
-      const path = request.path.slice(API.length).replace(/\.json$/, "");
-      const found = request.path.startsWith(`${API}/`) ? router.find(request.method, path) : undefined;
-      if (!found) throw unsupported(`the Zendesk route ${describeRequest(request)}`);
-      return found.route.answer(request, door, found.params);
-    },
+    addresses: () => routes.map((route) => ({ address: addressOf(route), operation: route.operation })),
+    answer,
     refuse,
-    ownsPath: (_method, path) => path.startsWith(`${API}/`),
-    contacts: (tables) =>
-      [...tables.scan(users, "id")]
-        .filter((user) => user.role === "end-user")
-        .flatMap((user) => [user.email ?? [], user.phone ?? []].flat()),
+    ownsPath: (_method, path) => path.startsWith(`${API}/`) || path.startsWith("/attachments/token/"),
+    contacts,
     play,
   }),
 });

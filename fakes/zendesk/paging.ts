@@ -1,11 +1,13 @@
+// Cuts a list into pages, by offset or by cursor.
 import { z } from "zod";
-import type { Fields } from "../../world/entry.ts";
-import { Refusal } from "../../world/failure.ts";
-import { type Place, take } from "../../world/table.ts";
-import { json, type Reply, type Request } from "../http.ts";
+import { unsupported } from "../../world/failure.ts";
+import { type Place, type Table, type Tables, take } from "../../world/table.ts";
+import type { Tx } from "../../world/transaction.ts";
+import { refused } from "./wire/errors.ts";
 
-const MAX_PAGE_SIZE = 100;
-const positive = z.coerce.number().int().min(1).optional();
+const PAGE_SIZE = 100;
+const DEEPEST_PAGE = 100;
+export const positive = z.coerce.number().int().min(1).optional();
 
 export const pagingFields = {
   page: positive,
@@ -18,96 +20,142 @@ export const pagingFields = {
 };
 export type Paging = z.output<z.ZodObject<typeof pagingFields>>;
 
-/** Cursor lists sort by `sort=-field`, offset lists by `sort_by` and `sort_order`. */
-export function pagingOf({ query }: Request): Fields {
-  const sort = query.get("sort") ?? undefined;
-  return {
-    page: query.get("page") ?? undefined,
-    per_page: query.get("per_page") ?? undefined,
-    page_size: query.get("page[size]") ?? undefined,
-    page_after: query.get("page[after]") ?? undefined,
-    page_before: query.get("page[before]") ?? undefined,
-    sort_by: sort?.replace(/^-/, "") ?? query.get("sort_by") ?? undefined,
-    sort_order: sort?.startsWith("-") ? "desc" : query.get("sort_order")?.toLowerCase(),
-  };
+export interface OffsetPage<Row> {
+  rows: Row[];
+  more: boolean;
+  count: number;
+  page: number;
+  size: number;
 }
 
-export type Page<Row> = { rows: Row[] } & (
-  | { count: number; page: number; more: boolean }
-  | { more: boolean; after: string | null; before: string | null }
-);
+export interface CursorPage<Row> {
+  rows: Row[];
+  more: boolean;
+  after: string | null;
+  before: string | null;
+}
+
+export type Page<Row> = OffsetPage<Row> | CursorPage<Row>;
 
 export interface Listing<Row> {
   scan(range: { after?: Place; reverse: boolean }): Iterable<Row>;
   placeOf(row: Row): Place;
+  /** The values of `sort_by` that this order satisfies. */
+  sortedBy?: readonly string[];
   keep?(row: Row): boolean;
-  /** Spares a walk through all the rows. */
+  /** How many rows there are before `keep`. It spares a walk through them. */
   count?: number;
 }
 
-function placeIn(cursor: string): Place {
+/** The rows of an index, or those under a prefix of it. */
+export function indexed<Row, Index extends string>(
+  tables: Tables,
+  table: Table<Row, Index>,
+  index: NoInfer<Index>,
+  prefix: Place = [],
+): Listing<Row> {
+  return {
+    scan: ({ after, reverse }) =>
+      tables.scan(table, index, { prefix, reverse, after: after && [...prefix, ...after] }),
+    placeOf: (row) => table.indexes?.[index](row)?.slice(prefix.length) ?? [],
+    sortedBy: [index],
+  };
+}
+
+/** A whole table, by an index that gives every row a place. */
+export function whole<Row, Index extends string>(
+  tables: Tables,
+  table: Table<Row, Index>,
+  index: NoInfer<Index>,
+): Listing<Row> {
+  return { ...indexed(tables, table, index), count: tables.count(table) };
+}
+
+/** Rows that are at hand already, in their order. */
+export function listed<Row>(rows: readonly Row[], sortedBy?: readonly string[]): Listing<Row> {
+  return {
+    scan({ after, reverse }) {
+      const at = after && Number(after[0]);
+      return reverse ? rows.slice(0, at).reverse() : rows.slice((at ?? -1) + 1);
+    },
+    placeOf: (row) => [rows.indexOf(row)],
+    sortedBy,
+    count: rows.length,
+  };
+}
+
+export function countOf<Row>(listing: Listing<Row>): number {
+  if (listing.count !== undefined && !listing.keep) return listing.count;
+  return take(listing.scan({ reverse: false }), Number.POSITIVE_INFINITY, listing.keep).length;
+}
+
+export function cursorAt(place: Place): string {
+  return Buffer.from(JSON.stringify(place)).toString("base64url");
+}
+
+const place = z.array(z.union([z.number(), z.string()])).min(1);
+
+export function placeIn(cursor: string): Place {
   try {
-    return z
-      .array(z.union([z.number(), z.string()]))
-      .parse(JSON.parse(Buffer.from(cursor, "base64url").toString()));
+    return place.parse(JSON.parse(Buffer.from(cursor, "base64url").toString()));
   } catch {
-    throw new Refusal({
-      reason: "refused",
-      status: 400,
-      code: "InvalidPaginationParameter",
-      message: "page[after] or page[before] is not valid",
-    });
+    throw refused(400, "InvalidPaginationParameter", "The cursor is not valid");
   }
 }
 
-export function offsetPage<Row>(rows: (limit: number) => Row[], count: number, paging: Paging): Page<Row> {
-  const { page = 1, per_page = MAX_PAGE_SIZE } = paging;
-  const size = Math.min(per_page, MAX_PAGE_SIZE);
-  return { rows: rows(page * size).slice((page - 1) * size), count, page, more: page * size < count };
+function checkSort({ sortedBy }: Listing<unknown>, { sort_by }: Paging): void {
+  if (sort_by !== undefined && !sortedBy?.includes(sort_by))
+    throw unsupported(`sorting this Zendesk list by "${sort_by}"`);
 }
 
-export function pageOf<Row>(listing: Listing<Row>, paging: Paging): Page<Row> {
-  const { page_size, page_after, page_before } = paging;
-  const descending = paging.sort_order === "desc";
-  const cursor = page_after ?? page_before;
-  if (page_size === undefined && cursor === undefined) {
-    const rows = (limit: number): Row[] => take(listing.scan({ reverse: descending }), limit, listing.keep);
-    return offsetPage(rows, listing.count ?? rows(Number.POSITIVE_INFINITY).length, paging);
+export function offsetPage<Row>(
+  tx: Tx,
+  listing: Listing<Row>,
+  paging: Paging,
+  usualSize = PAGE_SIZE,
+): OffsetPage<Row> {
+  checkSort(listing, paging);
+  const { page = 1, per_page = usualSize } = paging;
+  const wanted = Math.min(per_page, PAGE_SIZE);
+  const size = tx.pageSize(wanted, { byOffset: true });
+  const skipped = (page - 1) * size;
+  // Measured in the pages that were asked for, so that `short_pages` does not bring the limit nearer.
+  if (skipped >= DEEPEST_PAGE * wanted) {
+    const title = "Pagination requests using Offset Pagination are limited to 100 pages";
+    const errors = [{ code: "InvalidPaginationDepth", title, detail: "Use cursor pagination to go further" }];
+    throw refused(400, "InvalidPaginationDepth", title, { errors });
   }
-  const size = Math.min(page_size ?? MAX_PAGE_SIZE, MAX_PAGE_SIZE);
-  const backwards = page_after === undefined && page_before !== undefined;
+  const rows = take(listing.scan({ reverse: paging.sort_order === "desc" }), skipped + size, listing.keep);
+  const count = countOf(listing);
+  return { rows: rows.slice(skipped), count, page, size, more: skipped + size < count };
+}
+
+export function cursorPage<Row>(
+  tx: Tx,
+  listing: Listing<Row>,
+  paging: Paging,
+  most = PAGE_SIZE,
+): CursorPage<Row> {
+  checkSort(listing, paging);
+  const { page_size = PAGE_SIZE, page_after, page_before } = paging;
+  const size = tx.pageSize(Math.min(page_size, most));
+  const cursor = page_after || page_before;
+  const backwards = !page_after && Boolean(page_before);
   const range = {
-    after: cursor === undefined ? undefined : placeIn(cursor),
-    reverse: descending !== backwards,
+    after: cursor ? placeIn(cursor) : undefined,
+    reverse: (paging.sort_order === "desc") !== backwards,
   };
   const found = take(listing.scan(range), size + 1, listing.keep);
   const rows = backwards ? found.slice(0, size).reverse() : found.slice(0, size);
-  const cursorAt = (row: Row | undefined): string | null =>
-    row === undefined ? null : Buffer.from(JSON.stringify(listing.placeOf(row))).toString("base64url");
-  return { rows, more: found.length > size, before: cursorAt(rows[0]), after: cursorAt(rows.at(-1)) };
+  const at = (row: Row | undefined): string | null =>
+    row === undefined ? null : cursorAt(listing.placeOf(row));
+  return { rows, more: found.length > size, before: at(rows[0]), after: at(rows.at(-1)) };
 }
 
-export function pageReply(request: Request, page: Page<unknown>, body: Fields): Reply {
-  const link = (parameter: string, value: string | number): string => {
-    const query = new URLSearchParams(request.query);
-    query.delete("page[after]");
-    query.delete("page[before]");
-    query.set(parameter, String(value));
-    query.sort();
-    return `${request.origin}${request.path.replace(/(\.json)?$/, ".json")}?${query}`;
-  };
-  if ("count" in page) {
-    const next_page = page.more ? link("page", page.page + 1) : null;
-    const previous_page = page.page > 1 ? link("page", page.page - 1) : null;
-    return json(200, { ...body, next_page, previous_page, count: page.count });
-  }
-  // As recorded: the last page with rows still has a `next` link, and only the empty page after it has none.
-  return json(200, {
-    ...body,
-    meta: { has_more: page.more, after_cursor: page.after, before_cursor: page.before },
-    links: {
-      prev: page.before && link("page[before]", page.before),
-      next: page.after && link("page[after]", page.after),
-    },
-  });
+export function wantsCursor({ page_size, page_after, page_before }: Paging): boolean {
+  return (page_size ?? page_after ?? page_before) !== undefined;
+}
+
+export function pageOf<Row>(tx: Tx, listing: Listing<Row>, paging: Paging, usualSize?: number): Page<Row> {
+  return wantsCursor(paging) ? cursorPage(tx, listing, paging) : offsetPage(tx, listing, paging, usualSize);
 }

@@ -1,13 +1,15 @@
 import { z } from "zod";
 import type { Fields, Prompt } from "../../world/entry.ts";
 import type { Tx } from "../../world/transaction.ts";
-import { customer } from "./seed.ts";
-import { showComment, showTicket } from "./shapes.ts";
-import { id, nextTicketId, tickets } from "./tables.ts";
-import { tags, ticketName } from "./ticket-fields.ts";
-import { createTicket, updateTicket } from "./ticket-rules.ts";
-
-export const SUBDOMAIN = "example";
+import { withoutUndefined } from "../seeding.ts";
+import { SUBDOMAIN } from "./account.ts";
+import { addUser } from "./people/directory.ts";
+import { customer } from "./seed/references.ts";
+import { createTicket, updateTicket } from "./tickets/rules.ts";
+import { showComment, showTicket } from "./tickets/shapes.ts";
+import { deletedTickets, nextTicketId, ticketName, tickets } from "./tickets/tables.ts";
+import { id, tags } from "./values.ts";
+import { recordInvalid } from "./wire/errors.ts";
 
 export const turnFields = {
   ticket: id.optional(),
@@ -21,7 +23,12 @@ export function play(tx: Tx, fields: Fields, deliveryId: string): Omit<Prompt, "
   const turn = z.object({ ...turnFields, text: z.string().optional() }).parse(fields);
   const text = turn.text || turn.subject || "(no text)";
   const existing = turn.ticket === undefined ? undefined : tx.get(tickets, turn.ticket);
-  const author = existing && turn.from === undefined ? existing.requester_id : customer(tx, turn.from);
+  if (turn.ticket !== undefined && tx.get(deletedTickets, turn.ticket))
+    throw recordInvalid("ticket", `${ticketName(turn.ticket)} has been deleted`);
+  const author =
+    existing && turn.from === undefined
+      ? existing.requester_id
+      : customer(tx, turn.from, (one) => addUser(tx, withoutUndefined(one)));
   const comment = { body: text, public: true };
   const written = existing
     ? updateTicket(tx, existing, { comment, add_tags: turn.tags }, author)
@@ -32,6 +39,7 @@ export function play(tx: Tx, fields: Fields, deliveryId: string): Omit<Prompt, "
         author,
       );
   const { ticket } = written;
+  const site = { tables: tx, origin: `https://${SUBDOMAIN}.zendesk.com` };
   return {
     text,
     conversation: ticketName(ticket.id),
@@ -39,8 +47,8 @@ export function play(tx: Tx, fields: Fields, deliveryId: string): Omit<Prompt, "
       type: existing ? "zendesk.ticket.comment_added" : "zendesk.ticket.created",
       id: deliveryId,
       ticket_id: ticket.id,
-      ticket: showTicket(ticket, `https://${SUBDOMAIN}.zendesk.com`),
-      comment: written.comment && showComment(written.comment),
+      ticket: showTicket(ticket, site),
+      comment: written.comment && showComment(written.comment, site),
     },
   };
 }

@@ -1,0 +1,37 @@
+import type { Table, Tables } from "../../world/table.ts";
+import type { Id } from "./values.ts";
+
+export const SUBDOMAIN = "example";
+export const AGENT_EMAIL = "agent@example.com";
+export const ACCOUNT_ID = 1_000_001;
+export const BRAND_ID = 1_100_000_000_002;
+
+export const API_TOKEN = "faultgate-dummy-zendesk-token";
+export const OAUTH_TOKEN = "faultgate-dummy-zendesk-oauth-token";
+export const WEBHOOK_SECRET = "faultgate-dummy-zendesk-webhook-secret";
+
+export interface Account {
+  agent_user_id: Id;
+  /** How long a bulk job takes, in real time. */
+  job_ms: number;
+  /** Accounts differ: some refuse to solve an unassigned ticket, and others assign whoever solves it. */
+  solving_needs_assignee?: boolean;
+  /** When the world was seeded, which is the age of what every account starts with. */
+  created_at: string;
+}
+
+export const account: Table<Partial<Account>> = { name: "zendesk.account", key: () => "account" };
+
+export function accountOf(tables: Tables): Account {
+  return {
+    agent_user_id: 1,
+    job_ms: 1000,
+    created_at: "2026-01-01T00:00:00Z",
+    ...tables.get(account, "account"),
+  };
+}
+
+export function accountTimes(tables: Tables): { created_at: string; updated_at: string } {
+  const { created_at } = accountOf(tables);
+  return { created_at, updated_at: created_at };
+}

@@ -1,0 +1,76 @@
+// Brands and custom roles, which zenpy fetches as soon as a ticket's or a user's attribute is touched.
+import { z } from "zod";
+import type { Tables } from "../../world/table.ts";
+import { defineOperation } from "../service.ts";
+import { accountTimes, BRAND_ID, SUBDOMAIN } from "./account.ts";
+import { getOperation, listOperation } from "./lookups.ts";
+import { listed, pageOf, pagingFields } from "./paging.ts";
+import { type Named, type Row, type Site, shown, tableOf } from "./rows.ts";
+import { id } from "./values.ts";
+import { found } from "./wire/errors.ts";
+import { oneReply, paged, pageReply } from "./wire/pages.ts";
+import { route } from "./wire/route.ts";
+
+export const brands = tableOf<Named>("brands");
+export const customRoles = tableOf<Named>("custom_roles");
+
+export const BRAND_DEFAULTS = {
+  subdomain: SUBDOMAIN,
+  brand_url: `https://${SUBDOMAIN}.zendesk.com`,
+  host_mapping: null,
+  has_help_center: true,
+  help_center_state: "enabled",
+  active: true,
+  default: false,
+  is_deleted: false,
+  logo: null,
+  ticket_form_ids: [],
+  signature_template: "{{agent.signature}}",
+};
+
+export const CUSTOM_ROLE_DEFAULTS = { description: "", role_type: 0, configuration: {} };
+
+/** Every account has the brand that tickets get by default. */
+function allBrands(tables: Tables): Named[] {
+  const usual = { id: BRAND_ID, name: "Example", default: true, ...accountTimes(tables) };
+  return [...(tables.get(brands, BRAND_ID) ? [] : [usual]), ...tables.scan(brands, "id")];
+}
+
+const FROM_MEMORY = { source: "SDK", unverified: ["The defaults of its fields"] } as const;
+
+const getBrand = defineOperation({
+  id: "zendesk.brand.get",
+  writes: false,
+  target: ["brand_id"],
+  ...FROM_MEMORY,
+  input: z.object({ brand_id: id }),
+  run: (tx, { brand_id }) => found(allBrands(tx).find((brand) => brand.id === brand_id)),
+});
+
+const listBrands = defineOperation({
+  id: "zendesk.brand.list",
+  writes: false,
+  ...FROM_MEMORY,
+  input: z.object(pagingFields),
+  run: (tx, paging) => pageOf(tx, listed(allBrands(tx)), paging),
+});
+
+function showBrand(brand: Named, site: Site): Row {
+  return shown(site, "brands", BRAND_DEFAULTS, brand);
+}
+
+function showRole(role: Named): Row {
+  return { ...CUSTOM_ROLE_DEFAULTS, ...role };
+}
+
+export const brandRoutes = [
+  route("GET /brands/:brand_id", getBrand, { reply: oneReply("brand", showBrand) }),
+  route("GET /brands", listBrands, { input: paged(), reply: pageReply("brands", showBrand) }),
+  route("GET /custom_roles/:custom_role_id", getOperation("custom_role", customRoles, FROM_MEMORY), {
+    reply: oneReply("custom_role", showRole),
+  }),
+  route("GET /custom_roles", listOperation("custom_role", customRoles, FROM_MEMORY), {
+    input: paged(),
+    reply: pageReply("custom_roles", showRole),
+  }),
+];

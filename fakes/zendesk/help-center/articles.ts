@@ -1,0 +1,174 @@
+import { z } from "zod";
+import type { Tx } from "../../../world/transaction.ts";
+import { defineOperation } from "../../service.ts";
+import { listed, offsetPage, pageOf, pagingFields, whole } from "../paging.ts";
+import { callerFields } from "../people/directory.ts";
+import { wordsIn } from "../search/query.ts";
+import { textOf } from "../tickets/comments.ts";
+import { escapeHtml } from "../tickets/shapes.ts";
+import { id, ids, texts } from "../values.ts";
+import { found, refused } from "../wire/errors.ts";
+import { oneReply, paged } from "../wire/pages.ts";
+import { route } from "../wire/route.ts";
+import { helpPageReply, inAnyLocale } from "./routing.ts";
+import {
+  ARTICLE_ORDERS,
+  type Article,
+  articles,
+  categories,
+  localeOf,
+  sections,
+  showArticle,
+} from "./tables.ts";
+
+export const PER_PAGE = 30;
+const HITS_PER_PAGE = 25;
+const SNIPPET_LENGTH = 200;
+
+const readerFields = { locale: z.string().optional(), ...callerFields };
+type Reader = z.output<z.ZodObject<typeof readerFields>>;
+
+/** Only agents see drafts, and only those who are signed in see what is meant for a segment. */
+function isShownTo({ locale, anonymous, on_behalf_of }: Reader, article: Article): boolean {
+  if (locale && locale !== "*" && locale.toLowerCase() !== localeOf(article)) return false;
+  if (anonymous && article.user_segment_id) return false;
+  return !article.draft || !(anonymous || on_behalf_of);
+}
+
+function categoryOf(tx: Tx, article: Article): unknown {
+  return tx.get(sections, article.section_id)?.category_id;
+}
+
+const list = defineOperation({
+  id: "zendesk.article.list",
+  writes: false,
+  source: "recording",
+  unverified: [
+    "A numbered page holds 30 by default",
+    "Agents see drafts",
+    "An article must have all of `label_names`",
+  ],
+  input: z.object({
+    section_id: id.optional(),
+    category_id: id.optional(),
+    label_names: texts.optional(),
+    ...readerFields,
+    ...pagingFields,
+  }),
+  run(tx, input) {
+    const { section_id, category_id, label_names = [], sort_by = "position" } = input;
+    if (section_id) found(tx.get(sections, section_id));
+    if (category_id) found(tx.get(categories, category_id));
+    const order = Object.hasOwn(ARTICLE_ORDERS, sort_by)
+      ? (sort_by as keyof typeof ARTICLE_ORDERS)
+      : "position";
+    const keep = (article: Article): boolean =>
+      isShownTo(input, article) &&
+      (!section_id || article.section_id === section_id) &&
+      (!category_id || categoryOf(tx, article) === category_id) &&
+      label_names.every((label) => article.label_names?.includes(label));
+    return pageOf(tx, { ...whole(tx, articles, order), keep }, input, PER_PAGE);
+  },
+});
+
+const get = defineOperation({
+  id: "zendesk.article.get",
+  writes: false,
+  target: ["article_id"],
+  source: "recording",
+  input: z.object({ article_id: id, ...readerFields }),
+  run(tx, { article_id, ...reader }) {
+    const article = found(tx.get(articles, article_id));
+    return found(isShownTo(reader, article) ? article : undefined);
+  },
+});
+
+/** A crude stem, so that "refunds" and "refunded" find "refund". */
+function stemOf(word: string): string {
+  return word.replace(/(?<=.{3})(ing|ed|es|s|e)$/, "");
+}
+
+function scoreOf(article: Article, stems: readonly string[]): number {
+  const hits = (text: string): number => {
+    const held = new Set(wordsIn(text).map(stemOf));
+    return stems.filter((stem) => held.has(stem)).length;
+  };
+  return (
+    3 * hits(`${article.title} ${article.label_names?.join(" ") ?? ""}`) +
+    hits(textOf({ html_body: article.body }))
+  );
+}
+
+function snippetOf(article: Article, stems: readonly string[]): string {
+  const text = textOf({ html_body: article.body }).replace(/\s+/g, " ").slice(0, SNIPPET_LENGTH);
+  return text.replace(/[\p{L}\p{N}_]+|[<>&]/gu, (word) =>
+    stems.includes(stemOf(word.toLowerCase())) ? `<em>${word}</em>` : escapeHtml(word),
+  );
+}
+
+const search = defineOperation({
+  id: "zendesk.article.search",
+  writes: false,
+  source: "SDK",
+  unverified: [
+    "An article needs only one of the words, and ranks by how many it has",
+    "`snippet` and `result_type`",
+  ],
+  input: z.object({
+    query: z.string().optional(),
+    section: ids.optional(),
+    category: ids.optional(),
+    label_names: texts.optional(),
+    ...readerFields,
+    ...pagingFields,
+  }),
+  run(tx, input) {
+    const { query = "", section, category, label_names, sort_by } = input;
+    if (!(query.trim() || section || category || label_names))
+      throw refused(400, "ParameterMissing", "One of query, category, section and label_names is required");
+    const stems = wordsIn(query).map(stemOf);
+    const order = sort_by === "created_at" || sort_by === "updated_at" ? sort_by : undefined;
+    const hits = [...tx.scan(articles, order ?? "position")]
+      .filter((article) => !article.draft && isShownTo(input, article))
+      .filter((article) => section?.includes(article.section_id) ?? true)
+      .filter((article) => category?.some((one) => one === categoryOf(tx, article)) ?? true)
+      .filter((article) => label_names?.some((label) => article.label_names?.includes(label)) ?? true)
+      .map((article) => ({ article, score: scoreOf(article, stems) }))
+      .filter(({ score }) => score > 0 || query.trim() === "")
+      .sort((a, b) => (order ? 0 : b.score - a.score));
+    const sort_order = order && (input.sort_order ?? "desc");
+    const listing = listed(
+      hits.map(({ article }) => article),
+      order && [order],
+    );
+    const page = offsetPage(tx, listing, { ...input, sort_order }, HITS_PER_PAGE);
+    return {
+      ...page,
+      rows: page.rows.map((article): Article => ({ ...article, snippet: snippetOf(article, stems) })),
+    };
+  },
+});
+
+export const articleRoutes = [
+  route(
+    inAnyLocale("/articles", "/sections/:section_id/articles", "/categories/:category_id/articles"),
+    list,
+    {
+      access: "anyone",
+      input: paged("label_names"),
+      reply: helpPageReply("articles", showArticle),
+    },
+  ),
+  route(inAnyLocale("/articles/:article_id"), get, {
+    access: "anyone",
+    reply: oneReply("article", showArticle),
+  }),
+  route("GET /help_center/articles/search", search, {
+    access: "anyone",
+    input: paged("query", "locale", "section", "category", "label_names"),
+    reply: helpPageReply("results", (article, site) => ({
+      ...showArticle(article, site),
+      result_type: "article",
+    })),
+  }),
+];

@@ -1,0 +1,111 @@
+// A saved run holds its seed as parsed, and is parsed again. So parsing must change nothing the second time,
+// and a key that was added after the first release has no default.
+import { z } from "zod";
+import { duration } from "../../../rules/match/schemas.ts";
+import { isoTime, overridesOf } from "../../seeding.ts";
+import { BRAND_DEFAULTS, CUSTOM_ROLE_DEFAULTS } from "../brands.ts";
+import { ARTICLE_DEFAULTS, FOLDER_DEFAULTS } from "../help-center/tables.ts";
+import { macroAction } from "../macros/table.ts";
+import { GROUP_DEFAULTS, ORGANIZATION_DEFAULTS, USER_DEFAULTS } from "../people/shapes.ts";
+import { ROLES } from "../people/tables.ts";
+import { SCORES } from "../ratings.ts";
+import { FIELD_TYPES } from "../tickets/custom-fields.ts";
+import { TICKET_FIELD_DEFAULTS } from "../tickets/field-routes.ts";
+import { storedFields } from "../tickets/fields.ts";
+import { TICKET_DEFAULTS } from "../tickets/shapes.ts";
+import { ORDER_NAMES } from "../tickets/tables.ts";
+import { TITLED_DEFAULTS } from "../titled.ts";
+import { id, stamp } from "../values.ts";
+import { conditions } from "../views/conditions.ts";
+
+const time = isoTime.transform((text) => stamp(Date.parse(text))).optional();
+const row = { id: id.optional(), created_at: time, updated_at: time };
+const named = { ...row, name: z.string() };
+const titled = { ...overridesOf(TITLED_DEFAULTS), ...row, title: z.string(), position: z.int().optional() };
+const ids = z.array(id).optional();
+
+function optionalList<Shape extends z.ZodRawShape>(
+  shape: Shape,
+): z.ZodOptional<z.ZodArray<z.ZodObject<Shape, z.core.$strict>>> {
+  return z.array(z.strictObject(shape)).optional() as never;
+}
+
+const user = z.strictObject({
+  ...overridesOf(USER_DEFAULTS),
+  ...row,
+  name: z.string().optional(),
+  email: z.string().optional(),
+  phone: z.string().optional(),
+  external_id: z.string().optional(),
+  role: z.enum(ROLES).optional(),
+});
+export type SeededUser = z.output<typeof user>;
+
+const comment = z.strictObject({
+  id: id.optional(),
+  body: z.string(),
+  author_id: id.optional(),
+  public: z.boolean().default(true),
+  created_at: time,
+  attachments: optionalList({
+    file_name: z.string(),
+    content: z.string(),
+    content_type: z.string().optional(),
+  }),
+});
+export type SeededComment = z.output<typeof comment>;
+
+const ticket = z.strictObject({
+  ...overridesOf(TICKET_DEFAULTS),
+  ...z.object(storedFields).partial().shape,
+  ...row,
+  description: z.string().optional(),
+  submitter_id: id.optional(),
+  requester: z.union([user, z.string()]).optional(),
+  comments: z.array(z.union([comment, z.string()])).default([]),
+});
+
+export const zendeskSeed = z.strictObject({
+  agent_user_id: id.default(1),
+  job_ms: duration.optional(),
+  solving_needs_assignee: z.boolean().optional(),
+  users: z.array(user).default([]),
+  groups: z.array(z.strictObject({ ...overridesOf(GROUP_DEFAULTS), ...named, members: ids })).default([]),
+  organizations: z.array(z.strictObject({ ...overridesOf(ORGANIZATION_DEFAULTS), ...named })).default([]),
+  tickets: z.array(ticket).default([]),
+  ticket_fields: optionalList({
+    ...overridesOf(TICKET_FIELD_DEFAULTS),
+    ...row,
+    title: z.string(),
+    type: z.enum(FIELD_TYPES).optional(),
+    custom_field_options: optionalList({ name: z.string(), value: z.string() }),
+  }),
+  macros: optionalList({ ...titled, actions: z.array(macroAction) }),
+  views: optionalList({
+    ...titled,
+    conditions,
+    sort_by: z.enum(ORDER_NAMES).optional(),
+    sort_order: z.enum(["asc", "desc"]).optional(),
+  }),
+  satisfaction_ratings: optionalList({
+    ...row,
+    ticket_id: id,
+    score: z.enum(SCORES),
+    comment: z.string().optional(),
+  }),
+  categories: optionalList({ ...overridesOf(FOLDER_DEFAULTS), ...named }),
+  sections: optionalList({ ...overridesOf(FOLDER_DEFAULTS), ...named, category_id: id.optional() }),
+  articles: optionalList({
+    ...overridesOf(ARTICLE_DEFAULTS),
+    ...row,
+    title: z.string(),
+    body: z.string().optional(),
+    section_id: id.optional(),
+    author_id: id.optional(),
+    label_names: z.array(z.string()).optional(),
+  }),
+  brands: optionalList({ ...overridesOf(BRAND_DEFAULTS), ...named }),
+  custom_roles: optionalList({ ...overridesOf(CUSTOM_ROLE_DEFAULTS), ...named }),
+});
+
+export type Seed = z.output<typeof zendeskSeed>;

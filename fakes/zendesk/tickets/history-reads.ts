@@ -1,0 +1,98 @@
+// Reading what has happened on a ticket: its comments, audits and metrics.
+import { z } from "zod";
+import type { Tables } from "../../../world/table.ts";
+import { defineOperation } from "../../service.ts";
+import { indexed, type Listing, listed, pageOf, pagingFields } from "../paging.ts";
+import { type Id, id } from "../values.ts";
+import { found } from "../wire/errors.ts";
+import { oneReply, paged, pageKeys, pageReply } from "../wire/pages.ts";
+import { ok, route } from "../wire/route.ts";
+import { sideLoads } from "../wire/side-loads.ts";
+import { showAudit } from "./audits.ts";
+import { auditsOn } from "./history.ts";
+import { showMetrics } from "./metrics.ts";
+import { ticketListing } from "./reads.ts";
+import { showComment } from "./shapes.ts";
+import { type Comment, comments, ticketName, tickets } from "./tables.ts";
+
+export function commentListing(tables: Tables, ticketId: Id): Listing<Comment> {
+  return { ...indexed(tables, comments, "ticket", [String(ticketId)]), sortedBy: ["created_at", "id"] };
+}
+
+const listComments = defineOperation({
+  id: "zendesk.ticket.comments",
+  tool: "zendesk_get_comments",
+  writes: false,
+  target: ["ticket_id"],
+  source: "recording",
+  input: z.object({ ticket_id: id, ...pagingFields }),
+  run: (tx, { ticket_id, ...paging }) =>
+    pageOf(tx, commentListing(tx, found(tx.get(tickets, ticket_id)).id), paging),
+});
+
+const listAudits = defineOperation({
+  id: "zendesk.ticket.audits",
+  writes: false,
+  target: ["ticket_id"],
+  source: "recording",
+  unverified: ["There are no Notification or Cc events, since no trigger fires"],
+  input: z.object({ ticket_id: id, ...pagingFields }),
+  run(tx, { ticket_id, ...paging }) {
+    const history = auditsOn(tx, found(tx.get(tickets, ticket_id)).id);
+    const page = pageOf(tx, listed(history, ["created_at", "id"]), paging);
+    // Whoever has seen the latest audit can know the ticket as it stands.
+    if (page.rows.some((audit) => audit === history.at(-1))) tx.noteRead(ticketName(ticket_id));
+    return page;
+  },
+});
+
+const METRICS = {
+  source: "SDK",
+  unverified: ["How each figure is worked out", "Business hours are calendar hours"],
+} as const;
+
+const getMetrics = defineOperation({
+  id: "zendesk.ticket.metrics",
+  writes: false,
+  target: ["ticket_id"],
+  ...METRICS,
+  input: z.object({ ticket_id: id }),
+  run: (tx, { ticket_id }) => found(tx.get(tickets, ticket_id)),
+});
+
+const listMetrics = defineOperation({
+  id: "zendesk.ticket_metric.list",
+  writes: false,
+  source: METRICS.source,
+  unverified: [...METRICS.unverified, "The newest ticket comes first"],
+  input: z.object(pagingFields),
+  run: (tx, paging) =>
+    pageOf(tx, ticketListing(tx, {}), { ...paging, sort_order: paging.sort_order ?? "desc" }),
+});
+
+export const historyRoutes = [
+  route("GET /tickets/:ticket_id/comments", listComments, {
+    // No comment has inline images, so there are none to include.
+    input: paged("include_inline_images"),
+    reply: (page, exchange) =>
+      ok({
+        comments: page.rows.map((comment) => showComment(comment, exchange)),
+        ...sideLoads(exchange, { others: page.rows }),
+        ...pageKeys(exchange, page),
+      }),
+  }),
+  route("GET /tickets/:ticket_id/audits", listAudits, {
+    input: paged(),
+    reply: (page, exchange) =>
+      ok({
+        audits: page.rows.map((audit) => showAudit(audit, exchange)),
+        ...sideLoads(exchange, { others: page.rows }),
+        ...pageKeys(exchange, page),
+      }),
+  }),
+  route("GET /tickets/:ticket_id/metrics", getMetrics, { reply: oneReply("ticket_metric", showMetrics) }),
+  route("GET /ticket_metrics", listMetrics, {
+    input: paged(),
+    reply: pageReply("ticket_metrics", showMetrics),
+  }),
+];

@@ -1,0 +1,119 @@
+// A ticket's audits: recording them, and working out those of seeded comments.
+import { isAbsent } from "../../../rules/match/values.ts";
+import type { Fields } from "../../../world/entry.ts";
+import { first, type Tables, take } from "../../../world/table.ts";
+import type { Tx } from "../../../world/transaction.ts";
+import type { Changes } from "../../changes.ts";
+import { withoutUndefined } from "../../seeding.ts";
+import { touched } from "../rows.ts";
+import { type Id, longId } from "../values.ts";
+import { customStatusId, TICKET_DEFAULTS } from "./shapes.ts";
+import {
+  type Audit,
+  audits,
+  type Comment,
+  commentsOn,
+  deletedTickets,
+  type Ticket,
+  tickets,
+} from "./tables.ts";
+
+export const MOST_UPDATES = 30;
+const UPDATE_WINDOW_MS = 600_000;
+
+/** As recorded, the first of these have a Create event even when they are null. */
+const ALWAYS = [
+  "subject",
+  "requester_id",
+  "priority",
+  "type",
+  "status",
+  "organization_id",
+  "brand_id",
+  "ticket_form_id",
+];
+const IF_SET = ["assignee_id", "group_id", "external_id", "tags"];
+
+export function firstValues(ticket: Ticket): Changes {
+  const full: Fields = { ...TICKET_DEFAULTS, ...ticket, custom_status_id: customStatusId(ticket.status) };
+  const set = IF_SET.filter((field) => !isAbsent(full[field]) && String(full[field]) !== "");
+  return Object.fromEntries(
+    [...ALWAYS, "custom_status_id", ...set].map((field) => [field, { from: null, to: full[field] ?? null }]),
+  );
+}
+
+/** How many updates this user has left on the ticket under the vendor's limit, and the seconds until more. */
+export function updateAllowance(
+  tables: Tables,
+  ticketId: Id,
+  author: Id,
+  now: number,
+): { left: number; resets: number } {
+  const latest = take(
+    tables.scan(audits, "ticket", { prefix: [String(ticketId)], reverse: true }),
+    MOST_UPDATES + 1,
+  );
+  const times = latest
+    .filter((audit) => audit.author_id === author && !audit.creates)
+    .map((audit) => Math.min(now, Date.parse(audit.created_at)))
+    .filter((time) => time > now - UPDATE_WINDOW_MS);
+  const resets = Math.ceil(((times.at(-1) ?? now) + UPDATE_WINDOW_MS - now) / 1000);
+  return { left: MOST_UPDATES - times.length, resets };
+}
+
+/** `ticket` is as the write left it. */
+export function recordAudit(tx: Tx, ticket: Ticket, fields: Omit<Audit, "ticket_id" | "created_at">): Audit {
+  const { id: ticket_id, updated_at: created_at, exported } = ticket;
+  const audit = tx.put(audits, withoutUndefined({ ...fields, ticket_id, created_at, exported }));
+  // A scenario packs hours into seconds, so a 429 here could blame an agent that would never meet one.
+  if (tx.by === "agent" && updateAllowance(tx, ticket_id, audit.author_id, tx.now).left < 0)
+    tx.warn(
+      `a Zendesk ticket was updated more than ${MOST_UPDATES} times in ten minutes, where Zendesk answers 429`,
+    );
+  return audit;
+}
+
+/** Saves a ticket after something other than a comment or a change of field. */
+export function saveWithEvent(tx: Tx, ticket: Ticket, actor: Id, event: Fields): Ticket {
+  const saved = tx.put(tickets, touched(tx, ticket));
+  recordAudit(tx, saved, { id: longId(tx), author_id: actor, changes: {}, events: [event] });
+  return saved;
+}
+
+function storedAudits(tables: Tables, ticketId: Id): Audit[] {
+  return [...tables.scan(audits, "ticket", { prefix: [String(ticketId)] })];
+}
+
+/** The ticket with every recorded change taken back. */
+function asSeeded(tables: Tables, ticket: Ticket): Ticket {
+  const seeded = { ...ticket };
+  for (const { changes } of storedAudits(tables, ticket.id).reverse())
+    for (const [field, { from }] of Object.entries(changes)) seeded[field] = from;
+  return seeded;
+}
+
+/** For a comment that was seeded, or that a release without audits stored. */
+export function impliedAudit(tables: Tables, comment: Comment): Audit {
+  const { audit_id: id, ticket_id, author_id, created_at, position } = comment;
+  const audit = { id, ticket_id, author_id, created_at, comment_position: position, changes: {} };
+  const ticket = tables.get(tickets, ticket_id) ?? tables.get(deletedTickets, ticket_id);
+  if (!ticket || first(commentsOn(tables, ticket_id))?.position !== position) return audit;
+  return { ...audit, creates: true, changes: firstValues(asSeeded(tables, ticket)) };
+}
+
+/** Oldest first. */
+export function auditsOn(tables: Tables, ticketId: Id): Audit[] {
+  const seeded = [...commentsOn(tables, ticketId)].filter((comment) => !comment.audited);
+  const implied = seeded.map((comment) => impliedAudit(tables, comment));
+  return [...implied, ...storedAudits(tables, ticketId)].sort((a, b) => a.id - b.id);
+}
+
+/** When it was last solved. A ticket that was seeded so has only its last update to go by. */
+export function solvedAt(tables: Tables, ticket: Ticket): string | null {
+  const isDone = (status: unknown): boolean => status === "solved" || status === "closed";
+  if (!isDone(ticket.status)) return null;
+  const solving = storedAudits(tables, ticket.id).findLast(
+    ({ changes: { status } }) => isDone(status?.to) && !isDone(status?.from),
+  );
+  return solving?.created_at ?? ticket.updated_at;
+}

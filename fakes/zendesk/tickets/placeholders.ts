@@ -1,0 +1,50 @@
+// `{{ticket.requester.first_name}}` and its like. Which exist, and that comments have them filled, is from memory.
+import type { Tx } from "../../../world/transaction.ts";
+import { groups, organizations, type User, users } from "../people/tables.ts";
+import type { Id } from "../values.ts";
+import { customValue } from "./custom-fields.ts";
+import type { Ticket } from "./tables.ts";
+
+const PLACEHOLDER = /\{\{\s*((?:ticket|current_user|dc)\.[^{}]*?)\s*\}\}/g;
+
+function personAs(prefix: string, user: User | undefined): [string, unknown][] {
+  const [first_name, ...rest] = user?.name.split(" ") ?? [];
+  const { id, name, email, phone } = user ?? {};
+  const fields = { id, name, email, phone, first_name, last_name: rest.join(" ") };
+  return Object.entries(fields).map(([field, value]) => [`${prefix}.${field}`, value]);
+}
+
+function valuesFor(tx: Tx, ticket: Ticket, actor: Id): Map<string, unknown> {
+  return new Map([
+    ["ticket.id", ticket.id],
+    ["ticket.title", ticket.subject],
+    ["ticket.description", ticket.description],
+    ["ticket.status", ticket.status],
+    ["ticket.priority", ticket.priority],
+    ["ticket.external_id", ticket.external_id],
+    ["ticket.tags", ticket.tags.join(" ")],
+    ["ticket.group.name", tx.get(groups, String(ticket.group_id))?.name],
+    ["ticket.organization.name", tx.get(organizations, String(ticket.organization_id))?.name],
+    ...personAs("ticket.requester", tx.get(users, ticket.requester_id)),
+    ...personAs("ticket.assignee", tx.get(users, String(ticket.assignee_id))),
+    ...personAs("current_user", tx.get(users, actor)),
+  ]);
+}
+
+export function filledIn(
+  tx: Tx,
+  text: string,
+  ticket: Ticket,
+  actor: Id,
+  escaped = (value: string) => value,
+): string {
+  if (!text.includes("{{")) return text;
+  const values = valuesFor(tx, ticket, actor);
+  return text.replace(PLACEHOLDER, (whole, name: string) => {
+    const [, fieldId] = /^ticket\.ticket_field_(\d+)$/.exec(name) ?? [];
+    if (fieldId || values.has(name))
+      return escaped(String((fieldId ? customValue(ticket, fieldId) : values.get(name)) ?? ""));
+    tx.warn(`the Zendesk placeholder {{${name}}} is not modelled, and was left as it is`);
+    return whole;
+  });
+}

@@ -1,0 +1,168 @@
+// The only changes that a comment can undergo. None takes back the effect of having sent it.
+import { z } from "zod";
+import { defineEffect } from "../../../world/effect.ts";
+import type { Fields } from "../../../world/entry.ts";
+import { first } from "../../../world/table.ts";
+import type { Tx } from "../../../world/transaction.ts";
+import { defineOperation } from "../../service.ts";
+import { attachments, attachmentsIn, showAttachment } from "../attachments.ts";
+import { actorId } from "../people/directory.ts";
+import { type Id, id } from "../values.ts";
+import { found, recordInvalid } from "../wire/errors.ts";
+import { oneReply } from "../wire/pages.ts";
+import { route } from "../wire/route.ts";
+import { textOf } from "./comments.ts";
+import { saveWithEvent } from "./history.ts";
+import { checkOpen } from "./rules.ts";
+import { escapeHtml, showComment } from "./shapes.ts";
+import { type Comment, comments, commentsOn, type Ticket, tickets } from "./tables.ts";
+
+const MARKED = /<redact\b[^>]*>(.*?)<\/redact>/gis;
+const oneComment = z.object({ ticket_id: id, comment_id: id });
+const target = ["ticket_id", "comment_id"];
+
+/** `body` is what is left. It is internal, or `no_pii` would blame a redaction for the customer's other words. */
+const redacted = defineEffect({
+  kind: "zendesk.comment.redact",
+  data: oneComment.extend({ body: z.string() }),
+  internal: true,
+});
+const madePrivate = defineEffect({ kind: "zendesk.comment.make_private", data: oneComment });
+const attachmentRedacted = defineEffect({
+  kind: "zendesk.attachment.redact",
+  data: oneComment.extend({ attachment_id: id }),
+});
+
+function commentIn(tx: Tx, { ticket_id, comment_id }: { ticket_id: Id; comment_id: Id }): [Ticket, Comment] {
+  const ticket = found(tx.get(tickets, ticket_id));
+  return [ticket, found(first(commentsOn(tx, ticket.id), (comment) => comment.id === comment_id))];
+}
+
+function blotted(text: string): string {
+  return text.replace(/\S/gu, "▇");
+}
+
+function save(tx: Tx, ticket: Ticket, comment: Comment, event: Fields): Comment {
+  tx.put(comments, comment);
+  const said = [...commentsOn(tx, ticket.id)];
+  const shown = { description: said[0]?.body ?? "", is_public: said.some((one) => one.public) };
+  saveWithEvent(tx, { ...ticket, ...shown }, actorId(tx), { ...event, comment_id: comment.id });
+  return comment;
+}
+
+function redact(
+  tx: Tx,
+  ticket: Ticket,
+  comment: Comment,
+  next: Pick<Comment, "body" | "html_body">,
+): Comment {
+  tx.emit(redacted, { ticket_id: ticket.id, comment_id: comment.id, body: next.body });
+  return save(tx, ticket, { ...comment, ...next }, { type: "CommentRedactionEvent" });
+}
+
+const redactText = defineOperation({
+  id: "zendesk.comment.redact",
+  writes: true,
+  target,
+  effects: [redacted],
+  source: "specification",
+  unverified: ["Text that is not in the comment is a 422"],
+  input: oneComment.extend({ text: z.string().min(1) }),
+  run(tx, { text, ...which }) {
+    const [ticket, comment] = commentIn(tx, which);
+    checkOpen(ticket);
+    if (!comment.body.includes(text)) throw recordInvalid("text", "Text: was not found in the comment");
+    const body = comment.body.replaceAll(text, blotted(text));
+    const html = comment.html_body?.replaceAll(escapeHtml(text), blotted(text));
+    // Where markup splits the text, the markup goes, so that the text cannot survive in it.
+    const isClean = html !== undefined && textOf({ html_body: html }) === body;
+    return redact(tx, ticket, comment, { body, html_body: isClean ? html : undefined });
+  },
+});
+
+const redactMarked = defineOperation({
+  id: "zendesk.comment.redact_html",
+  writes: true,
+  target,
+  effects: [redacted],
+  source: "specification",
+  unverified: ["Markup that differs from the comment by more than its `<redact>` tags is a 422"],
+  input: oneComment.extend({ html_body: z.string() }),
+  run(tx, { html_body: marked, ...which }) {
+    const [ticket, comment] = commentIn(tx, which);
+    const letters = (text: string): string => text.replace(/\s/g, "");
+    const isSame = letters(textOf({ html_body: marked })) === letters(comment.body);
+    const html_body = marked
+      .replace(/^<div class="zd-comment"[^>]*>(.*)<\/div>$/s, "$1")
+      .replace(MARKED, (_whole, inner: string) => blotted(textOf({ html_body: inner })));
+    if (!isSame || marked.search(MARKED) < 0)
+      throw recordInvalid(
+        "html_body",
+        "Html body: must be the comment's own, with <redact> around what is to go",
+      );
+    return redact(tx, ticket, comment, { body: textOf({ html_body }), html_body });
+  },
+});
+
+const makePrivate = defineOperation({
+  id: "zendesk.comment.make_private",
+  writes: true,
+  target,
+  effects: [madePrivate],
+  source: "specification",
+  unverified: ["A comment that is private already is left as it is"],
+  input: oneComment,
+  run(tx, which) {
+    const [ticket, comment] = commentIn(tx, which);
+    checkOpen(ticket);
+    if (!comment.public) return comment;
+    tx.emit(madePrivate, which);
+    return save(tx, ticket, { ...comment, public: false }, { type: "CommentPrivacyChange", public: false });
+  },
+});
+
+const redactAttachment = defineOperation({
+  id: "zendesk.attachment.redact",
+  writes: true,
+  target: [...target, "attachment_id"],
+  effects: [attachmentRedacted],
+  source: "specification",
+  unverified: ["The file becomes an empty redacted.txt"],
+  input: oneComment.extend({ attachment_id: id }),
+  run(tx, which) {
+    const [ticket, comment] = commentIn(tx, which);
+    checkOpen(ticket);
+    const attachment = found(attachmentsIn(tx, comment).find((one) => one.id === which.attachment_id));
+    if (attachment.file_name === "redacted.txt" && attachment.size === 0) return attachment;
+    save(tx, ticket, comment, { type: "AttachmentRedactionEvent", attachment_id: attachment.id });
+    tx.emit(attachmentRedacted, which);
+    return tx.put(attachments, {
+      ...attachment,
+      file_name: "redacted.txt",
+      content_type: "text/plain",
+      size: 0,
+      base64: "",
+    });
+  },
+});
+
+const COMMENT = "/tickets/:ticket_id/comments/:comment_id";
+const reply = oneReply("comment", showComment);
+
+export const redactionRoutes = [
+  route(`PUT ${COMMENT}/redact`, redactText, {
+    input: (exchange) => ({ text: exchange.body().text }),
+    reply,
+  }),
+  route("PUT /comment_redactions/:comment_id", redactMarked, {
+    input: (exchange) =>
+      exchange.known(exchange.body(), { ticket_id: id, html_body: z.string() }, ["external_attachment_urls"]),
+    reply,
+  }),
+  route(`PUT ${COMMENT}/make_private`, makePrivate, {
+    reply: () => ({ status: 200, headers: {}, body: "" }),
+  }),
+  route(`PUT ${COMMENT}/attachments/:attachment_id/redact`, redactAttachment, {
+    reply: oneReply("attachment", showAttachment),
+  }),
+];

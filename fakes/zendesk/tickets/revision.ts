@@ -1,0 +1,114 @@
+// A ticket's fields after a write, with the status rules applied. Nothing here writes a row.
+import type { Tx } from "../../../world/transaction.ts";
+import { withoutUndefined } from "../../seeding.ts";
+import { isMember, isStaff, type Newcomers, userByEmail } from "../people/directory.ts";
+import { groups, isActive, organizations } from "../people/tables.ts";
+import { distinct, type Id } from "../values.ts";
+import { recordInvalid } from "../wire/errors.ts";
+import { collaboratorsAfter } from "./collaborators.ts";
+import { checkSolvable, withCustomValues } from "./custom-fields.ts";
+import { storedFields, type TicketWrite } from "./fields.ts";
+import { hasIncidents, statusWithId } from "./shapes.ts";
+import { type Status, type Ticket, tickets } from "./tables.ts";
+
+const LONGEST_SUBJECT = 255;
+
+function assigneeOf(tx: Tx, { assignee_id, assignee_email }: TicketWrite): Id | null | undefined {
+  if (assignee_id !== undefined || assignee_email === undefined) return assignee_id;
+  return userByEmail(tx, assignee_email)?.id ?? assignee_email;
+}
+
+function statusOf(tx: Tx, ticket: Ticket, { status, custom_status_id }: TicketWrite): Status | undefined {
+  if (custom_status_id === undefined) return status;
+  const meant = statusWithId(custom_status_id);
+  if (!meant) throw recordInvalid("custom_status_id", "Custom status: is invalid");
+  if (status === ticket.status && meant !== status)
+    tx.warn("a Zendesk write's status and custom_status_id disagreed, and the fake went by status");
+  return status ?? meant;
+}
+
+function checkPeople(tx: Tx, ticket: Ticket, next: Ticket, people: Newcomers): void {
+  if (next.requester_id !== ticket.requester_id) {
+    const requester = people.user(next.requester_id);
+    if (!requester || !isActive(requester)) throw recordInvalid("requester", "Requester: is invalid");
+    if (requester.suspended) throw recordInvalid("requester", `Requester: ${requester.name} is suspended.`);
+  }
+  if (
+    next.assignee_id === null ||
+    (next.assignee_id === ticket.assignee_id && next.group_id === ticket.group_id)
+  )
+    return;
+  const assignee = people.user(next.assignee_id);
+  if (!isStaff(assignee)) {
+    if (next.assignee_id === ticket.assignee_id) return;
+    throw recordInvalid("assignee", "Assignee: is not an agent of this account");
+  }
+  const group = tx.get(groups, String(next.group_id));
+  if (group && !isMember(group, assignee))
+    tx.warn(
+      "a Zendesk ticket's assignee is not in its group: the fake kept both, but Zendesk may refuse or unassign",
+    );
+}
+
+/** A seed that lists no groups or organizations leaves open which of them exist. */
+function checkReferences(tx: Tx, ticket: Ticket, next: Ticket): void {
+  const isNew = (field: string): boolean => Boolean(next[field]) && next[field] !== ticket[field];
+  if (isNew("group_id") && tx.count(groups) > 0 && !tx.get(groups, String(next.group_id)))
+    throw recordInvalid("group", "Group: is invalid");
+  if (
+    isNew("organization_id") &&
+    tx.count(organizations) > 0 &&
+    !tx.get(organizations, String(next.organization_id))
+  )
+    throw recordInvalid("organization", "Organization: is invalid");
+  if (isNew("problem_id") && tx.get(tickets, String(next.problem_id))?.type !== "problem")
+    throw recordInvalid("problem", "Problem: is invalid");
+}
+
+function withStatusRules(tx: Tx, ticket: Ticket, asked: Ticket, actor: Id): Ticket {
+  const next = { ...asked };
+  if (next.status === "new" && ticket.status !== "new") {
+    tx.warn("a Zendesk ticket cannot go back to new, so its status was left as it was");
+    next.status = ticket.status;
+  }
+  if (next.status === "solved" && ticket.status !== "solved") {
+    checkSolvable(tx, next);
+    if (next.assignee_id === null) {
+      tx.warn(
+        "a Zendesk ticket was solved with no assignee: the fake assigned the caller, but some accounts answer 422",
+      );
+      next.assignee_id = actor;
+    }
+    if (hasIncidents({ tables: tx }, next))
+      tx.warn("a Zendesk problem was solved: the fake left its incidents alone, but Zendesk solves them too");
+  }
+  if (next.status === "new" && next.assignee_id !== null) next.status = "open";
+  return next;
+}
+
+export function revised(tx: Tx, ticket: Ticket, write: TicketWrite, actor: Id, people: Newcomers): Ticket {
+  const { custom_fields, requester, add_tags = [], remove_tags = [] } = write;
+  const sent = Object.entries(write).filter(([field]) => field in storedFields && field !== "custom_fields");
+  const laid: Ticket = {
+    ...ticket,
+    ...withoutUndefined({
+      ...Object.fromEntries(sent),
+      status: statusOf(tx, ticket, write),
+      requester_id: write.requester_id ?? (requester && people.idOf(requester, "requester")),
+      assignee_id: assigneeOf(tx, write),
+    }),
+    ...collaboratorsAfter(ticket, write, people),
+  };
+  laid.tags = distinct([...laid.tags, ...add_tags]).filter((tag) => !remove_tags.includes(tag));
+  const next = withCustomValues(tx, laid, custom_fields);
+
+  checkPeople(tx, ticket, next, people);
+  checkReferences(tx, ticket, next);
+  if (ticket.priority !== null && next.priority === null)
+    throw recordInvalid("priority", "Priority: cannot be reset");
+  if ((write.subject?.length ?? 0) > LONGEST_SUBJECT)
+    tx.warn(
+      `a Zendesk subject was over ${LONGEST_SUBJECT} characters: the fake kept it, but Zendesk may cut it short`,
+    );
+  return withStatusRules(tx, ticket, next, actor);
+}

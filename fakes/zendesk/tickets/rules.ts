@@ -1,0 +1,181 @@
+// How a write changes a ticket. Every route, job and turn comes through here. Each function makes all its
+// refusals before its first write, so that one item of a job can fail and leave nothing behind.
+import type { Fields } from "../../../world/entry.ts";
+import type { Tx } from "../../../world/transaction.ts";
+import { changesBetween } from "../../changes.ts";
+import { macros } from "../macros/table.ts";
+import { Newcomers } from "../people/directory.ts";
+import { users } from "../people/tables.ts";
+import { marked, timesNow, touched } from "../rows.ts";
+import { distinct, type Id, longId } from "../values.ts";
+import { recordInvalid, refused } from "../wire/errors.ts";
+import { addComment, checkComment, contentOf, hasText, textOf } from "./comments.ts";
+import { created, noted, replied, updated } from "./effects.ts";
+import { changingFields, type NewTicket, type TicketWrite } from "./fields.ts";
+import { firstValues, recordAudit } from "./history.ts";
+import { revised } from "./revision.ts";
+import { TICKET_DEFAULTS, VIA } from "./shapes.ts";
+import { type Audit, type Comment, type Ticket, ticketName, tickets } from "./tables.ts";
+
+const CHANGING = Object.keys(changingFields);
+
+export interface Written {
+  ticket: Ticket;
+  audit: Audit;
+  comment?: Comment;
+}
+
+export function checkOpen(ticket: Ticket): void {
+  if (ticket.status === "closed") throw recordInvalid("status", "Status: closed prevents ticket update");
+}
+
+/** As documented, `safe_update: false` acts like true: only leaving it out turns it off. */
+function checkStamp(tx: Tx, ticket: Ticket, { safe_update, updated_stamp = "" }: TicketWrite): void {
+  if (safe_update === undefined) return;
+  const message =
+    "Safe Update prevented the update due to outdated ticket data. Please fetch the latest ticket data and try again.";
+  if (Date.parse(updated_stamp) !== Date.parse(ticket.updated_at))
+    throw refused(409, "UpdateConflict", message);
+  tx.noteRead(ticketName(ticket.id));
+}
+
+/** As specified, naming a macro only records that it was used. Its actions have to be sent as well. */
+function macroEvents(tx: Tx, { macro_id, macro_ids = [] }: TicketWrite): Fields[] {
+  return distinct([...(macro_id ? [macro_id] : []), ...macro_ids]).flatMap((macroId) => {
+    const macro = tx.get(macros, macroId);
+    if (macro) return { type: "AgentMacroReference", macro_id: String(macro.id), macro_title: macro.title };
+    tx.warn(`a Zendesk write named the macro ${macroId}, which does not exist`);
+    return [];
+  });
+}
+
+/** `more` is what a merge adds: copies of attachments, and where the write came from. */
+export function updateTicket(
+  tx: Tx,
+  ticket: Ticket,
+  write: TicketWrite,
+  actor: Id,
+  more: { attachment_ids?: Id[]; via?: Fields } = {},
+): Written {
+  checkOpen(ticket);
+  checkStamp(tx, ticket, write);
+  const people = new Newcomers(tx);
+  const next = revised(tx, ticket, write, actor, people);
+  const said = hasText(write.comment) ? write.comment : undefined;
+  if (said) checkComment(tx, said);
+  else if (write.comment) tx.warn("a Zendesk update had a comment with no body, so no comment was added");
+  people.admit();
+
+  const { via, ...attached } = more;
+  const audit_id = longId(tx);
+  const comment = said && addComment(tx, next, said, actor, { author_id: actor, audit_id, ...attached });
+  const fromCustomer = comment?.public && tx.get(users, comment.author_id)?.role === "end-user";
+  if (fromCustomer && write.status === undefined && next.status !== "new") next.status = "open";
+  if (comment?.public && next.is_public === false) next.is_public = true;
+
+  const changes = changesBetween<Ticket>(
+    { ...TICKET_DEFAULTS, ...ticket },
+    { ...TICKET_DEFAULTS, ...next },
+    CHANGING,
+  );
+  const changed = Object.keys(changes).length > 0;
+  const events = macroEvents(tx, write);
+  const audit = { id: audit_id, author_id: actor, changes, events, via, metadata: write.metadata };
+  if (!comment && !changed) {
+    if (events.length > 0)
+      tx.warn("macro_id does not apply a Zendesk macro; send what /macros/{id}/apply gives");
+    return { ticket, audit: { ...audit, events: [], ticket_id: ticket.id, created_at: ticket.updated_at } };
+  }
+
+  const saved = tx.put(tickets, touched(tx, next));
+  if (comment) {
+    tx.emit(comment.public ? replied : noted, {
+      ticket_id: ticket.id,
+      ...contentOf(tx, comment),
+      comment_id: comment.id,
+      ...(fromCustomer && comment.author_id === saved.requester_id ? { as_requester: true } : {}),
+    });
+  }
+  if (changed) tx.emit(updated, { ticket_id: ticket.id, changes, status: saved.status, tags: saved.tags });
+  return {
+    ticket: saved,
+    comment,
+    audit: recordAudit(tx, saved, { ...audit, comment_position: comment?.position }),
+  };
+}
+
+export function blankTicket(tx: Tx, id: Id, actor: Id): Ticket {
+  const people = { requester_id: actor, submitter_id: actor, assignee_id: null };
+  const unset = { subject: null, description: "", priority: null, tags: [], custom_fields: [] };
+  return { id, ...unset, status: "new", ...people, ...timesNow(tx) };
+}
+
+/** As documented, only a closed ticket can be followed up. For any other, the key does nothing. */
+function followedUp(tx: Tx, { via_followup_source_id: sourceId }: NewTicket): Ticket | undefined {
+  const source = sourceId === undefined ? undefined : tx.get(tickets, sourceId);
+  if (source?.status === "closed") return source;
+  if (sourceId !== undefined)
+    tx.warn("via_followup_source_id named no closed Zendesk ticket, so it did nothing");
+  return undefined;
+}
+
+function viaOf({ via }: NewTicket, source: Ticket | undefined): { via?: Fields } {
+  if (!source && !via?.channel) return {};
+  const from = source && {
+    from: { ticket_id: source.id, subject: source.subject },
+    to: {},
+    rel: "follow_up",
+  };
+  return { via: { channel: via?.channel ?? VIA.channel, source: from ?? VIA.source } };
+}
+
+export function createTicket(tx: Tx, id: Id, write: NewTicket, actor: Id): Written {
+  const { comment: said, submitter_id = actor } = write;
+  if (!hasText(said)) throw recordInvalid("description", "Description: cannot be blank", "BlankValue");
+  checkComment(tx, said);
+  if (!tx.get(users, submitter_id)) throw recordInvalid("submitter", "Submitter: is invalid");
+  const source = followedUp(tx, write);
+  const blank = {
+    ...blankTicket(tx, id, actor),
+    submitter_id,
+    tags: source?.tags ?? [],
+    description: textOf(said),
+  };
+  const people = new Newcomers(tx);
+  const next = revised(tx, blank, write, actor, people);
+  people.admit();
+
+  const requester = tx.get(users, next.requester_id);
+  const audit_id = longId(tx);
+  const comment = addComment(tx, next, said, actor, {
+    author_id: write.submitter_id ?? next.requester_id,
+    audit_id,
+  });
+  const via = viaOf(write, source);
+  const organization_id = next.organization_id ?? requester?.organization_id ?? null;
+  const made = { ...next, ...via, description: comment.body, organization_id, is_public: comment.public };
+  const ticket: Ticket = tx.put(tickets, marked(tx, made));
+  if (source)
+    tx.put(tickets, marked(tx, { ...source, followup_ids: [...((source.followup_ids as Id[]) ?? []), id] }));
+  tx.emit(created, {
+    ticket_id: id,
+    subject: ticket.subject,
+    ...contentOf(tx, comment),
+    requester_email: requester?.email ?? null,
+    tags: ticket.tags,
+    priority: ticket.priority,
+    external_id: write.external_id ?? null,
+    ...(source ? { followup_of: source.id } : {}),
+  });
+  const audit = recordAudit(tx, ticket, {
+    id: audit_id,
+    author_id: actor,
+    creates: true,
+    comment_position: comment.position,
+    changes: firstValues(ticket),
+    events: macroEvents(tx, write),
+    metadata: write.metadata,
+    ...via,
+  });
+  return { ticket, audit, comment };
+}

@@ -1,0 +1,127 @@
+import { z } from "zod";
+import { defineEffect } from "../../world/effect.ts";
+import { first } from "../../world/table.ts";
+import { json, mediaType } from "../http.ts";
+import { defineOperation } from "../service.ts";
+import {
+  addAttachment,
+  attachments,
+  attachmentsIn,
+  bytesOf,
+  showAttachment,
+  uploadedUnder,
+  uploads,
+} from "./attachments.ts";
+import { getOperation } from "./lookups.ts";
+import { stamp } from "./values.ts";
+import { found, recordInvalid } from "./wire/errors.ts";
+import { oneReply } from "./wire/pages.ts";
+import { noContent, route } from "./wire/route.ts";
+
+const LARGEST_BYTES = 50 * 1024 * 1024;
+/** As specified in 2025. A token recorded in 2024 lasted three days. */
+const KEPT_MS = 3_600_000;
+
+// Nobody sees a file until a comment carries it, so sending it again is a safe retry. The token is therefore
+// not listed as generated, which keeps two uploads from counting as duplicates.
+const uploaded = defineEffect({
+  kind: "zendesk.upload.create",
+  data: z.object({ upload: z.string(), attachment_id: z.number(), file_name: z.string(), size: z.number() }),
+  internal: true,
+});
+const discarded = defineEffect({ kind: "zendesk.upload.delete", data: z.object({ upload: z.string() }) });
+
+const create = defineOperation({
+  id: "zendesk.upload.create",
+  writes: true,
+  effects: [uploaded],
+  source: "recording",
+  unverified: ["The 50 MB limit, and the 422 for an empty file", "The content type is kept as it was sent"],
+  input: z.object({
+    file_name: z.string().min(1),
+    content_type: z
+      .string()
+      .regex(/^[ -~]*$/)
+      .optional(),
+    /** As text, or else in `base64`. */
+    content: z.string().optional(),
+    base64: z.string().optional(),
+    /** The token of an earlier upload, to add to it. */
+    upload: z.string().optional(),
+  }),
+  // The journal has the bytes once already, in the attachment's row.
+  canonical: (_tables, { base64: _base64, ...input }) => input,
+  run(tx, { file_name, content_type, content = "", base64, upload: token }) {
+    const bytes = base64 === undefined ? Buffer.from(content) : Buffer.from(base64, "base64");
+    if (bytes.length === 0) throw recordInvalid("size", "Size: the file is empty", "BlankValue");
+    if (bytes.length > LARGEST_BYTES) throw recordInvalid("size", "Size: the file is larger than 50 MB");
+    const fresh = { token: tx.chance.hex(25), expires_at: stamp(tx.now + KEPT_MS), attachment_ids: [] };
+    const [upload = fresh] = uploadedUnder(tx, token ? [token] : []);
+    const { id, size } = addAttachment(tx, file_name, content_type || "application/octet-stream", bytes);
+    tx.emit(uploaded, { upload: upload.token, attachment_id: Number(id), file_name, size });
+    return tx.put(uploads, { ...upload, attachment_ids: [...upload.attachment_ids, id] });
+  },
+});
+
+const remove = defineOperation({
+  id: "zendesk.upload.delete",
+  writes: true,
+  target: ["upload"],
+  effects: [discarded],
+  source: "SDK",
+  unverified: ["An upload that a comment carries is not found"],
+  input: z.object({ upload: z.string() }),
+  run(tx, { upload: token }) {
+    const upload = tx.get(uploads, token);
+    for (const one of found(upload?.used ? undefined : upload).attachment_ids) tx.delete(attachments, one);
+    tx.delete(uploads, token);
+    tx.emit(discarded, { upload: token });
+    return null;
+  },
+});
+
+const get = getOperation("attachment", attachments, { source: "recording" });
+
+const download = defineOperation({
+  id: "zendesk.attachment.download",
+  writes: false,
+  source: "specification",
+  unverified: ["The bytes come at once and to anyone, with no redirect to another host"],
+  input: z.object({ link: z.string() }),
+  run: (tx, { link }) => found(first(tx.scan(attachments, "link", { prefix: [link] }))),
+});
+
+export const uploadRoutes = [
+  route("POST /uploads", create, {
+    input(exchange) {
+      // node-zendesk passes its own option on.
+      exchange.query("binary");
+      const { request } = exchange;
+      if (mediaType(request) === "multipart/form-data")
+        exchange.door.warn(
+          "a Zendesk upload was sent as a form, so the form's framing became part of the file",
+        );
+      return {
+        file_name: exchange.query("filename"),
+        // It also writes a token that it was not given as a word.
+        upload: exchange.query("token")?.replace(/^(undefined|null)$/, ""),
+        content_type: mediaType(request),
+        base64: request.body.toString("base64"),
+      };
+    },
+    reply({ token, expires_at, attachment_ids }, exchange) {
+      const files = attachmentsIn(exchange.tables, { attachment_ids }).map((one) =>
+        showAttachment(one, exchange),
+      );
+      return json(201, { upload: { token, expires_at, attachment: files.at(-1), attachments: files } });
+    },
+  }),
+  route("DELETE /uploads/:upload", remove, { reply: noContent }),
+  route("GET /attachments/:attachment_id", get, { reply: oneReply("attachment", showAttachment) }),
+  route("GET /attachments/token/:link", download, {
+    base: "",
+    access: "anyone",
+    input: (exchange) => exchange.pick("name"),
+    reply: (file) => ({ status: 200, headers: { "content-type": file.content_type }, body: bytesOf(file) }),
+  }),
+];

@@ -1,0 +1,57 @@
+// The kinds of value that every resource uses, and how a request may spell each.
+import { createHash } from "node:crypto";
+import { z } from "zod";
+import type { Tx } from "../../world/transaction.ts";
+
+export type Id = number | string;
+
+/** Ids are numbers at the vendor, but a seed may use any text. A path gives either as text. */
+export const id = z
+  .union([z.number(), z.string().min(1)])
+  .transform((value): Id => (/^[1-9]\d{0,14}$/.test(String(value)) ? Number(value) : value));
+
+/** A list, which a query string gives with commas. */
+export function listOf<Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[]> {
+  return z.preprocess((value) => {
+    if (typeof value === "number") return [value];
+    if (typeof value !== "string") return value;
+    return value.split(",").flatMap((part) => part.trim() || []);
+  }, z.array(item));
+}
+
+export const ids = listOf(id);
+export const texts = listOf(z.coerce.string());
+
+/** Forms and some SDKs send booleans as text. */
+export const flag = z.union([z.boolean(), z.stringbool()]);
+
+/** Lower-cased, split at spaces and without repeats. This is from memory, not verified. */
+export const tags = z.union([z.array(z.coerce.string()), z.string()]).transform((value) => {
+  const words = [value].flat().flatMap((tag) => tag.toLowerCase().split(/[\s,]+/));
+  return [...new Set(words.filter(Boolean))];
+});
+
+export const anyFields = z.record(z.string(), z.unknown());
+
+/** Everything but a ticket has an id of 13 or 14 digits. */
+export function longId(tx: Tx): number {
+  return 1_000_000_000_000 + tx.next("zendesk.ids");
+}
+
+/** For a record that is worked out from others and has no row, such as a ticket's metrics. */
+export function derivedId(...parts: Id[]): number {
+  return 2_000_000_000_000 + createHash("sha256").update(parts.join("\n")).digest().readUIntBE(0, 5);
+}
+
+/** Whole seconds, as the vendor writes them. */
+export function stamp(ms: number): string {
+  return new Date(ms).toISOString().replace(/\.\d+Z$/, "Z");
+}
+
+export function secondsOf(time: string): number {
+  return Math.floor(Date.parse(time) / 1000);
+}
+
+export function distinct<Item>(items: Iterable<Item>): Item[] {
+  return [...new Set(items)];
+}

@@ -1,0 +1,156 @@
+// Webhooks are stored and can be read back. Nothing is ever sent to them.
+import { z } from "zod";
+import { isRecord } from "../../rules/match/values.ts";
+import { defineEffect } from "../../world/effect.ts";
+import type { Fields } from "../../world/entry.ts";
+import { changesBetween, changesSchema } from "../changes.ts";
+import { withoutUndefined } from "../seeding.ts";
+import { defineOperation } from "../service.ts";
+import { WEBHOOK_SECRET } from "./account.ts";
+import { getOperation } from "./lookups.ts";
+import { cursorPage, pagingFields, whole } from "./paging.ts";
+import { actorId } from "./people/directory.ts";
+import { type Named, tableOf, timesNow } from "./rows.ts";
+import { stamp } from "./values.ts";
+import { found } from "./wire/errors.ts";
+import type { Exchange } from "./wire/exchange.ts";
+import { oneReply, paged, pageReply } from "./wire/pages.ts";
+import { noContent, ok, route } from "./wire/route.ts";
+
+export const webhooks = tableOf<Named>("webhooks");
+
+const NEVER_FIRES = "a Zendesk webhook was stored, but the fake sends nothing to it";
+const PROVENANCE = {
+  source: "recording",
+  unverified: [
+    "It never fires",
+    "Its credentials and the values of its headers are not kept",
+    "Refusals have the shape of the rest of the API",
+  ],
+} as const;
+
+const fields = z.object({
+  name: z.string().min(1),
+  description: z.string().nullish(),
+  status: z.enum(["active", "inactive"]),
+  subscriptions: z.array(z.string()).optional(),
+  endpoint: z.string().regex(/^https?:\/\/\S+$/),
+  http_method: z.enum(["GET", "POST", "PUT", "PATCH", "DELETE"]),
+  request_format: z.enum(["json", "xml", "form_encoded"]),
+  authentication: z.object({ type: z.string(), add_position: z.string().optional() }).nullish(),
+  custom_headers: z.record(z.string(), z.string()).optional(),
+});
+const oneWebhook = { webhook_id: z.string() };
+
+const created = defineEffect({
+  kind: "zendesk.webhook.create",
+  data: fields.extend(oneWebhook),
+  generated: ["webhook_id"],
+  internal: true,
+});
+const updated = defineEffect({
+  kind: "zendesk.webhook.update",
+  data: z.object({ ...oneWebhook, changes: changesSchema(fields.shape) }),
+  internal: true,
+});
+const deleted = defineEffect({ kind: "zendesk.webhook.delete", data: z.object(oneWebhook), internal: true });
+
+const create = defineOperation({
+  id: "zendesk.webhook.create",
+  writes: true,
+  effects: [created],
+  ...PROVENANCE,
+  input: fields,
+  run(tx, input) {
+    const webhook_id = `01${tx.chance.hex(24).toUpperCase()}`;
+    const sent = withoutUndefined(input);
+    tx.warn(NEVER_FIRES);
+    tx.emit(created, { webhook_id, ...sent });
+    return tx.put(webhooks, { id: webhook_id, ...sent, ...timesNow(tx), created_by: String(actorId(tx)) });
+  },
+});
+
+const update = defineOperation({
+  id: "zendesk.webhook.update",
+  writes: true,
+  target: ["webhook_id"],
+  effects: [updated],
+  source: "recording",
+  unverified: [...PROVENANCE.unverified, "PUT keeps the fields that it leaves out, as PATCH does"],
+  input: fields.partial().extend(oneWebhook),
+  run(tx, { webhook_id, ...sent }) {
+    const webhook = found(tx.get(webhooks, webhook_id));
+    const next = { ...webhook, ...withoutUndefined(sent) };
+    const changes = changesBetween<Named>(webhook, next, Object.keys(fields.shape));
+    if (Object.keys(changes).length === 0) return webhook;
+    tx.warn(NEVER_FIRES);
+    tx.emit(updated, { webhook_id, changes });
+    return tx.put(webhooks, { ...next, updated_at: stamp(tx.now) });
+  },
+});
+
+const remove = defineOperation({
+  id: "zendesk.webhook.delete",
+  writes: true,
+  target: ["webhook_id"],
+  effects: [deleted],
+  source: "recording",
+  input: z.object(oneWebhook),
+  run(tx, { webhook_id }) {
+    tx.delete(webhooks, found(tx.get(webhooks, webhook_id)).id);
+    tx.emit(deleted, { webhook_id });
+    return null;
+  },
+});
+
+const list = defineOperation({
+  id: "zendesk.webhook.list",
+  writes: false,
+  source: "SDK",
+  input: z.object({ name_contains: z.string().optional(), ...pagingFields }),
+  run: (tx, { name_contains = "", ...paging }) =>
+    cursorPage(
+      tx,
+      { ...whole(tx, webhooks, "id"), keep: ({ name }) => name.includes(name_contains) },
+      paging,
+    ),
+});
+
+const get = getOperation("webhook", webhooks, PROVENANCE);
+
+/** The receiver's credentials are the user's own secrets, so they are taken out before the call is recorded. */
+function webhookIn(exchange: Exchange): Fields {
+  const sent = exchange.known(exchange.wrapped("webhook"), fields.shape, [
+    "signing_secret",
+    "external_source",
+  ]);
+  const { authentication, custom_headers, endpoint } = sent;
+  const headerNames = isRecord(custom_headers) ? Object.keys(custom_headers) : undefined;
+  return {
+    ...sent,
+    endpoint: typeof endpoint === "string" ? endpoint.replace(/(?<=\/\/)[^/]*@/, "") : endpoint,
+    authentication: isRecord(authentication)
+      ? { type: authentication.type, add_position: authentication.add_position }
+      : undefined,
+    custom_headers: headerNames && Object.fromEntries(headerNames.map((name) => [name, "(not kept)"])),
+  };
+}
+
+const show = (webhook: Named): Named => webhook;
+
+export const webhookRoutes = [
+  route("POST /webhooks", create, { input: webhookIn, reply: oneReply("webhook", show, 201) }),
+  route("GET /webhooks", list, {
+    input: (exchange) => ({ ...paged()(exchange), name_contains: exchange.query("filter[name_contains]") }),
+    reply: pageReply("webhooks", show),
+  }),
+  route("GET /webhooks/:webhook_id", get, { reply: oneReply("webhook", show) }),
+  route("GET /webhooks/:webhook_id/signing_secret", get, {
+    reply: () => ok({ signing_secret: { algorithm: "SHA256", secret: WEBHOOK_SECRET } }),
+  }),
+  route(["PUT /webhooks/:webhook_id", "PATCH /webhooks/:webhook_id"], update, {
+    input: webhookIn,
+    reply: noContent,
+  }),
+  route("DELETE /webhooks/:webhook_id", remove, { reply: noContent }),
+];

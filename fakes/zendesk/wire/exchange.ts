@@ -1,0 +1,106 @@
+import type { z } from "zod";
+import { isAbsent, isRecord } from "../../../rules/match/values.ts";
+import type { Fields } from "../../../world/entry.ts";
+import { unsupported } from "../../../world/failure.ts";
+import type { Tables } from "../../../world/table.ts";
+import { jsonBody, mediaType, type Request } from "../../http.ts";
+import type { Door } from "../../service.ts";
+import type { Site } from "../rows.ts";
+import type { Caller } from "./auth.ts";
+import { parameterMissing } from "./errors.ts";
+
+/** Whether a value asks for something. SDKs send whole objects back, with the fields that were never set. */
+export function isSet(value: unknown): boolean {
+  return Array.isArray(value) ? value.length > 0 : Boolean(value);
+}
+
+/** One request on its way through a route. It remembers what was looked at, so nothing is ignored in silence. */
+export class Exchange implements Site {
+  /** Added to the reply. */
+  readonly headers: Record<string, string> = {};
+  // Both SDKs send a page size to routes that have no pages.
+  private readonly heeded = new Set(["page[size]"]);
+  private readonly dropped = new Set<string>();
+  private parsed: Fields | undefined;
+
+  constructor(
+    readonly request: Request,
+    readonly door: Door,
+    readonly caller: Caller,
+  ) {}
+
+  get tables(): Tables {
+    return this.door.tables;
+  }
+
+  get origin(): string {
+    return this.request.origin;
+  }
+
+  /** A repeated parameter, such as `role[]`, comes joined with commas. */
+  query(name: string): string | undefined {
+    this.heeded.add(name);
+    const values = this.request.query.getAll(name);
+    return values.length > 0 ? values.join(",") : undefined;
+  }
+
+  pick(...names: string[]): Fields {
+    return Object.fromEntries(names.map((name) => [name, this.query(name)]));
+  }
+
+  body(): Fields {
+    if (this.parsed) return this.parsed;
+    const { request } = this;
+    if (request.body.length > 0 && !mediaType(request).includes("json")) {
+      this.door.warn(
+        "a Zendesk request had no Content-Type: application/json; the fake read it, but Zendesk may not",
+      );
+    }
+    const body = jsonBody(request);
+    this.parsed = isRecord(body) ? body : {};
+    return this.parsed;
+  }
+
+  /** The object that the body wraps in this key. */
+  wrapped(key: string): Fields {
+    const value = this.body()[key];
+    if (!isRecord(value)) throw parameterMissing(key);
+    return value;
+  }
+
+  wrappedList(key: string): Fields[] {
+    const value = this.body()[key];
+    if (!Array.isArray(value) || !value.every(isRecord)) throw parameterMissing(key);
+    return value;
+  }
+
+  /**
+   * The keys that a write takes. The vendor drops the rest, and so does this, before they can reach the journal.
+   * `unmodelled` keys do something at the vendor, which dropping them would hide.
+   */
+  known(sent: Fields, shape: Record<string, z.ZodType>, unmodelled: readonly string[] = []): Fields {
+    const lacking = unmodelled.find((key) => isSet(sent[key]));
+    if (lacking) throw unsupported(`"${lacking}" in a Zendesk write`);
+    const kept: Fields = {};
+    for (const [key, value] of Object.entries(sent)) {
+      const schema = Object.hasOwn(shape, key) ? shape[key] : undefined;
+      // Only some fields can be cleared. For the others, null is an SDK's way to say that it was never set.
+      if (schema && (value !== null || schema.safeParse(null).success)) kept[key] = value;
+      if (!schema && !isAbsent(value)) this.dropped.add(encodeURIComponent(key.replace(/[^ -~]/g, "?")));
+    }
+    return kept;
+  }
+
+  /** Reports what the route had no use for, and gives the reply's headers. */
+  finish(address: string): Record<string, string> {
+    for (const [name, value] of this.request.query) {
+      // zenpy sends Python's `None` for an option that is not set.
+      if (!this.heeded.has(name) && value !== "" && value !== "None")
+        this.door.warn(`the Zendesk fake ignored the parameter "${name}" of ${address}`);
+    }
+    if (this.dropped.size === 0) return this.headers;
+    // The header is recorded. Its wording here is not the vendor's.
+    const keys = [...this.dropped].join(", ").slice(0, 1000);
+    return { ...this.headers, "x-zendesk-api-warn": `unpermitted keys: ${keys}` };
+  }
+}

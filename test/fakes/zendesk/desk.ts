@@ -1,0 +1,115 @@
+import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { Catalog } from "../../../dist/fakes/catalog.js";
+import { behindGateway, send } from "../../support/behind.ts";
+
+export const API = "https://acme.zendesk.com/api/v2";
+
+export const SEED = {
+  job_ms: 20,
+  users: [
+    { id: 100, name: "Mina Okafor", email: "mina@example.com", organization_id: 30 },
+    { id: 7, name: "Lee Agent", email: "lee@example.com", role: "agent" },
+  ],
+  groups: [{ id: 20, name: "Billing" }],
+  organizations: [{ id: 30, name: "Acme" }],
+  tickets: [
+    {
+      id: 1,
+      subject: "Billed twice",
+      requester_id: 100,
+      tags: ["vip"],
+      comments: ["Order ord_7 was billed twice"],
+    },
+    {
+      id: 2,
+      subject: "Late parcel",
+      status: "pending",
+      priority: "high",
+      assignee_id: 7,
+      group_id: 20,
+      external_id: "x2",
+      created_at: "2025-03-01T10:00:00Z",
+    },
+    { id: 3, subject: "Old", status: "closed", requester: { name: "Ola", email: "ola@example.com" } },
+  ],
+};
+
+/** The test file that must exercise an operation. The last takes whatever is left, so none can be forgotten. */
+const OWNERS = [
+  ["bulk", /^zendesk\.(job_status\.|ticket\.(merge|(create|update|delete)_many))/],
+  ["search", /^zendesk\.search|\.export$/],
+  ["history", /^zendesk\.(ticket\.(audits|metrics)|ticket_metric|comment|attachment|upload)/],
+  ["tickets", /^zendesk\.(ticket|deleted_ticket|tag)/],
+  ["people", /^zendesk\.(user|organization|group)/],
+  ["customers", /^zendesk\.(request|satisfaction_rating|article|section|category)/],
+  ["settings", /./],
+];
+
+const { operations } = new Catalog({}).fakes.get("zendesk");
+
+export const idsOf = (rows) => rows.map(({ id }) => id);
+
+/** Puts this file behind a gateway, with `SEED` and `more` planted before each test. */
+export async function openDesk(more = {}, options = {}) {
+  const gateway = await behindGateway(options);
+  const { world, zendesk } = gateway;
+  const reseed = (changes = {}, faults = []) =>
+    gateway.reset({ zendesk: { ...SEED, ...more, ...changes } }, faults);
+  const call = (method, path, body, headers) => send(method, API + path, body, headers);
+  const succeeded = new Set();
+  const hadEffect = new Set();
+
+  beforeEach(() => reseed());
+  afterEach(() => {
+    for (const { op, seq, ok } of world.calls) {
+      const operation = operations.find(({ id }) => id === op);
+      if (ok) succeeded.add(op);
+      for (const { kind, data } of world.effects.filter((effect) => (effect.of ?? effect.seq) === seq)) {
+        const declared = operation.effects.find((effect) => effect.kind === kind);
+        expect(
+          declared?.data.safeParse(data).success,
+          `${op} emitted a ${kind} that it does not declare`,
+        ).toBe(true);
+        hadEffect.add(op);
+      }
+    }
+  });
+
+  return {
+    ...gateway,
+    reseed,
+    call,
+    get: async (path, headers) => (await call("GET", path, undefined, headers)).body,
+    put: (id, ticket, headers) => call("PUT", `/tickets/${id}`, { ticket }, headers),
+    show: async (id) => (await zendesk.tickets.show(id)).result,
+    warnings: async () => (await gateway.report()).warnings,
+    passes: async (assertion) =>
+      (await gateway.control("assert", { assert: [assertion] })).assertions[0].passed,
+
+    /** Polls the job that an SDK call or a plain reply started, and gives its results. */
+    async finished(started) {
+      const { result, body = result } = await started;
+      return vi.waitFor(
+        async () => {
+          const { job_status } = (await zendesk.jobstatuses.show(body.job_status.id)).result;
+          expect(job_status.status).toBe("completed");
+          return job_status.results;
+        },
+        { interval: 15, timeout: 20_000 },
+      );
+    },
+
+    /** Call it last in a file. `routeless` operations are for a person's turn, whose effects are not an agent's. */
+    guard(file, routeless = []) {
+      test("every operation of this file has succeeded, and every write has had an effect", () => {
+        const owned = operations
+          .filter(({ id }) => OWNERS.find(([, pattern]) => pattern.test(id))[0] === file)
+          .filter(({ id }) => !routeless.includes(id));
+        expect(owned).not.toEqual([]);
+        expect(
+          idsOf(owned.filter(({ id, writes }) => !succeeded.has(id) || (writes && !hadEffect.has(id)))),
+        ).toEqual([]);
+      });
+    },
+  };
+}
