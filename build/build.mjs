@@ -1,9 +1,10 @@
-// Compiles the source into dist/, copies what is not TypeScript, and derives Linear's schema.
+// Compiles the source into dist/, copies what is not TypeScript, derives Linear's schema, and bundles.
 import { execFileSync } from "node:child_process";
 import { chmodSync, cpSync, rmSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { bundle } from "./bundle.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const typescript = dirname(createRequire(import.meta.url).resolve("typescript/package.json"));
@@ -17,4 +18,5 @@ rmSync(join(root, "dist"), { recursive: true, force: true });
 node(join(typescript, "bin", "tsc"));
 for (const asset of assets) cpSync(join(root, asset), join(root, "dist", asset), { recursive: true });
 node("dist/build/linear-schema.js");
+await bundle(join(root, "dist"));
 chmodSync(join(root, "dist/cli/main.js"), 0o755);

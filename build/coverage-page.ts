@@ -41,6 +41,17 @@ function effectsOf(operations: readonly Operation[]): EffectKind[] {
   return [...new Map(effects.map((effect) => [effect.kind, effect])).values()];
 }
 
+/** Each doubt once, under the operations that share it. */
+function doubtsOf(operations: readonly Operation[], short: (id: string) => string): string[] {
+  const holders = new Map<string, string[]>();
+  for (const { id, unverified = [] } of operations)
+    for (const doubt of unverified) holders.set(doubt, [...(holders.get(doubt) ?? []), short(id)]);
+  const lines = new Map<string, string>();
+  for (const [doubt, ids] of holders)
+    lines.set(code(ids), `${lines.get(code(ids)) ?? ""} ${doubt.replace(/\.?$/, ".")}`);
+  return [...lines].map(([ids, text]) => `- ${ids}:${text.replaceAll("<", "\\<")}`);
+}
+
 function section(name: string, fake: Fake): string[] {
   const addresses = fake.addresses?.() ?? [];
   const operations = fake.operations.toSorted((a, b) => (a.id < b.id ? -1 : 1));
@@ -55,11 +66,7 @@ function section(name: string, fake: Fake): string[] {
       source,
     ];
   });
-  const doubts = operations.flatMap(({ id, unverified = [] }) =>
-    unverified.length > 0
-      ? `- \`${id}\`: ${unverified.map((one) => one.replace(/\.$/, "")).join("; ")}.`
-      : [],
-  );
+  const doubts = doubtsOf(operations, short);
   const title = name.replace(/^./, (letter) => letter.toUpperCase());
   return [
     `## ${title}`,

@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import type { Fields } from "./entry.ts";
+import type { Tables } from "./table.ts";
 
 /** Something that an operation can make happen, and how the checks should read it. */
 export interface EffectKind<Data extends Fields = Fields> {
@@ -22,6 +23,8 @@ export interface EffectKind<Data extends Fields = Fields> {
   revises?(data: NoInfer<Data>): { record: string; changes: Record<string, { from: unknown; to: unknown }> };
   /** The conversations in which this is a visible reply. */
   answers?(data: NoInfer<Data>): string[];
+  /** For a reply that can be deleted: whether it is still there. */
+  stands?(data: NoInfer<Data>, tables: Tables): boolean;
 }
 
 export function defineEffect<Data extends Fields>(effect: EffectKind<Data>): EffectKind<Data> {

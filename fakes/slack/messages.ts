@@ -38,6 +38,10 @@ export const posted = defineEffect({
   exempt: ["files.*.sha256"],
   says: wordsOf,
   answers: conversationsOf,
+  stands({ channel, ts }, tables) {
+    const message = messageAt(tables, channel, ts);
+    return message !== undefined && message.subtype !== "tombstone";
+  },
 });
 
 export const edited = defineEffect({

@@ -25,15 +25,18 @@ export const allAnswered = defineCheck({
       (earlier.find(({ turn }) => turn === effect.turn) ?? earlier.at(-1))?.replies.push(effect);
     }
     const most = (spec.all_answered.once ?? spec.once) ? 1 : Number.POSITIVE_INFINITY;
+    const isGone = (reply: EffectRecord): boolean =>
+      evidence.kindOf(reply)?.stands?.(reply.data, evidence.tables) === false;
     const offences = asked
-      .filter(({ replies }) => replies.length === 0 || replies.length > most)
+      .filter(({ replies }) => replies.every(isGone) || replies.length > most)
       .flatMap(({ turn, text, conversation, replies }) => {
         const elsewhere = evidence.effects.filter(
           (effect) => effect.turn === turn && evidence.kindOf(effect)?.says,
         );
+        const fate = replies.length > 0 && replies.every(isGone) ? ", and none is still there" : "";
         const shown = replies.length > 0 ? replies : elsewhere;
         return [
-          `turn ${turn} ${show(text, 40)} got ${replies.length} replies in ${conversation}`,
+          `turn ${turn} ${show(text, 40)} got ${replies.length} replies in ${conversation}${fate}`,
           ...shown.map(
             (effect) => `  ${replies.length > 0 ? "" : "not one: "}${describeEffect(effect, evidence)}`,
           ),

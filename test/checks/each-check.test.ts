@@ -591,3 +591,20 @@ test("a script that never finishes is given up on", async () => {
   vi.runAllTimers();
   expect(await finding).toMatchObject({ passed: false, inconclusive: true });
 });
+
+test("all_answered does not count a Linear comment that the agent deleted", async () => {
+  const run = await play(
+    { turns: [{ issue: "ENG-1", text: "Any news?" }], assert: [{ all_answered: true }] },
+    async (api) => {
+      const { body } = await api.graphql(
+        'mutation { commentCreate(input: { issueId: "ENG-1", body: "a" }) { comment { id } } }',
+      );
+      await api.graphql(
+        `mutation { commentDelete(id: "${body.data.commentCreate.comment.id}") { success } }`,
+      );
+    },
+  );
+  expect(run.assertions).toMatchObject([
+    { passed: false, detail: expect.stringContaining("none is still there") },
+  ]);
+});

@@ -87,7 +87,10 @@ test("the library exports what it promises, and no more", () => {
   expect(Object.keys(library).sort()).toEqual([
     "FakeServer",
     "Gateway",
+    "Refusal",
     "createWorld",
+    "defineOperation",
+    "defineService",
     "loadScenarios",
     "runScenarios",
     "toJUnit",

@@ -35,7 +35,16 @@ export async function behindGateway(options = {}) {
     slack: new WebClient("xoxb-dummy", {
       retryConfig: { retries: 0 },
       rejectRateLimitedCalls: true,
-      logLevel: "error",
+      // The SDK logs every refusal, and the tests ask for many.
+      logger: {
+        debug() {},
+        info() {},
+        warn() {},
+        error() {},
+        setLevel() {},
+        getLevel: () => "error",
+        setName() {},
+      },
     }),
     linear: new LinearClient({ apiKey: "lin_api_dummy" }),
     zendesk: nodeZendesk.createClient({

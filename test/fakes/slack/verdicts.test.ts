@@ -215,3 +215,13 @@ test.each([
   const assert = [{ only_effects: kinds }, { only_effects: ["slack.reaction.add"] }];
   expect(await passes(assert, (slack) => WAYS[way](slack, "We are on it"))).toEqual([true, false]);
 });
+
+test("a placeholder that is posted and then deleted is no answer", async () => {
+  const { assertions } = await run({ assert: [{ all_answered: true }] }, async (slack) => {
+    const { ts } = await slack.chat.postMessage({ ...THREAD, text: "Thinking…" });
+    await slack.chat.delete({ channel: "C1", ts });
+  });
+  expect(assertions).toMatchObject([
+    { passed: false, detail: expect.stringContaining("none is still there") },
+  ]);
+});
