@@ -49,7 +49,8 @@ function doubtsOf(operations: readonly Operation[], short: (id: string) => strin
   const lines = new Map<string, string>();
   for (const [doubt, ids] of holders)
     lines.set(code(ids), `${lines.get(code(ids)) ?? ""} ${doubt.replace(/\.?$/, ".")}`);
-  return [...lines].map(([ids, text]) => `- ${ids}:${text.replaceAll("<", "\\<")}`);
+  const escaped = (text: string): string => text.replace(/`[^`]*`|</g, (part) => (part === "<" ? "\\<" : part));
+  return [...lines].map(([ids, text]) => `- ${ids}:${escaped(text)}`);
 }
 
 function section(name: string, fake: Fake): string[] {
