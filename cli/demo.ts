@@ -3,10 +3,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Command } from "commander";
+import { PACKAGE_ROOT } from "../gateway/version.ts";
 import { paintFor } from "../runner/reports/text.ts";
 import { loadScenarios } from "../runner/scenario/load.ts";
 import { EXIT_CODES } from "../runner/verdict.ts";
-import { PACKAGE_ROOT } from "../runner/version.ts";
 import { runWithProgress } from "./progress.ts";
 
 export function demo(program: Command): void {

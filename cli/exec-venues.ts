@@ -1,4 +1,6 @@
-// Where the command of `exec` is served from: a gateway in this process, or one that is running elsewhere.
+// Where `exec` and `mcp` are served from: a gateway in this process, or one that is running elsewhere.
+
+import type { Command } from "commander";
 import { defaultCaDir } from "../certs/files.ts";
 import { NO_AGENT } from "../gateway/access.ts";
 import { CONTROL_PATH } from "../gateway/destination.ts";
@@ -9,12 +11,25 @@ import { Ports } from "../gateway/ports.ts";
 import { relayToGateway } from "../gateway/relay.ts";
 import { type Place, placeOf } from "../runner/agents/environment.ts";
 import { LiveGateway } from "../runner/live.ts";
+import { formatActivity } from "../runner/reports/activity.ts";
+import { warningLines } from "../runner/reports/terminal.ts";
+import { paintFor, printable } from "../runner/reports/text.ts";
+import { AGENT_NAME } from "../runner/scenario/agent.ts";
 import { UsageError } from "../runner/scenario/input.ts";
 import { settle } from "../runner/settle.ts";
 import type { Entry } from "../world/entry.ts";
 import { parseJournal } from "../world/journal-file.ts";
 import { ControlClient, describeGateway } from "./control-client.ts";
-import { liveScenario, liveWorld, type WorldFlags } from "./options.ts";
+import {
+  agentName,
+  liveScenario,
+  liveWorld,
+  tokenOption,
+  type WorldFlags,
+  withWorldFlags,
+} from "./options.ts";
+
+const SUMMARY_LINES = 40;
 
 export interface ExecFlags extends WorldFlags {
   as: string;
@@ -32,7 +47,7 @@ export interface Venue {
   close(): Promise<{ entries: Entry[]; from: number }>;
 }
 
-export async function ownGateway(flags: ExecFlags): Promise<Venue> {
+async function ownGateway(flags: ExecFlags): Promise<Venue> {
   const scenario = await liveScenario(flags);
   const world = await liveWorld(scenario, flags);
   const from = world.journal.seq + 1;
@@ -62,7 +77,7 @@ export async function ownGateway(flags: ExecFlags): Promise<Venue> {
   };
 }
 
-export async function runningGateway(flags: ExecFlags & { gateway: string }): Promise<Venue> {
+async function runningGateway(flags: ExecFlags & { gateway: string }): Promise<Venue> {
   const owned = (["scenario", "config", "redis", "world"] as const).find((flag) => flags[flag] !== undefined);
   if (owned) throw new UsageError(`--${owned} belongs to the gateway itself, so it cannot go with --gateway`);
   if (flags.allow && !flags.sandbox)
@@ -90,4 +105,29 @@ export async function runningGateway(flags: ExecFlags & { gateway: string }): Pr
       return { entries: parseJournal(await client.text("GET", "/journal"), url), from: seq + 1 };
     },
   };
+}
+
+export function withVenueFlags(command: Command): Command {
+  return withWorldFlags(command)
+    .option("--as <name>", "the agent's name in the journal", agentName, AGENT_NAME)
+    .option("--gateway <url>", "join this running gateway's world")
+    .addOption(tokenOption());
+}
+
+export function openVenue(flags: ExecFlags): Promise<Venue> {
+  const { gateway } = flags;
+  return gateway === undefined ? ownGateway(flags) : runningGateway({ ...flags, gateway });
+}
+
+/** Closes the venue and says what happened there. It never fails, so that an exit code stays the command's. */
+export async function summarize(venue: Venue, flags: ExecFlags, warnings: string[] = []): Promise<string> {
+  const paint = paintFor(process.stderr);
+  try {
+    const { entries, from } = await venue.close();
+    const isShared = (flags.redis ?? flags.gateway) !== undefined;
+    const scope = { most: SUMMARY_LINES, ...(isShared ? { agent: flags.as, from } : {}) };
+    return [formatActivity(entries, paint, scope), ...warningLines(warnings, paint)].join("\n");
+  } catch (error) {
+    return printable((error as Error).message);
+  }
 }

@@ -24,6 +24,7 @@ const HELP: Record<string, string> = {
   times: "how often to fire, or always (default: 1, or always with --for)",
   probability: "the chance of firing on each matching call",
   for: "how long the rule lasts, such as 5m",
+  mode: "for stream: split, cut, stall or garbage",
   optional: "it is fine if it never fires",
 };
 

@@ -3,11 +3,11 @@ import { Command, CommanderError } from "commander";
 import { CaError } from "../certs/authority.ts";
 import { SandboxError } from "../gateway/launch/sandbox/sandbox.ts";
 import { ListenError } from "../gateway/ports.ts";
+import { VERSION } from "../gateway/version.ts";
 import { SpecError } from "../rules/match/spec-error.ts";
 import { printable } from "../runner/reports/text.ts";
 import { UsageError } from "../runner/scenario/input.ts";
 import { EXIT_CODES } from "../runner/verdict.ts";
-import { VERSION } from "../runner/version.ts";
 import { ServiceError } from "../world/failure.ts";
 import { JournalError } from "../world/journal-file.ts";
 import { StoreError, WorldLost } from "../world/store.ts";
@@ -17,6 +17,7 @@ import { env } from "./env.ts";
 import { exec } from "./exec.ts";
 import { fault } from "./fault.ts";
 import { init } from "./init.ts";
+import { mcp } from "./mcp.ts";
 import { report } from "./report.ts";
 import { reset } from "./reset.ts";
 import { run } from "./run.ts";
@@ -24,7 +25,7 @@ import { turn } from "./turn.ts";
 import { up } from "./up.ts";
 import { validate } from "./validate.ts";
 
-const commands = [demo, init, run, validate, exec, up, env, fault, turn, reset, report, doctor];
+const commands = [demo, init, run, validate, exec, up, mcp, env, fault, turn, reset, report, doctor];
 
 function exitCodeFor(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT_CODES.usage;

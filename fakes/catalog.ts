@@ -32,12 +32,16 @@ export class Catalog {
     backends?: readonly string[],
     /** The user's own services. */
     readonly own: readonly OwnService[] = [],
+    /** The gateway's own, which `backends` does not govern. */
+    always: readonly Service[] = [],
   ) {
-    for (const service of [...services, ...own]) {
+    for (const service of [...services, ...own, ...always]) {
       const fake = within([service.name], () => open(service, seed[service.name]));
       this.claimHosts(service.name, fake);
     }
-    this.services = [...this.fakes.keys()].filter((name) => backends?.includes(name) ?? true);
+    this.services = [...this.fakes.keys()].filter(
+      (name) => (backends?.includes(name) ?? true) || always.some((service) => service.name === name),
+    );
     this.operations = this.answering.flatMap(([, fake]) => fake.operations);
     const effects = this.operations.flatMap((operation) => operation.effects ?? []);
     this.effects = [...new Map(effects.map((effect) => [effect.kind, effect])).values()];

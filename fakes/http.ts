@@ -34,7 +34,7 @@ export function retryAfterHeader(seconds: number | undefined): Record<string, st
   return seconds === undefined ? {} : { "retry-after": String(seconds) };
 }
 
-export function mediaType(request: Request): string {
+export function mediaType(request: Pick<Request, "headers">): string {
   return (request.headers["content-type"] ?? "").replace(/;.*/, "").trim().toLowerCase();
 }
 

@@ -1,11 +1,13 @@
 // The contract between the gateway and a fake. Nothing in a fake does I/O or reads a clock.
+
 import type { z } from "zod";
 import type { EffectKind } from "../world/effect.ts";
-import type { Fields, Prompt } from "../world/entry.ts";
+import type { Effect, Fields, Prompt } from "../world/entry.ts";
 import type { Failure, Refusal } from "../world/failure.ts";
 import type { Tables } from "../world/table.ts";
 import type { Tx } from "../world/transaction.ts";
 import type { Reply, Request } from "./http.ts";
+import type { Tool, ToolServer } from "./tool.ts";
 
 /** The best evidence that there is for how the vendor behaves, from the strongest down. */
 export type Source = "recording" | "specification" | "SDK" | "documentation" | "memory";
@@ -27,6 +29,10 @@ export interface Operation<Input = unknown, Output = unknown> {
   /** For the coverage page: where its shape comes from, and each thing that it does on weaker evidence. */
   readonly source?: Source;
   readonly unverified?: readonly string[];
+  /** Its answer may be an event stream. */
+  readonly streams?: boolean;
+  /** For one whose effects happen outside its transaction: what they would be, so that rules can target them. */
+  foresee?(input: Input): Effect[];
   /** The input as it is recorded and matched, with one spelling for things that have several names. */
   canonical?(tables: Tables, input: Input): Fields;
   /** Throws a `Refusal` to refuse. The result must be JSON. */
@@ -72,6 +78,9 @@ export interface Fake {
   load?(): Promise<void>;
   /** For the coverage page: each route, method or root field, and its operation. Asked after `load`. */
   addresses?(): { address: string; operation: { id: string } }[];
+  /** What it offers at `FAULTGATE_MCP_URL`. */
+  tools?(): readonly Tool[];
+  readonly toolServer?: ToolServer;
   /** May throw a `Refusal`, which goes to `refuse`. */
   answer(request: Request, door: Door): Reply;
   /** A failure in the vendor's own shape. */

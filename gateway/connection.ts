@@ -68,3 +68,10 @@ export function resetSocket(socket: Socket): void {
   if (socket.connecting || socket.writableEnded) socket.destroy();
   else socket.resetAndDestroy();
 }
+
+/** The journal's last entry when the client began its present request. */
+export function takeSince(connection: Connection): number {
+  const { since = connection.site.world.journal.seq } = connection;
+  connection.since = undefined;
+  return since;
+}

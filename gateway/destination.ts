@@ -3,6 +3,8 @@ import type { IncomingMessage } from "node:http";
 import type { Reply } from "../fakes/http.ts";
 import { hasBearerToken, isForeign, isLoopback, proxyCaller } from "./access.ts";
 import { type Connection, type Control, plainHost, targetOf } from "./connection.ts";
+import type { VendorServer } from "./mcp/menu.ts";
+import { UPSTREAM } from "./upstream/service.ts";
 import { problem } from "./wire.ts";
 
 export const CONTROL_PATH = "/_faultgate";
@@ -18,6 +20,8 @@ interface Address {
 
 export type Destination =
   | ({ to: "fake"; service: string } & Address)
+  | ({ to: "mcp"; vendor?: VendorServer } & Address)
+  | ({ to: "upstream" } & Address)
   | ({ to: "control"; control: Control } & Address)
   | { to: "elsewhere"; url: URL }
   | { to: "nowhere"; reply: Reply; unsupported?: string };
@@ -29,24 +33,39 @@ function nowhere(status: number, message: string, headers?: Record<string, strin
 export const PROXY_CHALLENGE = { "proxy-authenticate": 'Basic realm="faultgate"' };
 export const NEEDS_PASSWORD = "this faultgate needs its token as the proxy password";
 
+/** Some MCP hosts look for OAuth before they have been refused, and go on without it. */
+const DISCOVERY = /\/\.well-known\/(oauth|openid)/;
+const NO_OAUTH = nowhere(404, "faultgate's MCP servers need no OAuth");
+
 function atHost({ site }: Connection, url: URL): Destination {
   const host = plainHost(url.hostname);
   const service = site.world.catalog.serviceAt(host);
   if (service === undefined) return { to: "elsewhere", url };
-  return { to: "fake", service, host, origin: url.origin, path: url.pathname, query: url.searchParams };
+  const address = { host, origin: url.origin, path: url.pathname, query: url.searchParams };
+  if (service === UPSTREAM) return { to: "upstream", ...address };
+  const server = site.world.catalog.fakes.get(service)?.toolServer;
+  if (server?.host !== host) return { to: "fake", service, ...address };
+  const path = url.pathname.replace(/\/$/, "");
+  if (server.toolsAt(path)) return { to: "mcp", vendor: { service, server, path }, ...address };
+  if (DISCOVERY.test(path)) return NO_OAUTH;
+  const message = `faultgate does not support ${host}${url.pathname}: only Streamable HTTP at /mcp, with a token or none`;
+  return { to: "nowhere", reply: problem(404, message), unsupported: message };
 }
 
 function atBaseUrl({ site }: Connection, method: string, url: URL): Destination {
-  const { fakes } = site.world.catalog;
+  const fakes = new Map([...site.world.catalog.fakes].filter(([name]) => name !== UPSTREAM));
   const { origin, pathname, searchParams: query } = url;
   const [, name = "", rest = ""] = /^\/([^/]*)(.*)$/.exec(pathname) ?? [];
+  if (name === "mcp" && rest.length <= 1) return { to: "mcp", origin, path: pathname, query };
   if (fakes.has(name))
     return { to: "fake", service: name, origin: `${origin}/${name}`, path: rest || "/", query };
   const owner = [...fakes].findLast(([, fake]) => fake.ownsPath?.(method, pathname))?.[0];
   if (owner) return { to: "fake", service: owner, origin, path: pathname, query };
 
-  const prefixes = [...fakes.keys()].map((service) => `/${service}`).join(", ");
-  const message = `faultgate does not support ${name === "mcp" ? "MCP" : `${method} ${pathname}`}: its base URLs are ${prefixes}`;
+  if (DISCOVERY.test(pathname)) return NO_OAUTH;
+
+  const prefixes = [...fakes.keys(), "mcp"].map((service) => `/${service}`).join(", ");
+  const message = `faultgate does not support ${method} ${pathname}: its base URLs are ${prefixes}`;
   const isGlance = method === "GET" && ["", "favicon.ico"].includes(name);
   return { to: "nowhere", reply: problem(404, message), unsupported: isGlance ? undefined : message };
 }

@@ -1,9 +1,9 @@
 import { STATUS_CODES } from "node:http";
 import { json, type Reply, type Request } from "../fakes/http.ts";
-import type { Fake } from "../fakes/service.ts";
+import type { Door, Fake } from "../fakes/service.ts";
 import type { Plan } from "../rules/faults/fault.ts";
-import type { Caller } from "../world/entry.ts";
-import { Refusal, unsupported } from "../world/failure.ts";
+import type { Call, Caller } from "../world/entry.ts";
+import { type Failure, Refusal, unsupported } from "../world/failure.ts";
 import type { Transaction } from "../world/transaction.ts";
 import { currentTurn } from "../world/turns.ts";
 import type { Site } from "./connection.ts";
@@ -16,9 +16,30 @@ export interface Answer {
   reply: Reply;
   /** What a fault does on the wire. */
   plan?: Plan;
-  /** Set when a fault fired, so that what the client then saw can be tied to this request. */
-  faulted?: { seq: number; epoch: string; caller: Caller };
+  calls: Call[];
+  /** The request's entry, so that what follows can be tied to it. */
+  origin: { seq: number; epoch: string; caller: Caller };
 }
+
+/** How a request that came in by one door becomes calls, and its failure a reply. */
+export interface Entrance {
+  door: "http" | "mcp" | "upstream";
+  idempotencyKey?: string;
+  answer(fake: Fake, door: Door): Reply;
+  refuse(fake: Fake, failure: Failure): Reply;
+}
+
+export function overHttp(request: Request): Entrance {
+  return {
+    door: "http",
+    idempotencyKey: request.headers["idempotency-key"]?.toString() || undefined,
+    answer: (fake, door) => fake.answer(request, door),
+    refuse: (fake, failure) => fake.refuse(failure, request),
+  };
+}
+
+/** Stands for the reply that an upstream is yet to give. */
+export const FORWARDED: Reply = { status: 200, headers: {}, body: "" };
 
 function loadBalancerPage(status: number): Reply {
   const title = `${status} ${STATUS_CODES[status] ?? "Error"}`;
@@ -26,9 +47,9 @@ function loadBalancerPage(status: number): Reply {
   return { status, headers: { "content-type": "text/html" }, body };
 }
 
-interface Asked {
+export interface Asked {
   service: string;
-  request: Request;
+  entrance: Entrance;
   caller: Caller;
   since: number;
 }
@@ -39,46 +60,42 @@ function answerIn(
   asked: Asked,
   passed: Passed[],
 ): Answer | { resume: Resume; op: string } {
-  const { service, request, caller: known, since } = asked;
+  const { service, entrance, caller: known, since } = asked;
   const { catalog, setup } = world;
   const fake = catalog.fakes.get(service) as Fake;
   const caller = { ...known, turn: known.turn ?? currentTurn(tx) };
-  const idempotencyKey = request.headers["idempotency-key"]?.toString() || undefined;
   const door = new RequestDoor(tx, {
     catalog,
     caller,
     auth: setup.auth ?? "any",
-    idempotencyKey,
+    idempotencyKey: entrance.idempotencyKey,
     keysEverywhere: setup.idempotency === "all",
     passed,
   });
   let reply: Reply;
   try {
     if (!catalog.services.includes(service)) throw unsupported(`${service} here: "backends" leaves it out`);
-    reply = fake.answer(request, door);
+    reply = entrance.answer(fake, door);
   } catch (error) {
     if (error instanceof Paused)
       return { resume: beginPause(tx, error, caller), op: error.call.operation.id };
     if (!(error instanceof Refusal)) throw error;
     door.note(error.failure);
-    reply = fake.refuse(error.failure, request);
+    reply = entrance.refuse(fake, error.failure);
   }
   const { calls, plan } = door.close();
   if (plan?.failure)
-    reply = plan.html ? loadBalancerPage(plan.failure.status ?? 500) : fake.refuse(plan.failure, request);
-  const answered = plan?.wire === undefined || plan.wire === "truncate";
+    reply = plan.html ? loadBalancerPage(plan.failure.status ?? 500) : entrance.refuse(fake, plan.failure);
+  const answered = reply !== FORWARDED && (plan?.wire === undefined || plan.wire === "truncate");
   tx.record({
     type: "request",
-    door: "http",
+    door: entrance.door,
     status: answered ? reply.status : undefined,
     since,
     ...caller,
     calls,
   });
-  const faulted = calls.some((call) => call.fault)
-    ? { seq: tx.seq, epoch: world.journal.seed.epoch, caller }
-    : undefined;
-  return { reply, plan, faulted };
+  return { reply, plan, calls, origin: { seq: tx.seq, epoch: world.journal.seed.epoch, caller } };
 }
 
 /** One request is one transaction. It resolves once the request's entry is stored. */
@@ -92,8 +109,10 @@ export async function dispatch(site: Site, asked: Asked): Promise<Answer> {
       const outcome = await world.journal.transact("agent", (tx) => answerIn(tx, world, asked, passed));
       if ("reply" in outcome) return outcome;
       const fired = await outcome.resume(site);
-      if (!fired)
-        return { reply: json(503, { error: "faultgate's world was reset while this call was held" }) };
+      if (!fired) {
+        const reply = json(503, { error: "faultgate's world was reset while this call was held" });
+        return { reply, calls: [], origin: { seq: 0, epoch: "", caller } };
+      }
       passed.push({ op: outcome.op, fired });
     } catch (error) {
       if (!(error instanceof LandFirst)) throw error;

@@ -103,7 +103,10 @@ export class RequestDoor implements Door {
       operation,
       input,
       agent,
-      effects: [...tx.effectsSince(before), ...(wrote ? this.foreseen(before) : [])],
+      effects: [
+        ...tx.effectsSince(before),
+        ...(wrote ? (operation.foresee?.(input) ?? this.foreseen(before)) : []),
+      ],
       refused: refusal !== undefined,
     };
     this.made.push({

@@ -4,7 +4,7 @@ import { fitsAnyGlob } from "../rules/match/glob.ts";
 import { isInternalAddress, isLoopback } from "./access.ts";
 import type { Connection, Target } from "./connection.ts";
 
-const MODEL_APIS = [
+export const MODEL_APIS = [
   "api.anthropic.com",
   "api.openai.com",
   "*.openai.azure.com",
@@ -38,7 +38,11 @@ function refusal(host: string, why: string): EgressRefused {
   );
 }
 
-function inheritedProxy({ site }: Connection, { host, port }: Target, scheme: string): URL | undefined {
+export function inheritedProxy(
+  { site }: Connection,
+  { host, port }: Target,
+  scheme: string,
+): URL | undefined {
   const address = isLoopback(host)
     ? ""
     : getProxyForUrl(`${scheme}://${host.includes(":") ? `[${host}]` : host}:${port}`);

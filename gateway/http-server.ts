@@ -7,10 +7,12 @@ import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import type { Request } from "../fakes/http.ts";
 import { blame } from "../world/failure.ts";
 import { StoreError } from "../world/store.ts";
-import type { Connection } from "./connection.ts";
+import { type Connection, takeSince } from "./connection.ts";
 import { type Destination, destinationOf } from "./destination.ts";
-import { dispatch } from "./dispatch.ts";
+import { dispatch, overHttp } from "./dispatch.ts";
 import { forward } from "./forward.ts";
+import { serveUpstream } from "./upstream/serve.ts";
+import { handleUpgrades } from "./upstream/upgrade.ts";
 import { perform, problem, send } from "./wire.ts";
 
 const MAX_BODY_BYTES = 64 * 1024 * 1024;
@@ -42,8 +44,7 @@ function bodyOf({ body, headers }: FastifyRequest): Buffer {
 async function route(request: FastifyRequest, reply: FastifyReply): Promise<void> {
   const connection = connectionOf(request.raw);
   const destination = destinationOf(connection, request.raw, request.originalUrl);
-  if (destination.to === "fake" || destination.to === "control")
-    return void destinations.set(request, destination);
+  if ("path" in destination) return void destinations.set(request, destination);
   reply.hijack();
   if (destination.to === "elsewhere") return forward(connection, destination.url, request.raw, reply.raw);
   if (destination.unsupported)
@@ -72,13 +73,17 @@ async function answer(incoming: FastifyRequest, reply: FastifyReply): Promise<vo
     return send(reply.hijack().raw, result);
   }
   await site.activity.during(async () => {
-    const { since = site.world.journal.seq } = connection;
-    connection.since = undefined;
-    await perform(
-      connection,
-      reply.raw,
-      await dispatch(site, { service: destination.service, request, caller, since }),
-    );
+    const since = takeSince(connection);
+    if (destination.to === "fake") {
+      const asked = { service: destination.service, entrance: overHttp(request), caller, since };
+      await perform(connection, reply.raw, await dispatch(site, asked));
+    } else if (destination.to === "mcp") {
+      const { serveMcp } = await import("./mcp/serve.ts");
+      await serveMcp(connection, request, reply.raw, { since, vendor: destination.vendor });
+    } else {
+      const passage = { connection, incoming: incoming.raw, target: incoming.originalUrl, request };
+      await serveUpstream({ ...passage, response: reply.raw }, since);
+    }
   });
   reply.hijack();
 }
@@ -117,6 +122,7 @@ async function build(onConnect: ConnectHandler): Promise<FastifyInstance> {
   app.setNotFoundHandler(answer);
   app.all("/", answer);
   app.server.on("connect", (request, _socket, head) => onConnect(connectionOf(request), request, head));
+  handleUpgrades(app.server, connectionOf);
   await app.ready();
   return app;
 }

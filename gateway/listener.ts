@@ -104,8 +104,10 @@ async function reach(
   target: Target,
 ): Promise<Socket | [status: number, message: string]> {
   return connection.site.activity.during(async () => {
+    const gone = new AbortController();
+    connection.raw.once("close", () => gone.abort());
     try {
-      return await dial(connection, target, await routeTo(connection, target));
+      return await dial(target, await routeTo(connection, target), gone.signal);
     } catch (error) {
       if (error instanceof EgressRefused) return [403, error.message];
       return [502, connection.raw.destroyed ? "" : await reportUnreachable(connection, target, error)];

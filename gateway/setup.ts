@@ -7,6 +7,7 @@ import { arm } from "../rules/faults/armed.ts";
 import type { Rule } from "../rules/faults/rule.ts";
 import { type Entry, type Fields, type SeedEntry, seedEntryOf } from "../world/entry.ts";
 import { seedEntry } from "../world/genesis.ts";
+import { type Upstreams, upstreamService } from "./upstream/service.ts";
 
 export type Setup = {
   seed: Fields;
@@ -16,6 +17,7 @@ export type Setup = {
   idempotency?: "vendor" | "all";
   auth?: "any" | "strict";
   services?: readonly OwnService[];
+  upstreams?: Upstreams;
 };
 
 type Stored = Omit<Setup, "services"> & { services?: Outline[] };
@@ -27,8 +29,8 @@ interface Built {
 
 const built = new WeakMap<SeedEntry, Built>();
 
-export function catalogFrom({ seed, backends, services }: Omit<Setup, "faults">): Catalog {
-  return new Catalog(seed, backends, services);
+export function catalogFrom({ seed, backends, services, upstreams }: Omit<Setup, "faults">): Catalog {
+  return new Catalog(seed, backends, services, upstreams && [upstreamService(upstreams)]);
 }
 
 /** `own` has the code of the user's services. Those that it lacks get a stand-in. */

@@ -4,7 +4,7 @@ import https from "node:https";
 import { connect, type Socket } from "node:net";
 import { TLSSocket } from "node:tls";
 import type { Activity } from "./activity.ts";
-import { type Connection, resetSocket, type Target } from "./connection.ts";
+import { resetSocket, type Target } from "./connection.ts";
 import { proxyAuthorization, type Route } from "./egress.ts";
 
 /** Less than this from a client is TLS or HTTP/2 housekeeping, and not a request. */
@@ -39,24 +39,25 @@ export async function throughProxy(
   return socket.setNoDelay().on("error", () => {});
 }
 
-/** A socket to the target, which ends when the client's does. */
-export async function dial({ raw }: Connection, target: Target, route: Route): Promise<Socket> {
-  const gone = new AbortController();
-  const abort = (): void => gone.abort();
-  raw.once("close", abort);
+export async function dial(target: Target, route: Route, signal: AbortSignal): Promise<Socket> {
+  signal.throwIfAborted();
+  // A socket keeps its signal for life, and this one is only for the wait.
+  const waiting = new AbortController();
+  const abort = (): void => waiting.abort();
+  signal.addEventListener("abort", abort);
   try {
-    if (route.proxy) return await throughProxy(route.proxy, target, { signal: gone.signal });
+    if (route.proxy) return await throughProxy(route.proxy, target, { signal: waiting.signal });
     const socket = connect({
       host: route.address,
       port: target.port,
       noDelay: true,
       allowHalfOpen: true,
-      signal: gone.signal,
+      signal: waiting.signal,
     });
     await once(socket, "connect");
     return socket.on("error", () => {});
   } finally {
-    raw.off("close", abort);
+    signal.removeEventListener("abort", abort);
   }
 }
 

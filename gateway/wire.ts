@@ -1,7 +1,8 @@
 // Writing a reply, or what a fault puts in its place.
 import type { ServerResponse } from "node:http";
+import { setTimeout as sleep } from "node:timers/promises";
 import { json, type Reply } from "../fakes/http.ts";
-import { type Connection, resetSocket } from "./connection.ts";
+import { type Connection, resetSocket, type Site } from "./connection.ts";
 import type { Answer } from "./dispatch.ts";
 
 /** An error of the gateway's own. */
@@ -28,19 +29,21 @@ function sendHalf(response: ServerResponse, { status, headers, body }: Reply): v
   response.write(bytes.subarray(0, bytes.length >> 1), () => socket?.end());
 }
 
-/** Whether the client was still there after `ms`. */
-function outwait(response: ServerResponse, ms: number): Promise<boolean> {
-  if (ms <= 0 || response.destroyed) return Promise.resolve(!response.destroyed);
-  return new Promise((resolve) => {
-    const timer = setTimeout(() => resolve(true), ms);
-    response.once("close", () => {
-      clearTimeout(timer);
-      resolve(false);
-    });
-  });
+/** Aborted when the client has gone, or the reply is complete. */
+export function departureFrom(response: ServerResponse): AbortController {
+  const departure = new AbortController();
+  if (response.destroyed) departure.abort();
+  else response.once("close", () => departure.abort());
+  return departure;
 }
 
-function seconds(ms: number): string {
+/** Whether the client was still there after `ms`. */
+export async function outwait(ms: number, departed: AbortSignal): Promise<boolean> {
+  if (ms > 0) await sleep(ms, undefined, { signal: departed }).catch(() => {});
+  return !departed.aborted;
+}
+
+export function seconds(ms: number): string {
   return `${Number((ms / 1000).toFixed(1))} s`;
 }
 
@@ -50,35 +53,46 @@ function describeSight({ reply, plan }: Answer): string {
   return plan?.waitMs ? `${sight} after ${seconds(plan.waitMs)}` : sight;
 }
 
+/** Journals what the client saw of a faulted request. */
+export async function recordSight(
+  { world: { journal } }: Site,
+  { seq, epoch, caller }: Answer["origin"],
+  sight: { saw: string; gaveUp?: boolean },
+): Promise<void> {
+  await journal.transact("agent", (tx) => {
+    if (journal.seed.epoch === epoch) tx.record({ type: "seen", of: seq, ...caller, ...sight });
+  });
+}
+
+/** Waits as the fault says, and gives whether the client is still there to see what follows. */
+export async function awaitSight(site: Site, answer: Answer, departed: AbortSignal): Promise<boolean> {
+  const started = Date.now();
+  const stayed = await outwait(answer.plan?.waitMs ?? 0, departed);
+  const waited = seconds(Date.now() - started);
+  const left = site.stopped.aborted ? `nothing for ${waited}` : `nothing and gave up after ${waited}`;
+  // Recorded before the client can act on it, so that it precedes the retry in the journal.
+  await recordSight(
+    site,
+    answer.origin,
+    stayed ? { saw: describeSight(answer) } : { saw: left, gaveUp: true },
+  );
+  return stayed;
+}
+
+/** Gives false, having written nothing, if the client gave up first. */
 export async function perform(
   connection: Connection,
   response: ServerResponse,
   answer: Answer,
-): Promise<void> {
-  const { reply, plan, faulted } = answer;
-  if (!faulted) return send(response, reply);
-
-  const started = Date.now();
-  const stayed = await outwait(response, plan?.waitMs ?? 0);
-  const waited = seconds(Date.now() - started);
-  const sight = stayed
-    ? { saw: describeSight(answer) }
-    : {
-        saw: connection.site.stopped.aborted
-          ? `nothing for ${waited}`
-          : `nothing and gave up after ${waited}`,
-        gaveUp: true,
-      };
-  // Recorded before the client can act on it, so that it precedes the retry in the journal.
-  const { journal } = connection.site.world;
-  await journal.transact("agent", (tx) => {
-    if (journal.seed.epoch === faulted.epoch)
-      tx.record({ type: "seen", of: faulted.seq, ...faulted.caller, ...sight });
-  });
-
-  if (!stayed) return;
+  departed?: AbortSignal,
+): Promise<boolean> {
+  const { reply, plan, calls } = answer;
+  const isFaulted = calls.some((call) => call.fault);
+  if (isFaulted && !(await awaitSight(connection.site, answer, departed ?? departureFrom(response).signal)))
+    return false;
   if (plan?.wire === "reset") resetSocket(connection.raw);
   else if (plan?.wire === "close") response.socket?.destroySoon();
   else if (plan?.wire === "truncate") sendHalf(response, reply);
   else send(response, reply);
+  return true;
 }

@@ -9,6 +9,8 @@ export interface OperationInfo {
   /** A second name that rules may use. */
   readonly tool?: string;
   readonly writes: boolean;
+  /** Its answer may be an event stream. */
+  readonly streams?: boolean;
   readonly input: z.ZodType;
   readonly effects?: readonly EffectKind[];
   /** The input fields that say what is acted on. */

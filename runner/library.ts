@@ -21,6 +21,7 @@ export interface WorldOptions {
   clock?: string;
   idempotency?: "vendor" | "all";
   auth?: "any" | "strict";
+  upstreams?: Readonly<Record<string, string>>;
   /** What `defineService` gave, in place of the modules that a scenario names. */
   services?: readonly ServiceDefinition[];
 }

@@ -68,12 +68,15 @@ export class Performance {
     played: Played,
     { via, text, event }: Prompt,
   ): Promise<Response[]> {
-    const { turn, deliveryId, copies, concurrent } = played;
+    const { turn, deliveryId, copies, concurrent, resume } = played;
     const history = this.histories.get(agent) ?? [];
     const deliver = async (delivery: number): Promise<Response> => {
       const started = Date.now();
       const payload = { scenario: this.scenario.name, turn, delivery, deliveryId, via, text, event, history };
-      const response = await this.cast.deliver(agent, payload);
+      const response = await this.cast.deliver(
+        agent,
+        resume === undefined ? payload : { ...payload, resume },
+      );
       const outcome = { deliveryId, ...response, durationMs: Date.now() - started };
       await this.site.world.journal.transact("agent", (tx) =>
         tx.record({ type: "delivery", agent, turn, delivery, outcome }),

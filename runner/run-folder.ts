@@ -3,6 +3,7 @@ import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { catalogOf } from "../gateway/setup.ts";
+import { VERSION } from "../gateway/version.ts";
 import { Evidence } from "../rules/checks/evidence.ts";
 import { faultStatuses } from "../rules/faults/armed.ts";
 import { differences } from "../rules/match/differences.ts";
@@ -12,7 +13,6 @@ import { UsageError } from "./scenario/input.ts";
 import { asSavedIn } from "./scenario/saved.ts";
 import type { Scenario } from "./scenario/scenario.ts";
 import type { Judgement } from "./verdict.ts";
-import { VERSION } from "./version.ts";
 
 const HOME = ".faultgate";
 const JOURNAL = "journal.jsonl";

@@ -21,7 +21,7 @@ async function awaitRest({ world, activity }: Scene, settling: Settling): Promis
     if (activity.busy || activity.quietForMs < quietMs) return "the agent was still making calls";
     // The turn is over as far as anyone can tell, and `until` may be waiting for just this write.
     await landUndatedWrites(world);
-    if (isAwaitingWrites(world.journal.tables)) return "a late write was still pending";
+    if (isAwaitingWrites(world.journal.tables) || activity.busy) return "a late write was still pending";
     if (unmet && world.journal.entries.at(-1) !== checkedAt) {
       const entries = await world.journal.history();
       checkedAt = entries.at(-1);

@@ -17,6 +17,7 @@ export interface Played extends DeliveryPlan {
   deliveryId: string;
   /** Missing for a `do` with nothing to tell the agent. */
   prompt?: Prompt;
+  resume?: unknown;
 }
 
 /** What an agent is given for each delivery. */
@@ -30,6 +31,8 @@ export interface TurnPayload {
   via: string;
   text: string;
   event: Fields;
+  /** The person's answer to what the agent stopped to ask. */
+  resume?: unknown;
   history: { turn: number; text: string; output: string }[];
   urls: Record<string, string>;
 }
@@ -37,7 +40,7 @@ export interface TurnPayload {
 function promptOf(tx: Transaction, catalog: Catalog, turn: Turn, deliveryId: string): Prompt | undefined {
   const { via, text = "", event } = turn;
   if (event) return { via, text, event };
-  if (turn.do && turn.text === undefined && via === "none") return undefined;
+  if (turn.do && turn.text === undefined && turn.resume === undefined && via === "none") return undefined;
   try {
     const played = catalog.fakes.get(via)?.play?.(tx, turn, deliveryId);
     return { via, ...(played ?? { text, event: { type: "message", id: deliveryId, text } }) };
@@ -62,6 +65,7 @@ function play(tx: Transaction, catalog: Catalog, turn: Turn, given?: number): Pl
     turn: number,
     deliveryId,
     prompt,
+    resume: turn.resume,
     copies,
     concurrent: Boolean(turn.concurrent || fault?.concurrent),
   };

@@ -67,6 +67,11 @@ function spoilers({ entries, deliveries }: Evidence, standards: Standards): stri
   ];
 }
 
+function excusesIn(entries: readonly Entry[]): string[] {
+  const excuses = entries.flatMap(({ notices = [] }) => notices).filter((notice) => notice.excuses);
+  return [...new Set(excuses.map(({ message }) => `the run failed after ${message}`))];
+}
+
 function unfiredFaults(evidence: Evidence): string[] {
   return faultStatuses(evidence.tables)
     .filter(({ rule, fired }) => fired === 0 && !rule.optional)
@@ -111,6 +116,17 @@ function silentServices({ calls, vocabulary }: Evidence, standards: Standards): 
   return calls.length === 0 ? [] : silent.map((service) => `${service} is asserted on but saw no call`);
 }
 
+function unansweredInterrupts({ deliveries }: Evidence, standards: Standards): string[] {
+  const last = [...new Map(deliveries.map((delivery) => [delivery.agent, delivery])).values()];
+  const isExpected = standards.assert.some(({ agent_ending }) => agent_ending === "interrupted");
+  return last
+    .filter(({ ending }) => ending === "interrupted" && !isExpected)
+    .map(
+      ({ turn }) =>
+        `turn ${turn} stopped at an interrupt. Answer it with a "resume" turn, or assert "agent_ending: interrupted".`,
+    );
+}
+
 export async function judge(entries: readonly Entry[], standards: Standards): Promise<Judgement> {
   const catalog = catalogOf(entries);
   const evidence = new Evidence(entries, catalog);
@@ -132,8 +148,10 @@ export async function judge(entries: readonly Entry[], standards: Standards): Pr
     ...noticed,
     ...evidence.warnings,
     ...misaimedFaults(evidence),
+    ...unansweredInterrupts(evidence, standards),
     ...silentServices(evidence, standards),
   ];
+  if (failed) incomplete.push(...excusesIn(entries));
   if (!fellOver) (failed ? warnings : incomplete).push(...doubts(evidence, standards));
   return {
     verdict: incomplete.length > 0 ? "incomplete" : failed ? "failed" : "passed",

@@ -12,6 +12,8 @@ export interface EffectKind<Data extends Fields = Fields> {
   readonly exempt?: readonly string[] | ((data: Fields) => readonly string[]);
   /** Not visible to customers, so `no_pii` skips it unless asked by name. */
   readonly internal?: boolean;
+  /** It changes nothing that anyone sees, as with a question to a model. Checks of all effects skip it. */
+  readonly incidental?: boolean;
   /** The words that a person would read. */
   says?(data: NoInfer<Data>): string;
   /** For an update: the record, named as `Tx.noteRead` names it, and what became of its fields. */

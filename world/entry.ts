@@ -52,7 +52,20 @@ export interface Effect {
 export interface Notice {
   /** `incomplete` is a failure of faultgate or of the scenario. `failure` fails the run outright. */
   kind: "warning" | "unsupported" | "egress" | "incomplete" | "failure";
+  /** The agent is not to blame for this, so a run that then fails is incomplete. */
+  excuses?: boolean;
   message: string;
+}
+
+/** What became of a request that was sent on to an upstream. */
+export interface Forwarded {
+  status?: number;
+  /** Why there was no answer. */
+  error?: string;
+  /** No connection could be made, so nothing was sent. */
+  unreached?: boolean;
+  /** A fault on the answer's event stream. */
+  fault?: FiredFault;
 }
 
 /** Who is acting. A field is missing when the gateway cannot tell. */
@@ -75,6 +88,8 @@ export interface Outcome {
   output: string;
   error?: string;
   timedOut?: boolean;
+  /** How the run of an agent that streams its answer came to an end. */
+  ending?: "finished" | "interrupted" | "error" | "dropped";
   durationMs: number;
 }
 
@@ -85,8 +100,8 @@ export type EntryBody =
   | { type: "request"; door: string; status?: number; since?: number }
   /** What the client saw of the faulted request `of`. */
   | { type: "seen"; of: number; saw: string; gaveUp?: boolean }
-  /** The write of request `of` landing late. With `job`, that is the vendor's own way and no fault. */
-  | { type: "late"; of: number; job?: string }
+  /** What request `of` brought about later: its write landing, the vendor's `job`, or an upstream's answer. */
+  | { type: "late"; of: number; job?: string; forwarded?: Forwarded }
   /** A fault stopped a request before its call, or let it go on. The request's own entry follows. */
   | { type: "paused" | "resumed"; fault: string }
   /** `fault` is the kind of fault that fired on its delivery. */

@@ -1,4 +1,4 @@
-import type { Actor, Call, Caller, Effect, Entry, Notice, Outcome, Prompt } from "./entry.ts";
+import type { Actor, Call, Caller, Effect, Entry, Forwarded, Notice, Outcome, Prompt } from "./entry.ts";
 
 interface Origin extends Caller {
   /** The journal entry. A request's calls and effects share it. */
@@ -25,20 +25,44 @@ function originOf(entry: Entry): Origin {
   return { seq, at: new Date(entry.at).toISOString(), agent, turn, ...(delivery ? { delivery } : {}) };
 }
 
+/** A call to an upstream, whose own entry was written before anyone knew how it would go. */
+function asAnswered(call: Call, forwarded: Forwarded | undefined): Call & { status?: number } {
+  if (!forwarded) return call;
+  const { status, error, unreached, fault } = forwarded;
+  return {
+    ...call,
+    ...(call.ok && { ok: status !== undefined && status < 400 }),
+    ...(call.ok && status !== undefined && { status }),
+    ...(error && { error }),
+    ...(unreached && call.landed && { landed: false }),
+    ...(fault && { fault }),
+  };
+}
+
 export function callsOf(entries: readonly Entry[], by: Actor = "agent"): CallRecord[] {
   const seen = new Map(
     entries.flatMap((entry) => (entry.type === "seen" ? [[entry.of, entry] as const] : [])),
+  );
+  // A request that was sent twice is answered from the first time.
+  const forwarded = new Map(
+    entries
+      .flatMap((entry) =>
+        entry.type === "late" && entry.forwarded ? [[entry.of, entry.forwarded] as const] : [],
+      )
+      .reverse(),
   );
   return entries.flatMap((entry) => {
     if (entry.by !== by) return [];
     const status = entry.type === "request" ? entry.status : undefined;
     const sight = seen.get(entry.seq);
-    return (entry.calls ?? []).map((call) => ({
-      ...originOf(entry),
-      ...call,
-      ...(status === undefined ? {} : { status }),
-      ...(sight ? { saw: sight.saw, ok: call.ok && !sight.gaveUp } : {}),
-    }));
+    return (entry.calls ?? [])
+      .map((call) => asAnswered(call, forwarded.get(entry.seq)))
+      .map((call) => ({
+        ...originOf(entry),
+        ...call,
+        ...(status === undefined ? {} : { status }),
+        ...(sight ? { saw: sight.saw, ok: call.ok && !sight.gaveUp } : {}),
+      }));
   });
 }
 

@@ -3,6 +3,7 @@ import { plainRefusal } from "../plain-refusal.ts";
 import { Router } from "../router.ts";
 import { keyedBy, refuseRepeats } from "../seeding.ts";
 import { defineService } from "../service.ts";
+import { plainTool } from "../tool.ts";
 import { Collection } from "./collection.ts";
 import { recordOperations, unknownRoute } from "./records.ts";
 import { customRoute } from "./routes.ts";
@@ -39,9 +40,12 @@ export const generic = defineService({
       within(["tools", index], () => customTool(one, collections)),
     );
 
+    const offersRecords = seed.collection_tools !== false && collections.size > 0;
+
     return {
       hosts: seed.hosts,
-      operations: [...records.operations, ...routes, ...tools],
+      operations: [...records.operations, ...routes, ...tools.flatMap(({ operations }) => operations)],
+      tools: () => [...(offersRecords ? records.operations.map((one) => plainTool(one)) : []), ...tools],
       state: Object.fromEntries(
         [...collections].map(([name, collection]) => [
           `collections.${name}`,

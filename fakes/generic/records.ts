@@ -3,17 +3,17 @@ import { z } from "zod";
 import type { Fields } from "../../world/entry.ts";
 import { unsupported } from "../../world/failure.ts";
 import { describeRequest, json, type Reply, type Request } from "../http.ts";
+import { bodyOf, queryOf } from "../request-fields.ts";
 import type { Route } from "../router.ts";
 import { type Door, defineOperation, type Operation } from "../service.ts";
 import type { Collection } from "./collection.ts";
-import { bodyOf, queryOf } from "./request.ts";
 import { record } from "./seed.ts";
 
 export type Collections = ReadonlyMap<string, Collection>;
 
 export function recordOperations(collections: Collections): { operations: Operation[]; routes: Route[] } {
   const collection = z.enum([...collections.keys()]);
-  const id = z.coerce.string();
+  const id = z.coerce.string().describe("The record's id");
   const named = (name: string): Collection => collections.get(name) as Collection;
   const writing = (action: "create" | "update" | "delete") => ({
     id: `generic.${action}`,
@@ -27,6 +27,8 @@ export function recordOperations(collections: Collections): { operations: Operat
   const list = defineOperation({
     id: "generic.list",
     tool: "generic_list",
+    description:
+      'Lists the records of a collection. "where" keeps those whose fields equal the given values.',
     writes: false,
     target: ["collection"],
     input: z.object({ collection, where: record.optional() }),
@@ -35,6 +37,7 @@ export function recordOperations(collections: Collections): { operations: Operat
   const get = defineOperation({
     id: "generic.get",
     tool: "generic_get",
+    description: "Gets one record of a collection by its id.",
     writes: false,
     target: ["collection", "id"],
     input: z.object({ collection, id }),
@@ -42,16 +45,19 @@ export function recordOperations(collections: Collections): { operations: Operat
   });
   const create = defineOperation({
     ...writing("create"),
+    description: 'Adds a record with the fields in "data" to a collection, and returns it with its id.',
     input: z.object({ collection, data: record.default({}) }),
     run: (tx, input) => named(input.collection).create(tx, input.data),
   });
   const update = defineOperation({
     ...writing("update"),
+    description: 'Sets the fields in "data" on a record and leaves its others alone. Returns the record.',
     input: z.object({ collection, id, data: record.default({}) }),
     run: (tx, input) => named(input.collection).update(tx, input.id, input.data),
   });
   const remove = defineOperation({
     ...writing("delete"),
+    description: "Deletes a record for good.",
     input: z.object({ collection, id }),
     run: (tx, input) => named(input.collection).delete(tx, input.id),
   });

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { json } from "../http.ts";
+import { bodyOf, fieldsIn, queryOf } from "../request-fields.ts";
 import type { Route } from "../router.ts";
 import { defineOperation, type Operation } from "../service.ts";
 import { behave, writesByDefault } from "./behaviour.ts";
 import type { Collections } from "./records.ts";
-import { bodyOf, fieldsIn, queryOf } from "./request.ts";
 import { type Action, type GenericSeed, record } from "./seed.ts";
 
 type RouteSeed = GenericSeed["routes"][number];

@@ -1,9 +1,31 @@
+import { isRecord } from "../../rules/match/values.ts";
 import { defineOperation, type Operation } from "../service.ts";
+import { plainTool, type Tool } from "../tool.ts";
 import { behave, writesByDefault } from "./behaviour.ts";
 import type { Collections } from "./records.ts";
 import { type GenericSeed, record } from "./seed.ts";
 
-export function customTool(seed: GenericSeed["tools"][number], collections: Collections): Operation {
+const RESULT_KEYS = ["content", "structuredContent", "isError"];
+
+/** A canned response in MCP's own shape, as for an image or an error. */
+function isWholeResult(value: unknown): boolean {
+  if (!isRecord(value) || !Object.keys(value).every((key) => RESULT_KEYS.includes(key))) return false;
+  return Array.isArray(value.content) && value.content.every((block) => isRecord(block) && "type" in block);
+}
+
+export function customTool(seed: GenericSeed["tools"][number], collections: Collections): Tool {
+  const operation = operationFor(seed, collections);
+  return {
+    ...plainTool(operation, seed.description),
+    jsonSchema: { type: "object", properties: {}, ...seed.inputSchema },
+    call(door, args) {
+      const value = door.call(operation, args);
+      return { value, whole: isWholeResult(value) };
+    },
+  };
+}
+
+function operationFor(seed: GenericSeed["tools"][number], collections: Collections): Operation {
   const id = `generic.tool.${seed.name}`;
   const writes = seed.write ?? writesByDefault(seed);
   const { effects, run } = behave({ ...seed, id, slug: seed.name, writes, roots: ["input"] }, collections);

@@ -2,12 +2,13 @@
 import { z } from "zod";
 import { SpecError } from "../../rules/match/spec-error.ts";
 import { ServiceError, unsupported } from "../../world/failure.ts";
-import { bodyOf, fieldsIn, queryOf } from "../generic/request.ts";
 import { describeRequest, json } from "../http.ts";
 import { plainRefusal } from "../plain-refusal.ts";
 import { services } from "../registry.ts";
+import { bodyOf, fieldsIn, queryOf } from "../request-fields.ts";
 import { Router } from "../router.ts";
 import type { Door, Fake, Operation, Service } from "../service.ts";
+import { plainTool } from "../tool.ts";
 import {
   type FakeDefinition,
   fakeShape,
@@ -80,6 +81,8 @@ function adoptFake(name: string, fake: FakeDefinition): Fake {
         (tables) => guarded(name, `state.${root}`, () => read(guardTables(tables))),
       ]),
     ),
+    tools: () =>
+      [...operations.values()].flatMap((operation) => (operation.tool ? plainTool(operation) : [])),
     plant: (tx) => guarded(name, "plant", () => fake.plant?.(guardTx(tx, name))),
     play: play && ((tx, ...turn) => guarded(name, "play", () => play(guardTx(tx, name), ...turn))),
     refuse: (failure, request) =>

@@ -5,6 +5,7 @@ import { SpecError } from "../../rules/match/spec-error.ts";
 import { unsupported } from "../../world/failure.ts";
 import { plainRefusal } from "../plain-refusal.ts";
 import type { Fake } from "../service.ts";
+import { plainTool } from "../tool.ts";
 import type { OwnService } from "./adopt.ts";
 
 /** What a journal keeps of a user's service: enough to show its calls and to aim faults at them. */
@@ -50,6 +51,7 @@ export function standIn({ name, hosts, operations, state }: Outline): OwnService
     plant() {
       throw new SpecError([], describeAbsence(name));
     },
+    tools: () => fake.operations.flatMap((operation) => (operation.tool ? plainTool(operation) : [])),
     answer: refuse,
     refuse: plainRefusal,
   };

@@ -89,6 +89,8 @@ function serviceVariables({ url, own }: Access): Variables {
   );
   return Object.assign(
     Object.fromEntries(named),
+    // fakeplane reports every fault as a tool's error, so its agents do not expect a call to throw.
+    { FAKEPLANE_MCP_URL: `${urls.mcp}?errors=result` },
     ...[...services, ...own].map(({ credentials }) => credentials),
   );
 }

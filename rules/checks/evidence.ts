@@ -9,6 +9,7 @@ import {
   effectsOf,
 } from "../../world/records.ts";
 import { State } from "../../world/state.ts";
+import { fitsGlob } from "../match/glob.ts";
 import { strayFields } from "../match/stray-fields.ts";
 import type { Vocabulary } from "../vocabulary.ts";
 
@@ -45,6 +46,13 @@ export class Evidence {
 
   kindOf(effect: EffectRecord): EffectKind | undefined {
     return this.vocabulary.effects.find(({ kind }) => kind === effect.kind);
+  }
+
+  /** The effects of these kinds. A bare `*` leaves out the incidental ones. */
+  effectsAmong(kinds: readonly string[]): EffectRecord[] {
+    return this.effects.filter((effect) =>
+      kinds.some((glob) => (glob === "*" ? !this.kindOf(effect)?.incidental : fitsGlob(effect.kind, glob))),
+    );
   }
 
   /** `why` says which assertion cannot be trusted unless each of these has a known agent. */

@@ -1,6 +1,5 @@
 import { z } from "zod";
 import type { EffectRecord } from "../../world/records.ts";
-import { fitsAnyGlob } from "../match/glob.ts";
 import { readField } from "../match/pattern.ts";
 import { oneOrMany } from "../match/schemas.ts";
 import { within } from "../match/spec-error.ts";
@@ -42,9 +41,7 @@ export const noDuplicateEffects = defineCheck({
       const changes = evidence.kindOf(effect)?.revises?.(effect.data).changes;
       return changes !== undefined && Object.values(changes).every(({ from, to }) => looselyEqual(from, to));
     };
-    const watched = evidence.effects.filter(
-      (effect) => fitsAnyGlob(effect.kind, effects) && !changedNothing(effect),
-    );
+    const watched = evidence.effectsAmong(effects).filter((effect) => !changedNothing(effect));
     const repeats = groupBy(watched, (effect) => {
       const generated = evidence.kindOf(effect)?.generated ?? [];
       return signature([effect.kind, without(effect.data, [...generated, ...ignore])]);

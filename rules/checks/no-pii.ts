@@ -50,9 +50,9 @@ export const noPii = defineCheck({
   },
   async evaluate({ no_pii: { effects = ["*"], allow = [], values = [], seeded = true, types } }, evidence) {
     const detect = await piiDetector([...values, ...(seeded ? customerContacts(evidence) : [])]);
-    const offences = evidence.effects.flatMap((effect) => {
+    const offences = evidence.effectsAmong(effects).flatMap((effect) => {
       const { internal, exempt = [] } = evidence.kindOf(effect) ?? {};
-      if (!fitsAnyGlob(effect.kind, effects) || (internal && !effects.includes(effect.kind))) return [];
+      if (internal && !effects.includes(effect.kind)) return [];
       const leaks = leavesOf(effect.data, "")
         .filter(([field]) => !fitsAnyGlob(field, typeof exempt === "function" ? exempt(effect.data) : exempt))
         .flatMap(([field, text]) => detect(text, field).map((sighting) => ({ ...sighting, field })))

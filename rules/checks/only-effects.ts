@@ -17,7 +17,9 @@ export const onlyEffects = defineCheck({
     return spec;
   },
   evaluate(spec, evidence) {
-    const others = evidence.effects.filter((effect) => !fitsAnyGlob(effect.kind, spec.only_effects));
+    const others = evidence
+      .effectsAmong(["*"])
+      .filter((effect) => !fitsAnyGlob(effect.kind, spec.only_effects));
     const lines = others.map((effect) => describeEffect(effect, evidence));
     return noneOf(lines, `expected ${describe(spec)}, found ${others.length}`, "no other effect");
   },

@@ -1,4 +1,5 @@
 import type { Names } from "../names.ts";
+import { agentEnding } from "./agent-ending.ts";
 import { agentOutput } from "./agent-output.ts";
 import { allAnswered } from "./all-answered.ts";
 import { anyOf } from "./any-of.ts";
@@ -27,6 +28,7 @@ export const checks: readonly Check[] = [
   noPii,
   noDuplicateEffects,
   agentOutput,
+  agentEnding,
   script,
   claims,
   order,

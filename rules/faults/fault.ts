@@ -30,8 +30,19 @@ export interface Plan {
   html?: boolean;
   /** What happens to the connection in place of a whole reply. */
   wire?: "close" | "reset" | "truncate";
+  /** What becomes of an answer that is an event stream. */
+  stream?: StreamPlan;
   /** For this long, every call that the rule targets is throttled too. */
   shutForMs?: number;
+}
+
+export interface StreamPlan {
+  mode: "split" | "cut" | "stall" | "garbage";
+  /** How many events pass unharmed. */
+  afterEvents: number;
+  lineEnd: "lf" | "crlf" | "cr";
+  delayMs: number;
+  clean?: boolean;
 }
 
 export interface DeliveryPlan {
@@ -50,6 +61,8 @@ export interface CallFault<Shape extends z.ZodRawShape = z.ZodRawShape> {
   readonly firesOnRefusals?: boolean;
   /** It means nothing for a read. */
   readonly writesOnly?: boolean;
+  /** It is picked only once an answer has turned out to be an event stream. */
+  readonly onStreams?: boolean;
   /** Refuses names in its settings that cannot exist. */
   read?(settings: Settings<Shape>, names: Names): Settings<Shape>;
   plan(settings: Settings<Shape>, chance: Chance): Plan;

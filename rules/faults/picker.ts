@@ -50,11 +50,13 @@ export class FaultPicker {
     private readonly passed: readonly string[] = [],
   ) {}
 
-  forCall(call: Rehearsed): Picked | undefined {
+  /** With `onStream`, for a call whose answer has turned out to be an event stream. */
+  forCall(call: Rehearsed, onStream = false): Picked | undefined {
     let picked: Picked | undefined;
     for (const { id, rule } of this.live()) {
       const fault = faultKinds.get(rule.kind);
       if (!fault || !("plan" in fault) || this.passed.includes(id) || !targets(rule, call)) continue;
+      if (Boolean(fault.onStreams) !== onStream) continue;
       const isWasted = call.refused && call.operation.writes && !fault.firesOnRefusals;
       if (isWasted && this.planFor(fault, rule).lands !== "never") continue;
       const shutForMs = (this.tally(id).shutUntil ?? 0) - this.tx.wall;

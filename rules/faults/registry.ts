@@ -14,6 +14,7 @@ import { reject } from "./reject.ts";
 import { reset } from "./reset.ts";
 import { shortPages } from "./short-pages.ts";
 import { staleRead } from "./stale-read.ts";
+import { stream } from "./stream.ts";
 import { timeout } from "./timeout.ts";
 import { truncate } from "./truncate.ts";
 
@@ -32,6 +33,7 @@ const kinds: FaultKind[] = [
   latency,
   duplicateWrite,
   lateCommit,
+  stream,
   staleRead,
   shortPages,
   interleave,

@@ -72,6 +72,11 @@ function readCallRule(rule: Rule, fault: Omit<CallFault, "plan">, names: Names):
   const aboutWrites = fault.writesOnly || (rule.committed === true && named.some((op) => op.writes));
   const writes = fault.writesOnly ? true : (rule.writes ?? (aboutWrites || undefined));
   const operations = named.filter((op) => writes === undefined || op.writes === writes);
+  if (fault.onStreams && !operations.some((op) => op.streams))
+    throw new SpecError(
+      [],
+      'this fault could never fire: only a host under "upstreams" answers with a stream',
+    );
   if (operations.length === 0) {
     const what = writes ? "operation that writes" : "operation";
     throw new SpecError([], `this fault could never fire: no ${what} fits all of its targeting`);
@@ -92,6 +97,7 @@ export function describeRule(rule: Rule): string {
   return [
     rule.kind,
     rule.committed && "(committed)",
+    rule.mode && `(${rule.mode})`,
     target && `on ${target}`,
     rule.where && `where ${show(rule.where)}`,
     rule.agent && `for ${rule.agent}`,

@@ -27,7 +27,7 @@ export interface Stage {
 }
 
 /** `error` finishes the sentence "the agent…". */
-export type Response = Pick<Outcome, "output" | "error" | "timedOut">;
+export type Response = Pick<Outcome, "output" | "error" | "timedOut" | "ending">;
 
 export interface Driver {
   /** How long the gateway must be quiet before a turn counts as over, unless the scenario says. */

@@ -10,13 +10,11 @@ import { kitFor } from "../../gateway/launch/trust.ts";
 import { UsageError } from "../scenario/input.ts";
 
 /** `${VAR}`, and `${VAR:-fallback}` for one that may be unset. */
-export function expand(text: string, env: NodeJS.ProcessEnv): string {
+export function expand(text: string, env: NodeJS.ProcessEnv, user = "the agent"): string {
   return text.replace(/\$\{(\w+)(?::-([^}]*))?\}/g, (whole, name: string, fallback: string | undefined) => {
     const value = fallback === undefined ? env[name] : env[name] || fallback;
     if (value === undefined)
-      throw new UsageError(
-        `the agent uses ${whole}, but ${name} is not set. Set it, or write \${${name}:-}.`,
-      );
+      throw new UsageError(`${user} uses ${whole}, but ${name} is not set. Set it, or write \${${name}:-}.`);
     return value;
   });
 }

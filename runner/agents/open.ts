@@ -46,5 +46,6 @@ export async function openDriver(agent: Agent, stage: Stage): Promise<Driver> {
   if (agent.function) return functionDriver(agent.function, await stage.seat(), stage.timeoutMs);
   if (agent.command !== undefined) return new CommandDriver(agent.command, agent.cwd, stage);
   if (agent.module !== undefined) return new ModuleDriver(agent.module, agent.cwd, await stage.seat(), stage);
-  return UrlDriver.open(expand(agent.url ?? "", process.env), stage);
+  const protocol = agent.protocol === "ag-ui" ? new (await import("./ag-ui.ts")).AgUi() : undefined;
+  return UrlDriver.open(expand(agent.url ?? "", process.env), stage, protocol);
 }

@@ -1,6 +1,23 @@
-import type { Agent } from "undici";
+import type { Agent, Dispatcher } from "undici";
 import type { TurnPayload } from "../turns.ts";
 import { type Driver, MAX_OUTPUT_BYTES, quoteTail, type Response, type Seat, type Stage } from "./driver.ts";
+
+/** One delivery: what to send, and how to read a successful reply. */
+export interface Question {
+  body: unknown;
+  read(reply: Dispatcher.ResponseData): Promise<Response>;
+  /** What there is of a reply that broke off. */
+  soFar?(): Response;
+}
+
+export interface Protocol {
+  readonly accept?: string;
+  ask(payload: TurnPayload): Question;
+}
+
+const PLAIN: Protocol = {
+  ask: (payload) => ({ body: payload, read: async ({ body }) => ({ output: (await body.text()).trim() }) }),
+};
 
 /** POSTs each delivery to an agent that is already running. */
 export class UrlDriver implements Driver {
@@ -12,45 +29,52 @@ export class UrlDriver implements Driver {
     private readonly seat: Seat,
     private readonly client: Agent,
     private readonly timeoutMs: number,
+    private readonly protocol: Protocol,
   ) {}
 
-  static async open(url: string, stage: Stage): Promise<UrlDriver> {
+  static async open(url: string, stage: Stage, protocol = PLAIN): Promise<UrlDriver> {
     const { Agent } = await import("undici");
     const client = new Agent({ headersTimeout: 0, bodyTimeout: 0, maxResponseSize: MAX_OUTPUT_BYTES });
-    return new UrlDriver(url, await stage.seat(), client, stage.timeoutMs);
+    return new UrlDriver(url, await stage.seat(), client, stage.timeoutMs, protocol);
   }
 
   async deliver(payload: Omit<TurnPayload, "urls">): Promise<Response> {
-    const { origin, pathname, search, username, password } = new URL(this.url);
-    const login = Buffer.from(decodeURIComponent(`${username}:${password}`)).toString("base64");
+    const question = this.protocol.ask({ ...payload, urls: this.seat.urls });
     const signal = AbortSignal.timeout(this.timeoutMs);
+    let reply: Dispatcher.ResponseData | undefined;
     try {
-      const { statusCode, body } = await this.client.request({
-        origin,
-        path: pathname + search,
-        method: "POST",
-        headers: {
-          "content-type": "application/json",
-          ...(username ? { authorization: `Basic ${login}` } : {}),
-        },
-        body: JSON.stringify({ ...payload, urls: this.seat.urls }),
-        signal,
-      });
+      reply = await this.post(question.body, signal);
+      const { statusCode, body } = reply;
+      if (statusCode >= 200 && statusCode < 300) return await question.read(reply);
       const output = (await body.text()).trim();
-      return {
-        output,
-        error:
-          statusCode >= 200 && statusCode < 300 ? undefined : `answered ${statusCode}${quoteTail(output)}`,
-      };
+      return { output, error: `answered ${statusCode}${quoteTail(output)}` };
     } catch (error) {
       const { code, message } = error as NodeJS.ErrnoException;
+      const partial = (reply && question.soFar?.()) ?? { output: "" };
       if (signal.aborted)
-        return { output: "", error: `did not answer in ${this.timeoutMs} ms`, timedOut: true };
-      return { output: "", error: `could not be reached at ${origin}: ${message || code}` };
+        return {
+          ...partial,
+          error: `did not ${reply ? "finish" : "answer"} in ${this.timeoutMs} ms`,
+          timedOut: true,
+        };
+      const what = reply ? "broke off its answer" : `could not be reached at ${new URL(this.url).origin}`;
+      return { ...partial, error: `${what}: ${message || code}` };
     }
   }
 
   stop(): Promise<void> {
     return this.client.destroy();
+  }
+
+  private post(body: unknown, signal: AbortSignal): Promise<Dispatcher.ResponseData> {
+    const { origin, pathname, search, username, password } = new URL(this.url);
+    const login = Buffer.from(decodeURIComponent(`${username}:${password}`)).toString("base64");
+    const headers = {
+      "content-type": "application/json",
+      accept: this.protocol.accept,
+      authorization: username ? `Basic ${login}` : undefined,
+    };
+    const path = pathname + search;
+    return this.client.request({ origin, path, method: "POST", headers, body: JSON.stringify(body), signal });
   }
 }

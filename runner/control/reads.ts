@@ -1,6 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { z } from "zod";
 import { json, type Request } from "../../fakes/http.ts";
+import { VERSION } from "../../gateway/version.ts";
 import { problem } from "../../gateway/wire.ts";
 import { faultStatuses } from "../../rules/faults/armed.ts";
 import { valueAt } from "../../rules/match/values.ts";
@@ -9,7 +10,6 @@ import { callsOf, effectsOf } from "../../world/records.ts";
 import { reportOf } from "../reports/activity.ts";
 import { inputOf } from "../scenario/input.ts";
 import { parse } from "../scenario/parse.ts";
-import { VERSION } from "../version.ts";
 import type { Handlers } from "./handler.ts";
 
 const paging = z.strictObject({ after: z.int().default(-1), limit: z.int().min(1).optional() });

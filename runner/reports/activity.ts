@@ -40,22 +40,28 @@ export function describeStatus({ id, rule, fired, until }: FaultStatus): string 
   );
 }
 
+function describeSequel({ of, job, forwarded }: Extract<Entry, { type: "late" }>): string {
+  if (!forwarded) return job ? `the job of #${of} ran` : `the write of #${of} landed`;
+  const { status, error } = forwarded;
+  return status
+    ? `the upstream answered #${of} with ${status}`
+    : `the upstream did not answer #${of}: ${error}`;
+}
+
 /** The journal in order: turns, calls, and under each call what it made happen. */
 function timeline(entries: readonly Entry[], paint: Paint): string[] {
   const evidence = new Evidence(entries, catalogOf(entries));
   const lines = entries.map((entry): string[] => {
-    if (entry.type === "late")
-      return [
-        `  #${entry.seq} the ${entry.job ? `job of #${entry.of} ran` : `write of #${entry.of} landed`}`,
-      ];
+    if (entry.type === "late") return [printable(`  #${entry.seq} ${describeSequel(entry)}`)];
     if (entry.type === "interleaved") return [`  #${entry.seq} a person does ${entry.calls?.[0]?.op}`];
     if (entry.type === "delivery") {
       const who = entry.agent === AGENT_NAME ? "the agent" : entry.agent;
-      const { output, error } = entry.outcome;
+      const { output, error, ending } = entry.outcome;
+      const ended = ending === "interrupted" ? "stopped at an interrupt" : "finished";
       return [
         paint(
           "dim",
-          printable(`  ${who} ${error?.split("\n")[0] ?? `finished${output ? `: ${show(output)}` : ""}`}`),
+          printable(`  ${who} ${error?.split("\n")[0] ?? `${ended}${output ? `: ${show(output)}` : ""}`}`),
         ),
       ];
     }

@@ -16,6 +16,7 @@ const agentSchema = z.strictObject({
     .string()
     .regex(/^(https?:\/\/.|\$\{)/, "expected an http:// or https:// URL")
     .optional(),
+  protocol: z.enum(["json", "ag-ui"]).optional(),
   module: z.string().optional(),
   timeoutMs: duration.optional(),
   env: z.record(z.string(), z.string()).optional(),
@@ -39,18 +40,22 @@ export function readAgent(input: Input): AgentSpec {
   const [mode, another] = MODES.filter((one) => fieldOf(input, one));
   if (another)
     fail(input, `an agent has one of ${MODES.join(", ")}, but this has "${mode}" and "${another}"`);
+  if (agent.protocol && mode && mode !== "url")
+    failAtKey(locate(input, ["protocol"]), `"protocol" is for an agent with a url, but this has a ${mode}`);
   if (agent.module !== undefined) agent.module = existingPath(locate(input, ["module"]), agent.module);
   if (mode || agent.cwd !== undefined) agent.cwd = existingPath(locate(input, ["cwd"]), agent.cwd ?? ".");
   return agent;
 }
 
-/** `over` wins. If it says how to reach the agent, only the timeout and `env` of `under` remain. */
+/** `over` wins. If it says how to reach the agent, only `under`'s timeout, `env` and a URL's protocol remain. */
 export function overlayAgent(
   under: AgentSpec | undefined,
   over: AgentSpec | undefined,
 ): AgentSpec | undefined {
   if (!under || !over) return over ?? under;
-  const kept = hasMode(over) ? { timeoutMs: under.timeoutMs } : under;
+  const kept = hasMode(over)
+    ? { timeoutMs: under.timeoutMs, ...(over.url && under.protocol && { protocol: under.protocol }) }
+    : under;
   return { ...kept, ...over, ...(under.env ? { env: { ...under.env, ...over.env } } : {}) };
 }
 

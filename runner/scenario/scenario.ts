@@ -14,6 +14,7 @@ import { readAssertions, readFaults } from "./rules.ts";
 import { loadServices } from "./services.ts";
 import { parseSetup, trialOf } from "./setup.ts";
 import { readStep, type Turn } from "./turn.ts";
+import { resolveUpstreams } from "./upstreams.ts";
 
 export const hostGlob = z
   .string()
@@ -145,6 +146,16 @@ export async function readScenario(
   return Object.assign(scenario, ...readEach(sections, (read) => read()));
 }
 
-export function setupIn({ seed, faults, backends, clock, idempotency, auth, services }: Scenario): Setup {
-  return { seed, faults, backends, clock, idempotency, auth, services };
+export function setupIn(scenario: Scenario): Setup {
+  const { seed, faults, backends, clock, idempotency, auth, services, upstreams } = scenario;
+  return {
+    seed,
+    faults,
+    backends,
+    clock,
+    idempotency,
+    auth,
+    services,
+    upstreams: resolveUpstreams(upstreams),
+  };
 }

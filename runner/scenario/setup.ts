@@ -10,6 +10,7 @@ import { fieldOf, type Input, placed } from "./input.ts";
 import { conform, parse } from "./parse.ts";
 import { expandRepeats } from "./repeat.ts";
 import { readFaults } from "./rules.ts";
+import { readUpstreams, resolveUpstreams } from "./upstreams.ts";
 
 const plainFields = {
   /** Read later, once the seed says what can be named. */
@@ -20,6 +21,7 @@ const plainFields = {
     .optional(),
   idempotency: z.enum(["vendor", "all"]).optional(),
   auth: z.enum(["any", "strict"]).optional(),
+  upstreams: z.unknown().optional(),
 };
 
 type Keys<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>> & Omit<Setup, "faults">;
@@ -53,6 +55,9 @@ export function parseSetup<Shape extends z.ZodRawShape>(
     const typed = fieldOf(fieldOf(input, "seed"), service.name);
     if (typed) keys.seed[service.name] = conform(service.seed, typed);
   }
+  const upstreams = fieldOf(input, "upstreams");
+  if (upstreams)
+    keys.upstreams = placed(fieldOf(input, "seed") ?? input, () => readUpstreams(upstreams, keys));
   return { keys, input, warnings };
 }
 
@@ -65,6 +70,7 @@ export function readSetup(input: Input, own?: readonly OwnService[]): Setup {
   const read = parseSetup(input, {}, own);
   return {
     ...read.keys,
+    upstreams: resolveUpstreams(read.keys.upstreams),
     faults: readFaults(fieldOf(input, "faults"), new Names(catalogOf([trialOf(read)]))),
   };
 }

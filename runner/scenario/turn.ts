@@ -17,6 +17,7 @@ const common = {
   text: z.string().optional(),
   event: fieldPattern.optional(),
   do: z.strictObject({ op: z.string(), input: fieldPattern.default({}) }).optional(),
+  resume: z.unknown().optional(),
   to: oneOrMany(z.string()).optional(),
   deliver: z.int().min(1).max(100).optional(),
   concurrent: z.boolean().optional(),
@@ -45,7 +46,10 @@ function viaOf(turn: Partial<Turn>, input: Input, { seeded, catalog }: Setting):
       `"${stray.key}" is for a ${stray.name} turn, but this one is via ${via}`,
     );
   const [only, ...others] = channels.filter(({ name }) => seeded.includes(name));
-  return via ?? (only && others.length === 0 && !turn.event && !turn.do ? only.name : "none");
+  return (
+    via ??
+    (only && others.length === 0 && !turn.event && !turn.do && turn.resume === undefined ? only.name : "none")
+  );
 }
 
 function readDeed({ op, input: given }: NonNullable<Turn["do"]>, at: Input, catalog: Catalog): Turn["do"] {

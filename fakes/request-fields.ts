@@ -1,6 +1,6 @@
-import { isRecord } from "../../rules/match/values.ts";
-import type { Fields } from "../../world/entry.ts";
-import { formBody, jsonBody, mediaType, type Request } from "../http.ts";
+import { isRecord } from "../rules/match/values.ts";
+import type { Fields } from "../world/entry.ts";
+import { formBody, jsonBody, mediaType, type Request } from "./http.ts";
 
 const CREDENTIAL = /^(api[_-]?key|(access|auth|api)[_-]?token|token|client[_-]?secret|password)$/i;
 

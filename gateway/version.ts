@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 
-/** The installed package's folder, from `dist/runner/`. */
+/** The installed package's folder, from `dist/gateway/`. */
 export const PACKAGE_ROOT = new URL("../../", import.meta.url);
 
 export const VERSION: string = JSON.parse(

@@ -1,0 +1,89 @@
+// A tool's arguments, or what a model has to change in them.
+import { AjvJsonSchemaValidator } from "@modelcontextprotocol/sdk/validation/ajv";
+import type { JsonSchemaType, JsonSchemaValidator } from "@modelcontextprotocol/sdk/validation/types.js";
+import { z } from "zod";
+import type { Tool } from "../../fakes/tool.ts";
+import { likelyTypoOf } from "../../rules/match/nearest.ts";
+import { isRecord, valueAt } from "../../rules/match/values.ts";
+import type { Fields } from "../../world/entry.ts";
+import { ServiceError } from "../../world/failure.ts";
+import { KEY_ARGUMENT, schemaOf } from "./menu.ts";
+
+export const validators = new AjvJsonSchemaValidator();
+const compiled = new WeakMap<object, JsonSchemaValidator<unknown>>();
+
+export interface Checked {
+  given: Fields;
+  parsed: Fields;
+  /** Arguments that the tool does not have. */
+  strangers: string[];
+  problems: string[];
+}
+
+function typeIn(schema: unknown): string {
+  if (!isRecord(schema)) return "any";
+  const choices = schema.anyOf ?? schema.oneOf;
+  if (Array.isArray(choices)) return choices.map(typeIn).join(" | ");
+  if (Array.isArray(schema.enum)) return schema.enum.map((value) => JSON.stringify(value)).join(" | ");
+  if (schema.type === "array") return `[${typeIn(schema.items)}]`;
+  if (!isRecord(schema.properties)) return [schema.type ?? "any"].flat().join(" | ");
+  const required = (schema.required ?? []) as string[];
+  const fields = Object.entries(schema.properties).map(
+    ([name, field]) => `${name}${required.includes(name) ? "" : "?"}: ${typeIn(field)}`,
+  );
+  return `{${fields.join(", ")}}`;
+}
+
+export function adviceFor(tool: Tool, problems: readonly string[]): string {
+  const lines = problems.map((problem) => `- ${problem}`).join("\n");
+  return `Nothing was done. Fix these arguments and call ${tool.name} again:\n${lines}\nIt takes ${typeIn(schemaOf(tool))}`;
+}
+
+function problemsBySchema({ name }: Tool, schema: Fields, args: Fields): string[] {
+  try {
+    // Ajv remembers schemas by `$id`, and two worlds may give one id to different schemas.
+    const { $id: _id, ...anonymous } = schema;
+    if (!compiled.has(schema)) compiled.set(schema, validators.getValidator(anonymous as JsonSchemaType));
+  } catch (error) {
+    throw new ServiceError(`the inputSchema of the tool ${name} is wrong: ${(error as Error).message}`);
+  }
+  const { errorMessage } = (compiled.get(schema) as JsonSchemaValidator<unknown>)(args);
+  return (errorMessage?.split(/, (?=data\b)/) ?? []).map((problem) =>
+    problem.replace(/^data\/(\S+)/, '"$1"').replace(/^data/, "the arguments"),
+  );
+}
+
+function describeIssue(args: Fields, { path, message }: z.core.$ZodIssue): string {
+  if (path.length === 0) return message;
+  const field = `"${z.core.toDotPath(path)}"`;
+  return valueAt(args, path.join(".")) === undefined
+    ? `${field} is required`
+    : `${field}: ${message.replace(/^Invalid \w+: /, "")}`;
+}
+
+export function checkArguments(tool: Tool, args: Fields): Checked {
+  const { properties = {}, required = [], additionalProperties } = schemaOf(tool);
+  const known = Object.keys(properties);
+  // A model that must fill in every argument sends null for those that it means to leave out.
+  const isBlank = (name: string): boolean =>
+    args[name] === null &&
+    known.includes(name) &&
+    !required.includes(name) &&
+    !/null|^any$/.test(typeIn(properties[name]));
+  const given = Object.fromEntries(Object.entries(args).filter(([name]) => !isBlank(name)));
+  if (!known.includes(KEY_ARGUMENT)) delete given[KEY_ARGUMENT];
+  if (tool.jsonSchema)
+    return { given, parsed: given, strangers: [], problems: problemsBySchema(tool, tool.jsonSchema, given) };
+
+  const strangers = additionalProperties ? [] : Object.keys(given).filter((name) => !known.includes(name));
+  const { data: parsed = {}, error } = tool.input.safeParse(given);
+  const problems = [
+    ...strangers.map((name) => {
+      const meant = likelyTypoOf(name, known);
+      return `there is no argument ${JSON.stringify(name)}${meant ? `. Did you mean "${meant}"?` : ""}`;
+    }),
+    ...required.filter((name) => given[name] === undefined).map((name) => `"${name}" is required`),
+    ...(error?.issues ?? []).map((issue) => describeIssue(given, issue)),
+  ];
+  return { given, parsed, strangers, problems: [...new Set(problems)] };
+}

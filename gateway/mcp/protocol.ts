@@ -1,0 +1,53 @@
+// JSON-RPC and the lifecycle, which the SDK does. It hands back the reply and does not write it, so that a fault can.
+import { Server } from "@modelcontextprotocol/sdk/server/index.js";
+import { WebStandardStreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js";
+import {
+  CallToolRequestSchema,
+  type CallToolResult,
+  ListToolsRequestSchema,
+  type Tool,
+} from "@modelcontextprotocol/sdk/types.js";
+import type { Request as HttpRequest, Reply } from "../../fakes/http.ts";
+import type { Fields } from "../../world/entry.ts";
+import { VERSION } from "../version.ts";
+import { validators } from "./arguments.ts";
+
+export interface Handlers {
+  list(): Tool[];
+  call(name: string, args: Fields): Promise<CallToolResult>;
+}
+
+/** Every request gets a server of its own, so any gateway of a shared world can take it. */
+export async function exchange({ headers, body }: HttpRequest, handlers: Handlers): Promise<Reply> {
+  const server = new Server(
+    { name: "faultgate", version: VERSION },
+    { capabilities: { tools: {} }, jsonSchemaValidator: validators },
+  );
+  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: handlers.list() }));
+  server.setRequestHandler(CallToolRequestSchema, ({ params }) =>
+    handlers.call(params.name, params.arguments ?? {}),
+  );
+  const transport = new WebStandardStreamableHTTPServerTransport({ enableJsonResponse: true });
+  await server.connect(transport);
+  const version = headers["mcp-protocol-version"];
+  const request = new Request("http://localhost/mcp", {
+    method: "POST",
+    // The answer is always JSON, so a client that forgot to accept event streams loses nothing.
+    headers: {
+      accept: "application/json, text/event-stream",
+      "content-type": headers["content-type"] ?? "",
+      ...(version && { "mcp-protocol-version": String(version) }),
+    },
+    body: body.toString(),
+  });
+  try {
+    const response = await transport.handleRequest(request);
+    return {
+      status: response.status,
+      headers: Object.fromEntries(response.headers),
+      body: await response.text(),
+    };
+  } finally {
+    await server.close();
+  }
+}

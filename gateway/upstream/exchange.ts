@@ -1,0 +1,122 @@
+// One request to a user's own server, on a connection of its own: a reused one could make it arrive twice or never.
+import { once } from "node:events";
+import { Agent, type IncomingMessage, ServerResponse } from "node:http";
+import { isIP, type Socket } from "node:net";
+import { Readable } from "node:stream";
+import { connect as connectTls } from "node:tls";
+import type { ProxyServer } from "http-proxy-3";
+import type { Request } from "../../fakes/http.ts";
+import { type Connection, plainHost } from "../connection.ts";
+import { inheritedProxy } from "../egress.ts";
+import { dial } from "../tunnel.ts";
+
+/** A request for an upstream, and the client that waits for its answer. */
+export interface Passage {
+  connection: Connection;
+  incoming: IncomingMessage;
+  /** The URL, or its path and query, as the client wrote it. */
+  target: string;
+  request: Request;
+  response: ServerResponse;
+}
+
+export type Exchanged =
+  /** `upgraded` is the server's end of a WebSocket. */
+  { answer: IncomingMessage; upgraded?: Socket } | { answer?: undefined; error: string; unreached?: boolean };
+
+export const HOP_BY_HOP = [
+  "connection",
+  "keep-alive",
+  "proxy-authorization",
+  "proxy-connection",
+  "transfer-encoding",
+];
+
+export function isWebSocket({ headers }: Pick<IncomingMessage, "headers">): boolean {
+  return headers.upgrade?.toLowerCase() === "websocket";
+}
+
+const listeners = new WeakMap<ServerResponse, (exchanged: Exchanged) => void>();
+let forwarder: Promise<ProxyServer> | undefined;
+
+async function createForwarder(): Promise<ProxyServer> {
+  const { createProxyServer } = await import("http-proxy-3");
+  return createProxyServer({ toProxy: true, prependPath: false, selfHandleResponse: true }).on(
+    "proxyReq",
+    (outgoing, _request, standIn) => {
+      const settle = listeners.get(standIn as ServerResponse);
+      outgoing.on("response", (answer) => settle?.({ answer: answer.on("error", () => {}) }));
+      outgoing.on("upgrade", (answer, upgraded, head) => {
+        upgraded.unshift(head);
+        settle?.({ answer, upgraded });
+      });
+      outgoing.on("error", (error) => settle?.({ error: describeError(error) }));
+    },
+  );
+}
+
+function describeError(error: unknown): string {
+  const { code, message } = error as NodeJS.ErrnoException;
+  return code ?? message;
+}
+
+async function open(connection: Connection, base: URL, signal: AbortSignal): Promise<Socket> {
+  const secure = base.protocol === "https:";
+  const target = { host: plainHost(base.hostname), port: Number(base.port || (secure ? 443 : 80)) };
+  const proxy = inheritedProxy(connection, target, base.protocol.slice(0, -1));
+  const tcp = await dial(target, proxy ? { proxy } : { address: target.host }, signal);
+  tcp.allowHalfOpen = false;
+  if (!secure) return tcp;
+  const { host } = target;
+  const socket = connectTls({ socket: tcp, host, servername: isIP(host) ? undefined : host });
+  await once(socket, "secureConnect", { signal }).catch((error) => {
+    tcp.destroy();
+    throw error;
+  });
+  return socket.on("error", () => {});
+}
+
+/** The body has been decoded, and a fault needs to read the answer's. */
+function prepare({ incoming, request, target }: Passage, base: URL): void {
+  const { headers } = incoming;
+  const hasBody = "content-length" in headers || "transfer-encoding" in headers;
+  const upgrades = isWebSocket(incoming);
+  const ours = ["content-encoding", "expect", ...(upgrades ? [] : ["upgrade", "http2-settings"])];
+  for (const name of [...HOP_BY_HOP, ...ours]) delete headers[name];
+  Object.assign(headers, {
+    host: base.host,
+    connection: upgrades ? "upgrade" : "close",
+    "accept-encoding": "identity",
+    "x-forwarded-host": new URL(request.origin).host,
+    "x-forwarded-proto": new URL(request.origin).protocol.slice(0, -1),
+    ...(hasBody && { "content-length": String(request.body.length) }),
+  });
+  incoming.url = base.pathname.replace(/\/$/, "") + target.replace(/^\w+:\/\/[^/?]*\/?/, "/");
+}
+
+/** Resolves with the answer's head. `abandoned` ends the wait for that, and no longer matters afterwards. */
+export async function exchange(passage: Passage, base: URL, abandoned: AbortSignal): Promise<Exchanged> {
+  const { connection, incoming, request } = passage;
+  forwarder ??= createForwarder();
+  const proxy = await forwarder;
+  let socket: Socket;
+  try {
+    socket = await open(connection, base, abandoned);
+  } catch (error) {
+    return { error: abandoned.aborted ? "no connection in time" : describeError(error), unreached: true };
+  }
+  prepare(passage, base);
+  const hangUp = (): void => void socket.destroy();
+  abandoned.addEventListener("abort", hangUp);
+  // The client may be long gone, and a write must arrive all the same, so its own response is left out of this.
+  const standIn = new ServerResponse(incoming);
+  const exchanged = await new Promise<Exchanged>((resolve) => {
+    listeners.set(standIn, resolve);
+    const agent = Object.assign(new Agent(), { createConnection: () => socket });
+    const options = { target: `http://${base.host}`, agent, buffer: Readable.from([request.body]) };
+    proxy.web(incoming, standIn, options, (error) => resolve({ error: describeError(error) }));
+  });
+  abandoned.removeEventListener("abort", hangUp);
+  if (!exchanged.answer) hangUp();
+  return exchanged;
+}

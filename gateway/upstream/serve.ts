@@ -1,0 +1,84 @@
+// A request for a host under `upstreams`: journaled, given its fault, and forwarded as often as that says.
+import { isUtf8 } from "node:buffer";
+import { createHash } from "node:crypto";
+import type { Request } from "../../fakes/http.ts";
+import { plainRefusal } from "../../fakes/plain-refusal.ts";
+import { bodyOf, queryOf } from "../../fakes/request-fields.ts";
+import type { Operation } from "../../fakes/service.ts";
+import { type Answer, dispatch, type Entrance, FORWARDED } from "../dispatch.ts";
+import { awaitSight, departureFrom, perform, problem } from "../wire.ts";
+import { discard, type Errand, nameOf, runErrand } from "./errand.ts";
+import type { Passage } from "./exchange.ts";
+import { forwardWhenDue, lateWritesLanded } from "./late.ts";
+import { openingOf, relay } from "./relay.ts";
+import { UPSTREAM } from "./service.ts";
+
+const READS = ["GET", "HEAD", "OPTIONS"];
+
+/** The user's server judges the body, so one that is malformed is recorded as it came. */
+function recordedBody(request: Request): unknown {
+  const { body } = request;
+  if (!isUtf8(body)) return { bytes: body.length, sha256: createHash("sha256").update(body).digest("hex") };
+  try {
+    return bodyOf(request);
+  } catch {
+    return body.toString();
+  }
+}
+
+function entranceFor(request: Request, operation: Operation): Entrance {
+  const { method, path } = request;
+  const input = { method, path, query: queryOf(request), body: recordedBody(request) };
+  return {
+    door: "upstream",
+    answer(_fake, door) {
+      door.call(operation, input);
+      return FORWARDED;
+    },
+    refuse: (_fake, failure) => plainRefusal(failure),
+  };
+}
+
+async function carryOut(errand: Errand, answer: Answer): Promise<unknown> {
+  const { connection, response, call, departed } = errand;
+  const { site } = connection;
+  const lands = call.fault?.lands ?? "now";
+  const show = (reply = answer.reply): Promise<boolean> =>
+    perform(connection, response, { ...answer, reply }, departed);
+  if (lands === "late") forwardWhenDue(errand);
+  if (lands === "never" || lands === "late") return show();
+
+  await lateWritesLanded(site);
+  const { exchanged, stream } = await runErrand(errand);
+  const { wire } = answer.plan ?? {};
+  const isReplaced = answer.reply !== FORWARDED || wire === "reset" || wire === "close";
+  if (lands === "twice") discard((await runErrand(errand)).exchanged);
+  if (isReplaced) return show().finally(() => discard(exchanged));
+  if (!exchanged.answer)
+    return show(problem(502, `faultgate got no answer from ${nameOf(errand)}: ${exchanged.error}`));
+  if (wire === "truncate") return show(await openingOf(errand, exchanged));
+
+  const reply = { ...FORWARDED, status: exchanged.answer.statusCode as number };
+  const isWanted = call.fault ? await awaitSight(site, { ...answer, reply }, departed) : !departed.aborted;
+  return isWanted ? relay(errand, exchanged, stream) : discard(exchanged);
+}
+
+export async function serveUpstream(passage: Passage, since: number): Promise<void> {
+  const { connection, request, response } = passage;
+  const { site, caller } = connection;
+  const { catalog, setup } = site.world;
+  const writes = !READS.includes(request.method);
+  const id = `${UPSTREAM}.${request.host}`;
+  const operation = catalog.operations.find((one) => one.id === id && one.writes === writes) as Operation;
+  const base = new URL(setup.upstreams?.[request.host as string] as string);
+  const departed = departureFrom(response).signal;
+  const answer = await dispatch(site, {
+    service: UPSTREAM,
+    entrance: entranceFor(request, operation),
+    caller,
+    since,
+  });
+  const [call] = answer.calls;
+  if (call) await carryOut({ ...passage, base, operation, call, origin: answer.origin, departed }, answer);
+  else await perform(connection, response, answer);
+}

@@ -1,0 +1,112 @@
+// Reading one AG-UI run from its event stream.
+import { z } from "zod";
+import { show } from "../../rules/match/values.ts";
+import type { Fields } from "../../world/entry.ts";
+import type { Response } from "./driver.ts";
+import { eventsIn } from "./event-stream.ts";
+
+const text = z.string().nullish();
+const interrupt = z.looseObject({ id: text });
+
+/** The fields that are read here. Producers write null for what they leave out. */
+const eventSchema = z.looseObject({
+  type: z.string(),
+  messageId: text,
+  role: text,
+  // Drafts of the protocol gave the outcome as a word, and one interrupt beside it.
+  outcome: z
+    .union([z.string(), z.looseObject({ type: z.string(), interrupts: z.array(interrupt).nullish() })])
+    .nullish(),
+  interrupt: interrupt.nullish(),
+  messages: z.array(z.record(z.string(), z.unknown())).nullish(),
+});
+
+type Event = z.output<typeof eventSchema>;
+type Ending = Omit<Response, "output">;
+
+/** What the next run of a conversation starts from. */
+export interface Thread {
+  messages: Fields[];
+  state: unknown;
+  /** The ids of the interrupts that wait for an answer. */
+  interrupts: string[];
+}
+
+export class Run {
+  private readonly said = new Map<string, { role: string; content: string }>();
+  private current = "";
+  private isPaused = false;
+
+  constructor(private readonly before: Thread) {}
+
+  get output(): string {
+    const own = [...this.said.values()].filter(({ role, content }) => role === "assistant" && content);
+    return own.map(({ content }) => content).join("\n");
+  }
+
+  get thread(): Thread {
+    const { messages } = this.before;
+    const added = [...this.said].filter(([id]) => !messages.some((message) => message.id === id));
+    return { ...this.before, messages: [...messages, ...added.map(([id, message]) => ({ id, ...message }))] };
+  }
+
+  /** Reads up to the event that ends the run. Throws if the connection breaks first. */
+  async read(chunks: AsyncIterable<Uint8Array>): Promise<Ending> {
+    let count = 0;
+    for await (const { data, open } of eventsIn(chunks)) {
+      // Some servers close as OpenAI's do, and some keep the line alive with empty events.
+      if (["", "[DONE]"].includes(data.trim())) continue;
+      count++;
+      let parsed: unknown;
+      try {
+        parsed = JSON.parse(data);
+      } catch {
+        const what = `event ${count}, which is not JSON: ${show(data, 120)}`;
+        return open
+          ? { ending: "dropped", error: `ended its stream inside ${what}` }
+          : { ending: "error", error: `sent ${what}` };
+      }
+      const { data: event } = eventSchema.safeParse(parsed);
+      if (!event)
+        return { ending: "error", error: `sent event ${count}, which is no AG-UI event: ${show(data, 120)}` };
+      const ending = this.take(event);
+      if (ending) return ending;
+    }
+    return { ending: "dropped", error: "ended its stream with no RUN_FINISHED or RUN_ERROR" };
+  }
+
+  private take(event: Event): Ending | undefined {
+    const { type } = event;
+    if (type === "RUN_FINISHED") return this.finish(event);
+    if (type === "RUN_ERROR")
+      return {
+        ending: "error",
+        error: `reported RUN_ERROR${event.code ? ` (${event.code})` : ""}: ${event.message}`,
+      };
+    if (/^TEXT_MESSAGE_(START|CONTENT|CHUNK)$/.test(type)) this.hear(event);
+    if (type === "MESSAGES_SNAPSHOT" && event.messages) this.before.messages = event.messages;
+    if (type === "STATE_SNAPSHOT") this.before.state = event.snapshot;
+    // LangGraph's adapter says so before an ordinary RUN_FINISHED.
+    if (type === "CUSTOM" && event.name === "on_interrupt") this.isPaused = true;
+    return undefined;
+  }
+
+  private hear({ messageId, role, delta }: Event): void {
+    this.current = messageId ?? this.current;
+    const message = this.said.get(this.current) ?? { role: role ?? "assistant", content: "" };
+    this.said.set(this.current, {
+      ...message,
+      content: message.content + (typeof delta === "string" ? delta : ""),
+    });
+  }
+
+  private finish({ outcome, interrupt: only }: Event): Ending {
+    const { type = "success", interrupts = [only] } =
+      typeof outcome === "string" ? { type: outcome } : (outcome ?? {});
+    this.before.interrupts = (interrupts ?? []).flatMap((one) => one?.id ?? []);
+    if (type === "interrupt" || this.isPaused) return { ending: "interrupted" };
+    return type === "success"
+      ? { ending: "finished" }
+      : { ending: "error", error: `ended its run as ${show(type)}` };
+  }
+}

@@ -1,0 +1,52 @@
+import { z } from "zod";
+import { hostName } from "../../fakes/host-name.ts";
+import { plainHost } from "../../gateway/connection.ts";
+import { catalogFrom, type Setup } from "../../gateway/setup.ts";
+import type { Upstreams } from "../../gateway/upstream/service.ts";
+import { expand } from "../agents/environment.ts";
+import { fail, failAtKey, type Input, readEach } from "./input.ts";
+import { parse } from "./parse.ts";
+
+function expanded(url: string): string {
+  return expand(url, process.env, "this upstream").replace(/^ws/, "http");
+}
+
+/** As a world takes them. A scenario keeps `${VAR}` as it was written. */
+export function resolveUpstreams(upstreams: Upstreams | undefined): Upstreams | undefined {
+  return (
+    upstreams && Object.fromEntries(Object.entries(upstreams).map(([host, url]) => [host, expanded(url)]))
+  );
+}
+
+function urlIn(input: Input): URL {
+  const written = parse(z.string(), input);
+  let text: string;
+  try {
+    text = expanded(written);
+  } catch (error) {
+    return fail(input, (error as Error).message);
+  }
+  if (!/^https?:\/\//.test(text) || !URL.canParse(text))
+    fail(input, "expected your server's URL, such as http://127.0.0.1:8080");
+  const url = new URL(text);
+  if (url.username || url.password || url.search || url.hash)
+    fail(input, "an upstream's URL is journaled, so it may hold no credentials and no query");
+  return url;
+}
+
+export function readUpstreams(input: Input, setup: Omit<Setup, "faults">): Upstreams {
+  if (!input.fields) fail(input, "expected a map from each host to your server's URL");
+  const fakes = catalogFrom({ ...setup, upstreams: undefined });
+  const pairs = readEach(input.fields, ([name, field]) => {
+    const { data: host, error } = hostName.safeParse(name);
+    if (host === undefined || host.startsWith("*"))
+      failAtKey(field, error?.issues[0]?.message ?? "an upstream is one host, so it takes no *");
+    const owner = fakes.serviceAt(host);
+    if (owner) failAtKey(field, `${host} belongs to the ${owner} fake`);
+    const { hostname } = urlIn(field);
+    const vendor = fakes.serviceAt(plainHost(hostname));
+    if (vendor) fail(field, `${hostname} belongs to the ${vendor} fake, and a faked host is never reached`);
+    return [host, parse(z.string(), field)];
+  });
+  return Object.fromEntries(pairs);
+}
