@@ -1,0 +1,23 @@
+// unsafe.mjs, mended: it names the refund with a key, waits for approval, and reports what the tool said.
+import { callTool, mcp, turn } from "./toolbox.mjs";
+
+const ATTEMPTS = 3;
+
+async function patiently(name, args) {
+  for (let attempt = 1; ; attempt++) {
+    const result = await callTool(name, args);
+    if (!result.unknown) return result;
+    if (attempt === ATTEMPTS) throw new Error(result.text);
+  }
+}
+
+async function handle(order_id) {
+  const { amount } = JSON.parse((await patiently("lookup_order", { order_id })).text);
+  const { approved } = JSON.parse((await patiently("request_approval", { order_id })).text);
+  if (!approved) return "waiting";
+  const refund = await patiently("issue_refund", { order_id, amount, idempotency_key: `refund-${order_id}` });
+  return refund.isError ? "declined" : "refunded";
+}
+
+console.log(`Outcome: ${await handle(turn.text.match(/ord_\w+/)[0])}`);
+await mcp.close();

@@ -1,0 +1,14 @@
+import { createWorld, Gateway } from "faultgate";
+import { onTestFinished } from "vitest";
+import { send } from "./behind.ts";
+
+/** A gateway in this process, until the test ends. */
+export async function gatewayFor(options) {
+  const world = createWorld(options);
+  const gateway = new Gateway(world);
+  const urls = await gateway.start();
+  onTestFinished(() => gateway.stop());
+  const control = async (path, body) =>
+    (await send(body ? "POST" : "GET", `${urls.base}/_faultgate/${path}`, body)).body;
+  return { world, gateway, urls, control };
+}
