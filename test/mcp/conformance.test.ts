@@ -30,7 +30,7 @@ const tools = [
   },
 ];
 
-test.each([
+const SCENARIOS = [
   "server-initialize",
   "ping",
   "dns-rebinding-protection",
@@ -42,13 +42,15 @@ test.each([
   "tools-call-embedded-resource",
   "tools-call-mixed-content",
   "json-schema-2020-12",
-])("the conformance scenario %s passes", async (scenario) => {
+];
+
+test("the lifecycle and tool checks of @modelcontextprotocol/conformance pass", async () => {
   const { urls } = await gatewayFor({ seed: { zendesk: {}, slack: {}, linear: {}, generic: { tools } } });
-  const { code, stdout } = await program(process.execPath, [
+  // The rest of the suite is for resources, prompts, and servers that send requests of their own.
+  const { stdout } = await program(process.execPath, [
     ...["--import", join(ROOT, "test/mcp/node-20-fs.mjs")],
     join(ROOT, "node_modules/@modelcontextprotocol/conformance/dist/index.js"),
-    ...["server", "--url", urls.mcp, "--scenario", scenario],
+    ...["server", "--url", urls.mcp, "--suite", "all"],
   ]);
-  expect(stdout).toMatch(/Passed: ([1-9])\/\1, 0 failed/);
-  expect(code).toBe(0);
+  for (const name of SCENARIOS) expect(stdout).toMatch(new RegExp(`✓ ${name}: [1-9] passed, 0 failed`));
 });

@@ -1,8 +1,10 @@
+import https from "node:https";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test, vi } from "vitest";
-import { runFiles } from "../support/cli.ts";
+import { Authority } from "../../dist/certs/authority.js";
+import { folder, runFiles } from "../support/cli.ts";
 import { load } from "../support/play.ts";
-import { freePort, rawRequest } from "../support/servers.ts";
+import { freePort, outerProxy, rawRequest, serve } from "../support/servers.ts";
 import { HOST, inFrontOf, OP, ownServer } from "./support.ts";
 
 const POST = { method: "POST", headers: { "content-type": "application/json" }, body: '{"amount":5}' };
@@ -227,4 +229,32 @@ test.each([
   const error = await load(scenario).catch((failure) => failure);
   expect(error.message).toMatch(/s\.yaml:\d+:\d+: /);
   expect(error.message).toContain(message);
+});
+
+test("an HTTPS server is reached through an inherited proxy, and only if its certificate is trusted", async () => {
+  const authority = await Authority.open(folder());
+  const context = await authority.contextFor(["staging.example"]);
+  const server = https.createServer(
+    { SNICallback: (_name, done) => done(null, context) },
+    (request, response) => response.end(request.headers.host),
+  );
+  const proxy = await outerProxy(await serve(server));
+  const run = async (env) => {
+    const files = {
+      "s.yaml": {
+        agent: "node a.mjs",
+        upstreams: { [HOST]: "https://staging.example" },
+        assert: [{ agent_output: { eq: "staging.example" } }],
+      },
+      "a.mjs": `console.log(await (await fetch("https://${HOST}/")).text())`,
+    };
+    return (
+      await runFiles(files, [], { env: { https_proxy: proxy.url, no_proxy: "", NO_PROXY: "", ...env } })
+    ).run;
+  };
+  expect(
+    (await run({ NODE_EXTRA_CA_CERTS: await authority.certificateFor(["staging.example"]) })).verdict,
+  ).toBe("passed");
+  expect((await run({})).incomplete).toEqual([expect.stringContaining("is down: UNABLE_TO_VERIFY")]);
+  expect(proxy.asked).toMatchObject(Array(2).fill({ target: "staging.example:443" }));
 });
