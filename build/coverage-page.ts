@@ -41,7 +41,18 @@ function effectsOf(operations: readonly Operation[]): EffectKind[] {
   return [...new Map(effects.map((effect) => [effect.kind, effect])).values()];
 }
 
-function section(name: string, fake: Fake): string[] {
+async function vendorTools({ toolServer }: Fake): Promise<string[]> {
+  const tools = await toolServer?.paths.get("/mcp")?.();
+  if (!toolServer || !tools) return [];
+  const rows = tools.map(({ name, operations }) => [code([name]), code(operations.map(({ id }) => id))]);
+  return [
+    `### Tools at ${toolServer.host}`,
+    "Their names, arguments and results are [second-hand](mcp.md#the-vendors-own-servers).",
+    table(["Tool", "Operations"], rows),
+  ];
+}
+
+async function section(name: string, fake: Fake): Promise<string[]> {
   const addresses = fake.addresses?.() ?? [];
   const operations = fake.operations.toSorted((a, b) => (a.id < b.id ? -1 : 1));
   const short = (id: string): string => id.slice(name.length + 1);
@@ -70,6 +81,7 @@ function section(name: string, fake: Fake): string[] {
       ["Effect", "Fields"],
       effectsOf(operations).map((effect) => [code([effect.kind]), fieldsOf(effect)]),
     ),
+    ...(await vendorTools(fake)),
     ...(doubts.length > 0 ? [`### Not verified in ${title}`, doubts.join("\n")] : []),
   ];
 }
@@ -81,7 +93,7 @@ export async function coveragePage(): Promise<string> {
   const parts = [
     INTRODUCTION,
     table(["Evidence", "Meaning"], Object.entries(SOURCES)),
-    ...vendors.flatMap(([name, fake]) => section(name, fake)),
+    ...(await Promise.all(vendors.map(([name, fake]) => section(name, fake)))).flat(),
   ];
   return `${parts.join("\n\n")}\n`;
 }

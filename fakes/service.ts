@@ -43,6 +43,8 @@ export interface Operation<Input = unknown, Output = unknown> {
 export interface Door {
   readonly tables: Tables;
   readonly now: number;
+  /** Real time, where `now` may be a scenario's clock. */
+  readonly wall: number;
   /** Under `strict`, a fake takes only its dummy credentials and refuses others as its vendor does. */
   readonly auth: "any" | "strict";
   /** Whether the last call was answered from an earlier one with the same idempotency key. */
@@ -78,8 +80,8 @@ export interface Fake {
   load?(): Promise<void>;
   /** For the coverage page: each route, method or root field, and its operation. Asked after `load`. */
   addresses?(): { address: string; operation: { id: string } }[];
-  /** What it offers at `FAULTGATE_MCP_URL`. */
-  tools?(): readonly Tool[];
+  /** What it offers at `FAULTGATE_MCP_URL`, loaded on first use. */
+  tools?(): Promise<readonly Tool[]>;
   readonly toolServer?: ToolServer;
   /** May throw a `Refusal`, which goes to `refuse`. */
   answer(request: Request, door: Door): Reply;

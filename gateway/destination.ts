@@ -46,7 +46,7 @@ function atHost({ site }: Connection, url: URL): Destination {
   const server = site.world.catalog.fakes.get(service)?.toolServer;
   if (server?.host !== host) return { to: "fake", service, ...address };
   const path = url.pathname.replace(/\/$/, "");
-  if (server.toolsAt(path)) return { to: "mcp", vendor: { service, server, path }, ...address };
+  if (server.paths.has(path)) return { to: "mcp", vendor: { service, server, path }, ...address };
   if (DISCOVERY.test(path)) return NO_OAUTH;
   const message = `faultgate does not support ${host}${url.pathname}: only Streamable HTTP at /mcp, with a token or none`;
   return { to: "nowhere", reply: problem(404, message), unsupported: message };

@@ -70,6 +70,10 @@ export class RequestDoor implements Door {
     return this.tx.now;
   }
 
+  get wall(): number {
+    return this.tx.wall;
+  }
+
   get auth(): Door["auth"] {
     return this.options.auth;
   }

@@ -14,6 +14,10 @@ export interface EffectKind<Data extends Fields = Fields> {
   readonly internal?: boolean;
   /** It changes nothing that anyone sees, as with a question to a model. Checks of all effects skip it. */
   readonly incidental?: boolean;
+  /** It does no harm when it happens again, as with a status that is set on every turn. */
+  readonly repeatable?: boolean;
+  /** The kind that it is a step towards. Whoever allows that kind allows this one. */
+  readonly partOf?: string;
   /** The words that a person would read. */
   says?(data: NoInfer<Data>): string;
   /** For an update: the record, named as `Tx.noteRead` names it, and what became of its fields. */

@@ -45,7 +45,10 @@ export const generic = defineService({
     return {
       hosts: seed.hosts,
       operations: [...records.operations, ...routes, ...tools.flatMap(({ operations }) => operations)],
-      tools: () => [...(offersRecords ? records.operations.map((one) => plainTool(one)) : []), ...tools],
+      tools: async () => [
+        ...(offersRecords ? records.operations.map((one) => plainTool(one)) : []),
+        ...tools,
+      ],
       state: Object.fromEntries(
         [...collections].map(([name, collection]) => [
           `collections.${name}`,

@@ -81,7 +81,7 @@ function adoptFake(name: string, fake: FakeDefinition): Fake {
         (tables) => guarded(name, `state.${root}`, () => read(guardTables(tables))),
       ]),
     ),
-    tools: () =>
+    tools: async () =>
       [...operations.values()].flatMap((operation) => (operation.tool ? plainTool(operation) : [])),
     plant: (tx) => guarded(name, "plant", () => fake.plant?.(guardTx(tx, name))),
     play: play && ((tx, ...turn) => guarded(name, "play", () => play(guardTx(tx, name), ...turn))),

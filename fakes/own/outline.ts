@@ -51,7 +51,7 @@ export function standIn({ name, hosts, operations, state }: Outline): OwnService
     plant() {
       throw new SpecError([], describeAbsence(name));
     },
-    tools: () => fake.operations.flatMap((operation) => (operation.tool ? plainTool(operation) : [])),
+    tools: async () => fake.operations.flatMap((operation) => (operation.tool ? plainTool(operation) : [])),
     answer: refuse,
     refuse: plainRefusal,
   };

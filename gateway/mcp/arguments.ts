@@ -61,7 +61,16 @@ function describeIssue(args: Fields, { path, message }: z.core.$ZodIssue): strin
     : `${field}: ${message.replace(/^Invalid \w+: /, "")}`;
 }
 
-export function checkArguments(tool: Tool, args: Fields): Checked {
+function underOfferedNames({ aliases = {} }: Tool, sent: Fields): Fields {
+  const nameFor = (name: string): string => {
+    const offered = Object.hasOwn(aliases, name) ? (aliases[name] as string) : name;
+    return offered in sent ? name : offered;
+  };
+  return Object.fromEntries(Object.entries(sent).map(([name, value]) => [nameFor(name), value]));
+}
+
+export function checkArguments(tool: Tool, sent: Fields): Checked {
+  const args = underOfferedNames(tool, sent);
   const { properties = {}, required = [], additionalProperties } = schemaOf(tool);
   const known = Object.keys(properties);
   // A model that must fill in every argument sends null for those that it means to leave out.

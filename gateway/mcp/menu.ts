@@ -29,6 +29,11 @@ export function schemaOf(tool: Tool): Schema {
     const { $schema: _dialect, ...derived } = z.toJSONSchema(tool.input, {
       io: "input",
       unrepresentable: "any",
+      override({ jsonSchema }) {
+        // Zod spells these out for every integer, which tells a model nothing.
+        if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+        if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
+      },
     });
     schemas.set(tool, (tool.jsonSchema ?? { type: "object", properties: {}, ...derived }) as Schema);
   }
@@ -36,22 +41,22 @@ export function schemaOf(tool: Tool): Schema {
 }
 
 /** By name. A user's tool takes the place of a built-in one with the same name. */
-export function offersOf({ catalog, setup }: World, vendor?: VendorServer): Map<string, Offer> {
-  const named = (offers: Offer[]): Map<string, Offer> => new Map(offers.map((one) => [one.tool.name, one]));
+export async function offersOf(
+  { catalog, setup }: World,
+  vendor?: VendorServer,
+): Promise<Map<string, Offer>> {
+  const offers = new Map<string, Offer>();
+  const offer = (service: string, tools: readonly Tool[] = [], listed = true): void => {
+    for (const tool of tools) offers.set(tool.name, { service, tool, listed });
+  };
   if (vendor) {
-    const { service, server, path } = vendor;
-    return named((server.toolsAt(path) ?? []).map((tool) => ({ service, tool, listed: true })));
+    offer(vendor.service, await vendor.server.paths.get(vendor.path)?.());
+    return offers;
   }
   const chosen = setup.backends ?? [...Object.keys(setup.seed), ...catalog.own.map(({ name }) => name)];
-  return named(
-    [...catalog.fakes].flatMap(([service, fake]) =>
-      (fake.tools?.() ?? []).map((tool) => ({
-        service,
-        tool,
-        listed: chosen.length === 0 || chosen.includes(service),
-      })),
-    ),
-  );
+  for (const [service, fake] of catalog.fakes)
+    offer(service, await fake.tools?.(), chosen.length === 0 || chosen.includes(service));
+  return offers;
 }
 
 /** `keys` says which writes have an idempotency key to offer. Offering one that is ignored would mislead a model. */

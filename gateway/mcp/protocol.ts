@@ -13,7 +13,7 @@ import { VERSION } from "../version.ts";
 import { validators } from "./arguments.ts";
 
 export interface Handlers {
-  list(): Tool[];
+  list(): Promise<Tool[]>;
   call(name: string, args: Fields): Promise<CallToolResult>;
 }
 
@@ -23,7 +23,7 @@ export async function exchange({ headers, body }: HttpRequest, handlers: Handler
     { name: "faultgate", version: VERSION },
     { capabilities: { tools: {} }, jsonSchemaValidator: validators },
   );
-  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: handlers.list() }));
+  server.setRequestHandler(ListToolsRequestSchema, async () => ({ tools: await handlers.list() }));
   server.setRequestHandler(CallToolRequestSchema, ({ params }) =>
     handlers.call(params.name, params.arguments ?? {}),
   );

@@ -66,12 +66,12 @@ async function respond(
   let called: Promise<Answer> | undefined;
   const asResults = request.query.get("errors") === "result";
   const reply = await exchange(request, {
-    list: () =>
-      [...offersOf(world, vendor).values()]
+    list: async () =>
+      [...(await offersOf(world, vendor)).values()]
         .filter(({ listed }) => listed)
         .map(({ tool }) => describeTool(tool, vendor ? "none" : (world.setup.idempotency ?? "vendor"))),
     async call(name, args) {
-      const offers = offersOf(world, vendor);
+      const offers = await offersOf(world, vendor);
       const offer = offers.get(name);
       if (!offer) return refuseUnknown(connection, name, [...offers.values()], vendor);
       const entrance = toolEntrance(offer.tool, args, request, vendor?.server);

@@ -1,0 +1,105 @@
+import { z } from "zod";
+import { Refusal } from "../../../world/failure.ts";
+import { looseInteger, type Tool } from "../../tool.ts";
+import { createCanvas, saveDraft } from "../drafts.ts";
+import { TEAM } from "../tables.ts";
+import { method, timestamp } from "./calling.ts";
+import { describeSent } from "./prose.ts";
+import { channelId, vendorTool } from "./vendor-tool.ts";
+
+const MAX_MESSAGE = 5000;
+
+const posting = {
+  channel_id: z.string().describe("A channel's id, or a user's for a direct message"),
+  message: z.string().describe(`Markdown. Keep each paragraph under ${MAX_MESSAGE} characters`),
+  thread_ts: timestamp.optional().describe("To reply in a thread, the ts of its first message"),
+};
+const reply_broadcast = z.boolean().optional().describe("Show the reply in the channel too");
+
+export const writingTools: readonly Tool[] = [
+  vendorTool("send_message", {
+    description: "Sends a message to a Slack channel, thread or person. Every call sends a new one.",
+    input: {
+      ...posting,
+      reply_broadcast,
+      draft_id: z.string().optional(),
+      unfurl_app_links: z.boolean().optional(),
+    },
+    operation: method("chat.postMessage"),
+    answer({ channel_id, message, thread_ts, reply_broadcast, draft_id, unfurl_app_links }, call, door) {
+      if (draft_id) door.warn("the fake of Slack's slack_send_message keeps the draft that draft_id names");
+      const where = { channel: channel_id, thread_ts, reply_broadcast };
+      return describeSent(call({ ...where, text: message, unfurl_links: unfurl_app_links }));
+    },
+  }),
+  vendorTool("send_message_draft", {
+    description:
+      "Saves a draft for the user to send. Nobody else sees it, and a channel or thread holds only one.",
+    input: posting,
+    operation: saveDraft,
+    answer({ channel_id, message, thread_ts }, call) {
+      const { id, channel } = call({ channel: channel_id, text: message, thread_ts });
+      return { draft_id: id, channel_link: `https://app.slack.com/client/${TEAM.id}/${channel}` };
+    },
+  }),
+  vendorTool("schedule_message", {
+    description: "Schedules a Slack message for later, up to 120 days ahead.",
+    input: {
+      ...posting,
+      reply_broadcast,
+      post_at: looseInteger().describe("When to send it, in Unix seconds"),
+    },
+    operation: method("chat.scheduleMessage"),
+    answer({ channel_id, message, ...rest }, call, door) {
+      const { scheduled_message_id, channel, post_at } = call({
+        ...rest,
+        channel: channel_id,
+        text: message,
+        received_at: door.wall,
+      });
+      return {
+        result: `Scheduled ${scheduled_message_id} in ${channel} for ${post_at}.`,
+        scheduled_message_id,
+      };
+    },
+  }),
+  vendorTool("add_reaction", {
+    description: "Adds an emoji reaction to a Slack message. Adding it again does no harm.",
+    input: {
+      channel_id: channelId,
+      message_ts: timestamp,
+      emoji: z.string().describe("Its name, with no colons"),
+    },
+    operation: method("reactions.add"),
+    answer({ channel_id, message_ts, emoji }, call) {
+      try {
+        call({ channel: channel_id, timestamp: message_ts, name: emoji });
+      } catch (error) {
+        const isRepeat =
+          error instanceof Refusal &&
+          error.failure.reason === "refused" &&
+          error.failure.code === "already_reacted";
+        if (!isRepeat) throw error;
+      }
+      return { result: `Successfully added :${emoji}: reaction to the message.` };
+    },
+  }),
+  vendorTool("create_canvas", {
+    description: "Creates a Slack canvas, which is a document of its own, and gives its link.",
+    input: { title: z.string(), content: z.string().describe("Markdown") },
+    operation: createCanvas,
+    answer(args, call) {
+      const { id } = call(args);
+      return { canvas_id: id, canvas_url: `${TEAM.url}docs/${TEAM.id}/${id}` };
+    },
+  }),
+  vendorTool("create_conversation", {
+    description: "Creates a Slack channel.",
+    input: { channel_name: z.string(), is_private: z.boolean().optional() },
+    operation: method("conversations.create"),
+    answer({ channel_name, is_private }, call) {
+      const { id } = call({ name: channel_name, is_private }).channel as { id: string };
+      return { channel_id: id, channel_link: `${TEAM.url}archives/${id}` };
+    },
+  }),
+];
