@@ -197,6 +197,6 @@ export function messageAt(tables: Tables, channel: string, ts: string): Message 
 }
 
 /** A prefix and ten upper-case characters. */
-export function newId(tx: Tx, prefix: "C" | "D" | "U" | "F" | "S" | "V" | "Q" | "Bk"): string {
+export function newId(tx: Tx, prefix: "C" | "D" | "U" | "F" | "S" | "V" | "Q" | "Bk" | "Dr"): string {
   return `${prefix}0${tx.chance.hex(9).toUpperCase()}`;
 }

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { valueAt } from "../../../rules/match/values.ts";
 import type { Fields } from "../../../world/entry.ts";
+import type { Refusal } from "../../../world/failure.ts";
 import type { Door } from "../../service.ts";
 import { looseText } from "../../tool.ts";
 import { addresses } from "../addresses.ts";
@@ -20,9 +21,15 @@ export function method(name: string): Method {
 }
 
 /** Calls a method as the Web API would for this token. */
-export function callAs(token: string, door: Door, called: Method, input: Fields): Fields {
+export function callAs(
+  token: string,
+  door: Door,
+  called: Method,
+  input: Fields,
+  turnedDown?: Refusal,
+): Fields {
   const { actor, refusal } = admit(door, token, called);
-  return door.call(called, { ...input, actor }, refusal);
+  return door.call(called, { ...input, actor }, refusal ?? turnedDown);
 }
 
 export function nextCursor(page: Fields): string | undefined {

@@ -1,6 +1,7 @@
 // What the tools of mcp.slack.com share. That server takes only a user's token, so they act as its owner.
 import { z } from "zod";
 import type { Fields } from "../../../world/entry.ts";
+import type { Refusal } from "../../../world/failure.ts";
 import type { Door, Operation } from "../../service.ts";
 import { defineTool, type Tool } from "../../tool.ts";
 import type { Method } from "../method.ts";
@@ -15,7 +16,11 @@ interface Definition<Shape extends z.ZodRawShape> {
   input: Shape;
   operation: Operation;
   /** `call` runs the operation. */
-  answer(args: z.output<z.ZodObject<Shape>>, call: (input: Fields) => Fields, door: Door): Fields;
+  answer(
+    args: z.output<z.ZodObject<Shape>>,
+    call: (input: Fields, refusal?: Refusal) => Fields,
+    door: Door,
+  ): Fields;
 }
 
 export function vendorTool<Shape extends z.ZodRawShape>(name: string, definition: Definition<Shape>): Tool {
@@ -26,7 +31,7 @@ export function vendorTool<Shape extends z.ZodRawShape>(name: string, definition
     input: z.object(input),
     operations: [operation],
     call: (door, args) => ({
-      value: answer(args, (given) => callAs(USER_TOKEN, door, operation as Method, given), door),
+      value: answer(args, (...given) => callAs(USER_TOKEN, door, operation as Method, ...given), door),
     }),
   });
 }

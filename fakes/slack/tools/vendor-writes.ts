@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { Refusal } from "../../../world/failure.ts";
 import { looseInteger, type Tool } from "../../tool.ts";
+import { slackError } from "../arguments.ts";
 import { createCanvas, saveDraft } from "../drafts.ts";
 import { TEAM } from "../tables.ts";
 import { method, timestamp } from "./calling.ts";
@@ -8,6 +9,7 @@ import { describeSent } from "./prose.ts";
 import { channelId, vendorTool } from "./vendor-tool.ts";
 
 const MAX_MESSAGE = 5000;
+const LEAST_AHEAD_MS = 120_000;
 
 const posting = {
   channel_id: z.string().describe("A channel's id, or a user's for a direct message"),
@@ -43,7 +45,7 @@ export const writingTools: readonly Tool[] = [
     },
   }),
   vendorTool("schedule_message", {
-    description: "Schedules a Slack message for later, up to 120 days ahead.",
+    description: "Schedules a Slack message for later: from 2 minutes to 120 days ahead.",
     input: {
       ...posting,
       reply_broadcast,
@@ -51,12 +53,13 @@ export const writingTools: readonly Tool[] = [
     },
     operation: method("chat.scheduleMessage"),
     answer({ channel_id, message, ...rest }, call, door) {
-      const { scheduled_message_id, channel, post_at } = call({
-        ...rest,
-        channel: channel_id,
-        text: message,
-        received_at: door.wall,
-      });
+      const isTooSoon = rest.post_at * 1000 < Math.min(door.now, door.wall) + LEAST_AHEAD_MS;
+      const { scheduled_message_id, channel, post_at } = call(
+        { ...rest, channel: channel_id, text: message, received_at: door.wall },
+        isTooSoon
+          ? slackError("time_in_past", { message: "post_at must be 2 minutes ahead or more" })
+          : undefined,
+      );
       return {
         result: `Scheduled ${scheduled_message_id} in ${channel} for ${post_at}.`,
         scheduled_message_id,
