@@ -1,4 +1,5 @@
 import { defineService } from "../service.ts";
+import type { Tool } from "../tool.ts";
 import { AGENT_EMAIL, API_TOKEN, SUBDOMAIN, WEBHOOK_SECRET } from "./account.ts";
 import { brandRoutes } from "./brands.ts";
 import { exportRoutes } from "./exports/exports.ts";
@@ -68,6 +69,7 @@ const routes = [
 const operations = distinct([...routes.map(({ operation }) => operation), addComment]);
 const jobs = [createLater, ...bulkTicketJobs, mergeJob, deleteJob, ...userJobs, ...organizationJobs];
 const answer = answerer(routes);
+let tools: Tool[] | undefined;
 
 export const zendesk = defineService({
   name: "zendesk",
@@ -83,6 +85,10 @@ export const zendesk = defineService({
     hosts: ["zendesk.com", "*.zendesk.com"],
     operations,
     jobs,
+    async tools() {
+      tools ??= (await import("./tools.ts")).toolsFor(operations);
+      return tools;
+    },
     state,
     stateShapes,
     plant: (tx) => plant(tx, seed),

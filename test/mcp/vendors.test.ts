@@ -1,7 +1,10 @@
 // An agent that is set up for the vendors' own MCP servers, behind the preload.
+
 import { beforeEach, describe, expect, test } from "vitest";
 import { behindGateway, send } from "../support/behind.ts";
+import { gatewayFor } from "../support/library.ts";
 import { httpClient, use } from "../support/mcp-server.ts";
+import { rawRequest } from "../support/servers.ts";
 
 const SLACK = "https://mcp.slack.com/mcp";
 const LINEAR = "https://mcp.linear.app/mcp";
@@ -283,4 +286,21 @@ test("a tool, an argument or a transport that the vendor may have is unsupported
   expect((await gateway.report()).unsupported).toEqual(
     ["list_initiatives", "includeReleases", "/sse"].map((name) => expect.stringContaining(name)),
   );
+});
+
+test.each([
+  [SLACK, "slack_read_user_profile", "SLACK_USER_TOKEN", "SLACK_BOT_TOKEN"],
+  [LINEAR, "get_workspace", "LINEAR_API_KEY", "SLACK_USER_TOKEN"],
+])("under auth: strict, %s takes only its own token", async (url, tool, right, wrong) => {
+  const { gateway: strict, urls } = await gatewayFor({ auth: "strict" });
+  const body = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params: { name: tool } });
+  const status = async (name) => {
+    const headers = {
+      host: new URL(url).host,
+      "content-type": "application/json",
+      authorization: `Bearer ${strict.env[name]}`,
+    };
+    return (await rawRequest(urls.base, { method: "POST", path: "/mcp", headers }, body)).status;
+  };
+  expect([await status(right), await status(wrong)]).toEqual([200, 401]);
 });
