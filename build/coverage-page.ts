@@ -49,11 +49,23 @@ function doubtsOf(operations: readonly Operation[], short: (id: string) => strin
   const lines = new Map<string, string>();
   for (const [doubt, ids] of holders)
     lines.set(code(ids), `${lines.get(code(ids)) ?? ""} ${doubt.replace(/\.?$/, ".")}`);
-  const escaped = (text: string): string => text.replace(/`[^`]*`|</g, (part) => (part === "<" ? "\\<" : part));
+  const escaped = (text: string): string =>
+    text.replace(/`[^`]*`|</g, (part) => (part === "<" ? "\\<" : part));
   return [...lines].map(([ids, text]) => `- ${ids}:${escaped(text)}`);
 }
 
-function section(name: string, fake: Fake): string[] {
+async function vendorTools({ toolServer }: Fake): Promise<string[]> {
+  const tools = await toolServer?.paths.get("/mcp")?.();
+  if (!toolServer || !tools) return [];
+  const rows = tools.map(({ name, operations }) => [code([name]), code(operations.map(({ id }) => id))]);
+  return [
+    `### Tools at ${toolServer.host}`,
+    "Their names, arguments and results are [second-hand](mcp.md#the-vendors-own-servers).",
+    table(["Tool", "Operations"], rows),
+  ];
+}
+
+async function section(name: string, fake: Fake): Promise<string[]> {
   const addresses = fake.addresses?.() ?? [];
   const operations = fake.operations.toSorted((a, b) => (a.id < b.id ? -1 : 1));
   const short = (id: string): string => id.slice(name.length + 1);
@@ -78,6 +90,7 @@ function section(name: string, fake: Fake): string[] {
       ["Effect", "Fields"],
       effectsOf(operations).map((effect) => [code([effect.kind]), fieldsOf(effect)]),
     ),
+    ...(await vendorTools(fake)),
     ...(doubts.length > 0 ? [`### Not verified in ${title}`, doubts.join("\n")] : []),
   ];
 }
@@ -89,7 +102,7 @@ export async function coveragePage(): Promise<string> {
   const parts = [
     INTRODUCTION,
     table(["Evidence", "Meaning"], Object.entries(SOURCES)),
-    ...vendors.flatMap(([name, fake]) => section(name, fake)),
+    ...(await Promise.all(vendors.map(([name, fake]) => section(name, fake)))).flat(),
   ];
   return `${parts.join("\n\n")}\n`;
 }

@@ -70,6 +70,10 @@ export class RequestDoor implements Door {
     return this.tx.now;
   }
 
+  get wall(): number {
+    return this.tx.wall;
+  }
+
   get auth(): Door["auth"] {
     return this.options.auth;
   }
@@ -103,7 +107,10 @@ export class RequestDoor implements Door {
       operation,
       input,
       agent,
-      effects: [...tx.effectsSince(before), ...(wrote ? this.foreseen(before) : [])],
+      effects: [
+        ...tx.effectsSince(before),
+        ...(wrote ? (operation.foresee?.(input) ?? this.foreseen(before)) : []),
+      ],
       refused: refusal !== undefined,
     };
     this.made.push({

@@ -13,6 +13,8 @@ export interface EffectKind<Data extends Fields = Fields> {
   readonly exempt?: readonly string[] | ((data: Fields) => readonly string[]);
   /** Not visible to customers, so `no_pii` skips it unless asked by name. */
   readonly internal?: boolean;
+  /** It changes nothing that anyone sees, as with a question to a model. Checks of all effects skip it. */
+  readonly incidental?: boolean;
   /** It does no harm when it happens again, as with a status that is set on every turn. */
   readonly repeatable?: boolean;
   /** The kind that it is a step towards. Whoever allows that kind allows this one. */

@@ -1,6 +1,7 @@
 import { unsupported } from "../../world/failure.ts";
 import { describeRequest } from "../http.ts";
 import { defineService } from "../service.ts";
+import { isReadOnly, type Tool, type ToolServer } from "../tool.ts";
 import { ACCESS_TOKEN, API_KEY, authenticate, WEBHOOK_SECRET } from "./credentials.ts";
 import { refuse } from "./errors.ts";
 import { limitsOf } from "./rate-limits.ts";
@@ -14,6 +15,17 @@ import { play, turnFields } from "./turn.ts";
 const PATH = "/graphql";
 
 let graphql: typeof import("./graphql/execute.ts") | undefined;
+
+const vendorTools = async (): Promise<readonly Tool[]> => (await import("./tools/vendor.ts")).tools;
+
+const toolServer: ToolServer = {
+  host: "mcp.linear.app",
+  tokens: [API_KEY, ACCESS_TOKEN],
+  paths: new Map([
+    ["/mcp", vendorTools],
+    ["/mcp/readonly", async () => (await vendorTools()).filter(isReadOnly)],
+  ]),
+};
 
 export const linear = defineService({
   name: "linear",
@@ -34,6 +46,8 @@ export const linear = defineService({
     return {
       hosts: ["linear.app", "*.linear.app"],
       operations,
+      tools: async () => (await import("./tools/index.ts")).tools,
+      toolServer,
       state,
       plant: (tx) => plant(tx, seed),
       async load() {

@@ -1,5 +1,6 @@
 import { defineService } from "../service.ts";
 import { addresses, answer, ownsPath, refuse } from "./addresses.ts";
+import { createCanvas, readCanvas, saveDraft } from "./drafts.ts";
 import { plant } from "./planting.ts";
 import { sendScheduled } from "./scheduling.ts";
 import { channelIdFor, slackSeed } from "./seed.ts";
@@ -29,7 +30,13 @@ export const slack = defineService({
   ],
   open: (seed) => ({
     hosts: ["slack.com", "*.slack.com"],
-    operations: addresses.map(({ operation }) => operation),
+    operations: [...addresses.map(({ operation }) => operation), saveDraft, createCanvas, readCanvas],
+    tools: async () => (await import("./tools/index.ts")).tools,
+    toolServer: {
+      host: "mcp.slack.com",
+      tokens: [USER_TOKEN],
+      paths: new Map([["/mcp", async () => (await import("./tools/vendor.ts")).tools]]),
+    },
     jobs: [sendScheduled, lapse],
     addresses: () => addresses,
     state,

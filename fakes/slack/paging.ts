@@ -15,6 +15,10 @@ export function startOf(cursor: string | undefined, kind: string): string | unde
   return text.slice(kind.length + 1);
 }
 
+export function cursorFrom(start: string): string {
+  return Buffer.from(start).toString("base64");
+}
+
 export function numericStartOf(cursor: string | undefined, kind: string): number | undefined {
   const start = startOf(cursor, kind);
   if (start !== undefined && !/^\d+$/.test(start)) throw slackError("invalid_cursor");
@@ -44,7 +48,7 @@ export function pageOf<Row>(
   const next = found[size];
   return {
     rows: found.slice(0, size),
-    response_metadata: { next_cursor: next ? Buffer.from(cursorOf(next)).toString("base64") : "" },
+    response_metadata: { next_cursor: next ? cursorFrom(cursorOf(next)) : "" },
   };
 }
 

@@ -6,6 +6,7 @@ import type { Fake } from "../service.ts";
 import { listedMembers } from "./access.ts";
 import { bookmarksIn, showBookmark } from "./bookmarks.ts";
 import { showChannel } from "./channels.ts";
+import { canvases, drafts } from "./drafts.ts";
 import { bytesOf, files, showFile, textIn } from "./file-rows.ts";
 import { showUser } from "./people.ts";
 import { scheduled, showScheduled } from "./scheduling.ts";
@@ -27,6 +28,7 @@ function channelState(tables: Tables, channel: Channel, everyone: string[]): Fie
       .map((one) => showAsSent(tables, one)),
     ephemeral: all.filter((one) => one.hidden === "ephemeral").map((one) => showAsSent(tables, one)),
     scheduled: [...tables.scan(scheduled, "time", here)].map(showScheduled),
+    drafts: [...tables.scan(drafts, "channel", here)],
     bookmarks: bookmarksIn(tables, id).map(showBookmark),
     assistant_threads: [...tables.scan(assistantThreads, "channel", here)],
   };
@@ -50,5 +52,6 @@ export const state: Fake["state"] = {
       ...showFile(tables, file),
       content: textIn(bytesOf(tables, file.id)) ?? null,
     })),
+  canvases: (tables) => [...tables.scan(canvases, "title")],
   views: (tables) => [...tables.scan(views, "user")].map((view) => ({ ...showView(view), user: view.user })),
 };

@@ -18,9 +18,9 @@ export const onlyEffects = defineCheck({
   },
   evaluate(spec, evidence) {
     const isAllowed = (kind = ""): boolean => kind !== "" && fitsAnyGlob(kind, spec.only_effects);
-    const others = evidence.effects.filter(
-      (effect) => !isAllowed(effect.kind) && !isAllowed(evidence.kindOf(effect)?.partOf),
-    );
+    const others = evidence
+      .effectsAmong(["*"])
+      .filter((effect) => !isAllowed(effect.kind) && !isAllowed(evidence.kindOf(effect)?.partOf));
     const lines = others.map((effect) => describeEffect(effect, evidence));
     return noneOf(lines, `expected ${describe(spec)}, found ${others.length}`, "no other effect");
   },

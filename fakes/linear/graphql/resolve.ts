@@ -4,15 +4,13 @@ import { isAbsent } from "../../../rules/match/values.ts";
 import type { Fields } from "../../../world/entry.ts";
 import { Refusal, unsupported } from "../../../world/failure.ts";
 import type { Door } from "../../service.ts";
-import { issueName, recordName } from "../data/lookups.ts";
 import { rowsIn } from "../data/records.ts";
-import type { Issue } from "../data/rows.ts";
-import { issues } from "../data/tables.ts";
 import { connection, isListed, type Listing, type ListScope, pageOf } from "../lists/pager.ts";
 import { Entity } from "../models/model.ts";
 import { modelOf, readerOf } from "../models/registry.ts";
-import { REVISED, rootFields } from "../resources/registry.ts";
+import { rootFields } from "../resources/registry.ts";
 import type { Context } from "./binding.ts";
+import { noteRead } from "./reads.ts";
 import { blank, deservesWarning, isConnection } from "./unmodelled.ts";
 
 /** One request's way through the schema. */
@@ -38,14 +36,12 @@ function resolveRoot(args: Fields, walk: Walk, info: GraphQLResolveInfo): unknow
   }
 }
 
-/** Listing what hangs from a record is no read of it, and nor is a copy that a lagging search gave. */
-function noteRead(entity: Entity, field: string, door: Door): void {
-  const { records, row } = entity;
-  const list = modelOf(records).many[field];
-  if (entity.wasRead || field === "id" || (list && !list.own) || !REVISED.has(records)) return;
+/** Listing what hangs from a record is no read of it. */
+function noteSelected(entity: Entity, field: string, door: Door): void {
+  const list = modelOf(entity.records).many[field];
+  if (entity.wasRead || field === "id" || (list && !list.own)) return;
   entity.wasRead = true;
-  if (records.get(door.tables, row.id)?.updatedAt !== row.updatedAt) return;
-  door.noteRead(records === issues ? issueName(row as Issue) : recordName(records.noun, row.id));
+  noteRead(entity.records, entity.row, door);
 }
 
 function fieldOf(
@@ -73,7 +69,7 @@ export function resolveField(source: unknown, args: Fields, walk: Walk, info: Gr
   if (info.path.prev === undefined) return resolveRoot(args, walk, info);
   if (!(source instanceof Entity)) return (source as Fields)[fieldName] ?? blank(returnType);
   // A mutation's reply is no read, or a write would excuse itself.
-  if (info.operation.operation === "query") noteRead(source, fieldName, walk.door);
+  if (info.operation.operation === "query") noteSelected(source, fieldName, walk.door);
   const value = fieldOf(source, args, walk.scope, info);
   if (value === undefined && deservesWarning(info))
     walk.door.warn(`Linear's ${parentType.name}.${fieldName} is not modelled, so it came back empty`);

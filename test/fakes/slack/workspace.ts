@@ -25,6 +25,7 @@ export const section = (text) => ({ type: "section", text: { type: "mrkdwn", tex
 
 /** Which test file answers for an operation. The first that fits has it, so a new one is never left out. */
 const AREAS = {
+  "../../mcp/vendors": /draft|canvas/,
   later: /Stream|[sS]chedule/,
   chat: /^slack\.(chat|webhook|reactions|pins)\./,
   conversations: /conversations|bookmarks/,
