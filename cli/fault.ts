@@ -9,10 +9,10 @@ import { UsageError } from "../runner/scenario/input.ts";
 import { ControlClient, type GatewayFlags, withDrillFlags } from "./control-client.ts";
 import { addFlags } from "./schema-flags.ts";
 
-const callFaults = [...faultKinds.values()].filter((kind) => !("deliver" in kind));
+const kinds = [...faultKinds.values()];
 
 const HELP: Record<string, string> = {
-  kind: callFaults.map(({ kind }) => kind).join(", "),
+  kind: kinds.map(({ kind }) => kind).join(", "),
   op: "the operation to break, such as slack.chat.postMessage; takes *",
   effect: "break the call that would cause this effect",
   backend: "only this service",
@@ -24,15 +24,16 @@ const HELP: Record<string, string> = {
   times: "how often to fire, or always (default: 1, or always with --for)",
   probability: "the chance of firing on each matching call",
   for: "how long the rule lasts, such as 5m",
+  turn: "for a fault on deliveries: only this turn",
   mode: "for stream: split, cut, stall or garbage",
   optional: "it is fine if it never fires",
 };
 
 /** A kind's own setting is described by the kinds that have it. */
 function settingsHelp(): Record<string, string> {
-  const keys = callFaults.flatMap(({ settings }) => Object.keys(settings));
+  const keys = kinds.flatMap(({ settings }) => Object.keys(settings));
   const kindsWith = (key: string): string[] =>
-    callFaults.filter(({ settings }) => key in settings).map(({ kind }) => kind);
+    kinds.filter(({ settings }) => key in settings).map(({ kind }) => kind);
   return Object.fromEntries(keys.map((key) => [key, `for ${kindsWith(key).join(", ")}`]));
 }
 
@@ -44,7 +45,7 @@ export function fault(program: Command): void {
   );
   const shape = Object.assign(
     {},
-    ...callFaults.map((kind) => (ruleSchema(kind) as unknown as z.ZodObject).shape),
+    ...kinds.map((kind) => (ruleSchema(kind) as unknown as z.ZodObject).shape),
   );
   const readRule = addFlags(add, shape, { ...settingsHelp(), ...HELP });
   add.action(async (flags: GatewayFlags) => {

@@ -7,7 +7,7 @@ import { printable } from "../runner/reports/text.ts";
 import { AGENT_NAME_SHAPE } from "../runner/scenario/agent.ts";
 import { UsageError } from "../runner/scenario/input.ts";
 import { loadLiveScenario } from "../runner/scenario/load.ts";
-import { hostGlob, type Scenario, setupIn } from "../runner/scenario/scenario.ts";
+import { hostGlob, type Scenario, liveSetupIn } from "../runner/scenario/scenario.ts";
 
 export const DEFAULT_PORT = 4010;
 
@@ -110,6 +110,6 @@ export async function liveScenario(flags: WorldFlags): Promise<Scenario> {
 /** Without --scenario, a world that is already in Redis is joined whatever it was seeded from. */
 export async function liveWorld(scenario: Scenario, flags: WorldFlags): Promise<World> {
   const shared = sharedIn(flags);
-  const setup = setupIn(scenario);
+  const setup = liveSetupIn(scenario);
   return shared ? joinWorld(shared, { setup, insist: flags.scenario !== undefined }) : World.embedded(setup);
 }

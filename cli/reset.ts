@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { replaceWorld } from "../gateway/shared-world.ts";
-import { setupIn } from "../runner/scenario/scenario.ts";
+import { liveSetupIn } from "../runner/scenario/scenario.ts";
 import { ControlClient, type GatewayFlags, withDrillFlags } from "./control-client.ts";
 import { configOption, liveScenario, sharedIn, type WorldFlags } from "./options.ts";
 
@@ -12,7 +12,7 @@ export function reset(program: Command): void {
     .action(async (flags: GatewayFlags & WorldFlags) => {
       const scenario = flags.scenario === undefined ? undefined : await liveScenario(flags);
       const shared = sharedIn(flags);
-      if (shared && scenario) await replaceWorld(shared, setupIn(scenario));
+      if (shared && scenario) await replaceWorld(shared, liveSetupIn(scenario));
       else
         await new ControlClient(flags).text("POST", "/reset", {
           seed: scenario?.seed,

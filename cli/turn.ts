@@ -9,6 +9,8 @@ const HELP: Record<string, string> = {
   text: "what the person says",
   via: "the service, where the other flags do not tell",
   event: "send this event as written",
+  deliver: "send its webhooks this many times",
+  concurrent: "send the copies at once",
   do: "a person performs {op, input}",
   ...Object.fromEntries(
     services.flatMap(({ name, turnFields = {} }) =>
@@ -21,8 +23,8 @@ export function turn(program: Command): void {
   const command = withDrillFlags(program.command("turn"))
     .description("play a person's turn in a live world, and print it as an agent would get it")
     .argument("[turn]", "what the person says, or the whole turn as JSON");
-  // Nothing is delivered from here, so the keys about delivery have no flags.
-  const { to: _to, deliver: _deliver, concurrent: _concurrent, delayMs: _delayMs, ...shape } = turnFields();
+  // These are about a run's own agents and timing.
+  const { to: _to, resume: _resume, delayMs: _delayMs, ...shape } = turnFields();
   const readFlags = addFlags(command, shape, HELP);
   command.action(async (given: string | undefined, flags: GatewayFlags) => {
     const whole = given?.trimStart().startsWith("{") ? mapIn(given, "the turn") : { text: given };

@@ -6,6 +6,7 @@ import type { Effect, Fields, Prompt } from "../world/entry.ts";
 import type { Failure, Refusal } from "../world/failure.ts";
 import type { Tables } from "../world/table.ts";
 import type { Tx } from "../world/transaction.ts";
+import type { Events } from "./events.ts";
 import type { Reply, Request } from "./http.ts";
 import type { Tool, ToolServer } from "./tool.ts";
 
@@ -83,6 +84,7 @@ export interface Fake {
   /** What it offers at `FAULTGATE_MCP_URL`, loaded on first use. */
   tools?(): Promise<readonly Tool[]>;
   readonly toolServer?: ToolServer;
+  readonly events?: Events;
   /** May throw a `Refusal`, which goes to `refuse`. */
   answer(request: Request, door: Door): Reply;
   /** A failure in the vendor's own shape. */

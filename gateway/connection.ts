@@ -4,6 +4,7 @@ import type { Reply, Request } from "../fakes/http.ts";
 import type { Caller, Notice } from "../world/entry.ts";
 import type { Activity } from "./activity.ts";
 import type { Egress } from "./egress.ts";
+import type { Courier } from "./events/courier.ts";
 import type { World } from "./world.ts";
 
 /** Answers a request under the control API's prefix, which has been taken off its path. */
@@ -17,6 +18,11 @@ export interface Site {
   readonly activity: Activity;
   /** The ports that the gateway itself listens on. */
   readonly ports: { numbers: ReadonlySet<number> };
+  readonly courier: Courier;
+  /** Someone whom it does not trust with this machine can reach it: a network, or a sandbox. */
+  readonly isGuarded: boolean;
+  /** Set by whoever starts the agents. Resolves once the caller is dead, or with false if it cannot be killed. */
+  crash?(caller: Caller, signal: NodeJS.Signals): Promise<boolean>;
   /** Aborted once the gateway has begun to close its own sockets. */
   readonly stopped: AbortSignal;
   /** Never fails, so it is safe to leave unawaited. */
@@ -74,4 +80,8 @@ export function takeSince(connection: Connection): number {
   const { since = connection.site.world.journal.seq } = connection;
   connection.since = undefined;
   return since;
+}
+
+export function targetAt({ protocol, hostname, port }: URL): Target {
+  return { host: plainHost(hostname), port: Number(port || (protocol === "https:" ? 443 : 80)) };
 }

@@ -8,6 +8,7 @@ import type { Transaction } from "../world/transaction.ts";
 import { currentTurn } from "../world/turns.ts";
 import type { Site } from "./connection.ts";
 import { LandFirst, type Passed, RequestDoor } from "./door.ts";
+import { echo } from "./events/raise.ts";
 import { landUndatedWrites } from "./late-writes.ts";
 import { beginPause, Paused, type Resume } from "./pause.ts";
 import type { World } from "./world.ts";
@@ -84,6 +85,7 @@ function answerIn(
     reply = entrance.refuse(fake, error.failure);
   }
   const { calls, plan } = door.close();
+  if (calls.some(({ landed }) => landed)) echo(tx, catalog);
   if (plan?.failure)
     reply = plan.html ? loadBalancerPage(plan.failure.status ?? 500) : entrance.refuse(fake, plan.failure);
   const answered = reply !== FORWARDED && (plan?.wire === undefined || plan.wire === "truncate");

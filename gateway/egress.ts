@@ -2,7 +2,7 @@ import { lookup } from "node:dns/promises";
 import { getProxyForUrl } from "proxy-from-env";
 import { fitsAnyGlob } from "../rules/match/glob.ts";
 import { isInternalAddress, isLoopback } from "./access.ts";
-import type { Connection, Target } from "./connection.ts";
+import { type Connection, type Site, type Target, targetAt } from "./connection.ts";
 
 export const MODEL_APIS = [
   "api.anthropic.com",
@@ -53,7 +53,16 @@ export function inheritedProxy(
     : undefined;
 }
 
-async function decide(connection: Connection, target: Target, scheme: string): Promise<Route> {
+/** For a server that the scenario itself names, which egress does not govern. */
+export function namedRoute(site: Site, url: URL): Route {
+  const target = targetAt(url);
+  const proxy = inheritedProxy(site, target, url.protocol.slice(0, -1));
+  return proxy ? { proxy } : { address: target.host };
+}
+
+type Asker = Pick<Connection, "site" | "options" | "caller">;
+
+async function decide(connection: Asker, target: Target, scheme: string): Promise<Route> {
   const { egress } = connection.site;
   const { host, port } = target;
   const named =
@@ -61,7 +70,7 @@ async function decide(connection: Connection, target: Target, scheme: string): P
   if (!named && egress !== "open" && !isLoopback(host) && !fitsAnyGlob(host, MODEL_APIS)) {
     throw refusal(host, "which is neither faked nor allowed");
   }
-  const proxy = inheritedProxy(connection, target, scheme);
+  const proxy = inheritedProxy(connection.site, target, scheme);
   const { host: bound = "localhost", sealed } = connection.options;
   if (named || (isLoopback(bound) && !sealed)) return proxy ? { proxy } : { address: host };
 
@@ -73,7 +82,7 @@ async function decide(connection: Connection, target: Target, scheme: string): P
 }
 
 /** Throws `EgressRefused`, having recorded it. */
-export async function routeTo(connection: Connection, target: Target, scheme = "https"): Promise<Route> {
+export async function routeTo(connection: Asker, target: Target, scheme = "https"): Promise<Route> {
   try {
     return await decide(connection, target, scheme);
   } catch (error) {

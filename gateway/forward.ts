@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { ProxyServer } from "http-proxy-3";
-import { type Connection, plainHost, resetSocket } from "./connection.ts";
+import { type Connection, resetSocket, targetAt } from "./connection.ts";
 import { EgressRefused, proxyAuthorization, reportUnreachable, routeTo } from "./egress.ts";
 import { problem, send } from "./wire.ts";
 
@@ -26,7 +26,7 @@ export async function forward(
   response: ServerResponse,
 ): Promise<void> {
   const scheme = url.protocol.slice(0, -1);
-  const target = { host: plainHost(url.hostname), port: Number(url.port || (scheme === "https" ? 443 : 80)) };
+  const target = targetAt(url);
   const fail = async (error: unknown): Promise<void> => {
     if (error instanceof EgressRefused) return send(response, problem(403, error.message));
     const wasReset = (error as NodeJS.ErrnoException).code === "ECONNRESET";

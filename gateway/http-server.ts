@@ -12,7 +12,7 @@ import { type Destination, destinationOf } from "./destination.ts";
 import { dispatch, overHttp } from "./dispatch.ts";
 import { forward } from "./forward.ts";
 import { serveUpstream } from "./upstream/serve.ts";
-import { handleUpgrades } from "./upstream/upgrade.ts";
+import { handleUpgrades } from "./upgrade.ts";
 import { perform, problem, send } from "./wire.ts";
 
 const MAX_BODY_BYTES = 64 * 1024 * 1024;

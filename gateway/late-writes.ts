@@ -7,6 +7,7 @@ import { StoreError } from "../world/store.ts";
 import { first, type Tables } from "../world/table.ts";
 import type { Transaction } from "../world/transaction.ts";
 import { attempt } from "./attempt.ts";
+import { echo } from "./events/raise.ts";
 import type { World } from "./world.ts";
 
 /** How soon to try again when the store was away. */
@@ -32,6 +33,7 @@ function land(tx: Transaction, world: World, row: Deferred): void {
   tx.delete(deferred, deferred.key(row));
   Object.assign(tx, { caller, cause: of });
   for (const refusal of runDeferred(tx, world.catalog, row)) tx.warn(refusal);
+  echo(tx, world.catalog);
   tx.record({ type: "late", of, ...caller, job: job && writes[0]?.op });
 }
 

@@ -5,6 +5,7 @@ import type { Caller, Fields, FiredFault } from "../world/entry.ts";
 import type { Transaction } from "../world/transaction.ts";
 import type { Site } from "./connection.ts";
 import { performDeed } from "./deed.ts";
+import { echo } from "./events/raise.ts";
 
 /** Thrown out of a request, which is taken back and run again once the pause is over. */
 export class Paused extends Error {
@@ -53,7 +54,9 @@ function holding(tx: Transaction, { fired, call }: Paused, hold: Hold, caller: C
 function interleaving({ fired }: Paused, deed: { op: string; input: Fields }, { turn }: Caller): Resume {
   return ({ world }) =>
     world.journal.transact("person", (tx) => {
+      tx.caller = { turn };
       const call = performDeed(tx, world.catalog, deed);
+      echo(tx, world.catalog);
       if (!call.ok)
         tx.notice({ kind: "incomplete", message: `the interleaved ${deed.op} was refused: ${call.error}` });
       tx.record({ type: "interleaved", turn, calls: [call] });

@@ -6,6 +6,7 @@ import { isLoopback } from "./access.ts";
 import { Activity } from "./activity.ts";
 import type { PortOptions, Site } from "./connection.ts";
 import type { Egress } from "./egress.ts";
+import { Courier } from "./events/courier.ts";
 import { scheduleLateWrites } from "./late-writes.ts";
 import { accept, warmUp } from "./listener.ts";
 import { ListenError, Ports } from "./ports.ts";
@@ -17,6 +18,9 @@ export class ProxySite implements Site {
   readonly ports = new Ports();
   private readonly stopper = new AbortController();
   readonly stopped: AbortSignal = this.stopper.signal;
+  readonly courier: Courier;
+  isGuarded = false;
+  crash: Site["crash"];
 
   constructor(
     readonly world: World,
@@ -24,6 +28,7 @@ export class ProxySite implements Site {
     readonly egress: Egress,
   ) {
     setMaxListeners(0, this.stopped);
+    this.courier = new Courier(this);
     this.stopped.addEventListener("abort", scheduleLateWrites(world));
     // What other gateways do to a shared world is activity too.
     this.stopped.addEventListener(
@@ -38,6 +43,7 @@ export class ProxySite implements Site {
     if (!isLoopback(host) && !options.token) {
       throw new ListenError(`${host} is open to other machines, so the gateway needs --token`);
     }
+    this.isGuarded ||= !isLoopback(host) || Boolean(options.sealed);
     await warmUp();
     return this.ports.listen(host, port, (raw) => {
       this.activity.touch();

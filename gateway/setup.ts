@@ -7,6 +7,7 @@ import { arm } from "../rules/faults/armed.ts";
 import type { Rule } from "../rules/faults/rule.ts";
 import { type Entry, type Fields, type SeedEntry, seedEntryOf } from "../world/entry.ts";
 import { seedEntry } from "../world/genesis.ts";
+import { type Subscriber, subscribers } from "../world/outbox.ts";
 import { type Upstreams, upstreamService } from "./upstream/service.ts";
 
 export type Setup = {
@@ -18,6 +19,10 @@ export type Setup = {
   auth?: "any" | "strict";
   services?: readonly OwnService[];
   upstreams?: Upstreams;
+  /** What a vendor's waits between retries are multiplied by. */
+  time_scale?: number;
+  /** Agents that are running already, and are sent events from the start. */
+  subscribers?: Subscriber[];
 };
 
 type Stored = Omit<Setup, "services"> & { services?: Outline[] };
@@ -59,6 +64,7 @@ export function plant(setup: Setup, chanceSeed?: string): SeedEntry {
   const entry = seedEntry({ setup: { ...setup, services } satisfies Stored, clock, chanceSeed }, (tx) => {
     catalog.plant(tx);
     arm(tx, setup.faults);
+    for (const subscriber of setup.subscribers ?? []) tx.put(subscribers, subscriber);
   });
   built.set(entry, { setup, catalog });
   return entry;

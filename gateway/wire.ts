@@ -2,6 +2,7 @@
 import type { ServerResponse } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { json, type Reply } from "../fakes/http.ts";
+import type { Caller } from "../world/entry.ts";
 import { type Connection, resetSocket, type Site } from "./connection.ts";
 import type { Answer } from "./dispatch.ts";
 
@@ -48,6 +49,7 @@ export function seconds(ms: number): string {
 }
 
 function describeSight({ reply, plan }: Answer): string {
+  if (plan?.crash) return `nothing: it was sent ${plan.crash}`;
   const sights = { close: "the connection close", reset: "a reset", truncate: "half a reply" };
   const sight = plan?.wire ? sights[plan.wire] : String(reply.status);
   return plan?.waitMs ? `${sight} after ${seconds(plan.waitMs)}` : sight;
@@ -79,6 +81,11 @@ export async function awaitSight(site: Site, answer: Answer, departed: AbortSign
   return stayed;
 }
 
+async function crash(site: Site, caller: Caller, signal: NodeJS.Signals): Promise<void> {
+  if (await site.crash?.(caller, signal)) return;
+  await site.notice("incomplete", "a crash fault could not kill the agent: only one that `faultgate run` starts can be crashed", caller);
+}
+
 /** Gives false, having written nothing, if the client gave up first. */
 export async function perform(
   connection: Connection,
@@ -90,6 +97,7 @@ export async function perform(
   const isFaulted = calls.some((call) => call.fault);
   if (isFaulted && !(await awaitSight(connection.site, answer, departed ?? departureFrom(response).signal)))
     return false;
+  if (plan?.crash) await crash(connection.site, answer.origin.caller, plan.crash);
   if (plan?.wire === "reset") resetSocket(connection.raw);
   else if (plan?.wire === "close") response.socket?.destroySoon();
   else if (plan?.wire === "truncate") sendHalf(response, reply);

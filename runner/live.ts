@@ -7,6 +7,7 @@ import type { World } from "../gateway/world.ts";
 import { accessTo, placeOf } from "./agents/environment.ts";
 import { controlApi } from "./control/api.ts";
 import type { Controlled } from "./control/handler.ts";
+import { watchForLoop } from "./loop.ts";
 
 export interface LiveOptions {
   scenario: Controlled["scenario"];
@@ -32,6 +33,13 @@ export class LiveGateway implements Controlled {
   static async start(world: World, { scenario, egress, caDir, ...port }: LiveOptions): Promise<LiveGateway> {
     const site = new ProxySite(world, await Authority.open(caDir), egress);
     const gateway = new LiveGateway(site, scenario, port.token);
+    if (scenario.max_effects !== undefined) {
+      const unwatch = watchForLoop(world, scenario.max_effects, (message) => {
+        site.courier.halt();
+        void site.notice("failure", message);
+      });
+      site.stopped.addEventListener("abort", unwatch);
+    }
     try {
       gateway.url = await site.listen({ ...port, control: controlApi(gateway) });
     } catch (error) {

@@ -3,7 +3,8 @@ import type { Site } from "../gateway/connection.ts";
 import { SpecError } from "../rules/match/spec-error.ts";
 import type { Prompt } from "../world/entry.ts";
 import type { Cast } from "./agents/cast.ts";
-import type { Response } from "./agents/driver.ts";
+import { allOf } from "./agents/driver.ts";
+import { quietFor } from "./patience.ts";
 import type { Scenario } from "./scenario/scenario.ts";
 import type { Turn } from "./scenario/turn.ts";
 import { settle } from "./settle.ts";
@@ -11,16 +12,16 @@ import { type Played, playTurn, type TurnPayload } from "./turns.ts";
 
 /** With no turns, each agent is started once. */
 const ONLY_TURN: Turn = { via: "none" };
-
-/** Like `Promise.all`, but nothing is still running when it throws. */
-async function allOf<Result>(work: Promise<Result>[]): Promise<Result[]> {
-  await Promise.allSettled(work);
-  return Promise.all(work);
-}
+/** Under `times: always`, an agent would otherwise be crashed for ever. */
+const MOST_RESTARTS = 5;
+/** How far off a retry may be and still be waited for, once the run has failed anyway. */
+const NEAR_MS = 5000;
 
 /** A scenario's turns, played into a world and delivered to its agents. */
 export class Performance {
   private readonly histories = new Map<string, TurnPayload["history"]>();
+  /** Deliveries that later turns may overtake. */
+  private readonly delayed: Promise<unknown>[] = [];
 
   constructor(
     private readonly scenario: Scenario,
@@ -29,68 +30,84 @@ export class Performance {
   ) {}
 
   async play(): Promise<void> {
-    const { scenario, site } = this;
+    const { scenario, site, cast } = this;
+    const steps = scenario.turns.length > 0 ? scenario.turns : [ONLY_TURN];
     let number = 0;
-    for (const step of scenario.turns.length > 0 ? scenario.turns : [ONLY_TURN]) {
+    for (const [index, step] of steps.entries()) {
+      if (cast.ended.aborted) break;
       if (step.together && step.delayMs) await sleep(step.delayMs);
-      const mayGoOn = await allOf((step.together ?? [step]).map((turn) => this.playOne(turn, ++number)));
-      const stopped = mayGoOn.includes(false);
-      // An agent that has failed will not make `until` come true.
-      const settling = {
-        quietMs: this.cast.quietMs,
-        ...scenario.settle,
-        ...(stopped ? { until: undefined } : {}),
-      };
-      const restless = await settle(site, settling);
+      const from = site.world.journal.entries.length;
+      const played = await allOf((step.together ?? [step]).map((turn) => this.playOne(turn, ++number)));
+      const isUnplayed = played.includes(undefined);
+      if (!isUnplayed && index < steps.length - 1 && played.some((one) => one?.delayMs)) continue;
+      await allOf(this.delayed.splice(0));
+      const restless = await this.settle(from, isUnplayed);
       if (restless) await site.notice("failure", `in turn ${number}, ${restless}`);
-      if (stopped || restless) return;
+      if (isUnplayed || restless || this.hasFailed()) break;
     }
+    await allOf(this.delayed);
   }
 
-  /** Says whether the run may go on. */
-  private async playOne(turn: Turn, number: number): Promise<boolean> {
+  private hasFailed(): boolean {
+    if (this.scenario.allow_agent_errors) return false;
+    return this.site.world.journal.entries.some((entry) => entry.type === "delivery" && entry.outcome.error !== undefined);
+  }
+
+  private settle(from: number, isUnplayed: boolean): Promise<string | undefined> {
+    const { scenario, site, cast } = this;
+    const { journal } = site.world;
+    return settle(site, { quietMs: cast.quietMs, ...scenario.settle }, {
+      ended: cast.ended,
+      // An agent that has failed will not make `until` come true.
+      isHopeless: () => isUnplayed || this.hasFailed(),
+      nearMs: NEAR_MS,
+      quietMs: cast.hasService && scenario.settle?.quietMs === undefined ? () => quietFor(journal.entries.slice(from)) : undefined,
+    });
+  }
+
+  /** Gives nothing if the turn could not be played. */
+  private async playOne(turn: Turn, number: number): Promise<Played | undefined> {
     if (turn.delayMs) await sleep(turn.delayMs);
-    const played = await playTurn(this.site.world, turn, number).catch(async (error: unknown) => {
+    const recipients = this.cast.recipients(turn.to);
+    const played = await playTurn(this.site.world, turn, { number, isHandedOver: recipients.length > 0 }).catch(async (error: unknown) => {
       if (!(error instanceof SpecError)) throw error;
       await this.site.notice("incomplete", `turn ${number} could not be played: ${error.message}`);
+      return undefined;
     });
-    if (!played) return false;
-    const { prompt } = played;
-    const agents = turn.to ?? this.cast.names;
-    const responses = prompt
-      ? await allOf(agents.map((agent) => this.deliverCopies(agent, played, prompt)))
-      : [];
-    return this.scenario.allow_agent_errors || responses.flat().every(({ error }) => error === undefined);
+    const prompt = played?.prompt;
+    if (!played || !prompt) return played;
+    const deliver = (): Promise<unknown> => allOf(recipients.map((group) => this.deliverCopies(group, played, prompt)));
+    if (played.delayMs && recipients.length > 0) {
+      const late = sleep(played.delayMs).then(deliver);
+      late.catch(() => {});
+      this.delayed.push(late);
+    } else {
+      await deliver();
+    }
+    return played;
   }
 
-  private async deliverCopies(
-    agent: string,
-    played: Played,
-    { via, text, event }: Prompt,
-  ): Promise<Response[]> {
-    const { turn, deliveryId, copies, concurrent, resume } = played;
-    const history = this.histories.get(agent) ?? [];
-    const deliver = async (delivery: number): Promise<Response> => {
-      const started = Date.now();
+  private async deliverCopies(group: string[], played: Played, { via, text, event }: Prompt): Promise<void> {
+    const { turn, deliveryId, copies = 1, concurrent, resume, mishap } = played;
+    const key = String(group);
+    const history = this.histories.get(key) ?? [];
+    let sent = mishap?.lost ? 1 : 0;
+    const deliver = async (restarts = 0): Promise<string> => {
+      if (this.cast.ended.aborted) return "";
+      const [agent, delivery, started] = [this.cast.anyOf(group), ++sent, Date.now()];
       const payload = { scenario: this.scenario.name, turn, delivery, deliveryId, via, text, event, history };
-      const response = await this.cast.deliver(
-        agent,
-        resume === undefined ? payload : { ...payload, resume },
-      );
-      const outcome = { deliveryId, ...response, durationMs: Date.now() - started };
-      await this.site.world.journal.transact("agent", (tx) =>
-        tx.record({ type: "delivery", agent, turn, delivery, outcome }),
-      );
-      return response;
+      const { crashed, ...response } = await this.cast.deliver(agent, resume === undefined ? payload : { ...payload, resume });
+      const excused = (crashed || this.cast.ended.aborted) && { error: undefined, sent: { event: `turn ${turn}`, acknowledged: false, excused: true } };
+      const outcome = { deliveryId, ...response, ...excused, durationMs: Date.now() - started };
+      await this.site.world.journal.transact("agent", (tx) => tx.record({ type: "delivery", agent, turn, delivery, outcome }));
+      return crashed && restarts < MOST_RESTARTS ? deliver(restarts + 1) : response.output;
     };
-    const deliveries: Promise<Response>[] = [];
-    for (let delivery = 1; delivery <= copies; delivery++) {
+    const deliveries: Promise<string>[] = [];
+    for (let copy = 1; copy <= copies; copy++) {
       if (!concurrent) await deliveries.at(-1);
-      deliveries.push(deliver(delivery));
+      deliveries.push(deliver());
     }
-    const responses = await allOf(deliveries);
-    const output = responses.flatMap((response) => response.output || []).join("\n");
-    this.histories.set(agent, [...(this.histories.get(agent) ?? []), { turn, text, output }]);
-    return responses;
+    const output = (await allOf(deliveries)).filter(Boolean).join("\n");
+    this.histories.set(key, [...(this.histories.get(key) ?? []), { turn, text, output }]);
   }
 }

@@ -5,9 +5,11 @@ import { privateWorld } from "../gateway/shared-world.ts";
 import { World } from "../gateway/world.ts";
 import { Cast, type CastSettings } from "./agents/cast.ts";
 import type { Agent } from "./agents/open.ts";
+import { type Ran, runHook } from "./hooks.ts";
+import { USUAL_MAX_EFFECTS, watchForLoop } from "./loop.ts";
 import { Performance } from "./performance.ts";
 import { type Shelf, saveRun } from "./run-folder.ts";
-import { AGENT_NAME } from "./scenario/agent.ts";
+import { AGENT_NAME, isService } from "./scenario/agent.ts";
 import { type Scenario, setupIn } from "./scenario/scenario.ts";
 import { type Judgement, judge } from "./verdict.ts";
 
@@ -44,23 +46,45 @@ async function openWorld(
   }
 }
 
-/** Gives what the agents logged. */
-async function perform(
-  world: World,
-  scenario: Scenario,
-  agents: Record<string, Agent>,
-  settings: RunSettings,
-): Promise<string> {
-  const site = new ProxySite(world, settings.authority, scenario.egress);
-  const cast = new Cast(site, settings);
+/** Plays the turns, and stops the agents if they run away. */
+async function playOut(site: ProxySite, cast: Cast, scenario: Scenario, agents: Record<string, Agent>): Promise<void> {
+  const most = scenario.max_effects ?? (Object.values(agents).some(isService) ? USUAL_MAX_EFFECTS : Number.POSITIVE_INFINITY);
+  let stopping: Promise<unknown> | undefined;
+  const unwatch = watchForLoop(site.world, most, (message) => {
+    stopping = Promise.all([cast.end(), site.notice("failure", message)]);
+  });
   try {
     await cast.open(agents);
     await new Performance(scenario, site, cast).play();
   } catch (error) {
-    world.noteOutage(error);
+    site.world.noteOutage(error);
   } finally {
+    unwatch();
+    await stopping;
     await cast.stop();
+  }
+}
+
+/** Gives what the agents logged. */
+async function perform(world: World, scenario: Scenario, agents: Record<string, Agent>, settings: RunSettings): Promise<string> {
+  const site = new ProxySite(world, settings.authority, scenario.egress);
+  const cast = new Cast(site, settings);
+  const ran: Ran[] = [];
+  const succeeds = async (name: "setup" | "teardown"): Promise<boolean> => {
+    const hook = scenario[name];
+    const result = hook && (await runHook(name, hook, cast.run.variables));
+    if (result) ran.push(result);
+    if (result?.error) await world.notice("incomplete", result.error);
+    return !result?.error;
+  };
+  try {
+    if (await succeeds("setup")) await playOut(site, cast, scenario, agents);
+  } finally {
     await site.stop();
+    await succeeds("teardown");
+    await Promise.all(ran.map(({ tree }) => tree.stop()));
+    for (const { tree } of ran) for (const stream of tree.root.stdio) stream?.destroy();
+    cast.run.release();
   }
   return cast.log;
 }

@@ -4,29 +4,55 @@ import { isAwaitingWrites, landUndatedWrites } from "../gateway/late-writes.ts";
 import { Evidence } from "../rules/checks/evidence.ts";
 import { checkFor } from "../rules/checks/registry.ts";
 import type { Entry } from "../world/entry.ts";
+import { type Parcel, pendingParcel } from "../world/outbox.ts";
 import type { Settling } from "./scenario/scenario.ts";
 
 const POLL_MS = 10;
 
 type Scene = Pick<Site, "world" | "activity">;
 
-async function awaitRest({ world, activity }: Scene, settling: Settling): Promise<string | undefined> {
+/** What a run knows beyond its scenario's `settle`. */
+export interface Circumstances {
+  /** There is nothing more to wait for. */
+  ended?: AbortSignal;
+  /** The run has failed: `until` is given up, and so is a retry that is further off than `nearMs`. */
+  isHopeless?(): boolean;
+  nearMs?: number;
+  /** In place of a fixed `quietMs`. */
+  quietMs?(): number;
+}
+
+function describePending({ event, overSocket, lease }: Parcel): string {
+  const why = overSocket && lease === undefined ? ", and the agent had no live socket to take it" : "";
+  return `${event.name} was still to be delivered${why}`;
+}
+
+async function awaitRest({ world, activity }: Scene, settling: Settling, more: Circumstances): Promise<string | undefined> {
   const { until, quietMs = 0, timeoutMs = 60_000 } = settling;
-  const deadline = Date.now() + timeoutMs + quietMs;
+  const started = Date.now();
+  const quiet = more.quietMs ?? ((): number => quietMs);
   let unmet = until;
   let checkedAt: Entry | undefined;
 
+  function pending(): string | undefined {
+    const { tables } = world.journal;
+    if (isAwaitingWrites(tables)) return "a late write was still pending";
+    const parcel = pendingParcel(tables, more.isHopeless?.() ? Date.now() + (more.nearMs ?? 0) : started + timeoutMs);
+    return parcel && describePending(parcel);
+  }
+
   async function obstacle(): Promise<string | undefined> {
-    if (isAwaitingWrites(world.journal.tables)) return "a late write was still pending";
-    if (activity.busy || activity.quietForMs < quietMs) return "the agent was still making calls";
+    if (more.ended?.aborted) return undefined;
+    if (pending()) return pending();
+    if (activity.busy || activity.quietForMs < quiet()) return "the agent was still making calls";
     // The turn is over as far as anyone can tell, and `until` may be waiting for just this write.
     await landUndatedWrites(world);
-    if (isAwaitingWrites(world.journal.tables) || activity.busy) return "a late write was still pending";
+    if (pending() || activity.busy) return pending() ?? "a late write was still pending";
+    if (more.isHopeless?.()) return undefined;
     if (unmet && world.journal.entries.at(-1) !== checkedAt) {
       const entries = await world.journal.history();
       checkedAt = entries.at(-1);
-      if ((await checkFor(unmet).evaluate(unmet, new Evidence(entries, world.catalog))).passed)
-        unmet = undefined;
+      if ((await checkFor(unmet).evaluate(unmet, new Evidence(entries, world.catalog))).passed) unmet = undefined;
     }
     return unmet && `"${unmet.name ?? checkFor(unmet).describe(unmet)}" did not come true`;
   }
@@ -36,7 +62,7 @@ async function awaitRest({ world, activity }: Scene, settling: Settling): Promis
   await yieldToIo();
   await world.journal.catchUp();
   let waitingFor = await obstacle();
-  while (waitingFor !== undefined && Date.now() < deadline) {
+  while (waitingFor !== undefined && Date.now() < started + timeoutMs + quiet()) {
     await sleep(POLL_MS);
     waitingFor = await obstacle();
   }
@@ -44,6 +70,6 @@ async function awaitRest({ world, activity }: Scene, settling: Settling): Promis
 }
 
 /** Waits until the world has come to rest. Gives what it was still waiting for if time ran out. */
-export async function settle(scene: Scene, settling: Settling): Promise<string | undefined> {
-  return awaitRest(scene, settling).catch((error: unknown) => void scene.world.noteOutage(error));
+export async function settle(scene: Scene, settling: Settling, more: Circumstances = {}): Promise<string | undefined> {
+  return awaitRest(scene, settling, more).catch((error: unknown) => void scene.world.noteOutage(error));
 }

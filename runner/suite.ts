@@ -6,7 +6,7 @@ import type { AgentFunction } from "./agents/function.ts";
 import { type Agent, checkAgent } from "./agents/open.ts";
 import { type RunResult, runOnce } from "./run.ts";
 import { openShelf } from "./run-folder.ts";
-import { AGENT_NAME, type AgentSpec, overlayAgent, readAgent } from "./scenario/agent.ts";
+import { AGENT_NAME, type AgentSpec, readAgent, replaceAgent } from "./scenario/agent.ts";
 import { inputOf, readEach, UsageError } from "./scenario/input.ts";
 import type { Scenario } from "./scenario/scenario.ts";
 import { type Verdict, verdictOfRuns } from "./verdict.ts";
@@ -49,7 +49,7 @@ function agentsFor(scenario: Scenario, { agent: given, sandbox }: RunOptions): R
     const agent =
       typeof given === "function"
         ? { timeoutMs: spec?.timeoutMs, env: spec?.env, function: given }
-        : overlayAgent(spec, given === undefined ? undefined : readAgent(inputOf(given, "agent")));
+        : given === undefined ? spec : replaceAgent(spec, readAgent(inputOf(given, "agent")));
     checkAgent(agent, scenario, sandbox);
     return [name, agent];
   });

@@ -2,7 +2,9 @@ import type { Catalog } from "../fakes/catalog.ts";
 import { performDeed } from "../gateway/deed.ts";
 import { catalogOf } from "../gateway/setup.ts";
 import type { World } from "../gateway/world.ts";
-import type { DeliveryPlan } from "../rules/faults/fault.ts";
+import { carriageOf, eventsOf, post } from "../gateway/events/raise.ts";
+import { subscribers } from "../world/outbox.ts";
+import type { Carriage, DeliveryPlan } from "../rules/faults/fault.ts";
 import { FaultPicker } from "../rules/faults/picker.ts";
 import { SpecError } from "../rules/match/spec-error.ts";
 import type { Fields, Prompt, SeedEntry } from "../world/entry.ts";
@@ -49,31 +51,39 @@ function promptOf(tx: Transaction, catalog: Catalog, turn: Turn, deliveryId: str
   }
 }
 
-function play(tx: Transaction, catalog: Catalog, turn: Turn, given?: number): Played {
-  const number = beginTurn(tx, given);
+export interface Occasion {
+  /** Turns that overlap bring their own. */
+  number?: number;
+  /** Some agent is handed the turn itself, beside those who hear of it from a vendor. */
+  isHandedOver?: boolean;
+}
+
+function play(tx: Transaction, catalog: Catalog, turn: Turn, occasion: Occasion = {}): Played {
+  const number = beginTurn(tx, occasion.number);
   tx.caller = { turn: number };
   const deliveryId = `evt_${String(number).padStart(3, "0")}`;
   const deed = turn.do && performDeed(tx, catalog, turn.do);
   if (deed?.error) throw new SpecError(["do"], `${deed.op} was refused: ${deed.error}`);
   const prompt = promptOf(tx, catalog, turn, deliveryId);
+  const written = prompt && (turn.event || prompt.interactive) ? { service: prompt.via, body: prompt.event } : undefined;
+  const events = eventsOf(tx, catalog, { to: turn.to, written });
+  const handed: Carriage[] = prompt && (occasion.isHandedOver ?? true) ? ["any", "retried"] : [];
+  if (prompt && prompt.via !== "none" && handed.length + events.length === 0 && tx.count(subscribers) > 0)
+    tx.warn(`turn ${number} was sent to no agent: none takes the ${prompt.via} event that it would raise`);
+
   const picker = new FaultPicker(tx);
-  const fault = prompt && picker.forTurn(number);
+  const fault = picker.forTurn(number, [...handed, ...carriageOf(catalog, events)]);
   picker.save();
-  tx.record({ type: "turn", turn: number, prompt, calls: deed && [deed], fault: fault?.kind });
   const copies = Math.max(turn.deliver ?? 1, fault?.copies ?? 1);
-  return {
-    turn: number,
-    deliveryId,
-    prompt,
-    resume: turn.resume,
-    copies,
-    concurrent: Boolean(turn.concurrent || fault?.concurrent),
-  };
+  const plan = { ...fault, copies, concurrent: Boolean(turn.concurrent || fault?.concurrent) };
+  post(tx, events, plan);
+  tx.record({ type: "turn", turn: number, prompt, calls: deed && [deed], fault: fault?.kind });
+  return { ...plan, turn: number, deliveryId, prompt, resume: turn.resume };
 }
 
 /** Writes what the person does. Throws a `SpecError` if the world does not allow it. */
-export function playTurn(world: World, turn: Turn, number?: number): Promise<Played> {
-  return world.journal.transact("person", (tx) => play(tx, world.catalog, turn, number));
+export function playTurn(world: World, turn: Turn, occasion?: Occasion): Promise<Played> {
+  return world.journal.transact("person", (tx) => play(tx, world.catalog, turn, occasion));
 }
 
 /** Later turns may depend on what the agent does, but a first turn that cannot be played is the file's mistake. */

@@ -8,6 +8,7 @@ import { describeRule } from "../rules/faults/rule.ts";
 import { Names } from "../rules/names.ts";
 import { isNamedBy, serviceOf } from "../rules/vocabulary.ts";
 import type { Entry } from "../world/entry.ts";
+import { parcels } from "../world/outbox.ts";
 import { noticesOf } from "../world/records.ts";
 import { AGENT_NAME } from "./scenario/agent.ts";
 import { waitingOf } from "./stuck.ts";
@@ -41,7 +42,7 @@ export interface Standards {
 function outrightFailures({ deliveries, entries, calls }: Evidence, standards: Standards): AssertionResult[] {
   const errors = standards.allow_agent_errors ? [] : deliveries.filter(({ error }) => error !== undefined);
   const described = errors.map(
-    ({ agent, turn, error }) => `in turn ${turn}, ${agent === AGENT_NAME ? "the agent" : agent} ${error}`,
+    ({ agent = AGENT_NAME, turn, error }) => `${turn ? `in turn ${turn}, ` : ""}${agent === AGENT_NAME ? "the agent" : agent} ${error}`,
   );
   const waits = errors.flatMap((delivery) => (delivery.timedOut && waitingOf(delivery, calls)) || []);
   const failures: [name: string, details: string[]][] = [
@@ -97,7 +98,9 @@ function misaimedFaults({ tables, calls, vocabulary }: Evidence): string[] {
 
 /** What makes a pass worthless, though it does not excuse a failure. */
 function doubts(evidence: Evidence, standards: Standards): string[] {
-  const called = evidence.entries.some((entry) => entry.type === "request");
+  // The right answer to a forgery is to call nobody.
+  const wasForged = evidence.entries.some((entry) => entry.type === "turn" && entry.fault === "bad_signature");
+  const called = wasForged || evidence.calls.length > 0 || evidence.entries.some((entry) => entry.type === "request");
   const silence =
     'no call reached the gateway. If the agent did call, its client may bypass the proxy: try `faultgate doctor`. If silence is right, add "allow_no_calls: true".';
   return [
@@ -114,6 +117,11 @@ function silentServices({ calls, vocabulary }: Evidence, standards: Standards): 
     (service) => !calls.some((call) => serviceOf(call.op) === service),
   );
   return calls.length === 0 ? [] : silent.map((service) => `${service} is asserted on but saw no call`);
+}
+
+function unsentRetries({ tables }: Evidence): string[] {
+  const left = [...tables.scan(parcels, "due")].filter(({ retries }) => retries > 0);
+  return [...new Set(left.map(({ event }) => `a retry of ${event.name} was still to come when the run ended. A lower time_scale brings it nearer.`))];
 }
 
 function unansweredInterrupts({ deliveries }: Evidence, standards: Standards): string[] {
@@ -148,6 +156,7 @@ export async function judge(entries: readonly Entry[], standards: Standards): Pr
     ...noticed,
     ...evidence.warnings,
     ...misaimedFaults(evidence),
+    ...unsentRetries(evidence),
     ...unansweredInterrupts(evidence, standards),
     ...silentServices(evidence, standards),
   ];

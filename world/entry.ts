@@ -1,5 +1,5 @@
 // The journal's entries. Users keep these on disk, so docs/evidence.md and the samples in test/formats
-// describe them too: add optional fields freely, and change nothing else without a new format version.
+// describe them too: add optional fields and entry types freely, and change nothing else without a new format version.
 
 export type Fields = Record<string, unknown>;
 
@@ -81,6 +81,8 @@ export interface Prompt {
   event: Fields;
   /** Where a visible answer belongs: see `EffectKind.answers`. */
   conversation?: string;
+  /** The vendor sends this very `event`, as with a click. Other events follow from what was written. */
+  interactive?: boolean;
 }
 
 export interface Outcome {
@@ -88,6 +90,8 @@ export interface Outcome {
   output: string;
   error?: string;
   timedOut?: boolean;
+  /** For an event that was sent in its vendor's way. `excused` is a miss that a fault asked for. */
+  sent?: { event: string; acknowledged: boolean; status?: number; excused?: boolean };
   /** How the run of an agent that streams its answer came to an end. */
   ending?: "finished" | "interrupted" | "error" | "dropped";
   durationMs: number;
@@ -109,6 +113,10 @@ export type EntryBody =
   /** What a person did just before an agent's call. */
   | { type: "interleaved" }
   | { type: "delivery"; outcome: Outcome }
+  /** A gateway takes up an event that entry `of` raised. Unless a fault lost it, its `delivery` follows. */
+  | { type: "sending"; of: number; event: string; retries: number; fault?: string }
+  /** An agent has begun to take a service's events. */
+  | { type: "subscribed" }
   | { type: "faults" }
   | { type: "notice" };
 

@@ -78,8 +78,9 @@ export function deliveriesOf(entries: readonly Entry[]): DeliveryRecord[] {
   const prompts = new Map<number | undefined, Prompt>();
   return entries.flatMap((entry) => {
     if (entry.type === "turn" && entry.prompt) prompts.set(entry.turn, entry.prompt);
-    const prompt = prompts.get(entry.turn);
-    return entry.type === "delivery" && prompt ? [{ ...originOf(entry), ...prompt, ...entry.outcome }] : [];
+    // A service can fail, or be sent an event, where no person has said anything.
+    const prompt = prompts.get(entry.turn) ?? { via: "none", text: "", event: {} };
+    return entry.type === "delivery" ? [{ ...originOf(entry), ...prompt, ...entry.outcome }] : [];
   });
 }
 

@@ -26,6 +26,8 @@ export interface Tx extends Tables {
   readonly by: Actor;
   /** The world's clock, in epoch milliseconds. */
   readonly now: number;
+  /** Real time, for what the vendor times by the receiver's own clock. */
+  readonly wall: number;
   readonly chance: Chance;
   put<Row>(table: Table<Row, string> | Table<Row>, row: Row): Row;
   delete<Row>(table: Table<Row, string> | Table<Row>, key: Key): void;
@@ -43,6 +45,12 @@ export interface Tx extends Tables {
   searchIndex(): Tables;
 }
 
+/** A transaction whose work is done, for those who tell others of it. */
+export interface Aftermath extends Tx {
+  /** Each row that it wrote, as it was before and as it is now. */
+  rewritesOf<Row>(table: Table<Row, string> | Table<Row>): { before?: Row; after?: Row }[];
+}
+
 export interface Moment {
   seq: number;
   now: number;
@@ -58,7 +66,7 @@ export interface Savepoint {
 const counters: Table<{ name: string; value: number }> = { name: "counters", key: (row) => row.name };
 
 /** Writes go straight into the state, with an undo log. Nothing else runs until they are undone again. */
-export class Transaction implements Tx {
+export class Transaction implements Aftermath {
   readonly seq: number;
   readonly now: number;
   readonly wall: number;
@@ -160,6 +168,13 @@ export class Transaction implements Tx {
   deferredSince(savepoint: Savepoint): Deferred[] {
     const changes = this.writes.slice(savepoint.writes).map(({ change }) => change);
     return changes.flatMap(([table, , row]) => (table === deferred.name && row ? [row as Deferred] : []));
+  }
+
+  rewritesOf<Row>(table: Table<Row, string> | Table<Row>): { before?: Row; after?: Row }[] {
+    const before = new Map<string, unknown>();
+    for (const { undo: [name, key, row] } of this.writes)
+      if (name === table.name && !before.has(key)) before.set(key, row ?? undefined);
+    return [...before].map(([key, row]) => ({ before: row as Row | undefined, after: this.get(table, key) }));
   }
 
   rollback(savepoint: Savepoint = { writes: 0, effects: 0 }): void {

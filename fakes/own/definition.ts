@@ -13,7 +13,7 @@ export interface RouteDefinition {
   readonly status?: number;
 }
 
-export interface FakeDefinition extends Partial<Omit<Fake, "tools" | "toolServer">> {
+export interface FakeDefinition extends Partial<Omit<Fake, "tools" | "toolServer" | "events">> {
   readonly hosts: readonly string[];
   /** Their operations need not be listed again. A request that none takes goes to `answer`. */
   readonly routes?: readonly RouteDefinition[];

@@ -60,6 +60,7 @@ export function guardTx(tx: Tx, service: string, operation?: Operation): Tx {
       if (error) throw new Error(`its ${effect.kind} does not fit "data":\n${z.prettifyError(error)}`);
       tx.emit(effect, asStored(data));
     },
+    wall: tx.wall,
     next: (counter) => tx.next(`${service}.${counter}`),
     noteRead: (record) => tx.noteRead(record),
     warn: (message) => tx.warn(message),

@@ -49,9 +49,9 @@ export class ProcessTree {
   }
 
   /** Asks every member to end, and kills those that do not. */
-  async stop(): Promise<void> {
+  async stop(asking: NodeJS.Signals = "SIGTERM"): Promise<void> {
     const found = this.members();
-    this.signal(found, "SIGTERM");
+    this.signal(found, asking);
     const killAt = Date.now() + GRACE_MS;
     let left = found;
     while (left.length > 0 && Date.now() < killAt + GRACE_MS) {

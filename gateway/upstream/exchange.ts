@@ -1,14 +1,12 @@
 // One request to a user's own server, on a connection of its own: a reused one could make it arrive twice or never.
-import { once } from "node:events";
 import { Agent, type IncomingMessage, ServerResponse } from "node:http";
-import { isIP, type Socket } from "node:net";
+import type { Socket } from "node:net";
 import { Readable } from "node:stream";
-import { connect as connectTls } from "node:tls";
 import type { ProxyServer } from "http-proxy-3";
 import type { Request } from "../../fakes/http.ts";
-import { type Connection, plainHost } from "../connection.ts";
-import { inheritedProxy } from "../egress.ts";
-import { dial } from "../tunnel.ts";
+import type { Connection } from "../connection.ts";
+import { namedRoute } from "../egress.ts";
+import { describeError, openTo } from "../outbound.ts";
 
 /** A request for an upstream, and the client that waits for its answer. */
 export interface Passage {
@@ -55,27 +53,6 @@ async function createForwarder(): Promise<ProxyServer> {
   );
 }
 
-function describeError(error: unknown): string {
-  const { code, message } = error as NodeJS.ErrnoException;
-  return code ?? message;
-}
-
-async function open(connection: Connection, base: URL, signal: AbortSignal): Promise<Socket> {
-  const secure = base.protocol === "https:";
-  const target = { host: plainHost(base.hostname), port: Number(base.port || (secure ? 443 : 80)) };
-  const proxy = inheritedProxy(connection, target, base.protocol.slice(0, -1));
-  const tcp = await dial(target, proxy ? { proxy } : { address: target.host }, signal);
-  tcp.allowHalfOpen = false;
-  if (!secure) return tcp;
-  const { host } = target;
-  const socket = connectTls({ socket: tcp, host, servername: isIP(host) ? undefined : host });
-  await once(socket, "secureConnect", { signal }).catch((error) => {
-    tcp.destroy();
-    throw error;
-  });
-  return socket.on("error", () => {});
-}
-
 /** The body has been decoded, and a fault needs to read the answer's. */
 function prepare({ incoming, request, target }: Passage, base: URL): void {
   const { headers } = incoming;
@@ -101,7 +78,7 @@ export async function exchange(passage: Passage, base: URL, abandoned: AbortSign
   const proxy = await forwarder;
   let socket: Socket;
   try {
-    socket = await open(connection, base, abandoned);
+    socket = await openTo(base, namedRoute(connection.site, base), abandoned);
   } catch (error) {
     return { error: abandoned.aborted ? "no connection in time" : describeError(error), unreached: true };
   }

@@ -1,3 +1,4 @@
+import { acksWithin } from "./acks-within.ts";
 import type { Names } from "../names.ts";
 import { agentEnding } from "./agent-ending.ts";
 import { agentOutput } from "./agent-output.ts";
@@ -38,6 +39,7 @@ export const checks: readonly Check[] = [
   noLostUpdates,
   singleOwner,
   respectsRateLimits,
+  acksWithin,
   noEgress,
   summary,
 ];

@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Chance } from "../../world/chance.ts";
 import type { Fields, Landing } from "../../world/entry.ts";
 import type { Failure } from "../../world/failure.ts";
+import type { Mishap } from "../../world/outbox.ts";
 import type { Conditions } from "../../world/transaction.ts";
 import { duration } from "../match/schemas.ts";
 import type { Names } from "../names.ts";
@@ -30,6 +31,8 @@ export interface Plan {
   html?: boolean;
   /** What happens to the connection in place of a whole reply. */
   wire?: "close" | "reset" | "truncate";
+  /** The agent is sent this signal before the connection ends, and is then started again. */
+  crash?: NodeJS.Signals;
   /** What becomes of an answer that is an event stream. */
   stream?: StreamPlan;
   /** For this long, every call that the rule targets is throttled too. */
@@ -46,9 +49,14 @@ export interface StreamPlan {
 }
 
 export interface DeliveryPlan {
-  copies: number;
-  concurrent: boolean;
+  copies?: number;
+  concurrent?: boolean;
+  delayMs?: number;
+  mishap?: Mishap;
 }
+
+/** What a turn's deliveries are like. A fault that needs what they lack does not fire. */
+export type Carriage = "any" | "retried" | "signed" | "socket";
 
 type Settings<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>>;
 
@@ -71,6 +79,7 @@ export interface CallFault<Shape extends z.ZodRawShape = z.ZodRawShape> {
 export interface DeliveryFault<Shape extends z.ZodRawShape = z.ZodRawShape> {
   readonly kind: string;
   readonly settings: Shape;
+  readonly needs?: Carriage;
   deliver(settings: Settings<Shape>): DeliveryPlan;
 }
 

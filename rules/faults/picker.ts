@@ -4,7 +4,7 @@ import { fitsGlob } from "../match/glob.ts";
 import { matches } from "../match/match.ts";
 import { isNamedBy, type OperationInfo, serviceOf } from "../vocabulary.ts";
 import { type ArmedFault, armed, type Tally, tallies, tallyOf } from "./armed.ts";
-import type { CallFault, DeliveryPlan, Plan, StandingFault } from "./fault.ts";
+import type { CallFault, Carriage, DeliveryPlan, Plan, StandingFault } from "./fault.ts";
 import { fits, isGathering, whoIs } from "./held.ts";
 import { faultKinds } from "./registry.ts";
 import { describeRule, type Rule } from "./rule.ts";
@@ -118,12 +118,12 @@ export class FaultPicker {
     }
   }
 
-  forTurn(turn: number): (DeliveryPlan & { kind: string }) | undefined {
+  forTurn(turn: number, carriage: readonly Carriage[]): (DeliveryPlan & { kind: string }) | undefined {
     let plan: (DeliveryPlan & { kind: string }) | undefined;
     for (const { id, rule } of this.live()) {
       const fault = faultKinds.get(rule.kind);
       if (!fault || !("deliver" in fault) || (rule.turn ?? turn) !== turn) continue;
-      if (this.isDue(id, rule)) plan = { ...fault.deliver(rule), kind: rule.kind };
+      if (carriage.includes(fault.needs ?? "any") && this.isDue(id, rule)) plan = { ...fault.deliver(rule), kind: rule.kind };
     }
     return plan;
   }

@@ -1,3 +1,8 @@
+import { socketDrop } from "./socket-drop.ts";
+import { badSignature } from "./bad-signature.ts";
+import { delayedDelivery } from "./delayed-delivery.ts";
+import { lostDelivery } from "./lost-delivery.ts";
+import { crash } from "./crash.ts";
 import { authExpired } from "./auth-expired.ts";
 import { duplicateDelivery } from "./duplicate-delivery.ts";
 import { duplicateWrite } from "./duplicate-write.ts";
@@ -38,7 +43,12 @@ const kinds: FaultKind[] = [
   shortPages,
   interleave,
   hold,
+  crash,
   duplicateDelivery,
+  lostDelivery,
+  delayedDelivery,
+  badSignature,
+  socketDrop,
 ];
 
 export const faultKinds: ReadonlyMap<string, FaultKind> = new Map(kinds.map((fault) => [fault.kind, fault]));

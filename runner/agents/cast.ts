@@ -4,7 +4,11 @@ import { describeUnreached, launchHere, Sandbox } from "../../gateway/launch/san
 import type { ProxySite } from "../../gateway/proxy.ts";
 import type { Caller } from "../../world/entry.ts";
 import type { TurnPayload } from "../turns.ts";
-import { DEFAULT_TIMEOUT_MS, type Driver, MAX_OUTPUT_BYTES, type Response, type Stage } from "./driver.ts";
+import { subscribers } from "../../world/outbox.ts";
+import { currentTurn } from "../../world/turns.ts";
+import { isService, membersOf } from "../scenario/agent.ts";
+import { subscribersFor } from "./addresses.ts";
+import { allOf, DEFAULT_TIMEOUT_MS, type Driver, MAX_OUTPUT_BYTES, type Response, type Stage } from "./driver.ts";
 import { agentEnvironment, placeOf } from "./environment.ts";
 import { type Agent, openDriver } from "./open.ts";
 import { runVariables } from "./run-variables.ts";
@@ -17,78 +21,133 @@ export interface CastSettings {
 
 /** The agents of one run, each behind its own ports. */
 export class Cast {
-  /** What they wrote to stderr. */
+  /** What they wrote to stderr, and a service to stdout too. */
   log = "";
+  readonly run: ReturnType<typeof runVariables>;
+  /** Some agent runs on between turns. */
+  hasService = false;
+  private readonly ender = new AbortController();
+  /** Aborted once the run cannot go on. */
+  readonly ended: AbortSignal = this.ender.signal;
   private readonly drivers = new Map<string, Driver>();
+  /** Each agent's processes. */
+  private readonly groups: string[][] = [];
   private readonly sandboxes: { sandbox: Sandbox; caller: Caller }[] = [];
-  private readonly run: ReturnType<typeof runVariables>;
+  private handedOut = 0;
 
   constructor(
     private readonly site: ProxySite,
     private readonly settings: CastSettings,
   ) {
     this.run = runVariables(site.world.journal.seed.chanceSeed);
-  }
-
-  get names(): string[] {
-    return [...this.drivers.keys()];
+    site.crash = async (caller, signal) => {
+      const driver = this.drivers.get(caller.agent ?? "");
+      await driver?.crash?.(caller, signal);
+      return driver?.crash !== undefined;
+    };
   }
 
   get quietMs(): number {
-    return Math.max(...[...this.drivers.values()].map((driver) => driver.quietMs));
+    return Math.max(0, ...[...this.drivers.values()].map((driver) => driver.quietMs));
   }
 
   async open(agents: Record<string, Agent>): Promise<void> {
     const { port } = this.settings;
-    const names = Object.keys(agents);
-    const sharing = names.filter((name) => names.length === 1 || agents[name]?.url !== undefined);
+    const members = Object.entries(agents).flatMap(([group, agent]) => membersOf(group, agent).map((name) => ({ name, group, agent })));
+    const isRunning = ({ url, webhooks, start }: Agent): boolean => (url ?? webhooks) !== undefined && !start;
+    const sharing = members.filter(({ agent }) => members.length === 1 || isRunning(agent)).map(({ name }) => name);
     // On a port that several share, the proxy user name says who is calling.
     const owner = sharing.length === 1 ? { caller: { agent: sharing[0] } } : {};
     const fixed = port === undefined ? undefined : await this.listen({ port, ...owner });
-    for (const [name, agent] of Object.entries(agents)) {
-      this.drivers.set(
-        name,
-        await openDriver(agent, this.stageFor(name, agent, sharing.includes(name) ? fixed : undefined)),
-      );
-    }
+    this.hasService = members.some(({ agent }) => isService(agent));
+    this.groups.push(...Object.entries(agents).map(([group, agent]) => membersOf(group, agent)));
+    await allOf(
+      members.map(async ({ name, group, agent }) => {
+        const stage = this.stageFor(name, group, agent, sharing.includes(name) ? fixed : undefined);
+        this.drivers.set(name, await openDriver(agent, stage));
+      }),
+    );
+  }
+
+  /** Those who are handed a turn itself: the ones named, or else one process of each agent, in turn. */
+  recipients(named: readonly string[] | undefined): string[][] {
+    const groups = named?.map((name) => [name]) ?? this.groups;
+    return groups.filter(([name = ""]) => this.drivers.get(name)?.deliver);
+  }
+
+  anyOf(group: readonly string[]): string {
+    return group[group.length > 1 ? this.handedOut++ % group.length : 0] as string;
   }
 
   async deliver(agent: string, payload: Omit<TurnPayload, "urls">): Promise<Response> {
-    const response = await (this.drivers.get(agent) as Driver).deliver(payload);
+    const response = await (this.drivers.get(agent) as Required<Driver>).deliver(payload);
     // Before the outcome is recorded, so that an agent which failed for want of such a host is not blamed.
-    for (const { sandbox, caller } of this.sandboxes) {
-      const { turn = payload.turn, delivery = payload.delivery } = caller;
-      if (caller.agent !== agent || turn !== payload.turn || delivery !== payload.delivery) continue;
-      for (const name of sandbox.addresses.unreached)
-        await this.site.notice("egress", describeUnreached(name), caller);
-    }
+    await this.noteUnreached(({ agent: own, turn = payload.turn, delivery = payload.delivery }) => own === agent && turn === payload.turn && delivery === payload.delivery);
     return response;
   }
 
+  /** Stops the agents in the middle of whatever they are doing. */
+  end(): Promise<void> {
+    this.ender.abort();
+    return this.stopAgents();
+  }
+
   async stop(): Promise<void> {
-    await Promise.all([...this.drivers.values()].map((driver) => driver.stop()));
+    await this.stopAgents();
+    if (this.hasService) await this.noteUnreached(() => true);
     await Promise.all(this.sandboxes.map(({ sandbox }) => sandbox.close()));
-    this.run.release();
+  }
+
+  private async stopAgents(): Promise<void> {
+    this.site.courier.halt();
+    await Promise.all([...this.drivers.values()].map((driver) => driver.stop()));
+  }
+
+  private async noteUnreached(isMeant: (caller: Caller) => boolean): Promise<void> {
+    for (const { sandbox, caller } of this.sandboxes.filter((one) => isMeant(one.caller)))
+      for (const name of sandbox.addresses.unreached) await this.site.notice("egress", describeUnreached(name), caller);
   }
 
   private listen(options: PortOptions): Promise<string> {
     return this.site.listen({ ...options, sealed: this.settings.sandbox });
   }
 
-  private stageFor(name: string, agent: Agent, fixed: string | undefined): Stage {
+  private async fail(agent: string, error: string): Promise<void> {
+    const { world } = this.site;
+    this.ender.abort();
+    await this.noteUnreached((caller) => caller.agent === agent);
+    const outcome = { deliveryId: "", output: "", error, durationMs: 0 };
+    await world.journal
+      .transact("agent", (tx) => tx.record({ type: "delivery", agent, turn: currentTurn(tx), outcome }))
+      .catch((failure) => world.noteOutage(failure));
+  }
+
+  private stageFor(name: string, group: string, agent: Agent, fixed: string | undefined): Stage {
     const { site } = this;
     return {
+      name,
+      site,
       timeoutMs: agent.timeoutMs ?? DEFAULT_TIMEOUT_MS,
-      seat: async (caller) => {
+      seat: async (caller, more) => {
         const url = fixed ?? (await this.listen({ caller: { agent: name, ...caller } }));
-        const variables = { ...this.run.variables, FAULTGATE_AGENT: name };
+        const variables = { ...this.run.variables, FAULTGATE_AGENT: name, ...more };
         const env = await agentEnvironment(await placeOf(site, url), variables, agent.env);
         const sandbox = this.settings.sandbox ? await Sandbox.open({ url, egress: site.egress }) : undefined;
         if (sandbox) this.sandboxes.push({ sandbox, caller: { agent: name, ...caller } });
         return { urls: baseUrls(url, site.world.catalog.own), env, launch: sandbox?.launch ?? launchHere };
       },
+      subscribe: (spec, port) =>
+        site.world.journal.transact("operator", (tx) => {
+          // One that has opened a socket gets its events there.
+          const added = subscribersFor(name, group, spec, port).filter((one) => !tx.get(subscribers, subscribers.key(one)));
+          for (const subscriber of added) tx.put(subscribers, subscriber);
+          if (added.length > 0) tx.record({ type: "subscribed", agent: name });
+        }),
+      fail: (error) => this.fail(name, error),
       log: (text) => {
-        if (this.log.length < MAX_OUTPUT_BYTES) this.log += text;
+        // Several agents share the log, so each line says whose it is.
+        const marked = this.groups.flat().length > 1 && isService(agent) ? text.replace(/^(?=.)/gm, `${name} | `) : text;
+        if (this.log.length < MAX_OUTPUT_BYTES) this.log += marked;
       },
       notice: (kind, message) => site.notice(kind, message, { agent: name }),
     };

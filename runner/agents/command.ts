@@ -1,3 +1,4 @@
+import type { Caller } from "../../world/entry.ts";
 import { once } from "node:events";
 import type { ProcessTree } from "../../gateway/launch/process-tree.ts";
 import type { TurnPayload } from "../turns.ts";
@@ -21,7 +22,8 @@ const LOG_TAIL = 8000;
 /** Starts a shell command for each delivery, with the turn on its stdin. */
 export class CommandDriver implements Driver {
   readonly quietMs = 0;
-  private readonly trees: ProcessTree[] = [];
+  private readonly trees = new Map<string, ProcessTree>();
+  private readonly crashed = new WeakSet<ProcessTree>();
 
   constructor(
     private readonly command: string,
@@ -34,7 +36,7 @@ export class CommandDriver implements Driver {
     // A port of its own tells this delivery's calls from those of a copy that runs beside it.
     const { urls, env, launch } = await stage.seat({ turn: payload.turn, delivery: payload.delivery });
     const tree = launch(this.command, [], { shell: true, cwd: this.cwd, env });
-    this.trees.push(tree);
+    this.trees.set(`${payload.turn} ${payload.delivery}`, tree);
     const { root } = tree;
     const chunks: Buffer[] = [];
     let size = 0;
@@ -67,11 +69,19 @@ export class CommandDriver implements Driver {
       output: Buffer.concat(chunks).toString().trim(),
       error: error ? error + quoteTail(log) : undefined,
       timedOut: isLate,
+      crashed: this.crashed.has(tree) || undefined,
     };
   }
 
+  async crash({ turn, delivery }: Caller, signal: NodeJS.Signals): Promise<void> {
+    // On a fixed port, calls do not say which delivery they belong to.
+    const tree = this.trees.get(`${turn} ${delivery}`) ?? [...this.trees.values()].at(-1);
+    if (tree) this.crashed.add(tree);
+    await tree?.stop(signal);
+  }
+
   async stop(): Promise<void> {
-    await Promise.all(this.trees.map((tree) => tree.stop()));
-    for (const { root } of this.trees) for (const stream of root.stdio) stream?.destroy();
+    await Promise.all([...this.trees.values()].map((tree) => tree.stop()));
+    for (const { root } of this.trees.values()) for (const stream of root.stdio) stream?.destroy();
   }
 }

@@ -1,3 +1,5 @@
+import type { Site } from "../../gateway/connection.ts";
+import type { AgentSpec } from "../scenario/agent.ts";
 import { stripVTControlCharacters } from "node:util";
 import type { Launch } from "../../gateway/launch/sandbox/sandbox.ts";
 import type { Caller, Notice, Outcome } from "../../world/entry.ts";
@@ -8,6 +10,8 @@ export const DEFAULT_TIMEOUT_MS = 120_000;
 export const LINGER_MS = 2000;
 export const STILL_AT_WORK =
   "the agent still had work running in the background when its turn ended. If that matters, set settle.quietMs or settle.until.";
+/** A service may answer first and do its work afterwards. */
+export const SERVICE_QUIET_MS = 1000;
 export const MAX_OUTPUT_BYTES = 16 * 1024 * 1024;
 
 /** A port of the gateway, with the whole environment for a process behind it. */
@@ -19,20 +23,32 @@ export interface Seat {
 
 /** What a run gives its agent's driver. */
 export interface Stage {
+  name: string;
+  site: Site;
   timeoutMs: number;
-  seat(caller?: Caller): Promise<Seat>;
+  seat(caller?: Caller, variables?: Record<string, string>): Promise<Seat>;
+  /** Has its `webhooks` sent their events. */
+  subscribe(agent: AgentSpec, port?: number): Promise<void>;
+  /** Ends the run, because of an error that belongs to no delivery. It finishes the sentence "the agent…". */
+  fail(error: string): Promise<void>;
   /** Keeps what the agent logs. */
   log(text: string): void;
   notice(kind: Notice["kind"], message: string): Promise<void>;
 }
 
 /** `error` finishes the sentence "the agent…". */
-export type Response = Pick<Outcome, "output" | "error" | "timedOut" | "ending">;
+export type Response = Pick<Outcome, "output" | "error" | "timedOut" | "ending"> & {
+  /** A fault killed it before it had answered. */
+  crashed?: boolean;
+};
 
 export interface Driver {
   /** How long the gateway must be quiet before a turn counts as over, unless the scenario says. */
   readonly quietMs: number;
-  deliver(payload: Omit<TurnPayload, "urls">): Promise<Response>;
+  /** Missing for an agent that hears of turns only from its vendors. */
+  deliver?(payload: Omit<TurnPayload, "urls">): Promise<Response>;
+  /** Resolves once the process that made a call is dead. */
+  crash?(caller: Caller, signal: NodeJS.Signals): Promise<void>;
   /** Ends every process that the agent started. */
   stop(): Promise<void>;
 }
@@ -64,4 +80,10 @@ export function describeExit(code: number | null, signal: NodeJS.Signals | null)
 
 export function outputOf(value: unknown): string {
   return typeof value === "string" ? value : (JSON.stringify(value) ?? "");
+}
+
+/** Like `Promise.all`, but nothing is still running when it throws. */
+export async function allOf<Result>(work: Promise<Result>[]): Promise<Result[]> {
+  await Promise.allSettled(work);
+  return Promise.all(work);
 }

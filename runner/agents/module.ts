@@ -1,3 +1,4 @@
+import type { Caller } from "../../world/entry.ts";
 import { fileURLToPath } from "node:url";
 import type { ProcessTree } from "../../gateway/launch/process-tree.ts";
 import type { TurnPayload } from "../turns.ts";
@@ -19,6 +20,7 @@ const HOST = fileURLToPath(new URL("./module-host.js", import.meta.url));
 interface Host {
   tree: ProcessTree;
   waiting: Map<number, (response: Response) => void>;
+  crashed?: true;
 }
 
 /** Calls a module's default export in one child process, which keeps its state from turn to turn. */
@@ -48,6 +50,10 @@ export class ModuleDriver implements Driver {
     return { output: "", error: timedOut(this.stage.timeoutMs), timedOut: true };
   }
 
+  async crash(_caller: Caller, signal: NodeJS.Signals): Promise<void> {
+    if (this.host) await Object.assign(this.host, { crashed: true }).tree.stop(signal);
+  }
+
   async stop(): Promise<void> {
     await Promise.all(this.trees.map((tree) => tree.stop()));
     for (const { root } of this.trees) for (const stream of root.stdio) stream?.destroy();
@@ -70,7 +76,7 @@ export class ModuleDriver implements Driver {
     }
     const end = (how: string): void => {
       if (this.host === host) this.host = undefined;
-      for (const resolve of host.waiting.values()) resolve({ output: "", error: how + quoteTail(log) });
+      for (const resolve of host.waiting.values()) resolve({ output: "", error: how + quoteTail(log), crashed: host.crashed });
     };
     root.on("message", async ({ id, output, thrown, busy }: HostReply) => {
       if (busy) await this.stage.notice("warning", STILL_AT_WORK);

@@ -1,9 +1,12 @@
 import { gatewayVariableNames } from "../../gateway/launch/environment.ts";
-import { type AgentSpec, hasMode } from "../scenario/agent.ts";
+import { type AgentSpec, hasMode, logPatternIn } from "../scenario/agent.ts";
 import { UsageError } from "../scenario/input.ts";
 import type { Scenario } from "../scenario/scenario.ts";
 import { CommandDriver } from "./command.ts";
-import type { Driver, Stage } from "./driver.ts";
+import { type Driver, SERVICE_QUIET_MS, type Stage } from "./driver.ts";
+import { addressOf, subscribersFor } from "./addresses.ts";
+import { freePort } from "./readiness.ts";
+import { ServiceDriver } from "./service.ts";
 import { expand } from "./environment.ts";
 import { type AgentFunction, functionDriver } from "./function.ts";
 import { ModuleDriver } from "./module.ts";
@@ -23,29 +26,38 @@ export function checkAgent(
       `${file}: no agent to run. Pass --agent "COMMAND", or add "agent" to the scenario or the config.`,
     );
   }
-  if (sandbox && (agent?.function || agent?.url !== undefined)) {
+  if (sandbox && (agent?.function || (agent?.url ?? agent?.webhooks) !== undefined)) {
     throw new UsageError(
-      `${file}: only an agent that faultgate starts can be sandboxed: a command or a module`,
+      `${file}: only an agent that faultgate starts can be sandboxed: a command, a module, or a service that needs no url or webhooks`,
     );
   }
-  const ours = {
-    ...process.env,
-    ...Object.fromEntries([...gatewayVariableNames(services), ...RUN_VARIABLES].map((name) => [name, ""])),
-  };
+  const port = agent?.start === undefined ? undefined : 1;
+  const names = [...gatewayVariableNames(services), ...RUN_VARIABLES, ...(port ? ["PORT"] : [])];
+  const ours = { ...process.env, ...Object.fromEntries(names.map((name) => [name, ""])) };
   try {
     for (const value of Object.values(agent?.env ?? {})) expand(value, ours);
-    const url = agent?.url === undefined ? undefined : expand(agent.url, process.env);
-    if (url !== undefined && !(/^https?:/.test(url) && URL.canParse(url)))
-      throw new UsageError(`the agent's url is not a URL: ${agent?.url}`);
+    if (agent?.url !== undefined) addressOf(agent.url, port);
+    if (agent?.ready !== undefined && !logPatternIn(agent.ready)) addressOf(agent.ready, port);
+    subscribersFor("", "", agent ?? {}, port);
   } catch (error) {
     throw error instanceof UsageError ? new UsageError(`${file}: ${error.message}`) : error;
   }
+}
+
+async function urlDriver({ url = "", protocol }: Agent, stage: Stage, port?: number): Promise<Driver> {
+  const spoken = protocol === "ag-ui" ? new (await import("./ag-ui.ts")).AgUi() : undefined;
+  return UrlDriver.open(addressOf(url, port), stage, spoken);
 }
 
 export async function openDriver(agent: Agent, stage: Stage): Promise<Driver> {
   if (agent.function) return functionDriver(agent.function, await stage.seat(), stage.timeoutMs);
   if (agent.command !== undefined) return new CommandDriver(agent.command, agent.cwd, stage);
   if (agent.module !== undefined) return new ModuleDriver(agent.module, agent.cwd, await stage.seat(), stage);
-  const protocol = agent.protocol === "ag-ui" ? new (await import("./ag-ui.ts")).AgUi() : undefined;
-  return UrlDriver.open(expand(agent.url ?? "", process.env), stage, protocol);
+  if (agent.start !== undefined) {
+    const port = await freePort();
+    return ServiceDriver.open(agent, stage, port, agent.url === undefined ? undefined : await urlDriver(agent, stage, port));
+  }
+  if (agent.url !== undefined) return urlDriver(agent, stage);
+  await stage.subscribe(agent);
+  return { quietMs: SERVICE_QUIET_MS, stop: async () => {} };
 }

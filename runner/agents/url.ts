@@ -1,6 +1,6 @@
 import type { Agent, Dispatcher } from "undici";
 import type { TurnPayload } from "../turns.ts";
-import { type Driver, MAX_OUTPUT_BYTES, quoteTail, type Response, type Seat, type Stage } from "./driver.ts";
+import { type Driver, MAX_OUTPUT_BYTES, quoteTail, type Response, SERVICE_QUIET_MS, type Seat, type Stage } from "./driver.ts";
 
 /** One delivery: what to send, and how to read a successful reply. */
 export interface Question {
@@ -21,8 +21,7 @@ const PLAIN: Protocol = {
 
 /** POSTs each delivery to an agent that is already running. */
 export class UrlDriver implements Driver {
-  /** A service may answer first and do its work afterwards. */
-  readonly quietMs = 1000;
+  readonly quietMs = SERVICE_QUIET_MS;
 
   private constructor(
     private readonly url: string,

@@ -58,8 +58,9 @@ export const drills: Handlers = {
       : json(200, { ok: true, removed });
   },
   "POST /reset": async ({ site: { world } }, request) => {
-    const { services, ...origin } = world.origin;
-    await world.reset(readSetup(inputOf({ ...origin, ...parse(resetBody, bodyOf(request)) }), services));
+    const { services, subscribers, ...origin } = world.origin;
+    const setup = readSetup(inputOf({ ...origin, ...parse(resetBody, bodyOf(request)) }), services);
+    await world.reset({ ...setup, subscribers });
     return json(200, { ok: true });
   },
   "POST /turn": async ({ site: { world }, scenario }, request) => {

@@ -7,7 +7,7 @@ import type { Standards } from "../verdict.ts";
 export interface Controlled {
   readonly site: Pick<Site, "world" | "activity">;
   /** The scenario's name and its `allow_*` keys. */
-  readonly scenario: Omit<Standards, "assert"> & { name: string };
+  readonly scenario: Omit<Standards, "assert"> & { name: string; max_effects?: number };
   /** Missing when a command works on a world in Redis with no gateway of its own. */
   variables?(url: string, agent?: string): Promise<Variables>;
 }

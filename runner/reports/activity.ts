@@ -5,7 +5,7 @@ import { Evidence } from "../../rules/checks/evidence.ts";
 import { type FaultStatus, faultStatuses } from "../../rules/faults/armed.ts";
 import { describeRule } from "../../rules/faults/rule.ts";
 import { show } from "../../rules/match/values.ts";
-import type { Entry } from "../../world/entry.ts";
+import type { Entry, Outcome } from "../../world/entry.ts";
 import { type CallRecord, callsOf, type EffectRecord, effectsOf, noticesOf } from "../../world/records.ts";
 import { State } from "../../world/state.ts";
 import { AGENT_NAME } from "../scenario/agent.ts";
@@ -29,7 +29,7 @@ export function reportOf(entries: readonly Entry[]): Report {
     faults: faultStatuses(State.of(entries)),
     unsupported: noticesOf(entries, "unsupported"),
     incomplete: noticesOf(entries, "incomplete"),
-    warnings: (["egress", "warning"] as const).flatMap((kind) => noticesOf(entries, kind)),
+    warnings: (["failure", "egress", "warning"] as const).flatMap((kind) => noticesOf(entries, kind)),
   };
 }
 
@@ -48,23 +48,30 @@ function describeSequel({ of, job, forwarded }: Extract<Entry, { type: "late" }>
     : `the upstream did not answer #${of}: ${error}`;
 }
 
+function nameOf({ agent = AGENT_NAME }: Entry): string {
+  return agent === AGENT_NAME ? "the agent" : agent;
+}
+
+function describeSending(entry: Extract<Entry, { type: "sending" }>): string {
+  const notes = [`from #${entry.of}`, entry.retries > 0 && `retry ${entry.retries}`, entry.fault];
+  return `${entry.event} goes to ${nameOf(entry)} (${notes.filter(Boolean).join(", ")})`;
+}
+
+function describeOutcome({ output, error, ending, sent, durationMs }: Outcome): string {
+  if (error !== undefined) return error.replace(/\n.*/s, "");
+  if (sent?.acknowledged) return `acknowledged ${sent.event} after ${durationMs} ms`;
+  if (sent) return sent.status ? `answered ${sent.event} with ${sent.status}` : `did not get to acknowledge ${sent.event}`;
+  return `${ending === "interrupted" ? "stopped at an interrupt" : "finished"}${output ? `: ${show(output)}` : ""}`;
+}
+
 /** The journal in order: turns, calls, and under each call what it made happen. */
 function timeline(entries: readonly Entry[], paint: Paint): string[] {
   const evidence = new Evidence(entries, catalogOf(entries));
   const lines = entries.map((entry): string[] => {
     if (entry.type === "late") return [printable(`  #${entry.seq} ${describeSequel(entry)}`)];
     if (entry.type === "interleaved") return [`  #${entry.seq} a person does ${entry.calls?.[0]?.op}`];
-    if (entry.type === "delivery") {
-      const who = entry.agent === AGENT_NAME ? "the agent" : entry.agent;
-      const { output, error, ending } = entry.outcome;
-      const ended = ending === "interrupted" ? "stopped at an interrupt" : "finished";
-      return [
-        paint(
-          "dim",
-          printable(`  ${who} ${error?.split("\n")[0] ?? `${ended}${output ? `: ${show(output)}` : ""}`}`),
-        ),
-      ];
-    }
+    if (entry.type === "sending") return [paint("dim", printable(`  #${entry.seq} ${describeSending(entry)}`))];
+    if (entry.type === "delivery") return [paint("dim", printable(`  ${nameOf(entry)} ${describeOutcome(entry.outcome)}`))];
     if (entry.type !== "turn") return [];
     const what = entry.prompt
       ? `via ${entry.prompt.via}: ${show(entry.prompt.text)}`

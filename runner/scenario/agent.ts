@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { services } from "../../fakes/registry.ts";
+import { looksLikeRegex, regexOf } from "../../rules/match/match.ts";
 import { duration } from "../../rules/match/schemas.ts";
 import { fail, failAtKey, fieldOf, type Input, locate, readEach } from "./input.ts";
 import { parse } from "./parse.ts";
@@ -8,26 +10,49 @@ import { existingPath } from "./rules.ts";
 export const AGENT_NAME = "agent";
 export const AGENT_NAME_SHAPE = /^\w[\w.-]*$/;
 
-const MODES = ["command", "url", "module"] as const;
+const MODES = ["command", "start", "url", "module", "webhooks"] as const;
+/** These say how a service that is started is reached, and are no mode of their own beside it. */
+const BESIDE_START = ["url", "webhooks"];
+
+const address = z.string().regex(/^(https?:\/\/.|\/|\$\{)/, "expected an http:// or https:// URL");
+const vendors = services.filter(({ turnFields }) => turnFields).map(({ name }) => name);
 
 const agentSchema = z.strictObject({
   command: z.string().min(1).optional(),
-  url: z
-    .string()
-    .regex(/^(https?:\/\/.|\$\{)/, "expected an http:// or https:// URL")
-    .optional(),
+  start: z.string().min(1).optional(),
+  url: address.optional(),
   protocol: z.enum(["json", "ag-ui"]).optional(),
   module: z.string().optional(),
+  webhooks: z.strictObject(Object.fromEntries(vendors.map((name) => [name, address.optional()]))).optional(),
+  ready: z.string().min(1).optional(),
+  replicas: z.int().min(1).max(64).optional(),
   timeoutMs: duration.optional(),
   env: z.record(z.string(), z.string()).optional(),
   cwd: z.string().optional(),
 });
 
-/** How to reach an agent. `${VAR}` in `env` and `url` stays as written until a run starts. */
+/** How to reach an agent. `${VAR}` in `env` and in addresses stays as written until a run starts. */
 export type AgentSpec = z.output<typeof agentSchema>;
 
 export function hasMode(agent: AgentSpec | undefined): agent is AgentSpec {
   return MODES.some((mode) => agent?.[mode] !== undefined);
+}
+
+/** It runs on between turns, and is sent its vendors' own events. */
+export function isService(agent: AgentSpec | undefined): boolean {
+  return (agent?.start ?? agent?.webhooks) !== undefined;
+}
+
+/** The names of an agent's processes. */
+export function membersOf(name: string, agent: AgentSpec | undefined): string[] {
+  if (agent?.replicas === undefined) return [name];
+  return Array.from({ length: agent.replicas }, (_unset, index) => `${name === AGENT_NAME ? "worker" : name}-${index + 1}`);
+}
+
+/** What `ready` is to be found in the log as, unless it is an address. A path has no flags and no closing slash. */
+export function logPatternIn(ready: string): RegExp | string | undefined {
+  if (looksLikeRegex(ready) && /^\/[^/]+\/i?$/.test(ready)) return regexOf(ready);
+  return /^(https?:\/\/|\/)/.test(ready) ? undefined : ready;
 }
 
 /** A string is a URL or a command. Paths become absolute, starting from the file that holds them. */
@@ -37,26 +62,43 @@ export function readAgent(input: Input): AgentSpec {
     return readAgent({ ...input, fields: new Map([[mode, input]]) });
   }
   const agent = parse(agentSchema, input);
-  const [mode, another] = MODES.filter((one) => fieldOf(input, one));
-  if (another)
-    fail(input, `an agent has one of ${MODES.join(", ")}, but this has "${mode}" and "${another}"`);
-  if (agent.protocol && mode && mode !== "url")
+  const given = MODES.filter((one) => fieldOf(input, one));
+  const [mode, another] = given.filter((one) => !(agent.start && BESIDE_START.includes(one)));
+  if (another) fail(input, `an agent has one of ${MODES.join(", ")}, but this has "${mode}" and "${another}"`);
+  if (agent.protocol && mode && agent.url === undefined)
     failAtKey(locate(input, ["protocol"]), `"protocol" is for an agent with a url, but this has a ${mode}`);
+  for (const key of ["ready", "replicas"] as const)
+    if (agent[key] !== undefined && mode && mode !== "start")
+      failAtKey(locate(input, [key]), `"${key}" is for an agent with "start"`);
+  if (mode === "url" && agent.url?.startsWith("/"))
+    fail(locate(input, ["url"]), 'expected an http:// or https:// URL, or a path beside "start"');
+  try {
+    logPatternIn(agent.ready ?? "");
+  } catch (error) {
+    fail(locate(input, ["ready"]), (error as Error).message);
+  }
   if (agent.module !== undefined) agent.module = existingPath(locate(input, ["module"]), agent.module);
-  if (mode || agent.cwd !== undefined) agent.cwd = existingPath(locate(input, ["cwd"]), agent.cwd ?? ".");
+  if ((mode && mode !== "webhooks") || agent.cwd !== undefined) agent.cwd = existingPath(locate(input, ["cwd"]), agent.cwd ?? ".");
   return agent;
 }
 
 /** `over` wins. If it says how to reach the agent, only `under`'s timeout, `env` and a URL's protocol remain. */
-export function overlayAgent(
-  under: AgentSpec | undefined,
-  over: AgentSpec | undefined,
-): AgentSpec | undefined {
+export function overlayAgent(under: AgentSpec | undefined, over: AgentSpec | undefined): AgentSpec | undefined {
   if (!under || !over) return over ?? under;
-  const kept = hasMode(over)
-    ? { timeoutMs: under.timeoutMs, ...(over.url && under.protocol && { protocol: under.protocol }) }
-    : under;
+  const addsWebhooks = under.start !== undefined && MODES.every((mode) => mode === "webhooks" || over[mode] === undefined);
+  const protocol = over.url && under.protocol && { protocol: under.protocol };
+  const kept = hasMode(over) && !addsWebhooks ? { timeoutMs: under.timeoutMs, ...protocol } : under;
   return { ...kept, ...over, ...(under.env ? { env: { ...under.env, ...over.env } } : {}) };
+}
+
+/** `--agent`. For a service, a command is what starts it, and a URL is where it is running already. */
+export function replaceAgent(agent: AgentSpec | undefined, given: AgentSpec): AgentSpec | undefined {
+  if (!agent || !isService(agent)) return overlayAgent(agent, given);
+  if (given.command !== undefined) return { ...agent, start: given.command, cwd: given.cwd };
+  if (given.url === undefined || !agent.webhooks) return overlayAgent(agent, given);
+  const base = given.url.replace(/\/$/, "");
+  const moved = Object.entries(agent.webhooks).map(([name, at]) => [name, base + at?.replace(/^https?:\/\/[^/]*/, "")]);
+  return { timeoutMs: agent.timeoutMs, webhooks: Object.fromEntries(moved) };
 }
 
 /** Each named agent starts from `shared`, so agents that differ only in `env` need only that. */

@@ -1,7 +1,7 @@
 import { readdirSync, realpathSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { CONFIG_FILES, type Config, loadConfig } from "./config.ts";
-import { awaitEach, inputOf, readEach, UsageError } from "./input.ts";
+import { awaitEach, fieldOf, inputOf, readEach, UsageError } from "./input.ts";
 import { readScenario, type Scenario } from "./scenario.ts";
 import { readYaml } from "./yaml-input.ts";
 
@@ -73,7 +73,8 @@ export async function loadLiveScenario(
   if (file === undefined) {
     const { defaults, warnings } = await loadConfig(options.config);
     // These may name things that only a scenario's own seed has, and a live world does not use them.
-    for (const key of ["assert", "turns", "agent", "settle"]) defaults.fields?.delete(key);
+    for (const key of ["assert", "turns", "settle"]) defaults.fields?.delete(key);
+    if (!fieldOf(fieldOf(defaults, "agent"), "webhooks")) defaults.fields?.delete("agent");
     return readScenario(inputOf({}), { file: "default", warnings }, defaults);
   }
   const [scenario, ...others] = (await loadScenarios(file, options)) as [Scenario, ...Scenario[]];

@@ -17,10 +17,12 @@ export function asSavedIn(dir: string, { source: _source, ...scenario }: Scenari
     cwd: fromDir(spec.cwd),
     module: fromDir(spec.module),
   });
-  const { agent, agents, assert, settle, services } = scenario;
+  const { agent, agents, assert, settle, services, setup, teardown } = scenario;
   return {
     ...scenario,
     services: services && [...new Set(services.flatMap(({ module }) => fromDir(module) ?? []))],
+    setup: setup && { ...setup, cwd: fromDir(setup.cwd) },
+    teardown: teardown && { ...teardown, cwd: fromDir(teardown.cwd) },
     agent: agent && placed(agent),
     agents: agents && Object.fromEntries(Object.entries(agents).map(([name, spec]) => [name, placed(spec)])),
     assert: assert.map(moved),

@@ -1,3 +1,5 @@
+import { subscribersFor } from "../agents/addresses.ts";
+import { type Hook, readHook } from "./hook.ts";
 import { basename } from "node:path";
 import { z } from "zod";
 import type { Egress } from "../../gateway/egress.ts";
@@ -7,7 +9,7 @@ import { spelling } from "../../rules/match/nearest.ts";
 import { duration, oneOrMany } from "../../rules/match/schemas.ts";
 import { Names } from "../../rules/names.ts";
 import { rehearseFirstTurn } from "../turns.ts";
-import { AGENT_NAME, type AgentSpec, overlayAgent, readAgent, readAgents } from "./agent.ts";
+import { AGENT_NAME, type AgentSpec, membersOf, overlayAgent, readAgent, readAgents } from "./agent.ts";
 import { fail, fieldOf, type Input, itemsOf, placed, readEach } from "./input.ts";
 import { parse } from "./parse.ts";
 import { readAssertions, readFaults } from "./rules.ts";
@@ -36,6 +38,7 @@ const ownFields = {
   tags: oneOrMany(z.string()).default([]),
   repeat: z.int().min(1).default(1),
   min_pass_rate: z.number().gt(0).max(1).default(1),
+  max_effects: z.int().min(1).optional(),
   allow_agent_errors: z.boolean().optional(),
   allow_unsupported: z.boolean().optional(),
   allow_no_calls: z.boolean().optional(),
@@ -51,6 +54,8 @@ export const scenarioFields = {
   services: readLater,
   agent: readLater,
   agents: readLater,
+  setup: readLater,
+  teardown: readLater,
   turns: readLater,
   assert: readLater,
 };
@@ -68,6 +73,8 @@ export interface Scenario extends Setup, Omit<z.output<z.ZodObject<typeof ownFie
   agent?: AgentSpec;
   /** In place of `agent`. */
   agents?: Record<string, AgentSpec>;
+  setup?: Hook;
+  teardown?: Hook;
   turns: Turn[];
   assert: Assertion[];
   settle?: Settling;
@@ -89,6 +96,16 @@ function withDefaults(input: Input, defaults: Input | undefined): Input {
   return { ...input, fields: new Map([...inherited, ...(input.fields ?? [])]) };
 }
 
+/** With each replica's own. A mistake in an agent is reported later, together with the others. */
+function agentNames(written: string[], readCast: () => Pick<Scenario, "agent" | "agents">): string[] {
+  try {
+    const { agent, agents } = readCast();
+    return written.flatMap((name) => membersOf(name, agents?.[name] ?? agent));
+  } catch {
+    return written;
+  }
+}
+
 export async function readScenario(
   own: Input,
   from: Scenario["source"],
@@ -104,7 +121,12 @@ export async function readScenario(
   const turnInputs = itemsOf(fieldOf(input, "turns"), "turns");
   // A scenario's own `agent` beats the config's `agents`.
   const cast = fieldOf(fieldOf(own, "agent") ? own : input, "agents");
-  const agents = cast?.fields ? [...cast.fields.keys()] : [AGENT_NAME];
+  const readCast = (): Pick<Scenario, "agent" | "agents"> => {
+    const [shared, particular] = [defaults, own].map((holder) => fieldOf(holder, "agent"));
+    const agent = overlayAgent(shared && readAgent(shared), particular && readAgent(particular));
+    return cast ? { agents: readAgents(cast, agent) } : { agent };
+  };
+  const agents = agentNames(cast?.fields ? [...cast.fields.keys()] : [AGENT_NAME], readCast);
   const turnCount = turnInputs.reduce(
     (sum, turn) => sum + (fieldOf(turn, "together")?.items?.length ?? 1),
     0,
@@ -116,6 +138,8 @@ export async function readScenario(
     name,
     agent: undefined,
     agents: undefined,
+    setup: undefined,
+    teardown: undefined,
     turns: [],
     faults: [],
     assert: [],
@@ -123,11 +147,8 @@ export async function readScenario(
   };
 
   const sections: (() => Partial<Scenario>)[] = [
-    () => {
-      const [shared, particular] = [defaults, own].map((holder) => fieldOf(holder, "agent"));
-      const agent = overlayAgent(shared && readAgent(shared), particular && readAgent(particular));
-      return cast ? { agents: readAgents(cast, agent) } : { agent };
-    },
+    readCast,
+    () => ({ setup: readHook(fieldOf(input, "setup")), teardown: readHook(fieldOf(input, "teardown")) }),
     () => {
       const turns = readEach(turnInputs, (turn) =>
         readStep(turn, { catalog, seeded: Object.keys(keys.seed), agents }),
@@ -147,7 +168,7 @@ export async function readScenario(
 }
 
 export function setupIn(scenario: Scenario): Setup {
-  const { seed, faults, backends, clock, idempotency, auth, services, upstreams } = scenario;
+  const { seed, faults, backends, clock, idempotency, auth, services, upstreams, time_scale } = scenario;
   return {
     seed,
     faults,
@@ -156,6 +177,14 @@ export function setupIn(scenario: Scenario): Setup {
     idempotency,
     auth,
     services,
+    time_scale,
     upstreams: resolveUpstreams(upstreams),
   };
+}
+
+/** For a world that starts no agent. Those that are running already are sent their events. */
+export function liveSetupIn(scenario: Scenario): Setup {
+  const agents = Object.entries(scenario.agents ?? { [AGENT_NAME]: scenario.agent });
+  const subscribers = agents.flatMap(([name, agent]) => (agent && !agent.start ? subscribersFor(name, name, agent) : []));
+  return { ...setupIn(scenario), subscribers: subscribers.length > 0 ? subscribers : undefined };
 }

@@ -22,6 +22,7 @@ const plainFields = {
   idempotency: z.enum(["vendor", "all"]).optional(),
   auth: z.enum(["any", "strict"]).optional(),
   upstreams: z.unknown().optional(),
+  time_scale: z.number().min(0).optional(),
 };
 
 type Keys<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>> & Omit<Setup, "faults">;

@@ -1,0 +1,53 @@
+// How a service tells an app of what happened: its events, their signatures, deadlines and retries.
+import type { IncomingHttpHeaders } from "node:http";
+import type { Fields } from "../world/entry.ts";
+import type { Miss, VendorEvent } from "../world/outbox.ts";
+import type { Aftermath, Tx } from "../world/transaction.ts";
+import type { Operation } from "./service.ts";
+
+export interface Attempt {
+  retries: number;
+  /** Why the one before it failed. */
+  miss?: Miss;
+  /** Real time. */
+  wall: number;
+  /** It is to be signed with the wrong key. */
+  forged?: boolean;
+}
+
+export interface Posting {
+  method?: string;
+  headers: Record<string, string>;
+  body: string;
+}
+
+/** A WebSocket that an app opens in order to be sent its events. */
+export interface EventSocket {
+  isAt(path: string): boolean;
+  /** Whether this address lets a client in. It may spend it. */
+  admit(tx: Tx, query: URLSearchParams): boolean;
+  hello(links: number): Fields;
+  envelope(event: VendorEvent, attempt: Attempt, id: string): Fields;
+  acknowledgementIn(message: Fields): { id: unknown; body?: unknown };
+}
+
+export interface Events {
+  /** What a transaction makes the vendor send. With no subscriber, only to webhooks that the agent registered. */
+  raised(tx: Aftermath, subscribed: boolean): VendorEvent[];
+  /** A turn's `event`. */
+  asWritten(tx: Tx, body: Fields): VendorEvent;
+  readonly deadlineMs: number;
+  posting(event: VendorEvent, attempt: Attempt): Posting;
+  /** By default, any 2xx is an acknowledgement. */
+  acknowledges?(status: number): boolean;
+  /** The vendor's wait before it tries again, or nothing if it gives up. */
+  retryAfterMs(event: VendorEvent, retries: number, miss: Miss, headers?: IncomingHttpHeaders): number | undefined;
+  /** The write that an acknowledgement's body amounts to, if any. */
+  writeIn?(event: VendorEvent, body: unknown): { operation: Operation; input: Fields } | undefined;
+  readonly socket?: EventSocket;
+}
+
+/** The key that a delivery is signed with. */
+export function signingKey(secret: string, { forged }: Attempt): string {
+  return forged ? `not ${secret}` : secret;
+}

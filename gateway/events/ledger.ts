@@ -1,0 +1,78 @@
+// The two transactions of an attempt: claiming a parcel, and recording how it went.
+import type { Events } from "../../fakes/events.ts";
+import type { Call, Caller } from "../../world/entry.ts";
+import { type Parcel, parcels } from "../../world/outbox.ts";
+import type { Transaction } from "../../world/transaction.ts";
+import { attempt } from "../attempt.ts";
+import type { World } from "../world.ts";
+import { echo } from "./raise.ts";
+import type { Receipt } from "./receipt.ts";
+
+/** How long past its deadline a claim holds. After that its gateway is taken for dead. */
+const LEASE_MS = 10_000;
+const USUAL_TIME_SCALE = 0.01;
+
+export function eventsFor({ catalog }: World, { service }: Parcel): Events {
+  return catalog.fakes.get(service)?.events as Events;
+}
+
+function callerOf({ turn, delivery }: Parcel, agent: string | undefined): Caller {
+  return { agent: agent || undefined, turn, delivery };
+}
+
+/** Leaves the parcel as the vendor would: due for a retry, due as its next copy, or gone. */
+function moveOn(tx: Transaction, world: World, parcel: Parcel, { miss, headers, barred }: Receipt): void {
+  const { lease: _lease, mishap, miss: _earlier, ...rest } = parcel;
+  const { event, retries, copiesLeft = 0 } = parcel;
+  const next = { ...rest, delivery: parcel.delivery + 1 };
+  const mayRetry = miss && !mishap?.forged && !barred;
+  const waitMs = mayRetry ? eventsFor(world, parcel).retryAfterMs(event, retries, miss, headers) : undefined;
+  const due = tx.wall + Math.round((waitMs ?? 0) * (world.setup.time_scale ?? USUAL_TIME_SCALE));
+  if (waitMs !== undefined) tx.put(parcels, { ...next, due, miss, retries: retries + 1, fault: undefined });
+  else if (copiesLeft > 0 && !barred) tx.put(parcels, { ...next, due, mishap, retries: 0, copiesLeft: copiesLeft - 1 });
+  else tx.delete(parcels, parcel.number);
+}
+
+/** Gives the parcel under its lease, or nothing if a fault lost this attempt. */
+export function claim(tx: Transaction, world: World, parcel: Parcel, agent: string | undefined): Parcel | undefined {
+  const { of, event, retries, fault, mishap } = parcel;
+  tx.record({ type: "sending", of, event: event.name, retries, fault, ...callerOf(parcel, agent) });
+  if (!mishap?.lost)
+    return tx.put(parcels, { ...parcel, lease: tx.seq, due: tx.wall + eventsFor(world, parcel).deadlineMs + LEASE_MS });
+  moveOn(tx, world, parcel, { miss: { why: "timeout" } });
+  return undefined;
+}
+
+/** A message in an acknowledgement is the agent's write like any other, though no fault can break it. */
+function writeIn(tx: Transaction, world: World, parcel: Parcel, body: unknown): Call[] | undefined {
+  const write = eventsFor(world, parcel).writeIn?.(parcel.event, body);
+  if (!write) return undefined;
+  const { input, refusal } = attempt(tx, write.operation, write.input);
+  echo(tx, world.catalog);
+  return [{ op: write.operation.id, input, ok: !refusal, landed: !refusal, error: refusal?.message }];
+}
+
+export interface Attempted {
+  parcel: Parcel;
+  agent?: string;
+  receipt: Receipt;
+  durationMs: number;
+  /** The agent was crashed on purpose meanwhile. */
+  crashed: boolean;
+}
+
+export function record(tx: Transaction, world: World, { parcel, agent, receipt, durationMs, crashed }: Attempted): void {
+  if (tx.get(parcels, parcel.number)?.lease !== parcel.lease) return;
+  const { miss, status, error, body } = receipt;
+  const excused = parcel.mishap?.forged || (miss && (crashed || error === undefined)) || undefined;
+  tx.caller = callerOf(parcel, agent);
+  moveOn(tx, world, parcel, receipt);
+  const outcome = {
+    deliveryId: parcel.event.id,
+    output: "",
+    durationMs,
+    error: excused ? undefined : error,
+    sent: { event: parcel.event.name, acknowledged: !miss, status, excused },
+  };
+  tx.record({ type: "delivery", ...tx.caller, outcome, calls: miss ? undefined : writeIn(tx, world, parcel, body) });
+}

@@ -1,0 +1,68 @@
+// A WebSocket that an agent has opened in order to be sent a service's events.
+import { randomUUID } from "node:crypto";
+import type { WebSocket } from "ws";
+import type { EventSocket } from "../../fakes/events.ts";
+import { isRecord } from "../../rules/match/values.ts";
+import { missedDeadline, type Receipt } from "./receipt.ts";
+import type { Sending } from "./webhook.ts";
+
+/** A closed link is no one's mistake: clients close theirs in order to open another. */
+const CLOSED: Receipt = { miss: { why: "connection" } };
+
+export class Link {
+  private isDead = false;
+  private readonly awaited = new Map<unknown, (receipt: Receipt) => void>();
+
+  constructor(
+    readonly service: string,
+    readonly agent: string,
+    private readonly socket: WebSocket,
+    private readonly protocol: EventSocket,
+  ) {
+    socket.on("error", () => {});
+    socket.on("ping", (data) => this.isDead || socket.pong(data));
+    socket.on("message", (data) => this.hear(String(data)));
+    socket.on("close", () => {
+      for (const settle of this.awaited.values()) settle(CLOSED);
+    });
+  }
+
+  get isLive(): boolean {
+    return !this.isDead && this.socket.readyState === this.socket.OPEN;
+  }
+
+  /** A silent link is still open, but nothing on it is read or answered. */
+  drop(how: "close" | "silent"): void {
+    this.isDead = true;
+    if (how === "close") this.socket.terminate();
+    else this.socket.pause();
+  }
+
+  send({ events, event, attempt, stopped }: Sending): Promise<Receipt> {
+    if (!this.isLive) return Promise.resolve(CLOSED);
+    const id = randomUUID();
+    return new Promise((resolve) => {
+      const settle = (receipt: Receipt): void => {
+        clearTimeout(timer);
+        stopped.removeEventListener("abort", stop);
+        this.awaited.delete(id);
+        resolve(receipt);
+      };
+      const stop = (): void => settle(CLOSED);
+      const timer = setTimeout(() => settle(this.isDead ? CLOSED : missedDeadline(event.name, events.deadlineMs)), events.deadlineMs);
+      stopped.addEventListener("abort", stop);
+      this.awaited.set(id, settle);
+      this.socket.send(JSON.stringify(this.protocol.envelope(event, attempt, id)));
+    });
+  }
+
+  private hear(text: string): void {
+    let message: unknown;
+    try {
+      message = JSON.parse(text);
+    } catch {}
+    if (!isRecord(message) || this.isDead) return;
+    const { id, body } = this.protocol.acknowledgementIn(message);
+    this.awaited.get(id)?.({ body });
+  }
+}

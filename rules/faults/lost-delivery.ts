@@ -1,0 +1,9 @@
+import { deliveryFault } from "./fault.ts";
+
+/** The first attempt never arrives, so all that the agent gets is marked as a retry. */
+export const lostDelivery = deliveryFault({
+  kind: "lost_delivery",
+  needs: "retried",
+  settings: {},
+  deliver: () => ({ mishap: { lost: true } }),
+});

@@ -1,0 +1,79 @@
+// Telling when a service that has just been started can be sent a turn.
+import { once } from "node:events";
+import http from "node:http";
+import https from "node:https";
+import { type AddressInfo, connect, createServer } from "node:net";
+import { stripVTControlCharacters } from "node:util";
+import { type AgentSpec, logPatternIn } from "../scenario/agent.ts";
+import { addressOf } from "./addresses.ts";
+import type { Stage } from "./driver.ts";
+
+/** A service that calls out or listens may still be about to open its socket. */
+const SECOND_THOUGHTS_MS = 1000;
+const PROBE_MS = 2000;
+
+export async function freePort(): Promise<number> {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), "close");
+  return port;
+}
+
+async function isListening(port: number): Promise<boolean> {
+  const socket = connect({ host: "localhost", port, signal: AbortSignal.timeout(PROBE_MS) });
+  const connected = await once(socket, "connect").then(() => true, () => false);
+  // With nothing listening, a port in the ephemeral range can be given a connection to itself.
+  const isItself = socket.localPort === port;
+  socket.on("error", () => {}).destroy();
+  return connected && !isItself;
+}
+
+async function answers(url: string): Promise<boolean> {
+  const request = (url.startsWith("https:") ? https : http).get(url, { agent: false, signal: AbortSignal.timeout(PROBE_MS) });
+  const status = await once(request, "response").then(([{ statusCode }]) => statusCode, () => 0);
+  request.on("error", () => {}).destroy();
+  return status >= 200 && status < 400;
+}
+
+export interface Probe {
+  /** Finishes the sentence "it never…". */
+  awaited: string;
+  isReady(log: string): Promise<boolean>;
+}
+
+function anySignOfLife({ name, site }: Stage, port: number): Probe {
+  const { journal } = site.world;
+  const from = journal.entries.length;
+  let listeningSince: number | undefined;
+  return {
+    awaited: "listened on its PORT, opened a socket or made a call",
+    async isReady() {
+      if ([...site.courier.links].some((link) => link.agent === name && link.isLive)) return true;
+      listeningSince ??= (await isListening(port)) ? Date.now() : undefined;
+      const calls = journal.entries.slice(from).filter(({ type, agent }) => type === "request" && agent === name);
+      // From the first call, since one that polls is never quiet.
+      const since = Math.max(listeningSince ?? 0, calls[0]?.wall ?? 0);
+      return since > 0 && Date.now() - since >= SECOND_THOUGHTS_MS;
+    },
+  };
+}
+
+export function probeFor({ ready, url, webhooks }: AgentSpec, stage: Stage, port: number): Probe {
+  if (ready === undefined && !url && !webhooks) return anySignOfLife(stage, port);
+  if (ready === undefined) {
+    const isLinked = (): boolean => [...stage.site.courier.links].some((link) => link.agent === stage.name && link.isLive);
+    const own = new URL(addressOf(url ?? Object.values(webhooks ?? {}).find(Boolean) ?? "/", port));
+    const at = Number(own.port || port);
+    return { awaited: `listened on ${at === port ? "its PORT" : `port ${at}`}`, isReady: async () => isLinked() || isListening(at) };
+  }
+  const pattern = logPatternIn(ready);
+  if (pattern === undefined) return { awaited: `answered ${ready}`, isReady: () => answers(addressOf(ready, port)) };
+  return {
+    awaited: `logged ${ready}`,
+    async isReady(log) {
+      const text = stripVTControlCharacters(log);
+      return typeof pattern === "string" ? text.includes(pattern) : pattern.test(text);
+    },
+  };
+}

@@ -1,0 +1,86 @@
+// Events on their way from a vendor to an agent. They are rows, so one gateway of a shared world sends each.
+import type { Fields } from "./entry.ts";
+import { first, type Table, type Tables } from "./table.ts";
+
+/** Something that a vendor tells an app of. */
+export interface VendorEvent {
+  /** For reports, such as `app_mention`. */
+  name: string;
+  /** The same in every retry and copy. */
+  id: string;
+  body: Fields | string;
+  /** Whatever else its service needs in order to send it. */
+  details?: Fields;
+  /** For a webhook that the agent registered. Other events go to the service's subscribers. */
+  url?: string;
+  /** Names a secret that only the gateway which was given it holds. */
+  secret?: string;
+}
+
+/** One process that takes a service's events. Replicas share a `group`, and each event goes to one of them. */
+export interface Subscriber {
+  service: string;
+  agent: string;
+  group: string;
+  /** Without it, the process has opened a socket. */
+  url?: string;
+}
+
+export const subscribers: Table<Subscriber, "service"> = {
+  name: "subscribers",
+  key: (row) => `${row.service} ${row.agent}`,
+  indexes: { service: (row) => [row.service, row.agent] },
+};
+
+/** Why an attempt did not count as delivered. */
+export interface Miss {
+  why: "timeout" | "status" | "connection";
+  status?: number;
+}
+
+/** What a fault does to the first attempt. */
+export interface Mishap {
+  lost?: boolean;
+  forged?: boolean;
+  drop?: "close" | "silent";
+}
+
+export interface Parcel {
+  number: number;
+  service: string;
+  event: VendorEvent;
+  /** The entry that raised it. */
+  of: number;
+  turn?: number;
+  /** The agents that may get it. Without it, any that has a socket open, or the event's own `url`. */
+  to?: string[];
+  overSocket?: boolean;
+  /** Real time. While a gateway is sending it, this is when that gateway's lease runs out. */
+  due: number;
+  /** The entry that claimed it. */
+  lease?: number;
+  /** Its attempts and copies, from 1. */
+  delivery: number;
+  retries: number;
+  miss?: Miss;
+  /** Copies that follow once this one is done with. */
+  copiesLeft?: number;
+  fault?: string;
+  mishap?: Mishap;
+}
+
+export const parcels: Table<Parcel, "due"> = {
+  name: "parcels",
+  key: (row) => row.number,
+  indexes: { due: (row) => [row.due, row.number] },
+};
+
+export function subscribersOf(tables: Tables, service: string): Subscriber[] {
+  return tables.count(subscribers) > 0 ? [...tables.scan(subscribers, "service", { prefix: [service] })] : [];
+}
+
+/** The first that a run should wait for: any but a retry that is due after `horizon`. */
+export function pendingParcel(tables: Tables, horizon: number): Parcel | undefined {
+  if (tables.count(parcels) === 0) return undefined;
+  return first(tables.scan(parcels, "due"), ({ lease, retries, due }) => lease !== undefined || retries === 0 || due <= horizon);
+}
