@@ -1,8 +1,23 @@
 // Node takes longer to find our hundreds of modules than to run them, so the command and the library load from a
-// few bundled files. Dependencies stay outside, and the single modules stay for their types and for tests.
-import { writeFileSync } from "node:fs";
+// few bundled files. The single modules stay for their types and for tests.
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { isAbsolute, join, relative, sep } from "node:path";
 import { build } from "rolldown";
+
+/** Loaded at every start. The others are loaded on first use, from wherever npm has put them. */
+const INLINED = /^(zod|yaml|commander|sorted-btree|entities|find-my-way|dns-packet|signal-exit)(\/|$)/;
+
+function licencesOf(chunks) {
+  const files = chunks.flatMap(({ moduleIds = [] }) => moduleIds);
+  const packages = new Set(
+    files.flatMap((file) => /^.*node_modules[\\/](@[^\\/]+[\\/])?[^\\/]+/.exec(file)?.[0] ?? []),
+  );
+  return [...packages].sort().map((dir) => {
+    const { name, version } = JSON.parse(readFileSync(join(dir, "package.json"), "utf8"));
+    const licence = readdirSync(dir).find((file) => /^licen[cs]e/i.test(file));
+    return `${name} ${version}\n\n${readFileSync(join(dir, licence), "utf8")}`;
+  });
+}
 
 export async function bundle(dist) {
   const dir = join(dist, "bundle");
@@ -10,18 +25,21 @@ export async function bundle(dist) {
   const keepAddresses = {
     name: "keep-addresses",
     transform(code, file) {
+      if (!file.startsWith(dist)) return null;
       const address = JSON.stringify(relative(dir, file).replaceAll(sep, "/"));
       return code.replaceAll("import.meta.url", `new URL(${address}, import.meta.url)`);
     },
   };
-  await build({
+  const { output } = await build({
     cwd: dist,
     input: { cli: "./cli/main.js", library: "./index.js" },
     platform: "node",
-    external: (name) => !name.startsWith(".") && !isAbsolute(name),
+    external: (name, importer = "") =>
+      !(name.startsWith(".") || isAbsolute(name) || INLINED.test(name) || !importer.startsWith(dist)),
     plugins: [keepAddresses],
     output: { dir, format: "esm", keepNames: true },
   });
+  writeFileSync(join(dir, "LICENSES"), licencesOf(output).join("\n\n"));
   writeFileSync(join(dist, "index.js"), 'export * from "./bundle/library.js";\n');
   writeFileSync(join(dist, "cli/main.js"), '#!/usr/bin/env node\nimport "../bundle/cli.js";\n');
 }

@@ -1,6 +1,7 @@
 import { gzipSync } from "node:zlib";
 import { beforeEach, expect, test } from "vitest";
-import { behindGateway, send } from "../support/behind.ts";
+import { behindGateway } from "../support/behind.ts";
+import { send } from "../support/send.ts";
 
 const { reset, effects, report, world, control, urls } = await behindGateway();
 const shop = (method, path, body, headers) => send(method, `https://api.shop.example${path}`, body, headers);

@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { createWorld, defineService, Gateway, Refusal } from "faultgate";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
-import { send } from "../support/behind.ts";
 import { faultgate, folder, ROOT, up } from "../support/cli.ts";
 import { hasRedis, startRedis } from "../support/redis.ts";
+import { send } from "../support/send.ts";
 
 const guide = readFileSync(join(ROOT, "docs/own-services.md"), "utf8");
 const block = (language) => new RegExp(`\`\`\`${language}\\n(.*?)\`\`\``, "s").exec(guide)[1];

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { send } from "../support/behind.ts";
 import { play } from "../support/play.ts";
+import { send } from "../support/send.ts";
 
 const WRITES = {
   "slack.message.post": (urls) => ["POST", `${urls.slack}/chat.postMessage`, { channel: "C1", text: "Done" }],

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
-import { send } from "../support/behind.ts";
 import { faultgate, up } from "../support/cli.ts";
 import { load, play } from "../support/play.ts";
+import { send } from "../support/send.ts";
 
 const anything = [{ calls: "*", min: 1 }];
 const tickets = { zendesk: { tickets: [{ repeat: 5, subject: "Ticket {{n}}" }] } };

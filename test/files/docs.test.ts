@@ -70,7 +70,9 @@ test.each(pages)("every link in %s leads somewhere", (page) => {
   const broken = [...read(page).matchAll(/\]\(([^)#]*)(?:#([^)]+))?\)/g)].filter(([, path, anchor]) => {
     const target = path ? join(dirname(page), path) : page;
     if (!existsSync(join(ROOT, target))) return true;
-    return anchor && !read(target).toLowerCase().replaceAll(" ", "-").includes(`#-${anchor}\n`);
+    return (
+      anchor && !read(target).toLowerCase().replaceAll("'", "").replaceAll(" ", "-").includes(`#-${anchor}\n`)
+    );
   });
   expect(broken.map(([link]) => link)).toEqual([]);
 });

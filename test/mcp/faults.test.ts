@@ -1,7 +1,7 @@
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { send } from "../support/behind.ts";
 import { gatewayFor } from "../support/library.ts";
 import { httpClient, stdioClient, use } from "../support/mcp-server.ts";
+import { send } from "../support/send.ts";
 
 const seed = { generic: { collections: { notes: [] } } };
 const write = (client, more, options) =>

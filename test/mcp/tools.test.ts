@@ -1,12 +1,12 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { send } from "../support/behind.ts";
 import { folder, up } from "../support/cli.ts";
 import { gatewayFor } from "../support/library.ts";
 import { httpClient, stdioClient, use } from "../support/mcp-server.ts";
 import { play, SEED } from "../support/play.ts";
 import { hasRedis, startRedis } from "../support/redis.ts";
+import { send } from "../support/send.ts";
 
 const ts = "1767225600.000100";
 const refund = {

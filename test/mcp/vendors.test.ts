@@ -1,9 +1,10 @@
 // An agent that is set up for the vendors' own MCP servers, behind the preload.
 
 import { beforeEach, describe, expect, test } from "vitest";
-import { behindGateway, send } from "../support/behind.ts";
+import { behindGateway } from "../support/behind.ts";
 import { gatewayFor } from "../support/library.ts";
 import { httpClient, use } from "../support/mcp-server.ts";
+import { send } from "../support/send.ts";
 import { rawRequest } from "../support/servers.ts";
 
 const SLACK = "https://mcp.slack.com/mcp";

@@ -3,11 +3,11 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { Authority } from "../../dist/certs/authority.js";
 import { leafCertificate } from "../../dist/certs/x509.js";
-import { send } from "../support/behind.ts";
 import { faultgate, folder, SEES_RESETS, up } from "../support/cli.ts";
 import { writeLoad } from "../support/load.mjs";
 import { eventually } from "../support/patience.ts";
 import { hasRedis, startRedis } from "../support/redis.ts";
+import { send } from "../support/send.ts";
 
 const seed = { generic: { collections: { notes: [], refunds: [] } } };
 

@@ -2,11 +2,11 @@
 import { connect, createServer } from "node:net";
 import { loadScenarios, runScenarios } from "faultgate";
 import { describe, expect, test } from "vitest";
-import { send } from "../support/behind.ts";
 import { faultgate, folder, up } from "../support/cli.ts";
 import { writeLoad } from "../support/load.mjs";
 import { eventually } from "../support/patience.ts";
 import { hasRedis, startRedis } from "../support/redis.ts";
+import { send } from "../support/send.ts";
 import { freePort, serve } from "../support/servers.ts";
 
 const noNote = [{ effects: "generic.notes.create", count: 0 }];

@@ -1,6 +1,6 @@
 import { createWorld, Gateway } from "faultgate";
 import { onTestFinished } from "vitest";
-import { send } from "./behind.ts";
+import { send } from "./send.ts";
 
 /** A gateway in this process, until the test ends. */
 export async function gatewayFor(options) {

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { loadScenarios, runScenarios } from "faultgate";
-import { send } from "./behind.ts";
 import { folder } from "./cli.ts";
+import { send } from "./send.ts";
 
 export const SEED = {
   zendesk: {

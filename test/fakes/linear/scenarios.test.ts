@@ -1,8 +1,8 @@
 // Linear in whole runs: what the checks make of its effects, strict auth, and seeds.
 import { expect, test } from "vitest";
 import { linearSeed } from "../../../dist/fakes/linear/seed/schema.js";
-import { send } from "../../support/behind.ts";
 import { load, play } from "../../support/play.ts";
+import { send } from "../../support/send.ts";
 import { SEED } from "./workspace.ts";
 
 const linear = {

@@ -2,7 +2,8 @@
 import { LinearClient } from "@linear/sdk";
 import { afterEach, beforeEach, expect, test } from "vitest";
 import { Catalog } from "../../../dist/fakes/catalog.js";
-import { behindGateway, send } from "../../support/behind.ts";
+import { behindGateway } from "../../support/behind.ts";
+import { send } from "../../support/send.ts";
 
 export const ID = "3f1c2a9e-5b7d-4c1a-9e2f-0a1b2c3d4e5f";
 export const API = "https://api.linear.app/graphql";

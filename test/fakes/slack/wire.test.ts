@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { Catalog } from "../../../dist/fakes/catalog.js";
 import { slack as service } from "../../../dist/fakes/slack/index.js";
-import { send } from "../../support/behind.ts";
 import { ROOT as REPOSITORY } from "../../support/cli.ts";
+import { send } from "../../support/send.ts";
 import { ROOT, SEED, slackWorkspace } from "./workspace.ts";
 
 const { slack, world, control, report, reseed, history, warnings } = await slackWorkspace();
@@ -81,9 +81,14 @@ test("what is not supported is refused by name, and no credential is journaled",
   expect(JSON.stringify(world.journal.entries)).not.toMatch(/hooksecret|xoxb|actionsecret/);
 });
 
-test("every operation has an address and a source", () => {
+test("every operation has an address or a tool, and a source", async () => {
   const fake = new Catalog({}).fakes.get("slack");
-  expect(fake.addresses().map(({ operation }) => operation.id)).toEqual(fake.operations.map(({ id }) => id));
+  const tools = await fake.toolServer.paths.get("/mcp")();
+  const reached = [
+    ...fake.addresses().map(({ operation }) => operation),
+    ...tools.flatMap(({ operations }) => operations),
+  ];
+  expect(new Set(reached)).toEqual(new Set(fake.operations));
   expect(fake.operations.filter(({ source }) => !source)).toEqual([]);
 });
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { send } from "../../support/behind.ts";
 import { play } from "../../support/play.ts";
+import { send } from "../../support/send.ts";
 import { SEED } from "./desk.ts";
 
 const TOKEN = "faultgate-dummy-zendesk-token";

@@ -1,6 +1,7 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { Catalog } from "../../../dist/fakes/catalog.js";
-import { behindGateway, send } from "../../support/behind.ts";
+import { behindGateway } from "../../support/behind.ts";
+import { send } from "../../support/send.ts";
 
 export const API = "https://acme.zendesk.com/api/v2";
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { send } from "../../support/behind.ts";
+import { send } from "../../support/send.ts";
 import { API, idsOf, openDesk } from "./desk.ts";
 import { MANY } from "./many.ts";
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { send } from "../../support/behind.ts";
+import { send } from "../../support/send.ts";
 import { idsOf, openDesk } from "./desk.ts";
 
 const { reseed, zendesk, call, get, put, show, warnings, world, guard } = await openDesk();

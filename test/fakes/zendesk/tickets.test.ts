@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { send } from "../../support/behind.ts";
+import { send } from "../../support/send.ts";
 import { API, idsOf, openDesk } from "./desk.ts";
 
 const { reseed, effects, warnings, world, control, zendesk, call, get, put, show, guard } = await openDesk();

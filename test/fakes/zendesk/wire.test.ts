@@ -59,12 +59,10 @@ test("every operation says where it comes from, and all but one have an address"
   expect(new Set(fake.operations.map(({ id }) => id)).size).toBe(fake.operations.length);
 });
 
-test("the manual's seed reads the same a second time, and the manual names every effect", async () => {
+test("the manual's seed reads the same a second time", async () => {
   const manual = readFileSync(join(ROOT, "docs/zendesk.md"), "utf8");
   const [{ seed }] = await load(/```yaml\n(.*?)```/s.exec(manual)[1]);
   expect(service.seed.parse(JSON.parse(JSON.stringify(seed.zendesk)))).toEqual(seed.zendesk);
-  const kinds = fake.operations.flatMap(({ effects: own = [] }) => own.map(({ kind }) => kind));
-  expect(kinds.filter((kind) => !manual.includes(`\`${kind}\``))).toEqual([]);
 });
 
 test.each([
