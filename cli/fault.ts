@@ -43,10 +43,7 @@ export function fault(program: Command): void {
   const add = withDrillFlags(command.command("add")).description(
     "add a rule, which applies from the next call",
   );
-  const shape = Object.assign(
-    {},
-    ...kinds.map((kind) => (ruleSchema(kind) as unknown as z.ZodObject).shape),
-  );
+  const shape = Object.assign({}, ...kinds.map((kind) => (ruleSchema(kind) as unknown as z.ZodObject).shape));
   const readRule = addFlags(add, shape, { ...settingsHelp(), ...HELP });
   add.action(async (flags: GatewayFlags) => {
     const reply = await new ControlClient(flags)

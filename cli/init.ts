@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { findConfig } from "../runner/scenario/config.ts";
 import { UsageError } from "../runner/scenario/input.ts";
 
@@ -10,6 +10,16 @@ const AGENT = "example-agent.mjs";
 
 function starter(file: string): string {
   return readFileSync(new URL(`./starter/${file}`, import.meta.url), "utf8");
+}
+
+function serviceConfig(start: string): string {
+  const lines = [
+    "# Started once for each run, with a free PORT, and sent each vendor's signed webhooks at these paths.",
+    "agent:",
+    `  start: ${JSON.stringify(start)}`,
+    "  webhooks: { zendesk: /zendesk/events, slack: /slack/events, linear: /linear/events }",
+  ];
+  return starter(CONFIG).replace(/^# Started once.*\nagent:\n.*$/m, () => lines.join("\n"));
 }
 
 function configFor(agent: string | undefined): string {
@@ -32,10 +42,11 @@ export function init(program: Command): void {
     .command("init")
     .description("write a config, a scenario and a small agent here; nothing is overwritten")
     .option("--agent <command|url>", "use your own agent in place of the small one")
-    .action(({ agent }: { agent?: string }) => {
+    .addOption(new Option("--start <command>", "use your own long-running service").conflicts("agent"))
+    .action(({ start, agent = start }: { agent?: string; start?: string }) => {
       const config = findConfig();
       const files = {
-        [config ?? CONFIG]: configFor(agent),
+        [config ?? CONFIG]: start === undefined ? configFor(agent) : serviceConfig(start),
         [SCENARIO]: starter(SCENARIO),
         ...(agent === undefined ? { [AGENT]: starter(AGENT) } : {}),
       };

@@ -7,7 +7,7 @@ import { printable } from "../runner/reports/text.ts";
 import { AGENT_NAME_SHAPE } from "../runner/scenario/agent.ts";
 import { UsageError } from "../runner/scenario/input.ts";
 import { loadLiveScenario } from "../runner/scenario/load.ts";
-import { hostGlob, type Scenario, liveSetupIn } from "../runner/scenario/scenario.ts";
+import { hostGlob, liveSetupIn, type Scenario } from "../runner/scenario/scenario.ts";
 
 export const DEFAULT_PORT = 4010;
 

@@ -41,7 +41,12 @@ export interface Events {
   /** By default, any 2xx is an acknowledgement. */
   acknowledges?(status: number): boolean;
   /** The vendor's wait before it tries again, or nothing if it gives up. */
-  retryAfterMs(event: VendorEvent, retries: number, miss: Miss, headers?: IncomingHttpHeaders): number | undefined;
+  retryAfterMs(
+    event: VendorEvent,
+    retries: number,
+    miss: Miss,
+    headers?: IncomingHttpHeaders,
+  ): number | undefined;
   /** The write that an acknowledgement's body amounts to, if any. */
   writeIn?(event: VendorEvent, body: unknown): { operation: Operation; input: Fields } | undefined;
   readonly socket?: EventSocket;

@@ -11,8 +11,8 @@ import { type Connection, takeSince } from "./connection.ts";
 import { type Destination, destinationOf } from "./destination.ts";
 import { dispatch, overHttp } from "./dispatch.ts";
 import { forward } from "./forward.ts";
-import { serveUpstream } from "./upstream/serve.ts";
 import { handleUpgrades } from "./upgrade.ts";
+import { serveUpstream } from "./upstream/serve.ts";
 import { perform, problem, send } from "./wire.ts";
 
 const MAX_BODY_BYTES = 64 * 1024 * 1024;

@@ -3,8 +3,8 @@ import { type IncomingMessage, type Server, ServerResponse } from "node:http";
 import type { Socket } from "node:net";
 import type { Connection } from "./connection.ts";
 import { destinationOf } from "./destination.ts";
-import { isWebSocket } from "./upstream/exchange.ts";
 import { acceptLink } from "./events/accept-link.ts";
+import { isWebSocket } from "./upstream/exchange.ts";
 
 /** Reads the request again as an ordinary one, which it is without `Connection: upgrade`. */
 function decline(
@@ -42,14 +42,18 @@ export function handleUpgrades(server: Server, connectionOf: (request: IncomingM
     const protocol = world.catalog.fakes.get(service)?.events?.socket;
     if (!protocol?.isAt(path)) return undefined;
     return (socket) =>
-      void activity.during(() => acceptLink(connection, request, { service, protocol, query })).catch((error) => {
-        socket.destroy();
-        world.noteOutage(error);
-      });
+      void activity
+        .during(() => acceptLink(connection, request, { service, protocol, query }))
+        .catch((error) => {
+          socket.destroy();
+          world.noteOutage(error);
+        });
   }
 
   // Later versions of Node ask first.
-  Object.assign(server, { shouldUpgradeCallback: (request: IncomingMessage) => takerOf(request) !== undefined });
+  Object.assign(server, {
+    shouldUpgradeCallback: (request: IncomingMessage) => takerOf(request) !== undefined,
+  });
   server.on("upgrade", (request: IncomingMessage, socket: Socket, head: Buffer) => {
     socket.unshift(head);
     const take = takerOf(request);

@@ -83,7 +83,11 @@ export async function awaitSight(site: Site, answer: Answer, departed: AbortSign
 
 async function crash(site: Site, caller: Caller, signal: NodeJS.Signals): Promise<void> {
   if (await site.crash?.(caller, signal)) return;
-  await site.notice("incomplete", "a crash fault could not kill the agent: only one that `faultgate run` starts can be crashed", caller);
+  await site.notice(
+    "incomplete",
+    "a crash fault could not kill the agent: only one that `faultgate run` starts can be crashed",
+    caller,
+  );
 }
 
 /** Gives false, having written nothing, if the client gave up first. */

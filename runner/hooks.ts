@@ -12,7 +12,12 @@ export interface Ran {
 
 export async function runHook(name: string, hook: Hook, variables: Record<string, string>): Promise<Ran> {
   const { command, cwd, timeoutMs = DEFAULT_TIMEOUT_MS } = hook;
-  const tree = new ProcessTree(command, [], { shell: true, cwd, env: { ...process.env, ...variables }, stdio: ["ignore", "pipe", "pipe"] });
+  const tree = new ProcessTree(command, [], {
+    shell: true,
+    cwd,
+    env: { ...process.env, ...variables },
+    stdio: ["ignore", "pipe", "pipe"],
+  });
   let log = "";
   for (const stream of [tree.root.stdout, tree.root.stderr])
     stream?.setEncoding("utf8").on("data", (text: string) => {

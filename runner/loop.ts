@@ -15,7 +15,9 @@ function chainIn(evidence: Evidence): string[] {
   const sendings = evidence.entries.filter((entry): entry is Sending => entry.type === "sending");
   const describe = (seq: number): string => {
     const effect = evidence.effects.find((one) => one.seq === seq);
-    return effect ? `#${seq} ${effect.kind} ${summarize(effect, evidence)}` : `#${seq} turn ${evidence.entries[seq]?.turn}`;
+    return effect
+      ? `#${seq} ${effect.kind} ${summarize(effect, evidence)}`
+      : `#${seq} turn ${evidence.entries[seq]?.turn}`;
   };
   const links: string[] = [];
   for (let at = evidence.entries[evidence.effects.at(-1)?.seq ?? 0]; at?.by === "agent"; ) {
@@ -37,7 +39,10 @@ function describeLoop(evidence: Evidence, most: number): string {
     return listed(`${headline} Each led to the next:`, [...links.slice(0, LINKS_SHOWN), ...rest]);
   }
   const kinds = groupBy(evidence.effects, ({ kind }) => kind).sort((a, b) => b.length - a.length);
-  return listed(headline, kinds.map((all) => `${all[0]?.kind} ${all.length} times, from #${all[0]?.seq}`));
+  return listed(
+    headline,
+    kinds.map((all) => `${all[0]?.kind} ${all.length} times, from #${all[0]?.seq}`),
+  );
 }
 
 /** Calls `stop` once the agents have made more than `most` effects, until the returned function is called. */
@@ -51,6 +56,7 @@ export function watchForLoop(world: World, most: number, stop: (message: string)
       const deeds = effects.map(({ kind }) => world.catalog.effects.find((one) => one.kind === kind));
       if (by === "agent") count += deeds.filter((kind) => !kind?.partOf && !kind?.incidental).length;
     }
-    if (before <= most && count > most) stop(describeLoop(new Evidence(world.journal.entries, world.catalog), most));
+    if (before <= most && count > most)
+      stop(describeLoop(new Evidence(world.journal.entries, world.catalog), most));
   });
 }

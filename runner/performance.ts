@@ -50,33 +50,46 @@ export class Performance {
 
   private hasFailed(): boolean {
     if (this.scenario.allow_agent_errors) return false;
-    return this.site.world.journal.entries.some((entry) => entry.type === "delivery" && entry.outcome.error !== undefined);
+    return this.site.world.journal.entries.some(
+      (entry) => entry.type === "delivery" && entry.outcome.error !== undefined,
+    );
   }
 
   private settle(from: number, isUnplayed: boolean): Promise<string | undefined> {
     const { scenario, site, cast } = this;
     const { journal } = site.world;
-    return settle(site, { quietMs: cast.quietMs, ...scenario.settle }, {
-      ended: cast.ended,
-      // An agent that has failed will not make `until` come true.
-      isHopeless: () => isUnplayed || this.hasFailed(),
-      nearMs: NEAR_MS,
-      quietMs: cast.hasService && scenario.settle?.quietMs === undefined ? () => quietFor(journal.entries.slice(from)) : undefined,
-    });
+    return settle(
+      site,
+      { quietMs: cast.quietMs, ...scenario.settle },
+      {
+        ended: cast.ended,
+        // An agent that has failed will not make `until` come true.
+        isHopeless: () => isUnplayed || this.hasFailed(),
+        nearMs: NEAR_MS,
+        quietMs:
+          cast.hasService && scenario.settle?.quietMs === undefined
+            ? () => quietFor(journal.entries.slice(from))
+            : undefined,
+      },
+    );
   }
 
   /** Gives nothing if the turn could not be played. */
   private async playOne(turn: Turn, number: number): Promise<Played | undefined> {
     if (turn.delayMs) await sleep(turn.delayMs);
     const recipients = this.cast.recipients(turn.to);
-    const played = await playTurn(this.site.world, turn, { number, isHandedOver: recipients.length > 0 }).catch(async (error: unknown) => {
+    const played = await playTurn(this.site.world, turn, {
+      number,
+      isHandedOver: recipients.length > 0,
+    }).catch(async (error: unknown) => {
       if (!(error instanceof SpecError)) throw error;
       await this.site.notice("incomplete", `turn ${number} could not be played: ${error.message}`);
       return undefined;
     });
     const prompt = played?.prompt;
     if (!played || !prompt) return played;
-    const deliver = (): Promise<unknown> => allOf(recipients.map((group) => this.deliverCopies(group, played, prompt)));
+    const deliver = (): Promise<unknown> =>
+      allOf(recipients.map((group) => this.deliverCopies(group, played, prompt)));
     if (played.delayMs && recipients.length > 0) {
       const late = sleep(played.delayMs).then(deliver);
       late.catch(() => {});
@@ -96,10 +109,18 @@ export class Performance {
       if (this.cast.ended.aborted) return "";
       const [agent, delivery, started] = [this.cast.anyOf(group), ++sent, Date.now()];
       const payload = { scenario: this.scenario.name, turn, delivery, deliveryId, via, text, event, history };
-      const { crashed, ...response } = await this.cast.deliver(agent, resume === undefined ? payload : { ...payload, resume });
-      const excused = (crashed || this.cast.ended.aborted) && { error: undefined, sent: { event: `turn ${turn}`, acknowledged: false, excused: true } };
+      const { crashed, ...response } = await this.cast.deliver(
+        agent,
+        resume === undefined ? payload : { ...payload, resume },
+      );
+      const excused = (crashed || this.cast.ended.aborted) && {
+        error: undefined,
+        sent: { event: `turn ${turn}`, acknowledged: false, excused: true },
+      };
       const outcome = { deliveryId, ...response, ...excused, durationMs: Date.now() - started };
-      await this.site.world.journal.transact("agent", (tx) => tx.record({ type: "delivery", agent, turn, delivery, outcome }));
+      await this.site.world.journal.transact("agent", (tx) =>
+        tx.record({ type: "delivery", agent, turn, delivery, outcome }),
+      );
       return crashed && restarts < MOST_RESTARTS ? deliver(restarts + 1) : response.output;
     };
     const deliveries: Promise<string>[] = [];

@@ -47,8 +47,15 @@ async function openWorld(
 }
 
 /** Plays the turns, and stops the agents if they run away. */
-async function playOut(site: ProxySite, cast: Cast, scenario: Scenario, agents: Record<string, Agent>): Promise<void> {
-  const most = scenario.max_effects ?? (Object.values(agents).some(isService) ? USUAL_MAX_EFFECTS : Number.POSITIVE_INFINITY);
+async function playOut(
+  site: ProxySite,
+  cast: Cast,
+  scenario: Scenario,
+  agents: Record<string, Agent>,
+): Promise<void> {
+  const most =
+    scenario.max_effects ??
+    (Object.values(agents).some(isService) ? USUAL_MAX_EFFECTS : Number.POSITIVE_INFINITY);
   let stopping: Promise<unknown> | undefined;
   const unwatch = watchForLoop(site.world, most, (message) => {
     stopping = Promise.all([cast.end(), site.notice("failure", message)]);
@@ -66,7 +73,12 @@ async function playOut(site: ProxySite, cast: Cast, scenario: Scenario, agents: 
 }
 
 /** Gives what the agents logged. */
-async function perform(world: World, scenario: Scenario, agents: Record<string, Agent>, settings: RunSettings): Promise<string> {
+async function perform(
+  world: World,
+  scenario: Scenario,
+  agents: Record<string, Agent>,
+  settings: RunSettings,
+): Promise<string> {
   const site = new ProxySite(world, settings.authority, scenario.egress);
   const cast = new Cast(site, settings);
   const ran: Ran[] = [];

@@ -27,7 +27,11 @@ function describePending({ event, overSocket, lease }: Parcel): string {
   return `${event.name} was still to be delivered${why}`;
 }
 
-async function awaitRest({ world, activity }: Scene, settling: Settling, more: Circumstances): Promise<string | undefined> {
+async function awaitRest(
+  { world, activity }: Scene,
+  settling: Settling,
+  more: Circumstances,
+): Promise<string | undefined> {
   const { until, quietMs = 0, timeoutMs = 60_000 } = settling;
   const started = Date.now();
   const quiet = more.quietMs ?? ((): number => quietMs);
@@ -37,7 +41,10 @@ async function awaitRest({ world, activity }: Scene, settling: Settling, more: C
   function pending(): string | undefined {
     const { tables } = world.journal;
     if (isAwaitingWrites(tables)) return "a late write was still pending";
-    const parcel = pendingParcel(tables, more.isHopeless?.() ? Date.now() + (more.nearMs ?? 0) : started + timeoutMs);
+    const parcel = pendingParcel(
+      tables,
+      more.isHopeless?.() ? Date.now() + (more.nearMs ?? 0) : started + timeoutMs,
+    );
     return parcel && describePending(parcel);
   }
 
@@ -52,7 +59,8 @@ async function awaitRest({ world, activity }: Scene, settling: Settling, more: C
     if (unmet && world.journal.entries.at(-1) !== checkedAt) {
       const entries = await world.journal.history();
       checkedAt = entries.at(-1);
-      if ((await checkFor(unmet).evaluate(unmet, new Evidence(entries, world.catalog))).passed) unmet = undefined;
+      if ((await checkFor(unmet).evaluate(unmet, new Evidence(entries, world.catalog))).passed)
+        unmet = undefined;
     }
     return unmet && `"${unmet.name ?? checkFor(unmet).describe(unmet)}" did not come true`;
   }
@@ -70,6 +78,10 @@ async function awaitRest({ world, activity }: Scene, settling: Settling, more: C
 }
 
 /** Waits until the world has come to rest. Gives what it was still waiting for if time ran out. */
-export async function settle(scene: Scene, settling: Settling, more: Circumstances = {}): Promise<string | undefined> {
+export async function settle(
+  scene: Scene,
+  settling: Settling,
+  more: Circumstances = {},
+): Promise<string | undefined> {
   return awaitRest(scene, settling, more).catch((error: unknown) => void scene.world.noteOutage(error));
 }

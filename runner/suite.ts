@@ -49,7 +49,9 @@ function agentsFor(scenario: Scenario, { agent: given, sandbox }: RunOptions): R
     const agent =
       typeof given === "function"
         ? { timeoutMs: spec?.timeoutMs, env: spec?.env, function: given }
-        : given === undefined ? spec : replaceAgent(spec, readAgent(inputOf(given, "agent")));
+        : given === undefined
+          ? spec
+          : replaceAgent(spec, readAgent(inputOf(given, "agent")));
     checkAgent(agent, scenario, sandbox);
     return [name, agent];
   });

@@ -1,14 +1,14 @@
 import type { Catalog } from "../fakes/catalog.ts";
 import { performDeed } from "../gateway/deed.ts";
+import { carriageOf, eventsOf, post } from "../gateway/events/raise.ts";
 import { catalogOf } from "../gateway/setup.ts";
 import type { World } from "../gateway/world.ts";
-import { carriageOf, eventsOf, post } from "../gateway/events/raise.ts";
-import { subscribers } from "../world/outbox.ts";
 import type { Carriage, DeliveryPlan } from "../rules/faults/fault.ts";
 import { FaultPicker } from "../rules/faults/picker.ts";
 import { SpecError } from "../rules/match/spec-error.ts";
 import type { Fields, Prompt, SeedEntry } from "../world/entry.ts";
 import { Refusal } from "../world/failure.ts";
+import { subscribers } from "../world/outbox.ts";
 import { State } from "../world/state.ts";
 import { Transaction } from "../world/transaction.ts";
 import { beginTurn } from "../world/turns.ts";
@@ -65,7 +65,8 @@ function play(tx: Transaction, catalog: Catalog, turn: Turn, occasion: Occasion 
   const deed = turn.do && performDeed(tx, catalog, turn.do);
   if (deed?.error) throw new SpecError(["do"], `${deed.op} was refused: ${deed.error}`);
   const prompt = promptOf(tx, catalog, turn, deliveryId);
-  const written = prompt && (turn.event || prompt.interactive) ? { service: prompt.via, body: prompt.event } : undefined;
+  const written =
+    prompt && (turn.event || prompt.interactive) ? { service: prompt.via, body: prompt.event } : undefined;
   const events = eventsOf(tx, catalog, { to: turn.to, written });
   const handed: Carriage[] = prompt && (occasion.isHandedOver ?? true) ? ["any", "retried"] : [];
   if (prompt && prompt.via !== "none" && handed.length + events.length === 0 && tx.count(subscribers) > 0)

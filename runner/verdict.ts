@@ -42,7 +42,8 @@ export interface Standards {
 function outrightFailures({ deliveries, entries, calls }: Evidence, standards: Standards): AssertionResult[] {
   const errors = standards.allow_agent_errors ? [] : deliveries.filter(({ error }) => error !== undefined);
   const described = errors.map(
-    ({ agent = AGENT_NAME, turn, error }) => `${turn ? `in turn ${turn}, ` : ""}${agent === AGENT_NAME ? "the agent" : agent} ${error}`,
+    ({ agent = AGENT_NAME, turn, error }) =>
+      `${turn ? `in turn ${turn}, ` : ""}${agent === AGENT_NAME ? "the agent" : agent} ${error}`,
   );
   const waits = errors.flatMap((delivery) => (delivery.timedOut && waitingOf(delivery, calls)) || []);
   const failures: [name: string, details: string[]][] = [
@@ -99,8 +100,11 @@ function misaimedFaults({ tables, calls, vocabulary }: Evidence): string[] {
 /** What makes a pass worthless, though it does not excuse a failure. */
 function doubts(evidence: Evidence, standards: Standards): string[] {
   // The right answer to a forgery is to call nobody.
-  const wasForged = evidence.entries.some((entry) => entry.type === "turn" && entry.fault === "bad_signature");
-  const called = wasForged || evidence.calls.length > 0 || evidence.entries.some((entry) => entry.type === "request");
+  const wasForged = evidence.entries.some(
+    (entry) => entry.type === "turn" && entry.fault === "bad_signature",
+  );
+  const called =
+    wasForged || evidence.calls.length > 0 || evidence.entries.some((entry) => entry.type === "request");
   const silence =
     'no call reached the gateway. If the agent did call, its client may bypass the proxy: try `faultgate doctor`. If silence is right, add "allow_no_calls: true".';
   return [
@@ -121,7 +125,14 @@ function silentServices({ calls, vocabulary }: Evidence, standards: Standards): 
 
 function unsentRetries({ tables }: Evidence): string[] {
   const left = [...tables.scan(parcels, "due")].filter(({ retries }) => retries > 0);
-  return [...new Set(left.map(({ event }) => `a retry of ${event.name} was still to come when the run ended. A lower time_scale brings it nearer.`))];
+  return [
+    ...new Set(
+      left.map(
+        ({ event }) =>
+          `a retry of ${event.name} was still to come when the run ended. A lower time_scale brings it nearer.`,
+      ),
+    ),
+  ];
 }
 
 function unansweredInterrupts({ deliveries }: Evidence, standards: Standards): string[] {

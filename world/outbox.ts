@@ -82,5 +82,8 @@ export function subscribersOf(tables: Tables, service: string): Subscriber[] {
 /** The first that a run should wait for: any but a retry that is due after `horizon`. */
 export function pendingParcel(tables: Tables, horizon: number): Parcel | undefined {
   if (tables.count(parcels) === 0) return undefined;
-  return first(tables.scan(parcels, "due"), ({ lease, retries, due }) => lease !== undefined || retries === 0 || due <= horizon);
+  return first(
+    tables.scan(parcels, "due"),
+    ({ lease, retries, due }) => lease !== undefined || retries === 0 || due <= horizon,
+  );
 }

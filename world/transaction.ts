@@ -172,7 +172,9 @@ export class Transaction implements Aftermath {
 
   rewritesOf<Row>(table: Table<Row, string> | Table<Row>): { before?: Row; after?: Row }[] {
     const before = new Map<string, unknown>();
-    for (const { undo: [name, key, row] } of this.writes)
+    for (const {
+      undo: [name, key, row],
+    } of this.writes)
       if (name === table.name && !before.has(key)) before.set(key, row ?? undefined);
     return [...before].map(([key, row]) => ({ before: row as Row | undefined, after: this.get(table, key) }));
   }

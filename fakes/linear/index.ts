@@ -4,6 +4,7 @@ import { defineService } from "../service.ts";
 import { isReadOnly, type Tool, type ToolServer } from "../tool.ts";
 import { ACCESS_TOKEN, API_KEY, authenticate, WEBHOOK_SECRET } from "./credentials.ts";
 import { refuse } from "./errors.ts";
+import { eventsFor } from "./events/index.ts";
 import { limitsOf } from "./rate-limits.ts";
 import { operations, rootFields } from "./resources/registry.ts";
 import { resolveName } from "./seed/names.ts";
@@ -48,6 +49,7 @@ export const linear = defineService({
       operations,
       tools: async () => (await import("./tools/index.ts")).tools,
       toolServer,
+      events: eventsFor(seed),
       state,
       plant: (tx) => plant(tx, seed),
       async load() {

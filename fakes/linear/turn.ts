@@ -1,53 +1,54 @@
 import { z } from "zod";
 import type { Fields, Prompt } from "../../world/entry.ts";
 import type { Tx } from "../../world/transaction.ts";
-import { issueUrl } from "./data/addresses.ts";
-import { actorId, commentUrl, issueName } from "./data/lookups.ts";
+import { issueName } from "./data/lookups.ts";
 import type { Issue } from "./data/rows.ts";
-import { issues, users } from "./data/tables.ts";
-import { ORGANIZATION } from "./data/workspace.ts";
+import { comments, issues, sessions } from "./data/tables.ts";
+import { changePayload, sessionPayload } from "./events/payloads.ts";
+import { publish } from "./resources/activities.ts";
 import { namedTeam, placed } from "./seed/names.ts";
-import { pick, showIssue, shown } from "./state.ts";
 import { addComment } from "./writes/comments.ts";
 import { createIssue } from "./writes/issues.ts";
+import { sessionWriter } from "./writes/sessions.ts";
 
 export const turnFields = {
   issue: z.string().optional(),
   team: z.string().optional(),
   title: z.string().optional(),
+  /** The person speaks to the app itself, in an agent session. */
+  session: z.boolean().optional(),
 };
 
-/** A person comments on an issue or files one, and the agent is sent the webhook's body. */
+/** It goes on in the issue's session if it has one, and else opens one. */
+function inSession(tx: Tx, issue: Issue, body: string): Fields {
+  const known = sessions.where(tx, "issueId", issue.id).at(-1);
+  if (known) return sessionPayload(tx, known, publish(tx, { agent_session: known.id, type: "prompt", body }));
+  const comment = body ? addComment(tx, { issueId: issue.id, body }).id : undefined;
+  return sessionPayload(tx, sessionWriter.create(tx, { issue: issue.id, comment }));
+}
+
+/** A person comments on an issue or files one, and the agent is given the webhook's body. */
 export function play(tx: Tx, fields: Fields, deliveryId: string): Omit<Prompt, "via"> {
   const turn = z.object({ ...turnFields, text: z.string().default("") }).parse(fields);
-  const person = users.get(tx, actorId(tx));
-  const prompt = (issue: Issue, type: string, data: Fields, url: string): Omit<Prompt, "via"> => ({
-    text: turn.text,
+  const { text, issue: reference } = turn;
+  const prompt = (issue: Issue, payload: Fields | undefined): Omit<Prompt, "via"> => ({
+    text,
     conversation: issueName(issue),
-    event: {
-      action: "create",
-      type,
-      data,
-      url,
-      actor: { ...pick(person, "name", "email"), type: "user" },
-      createdAt: new Date(tx.now).toISOString(),
-      organizationId: ORGANIZATION.id,
-      webhookId: deliveryId,
-      webhookTimestamp: tx.now,
-    },
+    event: { ...payload, webhookId: deliveryId, webhookTimestamp: tx.now },
   });
 
-  if (turn.issue === undefined) {
-    const title = turn.title ?? (turn.text.slice(0, 80) || "Untitled");
-    const issue = createIssue(tx, namedTeam(tx, turn.team, ["team"]), { title, description: turn.text });
-    return prompt(issue, "Issue", showIssue(tx, issue), issueUrl(issue));
+  if (reference === undefined) {
+    const title = turn.title ?? (text.slice(0, 80) || "Untitled");
+    const issue = createIssue(tx, namedTeam(tx, turn.team, ["team"]), { title, description: text });
+    return prompt(
+      issue,
+      turn.session ? inSession(tx, issue, "") : changePayload(tx, issues, undefined, issue),
+    );
   }
-  const reference = turn.issue;
   const issue = placed(["issue"], {}, () => issues.need(tx, reference));
-  const comment = addComment(tx, { issueId: issue.id, body: turn.text });
-  const context = {
-    issue: pick(issue, "identifier", "title", "teamId"),
-    user: pick(person, "name", "email"),
-  };
-  return prompt(issue, "Comment", { ...shown(comment), ...context }, commentUrl(tx, comment));
+  if (turn.session) return prompt(issue, inSession(tx, issue, text));
+  return prompt(
+    issue,
+    changePayload(tx, comments, undefined, addComment(tx, { issueId: issue.id, body: text })),
+  );
 }

@@ -16,14 +16,16 @@ import { membershipMethods } from "./membership.ts";
 import { pinMethods } from "./pins.ts";
 import { refuseInText } from "./plain-text.ts";
 import { reactionMethods } from "./reactions.ts";
+import { RESPONSE_PATH, respond } from "./responses.ts";
 import { schedulingMethods } from "./scheduling.ts";
 import { searchMethods } from "./search.ts";
+import { openConnection } from "./socket-mode.ts";
 import { streamingMethods } from "./streaming.ts";
 import { transfer, uploadMethods } from "./uploads.ts";
 import { usergroupMethods } from "./usergroups.ts";
 import { userMethods } from "./users.ts";
 import { viewMethods } from "./views.ts";
-import { answerWebhook, postByWebhook } from "./webhooks.ts";
+import { answerResponse, answerWebhook, postByWebhook } from "./webhooks.ts";
 import { answerMethod, refuseMethod } from "./wire.ts";
 import { workspaceMethods } from "./workspace.ts";
 
@@ -49,6 +51,7 @@ const methods = new Map(
     ...userMethods,
     ...usergroupMethods,
     ...workspaceMethods,
+    openConnection,
   ].map((method) => [method.name, method]),
 );
 
@@ -57,6 +60,8 @@ export const addresses: { address: string; operation: Operation }[] = [
   { address: "POST files.slack.com/upload/v1/…", operation: transfer },
   { address: "GET files.slack.com/files-pri/…", operation: download },
   { address: "POST hooks.slack.com/services/…", operation: postByWebhook },
+  { address: "POST hooks.slack.com/actions/…", operation: respond },
+  { address: "POST hooks.slack.com/commands/…", operation: respond },
 ];
 
 const METHOD_PATH = /^\/api\/([a-z]+(?:\.\w+)+)$/i;
@@ -85,6 +90,8 @@ export function answer(request: Request, door: Door): Reply {
   if (method) return answerMethod(request, door, method);
   if (name) throw unsupported(`the Slack method ${name}`);
 
+  const response = RESPONSE_PATH.exec(path)?.[1];
+  if (verb === "POST" && response) return answerResponse(request, door, response);
   if (verb === "POST" && isHook(request) && !OTHER_HOOKS.test(path)) return answerWebhook(request, door);
   const uploaded = UPLOAD_PATH.exec(path)?.[1];
   if (uploaded && (verb === "POST" || verb === "PUT")) return answerUpload(request, door, uploaded);

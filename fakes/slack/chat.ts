@@ -67,7 +67,7 @@ const postMessage = defineMethod({
   },
 });
 
-const whispered = defineEffect({
+export const whispered = defineEffect({
   kind: "slack.message.ephemeral",
   data: z.object({
     ...place,

@@ -53,7 +53,7 @@ const update = defineMethod({
   },
 });
 
-const deleted = defineEffect({
+export const deleted = defineEffect({
   kind: "slack.message.delete",
   data: z.object({ ...place, ts: z.string(), previous_text: z.string() }),
   exempt: ["previous_text"],

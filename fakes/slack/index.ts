@@ -1,13 +1,14 @@
 import { defineService } from "../service.ts";
 import { addresses, answer, ownsPath, refuse } from "./addresses.ts";
 import { createCanvas, readCanvas, saveDraft } from "./drafts.ts";
+import { eventsFor } from "./events/index.ts";
 import { plant } from "./planting.ts";
 import { sendScheduled } from "./scheduling.ts";
 import { channelIdFor, slackSeed } from "./seed.ts";
 import { state } from "./state.ts";
 import { lapse } from "./stream-end.ts";
 import { TEAM } from "./tables.ts";
-import { APP_TOKEN, BOT_TOKEN, USER_TOKEN } from "./tokens.ts";
+import { APP_TOKEN, BOT_TOKEN, SIGNING_SECRET, USER_TOKEN } from "./tokens.ts";
 import { play, turnFields } from "./turn.ts";
 
 export const slack = defineService({
@@ -19,7 +20,7 @@ export const slack = defineService({
     SLACK_BOT_TOKEN: BOT_TOKEN,
     SLACK_USER_TOKEN: USER_TOKEN,
     SLACK_APP_TOKEN: APP_TOKEN,
-    SLACK_SIGNING_SECRET: "faultgate-dummy-slack-signing-secret",
+    SLACK_SIGNING_SECRET: SIGNING_SECRET,
     SLACK_TEAM_ID: TEAM.id,
   },
   liveTokens: [
@@ -30,13 +31,19 @@ export const slack = defineService({
   ],
   open: (seed) => ({
     hosts: ["slack.com", "*.slack.com"],
-    operations: [...addresses.map(({ operation }) => operation), saveDraft, createCanvas, readCanvas],
+    operations: [
+      ...new Set(addresses.map(({ operation }) => operation)),
+      saveDraft,
+      createCanvas,
+      readCanvas,
+    ],
     tools: async () => (await import("./tools/index.ts")).tools,
     toolServer: {
       host: "mcp.slack.com",
       tokens: [USER_TOKEN],
       paths: new Map([["/mcp", async () => (await import("./tools/vendor.ts")).tools]]),
     },
+    events: eventsFor(seed),
     jobs: [sendScheduled, lapse],
     addresses: () => addresses,
     state,

@@ -9,8 +9,8 @@ import { actorId } from "./people.ts";
 interface Access {
   /** A bot token needs one of these. */
   scopes?: readonly string[];
-  /** `user` refuses a bot token, and `none` needs no token at all. */
-  token?: "user" | "none";
+  /** `user` refuses a bot token, `app` all but an app-level one, and `none` needs no token at all. */
+  token?: "user" | "app" | "none";
   /** Slack's reference lists no JSON support for it. */
   formOnly?: boolean;
 }

@@ -12,6 +12,8 @@ const STATUSES: Record<string, number> = {
   invalid_auth: 403,
   missing_scope: 403,
   channel_not_found: 404,
+  expired_url: 404,
+  used_url: 404,
   file_not_found: 404,
   file_deleted: 404,
   channel_is_archived: 410,

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { missing, overridesOf } from "../seeding.ts";
 import { idForName } from "./access.ts";
 import { CHANNEL_DEFAULTS } from "./channels.ts";
+import { SUBSCRIPTIONS } from "./events/happenings.ts";
 import { USER_DEFAULTS } from "./people.ts";
 import { content } from "./words.ts";
 
@@ -87,6 +88,8 @@ export const slackSeed = z.strictObject({
     .array(z.strictObject({ id: z.string(), user: text, expired: z.boolean().optional() }))
     .optional(),
   scopes: z.array(z.string()).optional(),
+  /** What the app subscribes to, in the order in which the events of one message come. */
+  events: z.array(z.enum(SUBSCRIPTIONS)).optional(),
   token_user_id: text,
   /** Channels that the agent is to create, so that a rule which names one is not taken for a slip. */
   expected_channels: z.array(channelName).optional(),

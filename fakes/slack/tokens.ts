@@ -9,6 +9,7 @@ import { botScopes } from "./scopes.ts";
 export const BOT_TOKEN = "xoxb-faultgate-dummy";
 export const USER_TOKEN = "xoxp-faultgate-dummy";
 export const APP_TOKEN = "xapp-faultgate-dummy";
+export const SIGNING_SECRET = "faultgate-dummy-slack-signing-secret";
 
 export interface Admission {
   /** The user whose token it is, unless it is the bot's. */
@@ -25,6 +26,8 @@ export function admit(
   if (door.auth === "strict" && ![BOT_TOKEN, USER_TOKEN, APP_TOKEN].includes(token ?? ""))
     return { refusal: slackError(token ? "invalid_auth" : "not_authed") };
   const kind = /^(?:xoxe\.)?(xoxb|xoxp|xapp)-/.exec(token ?? "")?.[1];
+  if (method.token === "app")
+    return (kind ?? "xapp") === "xapp" ? {} : { refusal: slackError("not_allowed_token_type") };
   if (kind === "xapp" || (kind === "xoxb" && method.token === "user"))
     return { refusal: slackError("not_allowed_token_type") };
   if (kind === "xoxp" || method.token === "user") return { actor: tokenOwner(door.tables) };

@@ -9,7 +9,7 @@ import { APP, TEAM } from "./tables.ts";
 export interface Trigger {
   id: string;
   user: string;
-  /** On the world's clock. A seeded trigger has none, since nobody knows when the agent will get it. */
+  /** Real time. A trigger has none unless Slack itself sends it, since nobody knows when the agent will get it. */
   expires_at?: number;
   used?: boolean;
 }
@@ -47,7 +47,8 @@ export function exchange(tx: Tx, id: string): string {
     throw slackError("invalid_trigger_id");
   }
   if (trigger.used) throw slackError("exchanged_trigger_id");
-  if (trigger.expires_at !== undefined && tx.now > trigger.expires_at) throw slackError("expired_trigger_id");
+  if (trigger.expires_at !== undefined && tx.wall > trigger.expires_at)
+    throw slackError("expired_trigger_id");
   return tx.put(triggers, { ...trigger, used: true }).user;
 }
 

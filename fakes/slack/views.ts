@@ -74,7 +74,7 @@ const open = defineMethod({
   effects: [opened],
   unverified: [
     "A seeded trigger lasts until it is used, not 3 seconds.",
-    "No user ever closes or submits a modal.",
+    "A modal is submitted only by a turn whose `event` says so.",
   ],
   input: { trigger_id: z.string(), view },
   run: (tx, input) => show(tx, newFrame(tx, exchange(tx, input.trigger_id), "modal"), input.view, opened),

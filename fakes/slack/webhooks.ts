@@ -11,6 +11,7 @@ import { slackError } from "./arguments.ts";
 import { authorFields, authorOf, checkedContent, contentFields, threadFields } from "./content.ts";
 import { post, posted } from "./messages.ts";
 import { plainText } from "./plain-text.ts";
+import { respond, responseFields } from "./responses.ts";
 import { botId, type Channel, channels, settingsOf } from "./tables.ts";
 
 /** An app's webhook has one channel. Only a legacy one lets a post choose, and an unseeded one may be either. */
@@ -72,15 +73,24 @@ function payloadOf(request: Request): Fields {
   return payload;
 }
 
-export function answerWebhook(request: Request, door: Door): Reply {
-  const webhook = /^\/services\/[^/]+\/([^/]+)\/[^/]/.exec(request.path)?.[1];
-  const input: Fields = webhook ? { webhook } : {};
+function inputOf(request: Request, door: Door, known: object): Fields {
+  const input: Fields = {};
   for (const [name, value] of Object.entries(payloadOf(request))) {
     if (value === null) continue;
-    if (Object.hasOwn(fields, name)) input[name] = value;
+    if (Object.hasOwn(known, name)) input[name] = value;
     else if (/^\w{1,40}$/.test(name))
       door.warn(`the fake of Slack's webhooks has no field "${name}", and ignored it`);
   }
-  door.call(postByWebhook, input);
+  return input;
+}
+
+export function answerWebhook(request: Request, door: Door): Reply {
+  const webhook = /^\/services\/[^/]+\/([^/]+)\/[^/]/.exec(request.path)?.[1];
+  door.call(postByWebhook, { ...(webhook ? { webhook } : {}), ...inputOf(request, door, fields) });
+  return plainText(200, "ok");
+}
+
+export function answerResponse(request: Request, door: Door, response: string): Reply {
+  door.call(respond, { response, ...inputOf(request, door, responseFields) });
   return plainText(200, "ok");
 }

@@ -18,6 +18,7 @@ import { FILE_HOST } from "./file-rows.ts";
 import type { Method } from "./method.ts";
 import { partsOf } from "./multipart.ts";
 import { botScopes } from "./scopes.ts";
+import { SOCKET_HOST } from "./socket-mode.ts";
 import { admit } from "./tokens.ts";
 
 const JSON_TYPE = "application/json";
@@ -79,10 +80,13 @@ function reply(request: Request, body: Fields, status: number, headers: Record<s
   return json(status, { ...body, warning: warnings.join(), response_metadata }, all);
 }
 
-/** A client that came by base URL may have no proxy, so its links to files must lead back the same way. */
+/** A client that came by base URL may have no proxy, so its links to files and sockets must lead back the same way. */
 function withLocalLinks(answer: Reply, origin: string): Reply {
   const links = new RegExp(`("(?:upload_url|url_private|url_private_download)":")${FILE_HOST}`, "g");
-  return { ...answer, body: String(answer.body).replace(links, (_link, key: string) => key + origin) };
+  const body = String(answer.body)
+    .replace(links, (_link, key: string) => key + origin)
+    .replace(`"url":"${SOCKET_HOST}`, `"url":"${origin.replace(/^http/, "ws")}`);
+  return { ...answer, body };
 }
 
 export function answerMethod(request: Request, door: Door, method: Method): Reply {

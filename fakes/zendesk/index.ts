@@ -2,6 +2,7 @@ import { defineService } from "../service.ts";
 import type { Tool } from "../tool.ts";
 import { AGENT_EMAIL, API_TOKEN, SUBDOMAIN, WEBHOOK_SECRET } from "./account.ts";
 import { brandRoutes } from "./brands.ts";
+import { eventsFor } from "./events/index.ts";
 import { exportRoutes } from "./exports/exports.ts";
 import { articleRoutes } from "./help-center/articles.ts";
 import { folderRoutes } from "./help-center/folders.ts";
@@ -85,6 +86,7 @@ export const zendesk = defineService({
     hosts: ["zendesk.com", "*.zendesk.com"],
     operations,
     jobs,
+    events: eventsFor(seed),
     async tools() {
       tools ??= (await import("./tools.ts")).toolsFor(operations);
       return tools;

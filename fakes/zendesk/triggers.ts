@@ -1,8 +1,12 @@
-// Triggers are stored and can be read back. None ever runs.
+// Triggers. Of their actions, only the one that calls a webhook is carried out.
 import { z } from "zod";
+import { isAbsent } from "../../rules/match/values.ts";
 import { defineEffect } from "../../world/effect.ts";
+import type { Fields } from "../../world/entry.ts";
+import { unsupported } from "../../world/failure.ts";
 import { withoutUndefined } from "../seeding.ts";
 import { defineOperation } from "../service.ts";
+import { triggerConditions } from "./events/conditions.ts";
 import { getOperation } from "./lookups.ts";
 import { type Row, type Site, shown, timesNow } from "./rows.ts";
 import { TITLED_DEFAULTS, type Titled, titledList, titledTable } from "./titled.ts";
@@ -16,10 +20,31 @@ export const triggers = titledTable<Titled>("triggers");
 
 const PROVENANCE = {
   source: "recording",
-  unverified: ["It never runs", "The fields of its conditions and actions are not checked"],
+  unverified: ["Only its notification_webhook actions run", "An agent's own writes fire it too"],
 } as const;
 
-const conditions = z.array(
+/** In a seeded trigger's action, it stands for the agents' `webhooks.zendesk`. */
+export const SUBSCRIBER = "01SUBSCRIBER00000000000000";
+
+export function webhookActionsOf({ actions }: Fields): [webhook: string, template: unknown][] {
+  return (actions as Fields[]).flatMap(({ field, value }): [string, unknown][] => {
+    const [webhook, template] = Array.isArray(value) ? value : [value];
+    return field === "notification_webhook" ? [[String(webhook), template]] : [];
+  });
+}
+
+/** SDKs send a field that was never set as null, and numbers as they please. */
+function runnable(given: Fields[]): Fields[] {
+  return given.map(({ field, operator, value }) =>
+    withoutUndefined({
+      field,
+      operator: operator ?? undefined,
+      value: isAbsent(value) ? undefined : String(value),
+    }),
+  );
+}
+
+const conditionList = z.array(
   z.object({ field: z.string(), operator: z.string().nullish(), value: z.unknown().optional() }),
 );
 const fields = z.object({
@@ -27,7 +52,7 @@ const fields = z.object({
   description: z.string().nullish(),
   active: flag.optional(),
   category_id: id.optional(),
-  conditions: z.object({ all: conditions.nullish(), any: conditions.nullish() }),
+  conditions: z.object({ all: conditionList.nullish(), any: conditionList.nullish() }),
   actions: z.array(z.object({ field: z.string(), value: z.unknown().optional() })).min(1),
 });
 
@@ -49,18 +74,24 @@ const create = defineOperation({
     const [all, any] = [input.conditions.all ?? [], input.conditions.any ?? []];
     if (all.length + any.length === 0)
       throw recordInvalid("base", "A trigger must have at least one condition");
-    for (const { field, value } of input.actions) {
-      if (field === "notification_webhook" && !tx.get(webhooks, String([value].flat()[0])))
-        throw recordInvalid("base", "The webhook in an action does not exist");
-    }
-    const sent = { ...withoutUndefined(input), conditions: { all, any } };
+    const calls = webhookActionsOf(input);
+    if (calls.some(([webhook]) => !tx.get(webhooks, webhook)))
+      throw recordInvalid("base", "The webhook in an action does not exist");
+    const conditions = { all: runnable(all), any: runnable(any) };
+    const stray = [...conditions.all, ...conditions.any].find(
+      (one) => !triggerConditions.safeParse({ all: [one] }).success,
+    );
+    if (stray && calls.length > 0)
+      throw unsupported(`the condition ${JSON.stringify(stray)} in a Zendesk trigger`);
+    const sent = { ...withoutUndefined(input), conditions };
     const trigger = tx.put(triggers, {
       id: longId(tx),
       position: tx.count(triggers) + 1,
       ...sent,
       ...timesNow(tx),
     });
-    tx.warn("a Zendesk trigger was stored, but the fake never runs it");
+    if (calls.length < input.actions.length)
+      tx.warn("a Zendesk trigger was stored, but of its actions the fake runs only notification_webhook");
     tx.emit(created, { trigger_id: trigger.id, ...sent });
     return trigger;
   },

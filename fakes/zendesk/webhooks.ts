@@ -1,30 +1,32 @@
-// Webhooks are stored and can be read back. Nothing is ever sent to them.
+// The webhooks that an agent registers. events/ sends to them.
 import { z } from "zod";
 import { isRecord } from "../../rules/match/values.ts";
 import { defineEffect } from "../../world/effect.ts";
 import type { Fields } from "../../world/entry.ts";
+import type { Tx } from "../../world/transaction.ts";
 import { changesBetween, changesSchema } from "../changes.ts";
 import { withoutUndefined } from "../seeding.ts";
 import { defineOperation } from "../service.ts";
+import { conceal } from "../vault.ts";
 import { WEBHOOK_SECRET } from "./account.ts";
+import { TICKET_EVENTS, TYPE_PREFIX } from "./events/ticket-events.ts";
 import { getOperation } from "./lookups.ts";
 import { cursorPage, pagingFields, whole } from "./paging.ts";
 import { actorId } from "./people/directory.ts";
 import { type Named, tableOf, timesNow } from "./rows.ts";
 import { stamp } from "./values.ts";
-import { found } from "./wire/errors.ts";
+import { found, recordInvalid } from "./wire/errors.ts";
 import type { Exchange } from "./wire/exchange.ts";
 import { oneReply, paged, pageReply } from "./wire/pages.ts";
 import { noContent, ok, route } from "./wire/route.ts";
 
 export const webhooks = tableOf<Named>("webhooks");
 
-const NEVER_FIRES = "a Zendesk webhook was stored, but the fake sends nothing to it";
 const PROVENANCE = {
   source: "recording",
   unverified: [
-    "It never fires",
-    "Its credentials and the values of its headers are not kept",
+    "Every webhook has the same signing secret",
+    "The values of its headers cannot be read back",
     "Refusals have the shape of the rest of the API",
   ],
 } as const;
@@ -40,6 +42,8 @@ const fields = z.object({
   authentication: z.object({ type: z.string(), add_position: z.string().optional() }).nullish(),
   custom_headers: z.record(z.string(), z.string()).optional(),
 });
+/** The name of the headers that authenticate a delivery, which are kept out of the journal. */
+const concealed = { credentials: z.string().optional() };
 const oneWebhook = { webhook_id: z.string() };
 
 const created = defineEffect({
@@ -55,18 +59,30 @@ const updated = defineEffect({
 });
 const deleted = defineEffect({ kind: "zendesk.webhook.delete", data: z.object(oneWebhook), internal: true });
 
+function warnOfSubscriptions(tx: Tx, subscriptions: readonly string[] = []): void {
+  for (const type of subscriptions)
+    if (type !== "conditional_ticket_events" && !TICKET_EVENTS.includes(type.replace(TYPE_PREFIX, "")))
+      tx.warn(`a Zendesk webhook subscribed to ${type}, which the fake never sends`);
+}
+
 const create = defineOperation({
   id: "zendesk.webhook.create",
   writes: true,
   effects: [created],
   ...PROVENANCE,
-  input: fields,
-  run(tx, input) {
+  input: fields.extend(concealed),
+  run(tx, { credentials, ...input }) {
+    warnOfSubscriptions(tx, input.subscriptions);
     const webhook_id = `01${tx.chance.hex(24).toUpperCase()}`;
     const sent = withoutUndefined(input);
-    tx.warn(NEVER_FIRES);
     tx.emit(created, { webhook_id, ...sent });
-    return tx.put(webhooks, { id: webhook_id, ...sent, ...timesNow(tx), created_by: String(actorId(tx)) });
+    return tx.put(webhooks, {
+      id: webhook_id,
+      ...sent,
+      credentials,
+      ...timesNow(tx),
+      created_by: String(actorId(tx)),
+    });
   },
 });
 
@@ -77,13 +93,13 @@ const update = defineOperation({
   effects: [updated],
   source: "recording",
   unverified: [...PROVENANCE.unverified, "PUT keeps the fields that it leaves out, as PATCH does"],
-  input: fields.partial().extend(oneWebhook),
+  input: fields.partial().extend({ ...oneWebhook, ...concealed }),
   run(tx, { webhook_id, ...sent }) {
     const webhook = found(tx.get(webhooks, webhook_id));
+    warnOfSubscriptions(tx, sent.subscriptions);
     const next = { ...webhook, ...withoutUndefined(sent) };
     const changes = changesBetween<Named>(webhook, next, Object.keys(fields.shape));
-    if (Object.keys(changes).length === 0) return webhook;
-    tx.warn(NEVER_FIRES);
+    if (Object.keys(changes).length === 0 && next.credentials === webhook.credentials) return webhook;
     tx.emit(updated, { webhook_id, changes });
     return tx.put(webhooks, { ...next, updated_at: stamp(tx.now) });
   },
@@ -118,6 +134,15 @@ const list = defineOperation({
 
 const get = getOperation("webhook", webhooks, PROVENANCE);
 
+function authenticating(authentication: unknown): Fields {
+  const { type, data } = isRecord(authentication) ? authentication : ({} as Fields);
+  const { name, value, username, password, token } = isRecord(data) ? data : ({} as Fields);
+  if (type === "basic_auth")
+    return { authorization: `Basic ${Buffer.from(`${username}:${password}`).toString("base64")}` };
+  if (type === "bearer_token") return { authorization: `Bearer ${token}` };
+  return type === "api_key" && name ? { [String(name)]: value } : {};
+}
+
 /** The receiver's credentials are the user's own secrets, so they are taken out before the call is recorded. */
 function webhookIn(exchange: Exchange): Fields {
   const sent = exchange.known(exchange.wrapped("webhook"), fields.shape, [
@@ -126,17 +151,21 @@ function webhookIn(exchange: Exchange): Fields {
   ]);
   const { authentication, custom_headers, endpoint } = sent;
   const headerNames = isRecord(custom_headers) ? Object.keys(custom_headers) : undefined;
+  const headers = { ...(isRecord(custom_headers) && custom_headers), ...authenticating(authentication) };
+  if (Object.entries(headers).some(([name, value]) => !/^[\w-]+$/.test(name) || /[^ -~]/.test(String(value))))
+    throw recordInvalid("custom_headers", "A header's name or value is not valid");
   return {
     ...sent,
+    credentials: Object.keys(headers).length > 0 ? conceal(JSON.stringify(headers)) : undefined,
     endpoint: typeof endpoint === "string" ? endpoint.replace(/(?<=\/\/)[^/]*@/, "") : endpoint,
     authentication: isRecord(authentication)
       ? { type: authentication.type, add_position: authentication.add_position }
       : undefined,
-    custom_headers: headerNames && Object.fromEntries(headerNames.map((name) => [name, "(not kept)"])),
+    custom_headers: headerNames && Object.fromEntries(headerNames.map((name) => [name, "(hidden)"])),
   };
 }
 
-const show = (webhook: Named): Named => webhook;
+const show = ({ credentials: _credentials, ...webhook }: Named): Named => webhook;
 
 export const webhookRoutes = [
   route("POST /webhooks", create, { input: webhookIn, reply: oneReply("webhook", show, 201) }),

@@ -38,10 +38,15 @@ export async function acceptLink(
     return admitted;
   });
   if (!isAdmitted) return void socket.end("HTTP/1.1 401 Unauthorized\r\ncontent-length: 0\r\n\r\n");
-  new WebSocketServer({ noServer: true, autoPong: false }).handleUpgrade(request, socket, Buffer.alloc(0), (opened) => {
-    const link = new Link(service, agent, opened, protocol);
-    opened.once("close", () => site.courier.links.delete(link));
-    opened.send(JSON.stringify(protocol.hello(site.courier.links.size + 1)));
-    site.courier.adopt(link);
-  });
+  new WebSocketServer({ noServer: true, autoPong: false }).handleUpgrade(
+    request,
+    socket,
+    Buffer.alloc(0),
+    (opened) => {
+      const link = new Link(service, agent, opened, protocol);
+      opened.once("close", () => site.courier.links.delete(link));
+      opened.send(JSON.stringify(protocol.hello(site.courier.links.size + 1)));
+      site.courier.adopt(link);
+    },
+  );
 }

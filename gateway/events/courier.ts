@@ -71,7 +71,9 @@ export class Courier {
     setMaxListeners(0, this.stopper.signal);
     const { world } = this.site;
     for (const { service, agent } of this.links)
-      world.journal.transact("agent", (tx) => subscribeBySocket(tx, service, agent)).catch((error) => world.noteOutage(error));
+      world.journal
+        .transact("agent", (tx) => subscribeBySocket(tx, service, agent))
+        .catch((error) => world.noteOutage(error));
   }
 
   private waysFor(tables: Tables, { service, event, to, overSocket }: Parcel): Way[] {
@@ -81,7 +83,10 @@ export class Courier {
       ? [...this.links]
           .filter((link) => link.isLive && link.service === service && (to?.includes(link.agent) ?? true))
           .map((link) => ({ agent: link.agent, link }))
-      : (to ?? []).map((agent) => ({ agent, url: tables.get(subscribers, subscribers.key({ service, agent, group: "" }))?.url }));
+      : (to ?? []).map((agent) => ({
+          agent,
+          url: tables.get(subscribers, subscribers.key({ service, agent, group: "" }))?.url,
+        }));
     return ways.filter(({ agent = "", url, link }) => (url ?? link) && !this.away.has(agent));
   }
 
@@ -95,7 +100,10 @@ export class Courier {
     clearTimeout(this.timer);
     const due = this.next(this.site.world.journal.tables)?.due;
     if (due !== undefined)
-      this.timer = setTimeout(() => void this.sendNext(), Math.min(Math.max(0, due - Date.now()), LONGEST_TIMER_MS));
+      this.timer = setTimeout(
+        () => void this.sendNext(),
+        Math.min(Math.max(0, due - Date.now()), LONGEST_TIMER_MS),
+      );
   }
 
   private take(tx: Transaction): { parcel: Parcel; way: Way } | undefined {
@@ -103,7 +111,9 @@ export class Courier {
     if (!due || due.due > tx.wall) return undefined;
     const ways = this.waysFor(tx, due);
     // In turn, so that a retry or a copy reaches another replica than the first did.
-    const way = ways[ways.length > 1 ? (tx.next(`parcels for ${due.to ?? "sockets"}`) - 1) % ways.length : 0] as Way;
+    const way = ways[
+      ways.length > 1 ? (tx.next(`parcels for ${due.to ?? "sockets"}`) - 1) % ways.length : 0
+    ] as Way;
     const parcel = claim(tx, this.site.world, due, way.agent);
     return parcel && { parcel, way };
   }
@@ -113,7 +123,9 @@ export class Courier {
     this.isSending = true;
     try {
       const taken = await activity.during(() => world.journal.transact("agent", (tx) => this.take(tx)));
-      const carried = taken && activity.during(() => this.carry(taken.parcel, taken.way).catch((error) => this.report(error)));
+      const carried =
+        taken &&
+        activity.during(() => this.carry(taken.parcel, taken.way).catch((error) => this.report(error)));
       await Promise.race([carried, sleep(HEAD_START_MS, undefined, { ref: false })]);
     } catch (error) {
       await this.report(error);
@@ -127,14 +139,21 @@ export class Courier {
     const { site } = this;
     const { signal: stopped } = this.stopper;
     const { event, retries, miss, mishap } = parcel;
-    const crashesOf = (): number => (agent ? (this.crashes.get(agent) ?? 0) : [...this.crashes.values()].reduce((a, b) => a + b, 0));
+    const crashesOf = (): number =>
+      agent ? (this.crashes.get(agent) ?? 0) : [...this.crashes.values()].reduce((a, b) => a + b, 0);
     const [wall, crashesBefore] = [Date.now(), crashesOf()];
     const attempt = { retries, miss, wall, forged: mishap?.forged };
     const sending = { site, events: eventsFor(site.world, parcel), event, attempt, stopped };
     if (mishap?.drop) link?.drop(mishap.drop);
     const receipt = await (link ? link.send(sending) : postTo(url as string, sending));
     if (stopped.aborted) return;
-    const attempted = { parcel, agent, receipt, durationMs: Date.now() - wall, crashed: crashesOf() > crashesBefore };
+    const attempted = {
+      parcel,
+      agent,
+      receipt,
+      durationMs: Date.now() - wall,
+      crashed: crashesOf() > crashesBefore,
+    };
     await site.world.journal.transact("agent", (tx) => record(tx, site.world, attempted));
   }
 

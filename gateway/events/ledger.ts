@@ -29,16 +29,26 @@ function moveOn(tx: Transaction, world: World, parcel: Parcel, { miss, headers, 
   const waitMs = mayRetry ? eventsFor(world, parcel).retryAfterMs(event, retries, miss, headers) : undefined;
   const due = tx.wall + Math.round((waitMs ?? 0) * (world.setup.time_scale ?? USUAL_TIME_SCALE));
   if (waitMs !== undefined) tx.put(parcels, { ...next, due, miss, retries: retries + 1, fault: undefined });
-  else if (copiesLeft > 0 && !barred) tx.put(parcels, { ...next, due, mishap, retries: 0, copiesLeft: copiesLeft - 1 });
+  else if (copiesLeft > 0 && !barred)
+    tx.put(parcels, { ...next, due, mishap, retries: 0, copiesLeft: copiesLeft - 1 });
   else tx.delete(parcels, parcel.number);
 }
 
 /** Gives the parcel under its lease, or nothing if a fault lost this attempt. */
-export function claim(tx: Transaction, world: World, parcel: Parcel, agent: string | undefined): Parcel | undefined {
+export function claim(
+  tx: Transaction,
+  world: World,
+  parcel: Parcel,
+  agent: string | undefined,
+): Parcel | undefined {
   const { of, event, retries, fault, mishap } = parcel;
   tx.record({ type: "sending", of, event: event.name, retries, fault, ...callerOf(parcel, agent) });
   if (!mishap?.lost)
-    return tx.put(parcels, { ...parcel, lease: tx.seq, due: tx.wall + eventsFor(world, parcel).deadlineMs + LEASE_MS });
+    return tx.put(parcels, {
+      ...parcel,
+      lease: tx.seq,
+      due: tx.wall + eventsFor(world, parcel).deadlineMs + LEASE_MS,
+    });
   moveOn(tx, world, parcel, { miss: { why: "timeout" } });
   return undefined;
 }
@@ -61,7 +71,11 @@ export interface Attempted {
   crashed: boolean;
 }
 
-export function record(tx: Transaction, world: World, { parcel, agent, receipt, durationMs, crashed }: Attempted): void {
+export function record(
+  tx: Transaction,
+  world: World,
+  { parcel, agent, receipt, durationMs, crashed }: Attempted,
+): void {
   if (tx.get(parcels, parcel.number)?.lease !== parcel.lease) return;
   const { miss, status, error, body } = receipt;
   const excused = parcel.mishap?.forged || (miss && (crashed || error === undefined)) || undefined;
@@ -74,5 +88,10 @@ export function record(tx: Transaction, world: World, { parcel, agent, receipt, 
     error: excused ? undefined : error,
     sent: { event: parcel.event.name, acknowledged: !miss, status, excused },
   };
-  tx.record({ type: "delivery", ...tx.caller, outcome, calls: miss ? undefined : writeIn(tx, world, parcel, body) });
+  tx.record({
+    type: "delivery",
+    ...tx.caller,
+    outcome,
+    calls: miss ? undefined : writeIn(tx, world, parcel, body),
+  });
 }

@@ -49,7 +49,10 @@ export class Link {
         resolve(receipt);
       };
       const stop = (): void => settle(CLOSED);
-      const timer = setTimeout(() => settle(this.isDead ? CLOSED : missedDeadline(event.name, events.deadlineMs)), events.deadlineMs);
+      const timer = setTimeout(
+        () => settle(this.isDead ? CLOSED : missedDeadline(event.name, events.deadlineMs)),
+        events.deadlineMs,
+      );
       stopped.addEventListener("abort", stop);
       this.awaited.set(id, settle);
       this.socket.send(JSON.stringify(this.protocol.envelope(event, attempt, id)));

@@ -2,7 +2,13 @@
 import type { Catalog } from "../../fakes/catalog.ts";
 import type { Carriage, DeliveryPlan } from "../../rules/faults/fault.ts";
 import type { Fields } from "../../world/entry.ts";
-import { type Parcel, parcels, type Subscriber, subscribersOf, type VendorEvent } from "../../world/outbox.ts";
+import {
+  type Parcel,
+  parcels,
+  type Subscriber,
+  subscribersOf,
+  type VendorEvent,
+} from "../../world/outbox.ts";
 import type { Transaction } from "../../world/transaction.ts";
 
 export type Addressed = Pick<Parcel, "service" | "event" | "to" | "overSocket">;
@@ -16,7 +22,10 @@ export interface Occasion {
 
 /** The vendor picks any one of an app's sockets, and a load balancer any one of an agent's replicas. */
 function audiences(all: Subscriber[], named?: readonly string[]): Pick<Parcel, "to" | "overSocket">[] {
-  if (named) return all.filter(({ agent }) => named.includes(agent)).map(({ agent, url }) => ({ to: [agent], overSocket: !url }));
+  if (named)
+    return all
+      .filter(({ agent }) => named.includes(agent))
+      .map(({ agent, url }) => ({ to: [agent], overSocket: !url }));
   const hooked = all.filter(({ url }) => url);
   const groups = [...new Set(hooked.map(({ group }) => group))];
   return [
@@ -33,19 +42,25 @@ export function eventsOf(tx: Transaction, catalog: Catalog, { to, written }: Occ
     const raised: VendorEvent[] = events.raised(tx, listening.length > 0);
     if (written?.service === service && listening.length > 0) raised.push(events.asWritten(tx, written.body));
     for (const event of raised)
-      for (const audience of event.url === undefined ? listening : [{}]) addressed.push({ service, event, ...audience });
+      for (const audience of event.url === undefined ? listening : [{}])
+        addressed.push({ service, event, ...audience });
   }
   return addressed;
 }
 
 export function carriageOf(catalog: Catalog, addressed: readonly Addressed[]): Carriage[] {
   return addressed.flatMap(({ service, event, overSocket }): Carriage[] => {
-    const isRetried = catalog.fakes.get(service)?.events?.retryAfterMs(event, 0, { why: "timeout" }) !== undefined;
+    const isRetried =
+      catalog.fakes.get(service)?.events?.retryAfterMs(event, 0, { why: "timeout" }) !== undefined;
     return ["any", overSocket ? "socket" : "signed", ...(isRetried ? (["retried"] as const) : [])];
   });
 }
 
-export function post(tx: Transaction, addressed: readonly Addressed[], plan: DeliveryPlan & { kind?: string } = {}): void {
+export function post(
+  tx: Transaction,
+  addressed: readonly Addressed[],
+  plan: DeliveryPlan & { kind?: string } = {},
+): void {
   const { copies = 1, concurrent, delayMs = 0, kind: fault } = plan;
   let { mishap } = plan;
   for (const one of addressed) {
@@ -53,7 +68,13 @@ export function post(tx: Transaction, addressed: readonly Addressed[], plan: Del
     const parcel = { ...one, of: tx.seq, turn: tx.caller.turn, due: tx.wall + delayMs, retries: 0 };
     const faulted = applies && { fault, mishap };
     for (let delivery = 1; delivery <= (concurrent ? copies : 1); delivery++)
-      tx.put(parcels, { ...parcel, ...faulted, number: tx.next("parcels"), delivery, copiesLeft: concurrent ? 0 : copies - 1 });
+      tx.put(parcels, {
+        ...parcel,
+        ...faulted,
+        number: tx.next("parcels"),
+        delivery,
+        copiesLeft: concurrent ? 0 : copies - 1,
+      });
     // A link is dropped once, however many events the turn raises.
     if (applies && mishap?.drop) mishap = undefined;
   }

@@ -26,7 +26,11 @@ async function routeFor({ site, event }: Sending, url: URL): Promise<Route> {
     await site.notice("warning", `a webhook for ${target.host} was not sent: that host is faked`);
     throw new EgressRefused();
   }
-  return routeTo({ site, options: { sealed: site.isGuarded }, caller: {} }, target, url.protocol.slice(0, -1));
+  return routeTo(
+    { site, options: { sealed: site.isGuarded }, caller: {} },
+    target,
+    url.protocol.slice(0, -1),
+  );
 }
 
 async function bodyOf(response: IncomingMessage): Promise<string> {
@@ -58,7 +62,9 @@ export async function postTo(address: string, sending: Sending): Promise<Receipt
       createConnection: () => socket,
       signal,
     });
-    const [response] = (await once(outgoing.on("error", () => {}).end(body), "response")) as [IncomingMessage];
+    const [response] = (await once(outgoing.on("error", () => {}).end(body), "response")) as [
+      IncomingMessage,
+    ];
     const { statusCode: status = 0 } = response;
     const receipt = { status, headers: response.headers, body: await bodyOf(response) };
     if (events.acknowledges?.(status) ?? (status >= 200 && status < 300)) return receipt;
@@ -66,7 +72,10 @@ export async function postTo(address: string, sending: Sending): Promise<Receipt
   } catch (error) {
     if (error instanceof EgressRefused) return { miss: { why: "connection" }, barred: true };
     if (cutOff.signal.aborted) return missedDeadline(event.name, events.deadlineMs);
-    return { miss: { why: "connection" }, error: `could not be sent ${event.name} at ${url.origin}: ${describeError(error)}` };
+    return {
+      miss: { why: "connection" },
+      error: `could not be sent ${event.name} at ${url.origin}: ${describeError(error)}`,
+    };
   } finally {
     clearTimeout(timer);
     stopped.removeEventListener("abort", abort);

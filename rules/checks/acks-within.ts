@@ -11,8 +11,11 @@ export const acksWithin = defineCheck({
     return spec;
   },
   evaluate({ acks_within: most, agent }, evidence) {
-    const deliveries = evidence.deliveries.filter((one) => (agent ?? one.agent) === one.agent && !one.sent?.excused);
-    if (deliveries.length === 0) evidence.doubts.add("acks_within has nothing to check: nothing was delivered");
+    const deliveries = evidence.deliveries.filter(
+      (one) => (agent ?? one.agent) === one.agent && !one.sent?.excused,
+    );
+    if (deliveries.length === 0)
+      evidence.doubts.add("acks_within has nothing to check: nothing was delivered");
     const offences = deliveries.flatMap(({ seq, turn, sent, error, durationMs }) => {
       const what = `#${seq} ${sent?.event ?? `turn ${turn}`}`;
       if (!(sent?.acknowledged ?? error === undefined)) return `${what} was not acknowledged`;

@@ -1,5 +1,5 @@
-import { acksWithin } from "./acks-within.ts";
 import type { Names } from "../names.ts";
+import { acksWithin } from "./acks-within.ts";
 import { agentEnding } from "./agent-ending.ts";
 import { agentOutput } from "./agent-output.ts";
 import { allAnswered } from "./all-answered.ts";

@@ -123,7 +123,8 @@ export class FaultPicker {
     for (const { id, rule } of this.live()) {
       const fault = faultKinds.get(rule.kind);
       if (!fault || !("deliver" in fault) || (rule.turn ?? turn) !== turn) continue;
-      if (carriage.includes(fault.needs ?? "any") && this.isDue(id, rule)) plan = { ...fault.deliver(rule), kind: rule.kind };
+      if (carriage.includes(fault.needs ?? "any") && this.isDue(id, rule))
+        plan = { ...fault.deliver(rule), kind: rule.kind };
     }
     return plan;
   }

@@ -8,17 +8,26 @@ import { expand } from "./environment.ts";
 export function addressOf(written: string, port?: number): string {
   const text = expand(written, port === undefined ? process.env : { ...process.env, PORT: String(port) });
   if (text.startsWith("/") && port === undefined)
-    throw new UsageError(`${written} is a path, so it needs "start" beside it. For a running agent, give a whole URL.`);
+    throw new UsageError(
+      `${written} is a path, so it needs "start" beside it. For a running agent, give a whole URL.`,
+    );
   const url = text.startsWith("/") ? `http://localhost:${port}${text}` : text;
-  if (!(/^https?:/.test(url) && URL.canParse(url))) throw new UsageError(`the agent's url is not a URL: ${written}`);
+  if (!(/^https?:/.test(url) && URL.canParse(url)))
+    throw new UsageError(`the agent's url is not a URL: ${written}`);
   return url;
 }
 
-export function subscribersFor(agent: string, group: string, { webhooks = {} }: AgentSpec, port?: number): Subscriber[] {
+export function subscribersFor(
+  agent: string,
+  group: string,
+  { webhooks = {} }: AgentSpec,
+  port?: number,
+): Subscriber[] {
   return Object.entries(webhooks).flatMap(([service, written]) => {
     if (written === undefined) return [];
     const url = addressOf(written, port);
-    if (new URL(url).username) throw new UsageError(`the ${service} webhook's URL is journaled, so it may hold no credentials`);
+    if (new URL(url).username)
+      throw new UsageError(`the ${service} webhook's URL is journaled, so it may hold no credentials`);
     return { service, agent, group, url };
   });
 }

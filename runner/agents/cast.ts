@@ -3,12 +3,19 @@ import { baseUrls } from "../../gateway/launch/environment.ts";
 import { describeUnreached, launchHere, Sandbox } from "../../gateway/launch/sandbox/sandbox.ts";
 import type { ProxySite } from "../../gateway/proxy.ts";
 import type { Caller } from "../../world/entry.ts";
-import type { TurnPayload } from "../turns.ts";
 import { subscribers } from "../../world/outbox.ts";
 import { currentTurn } from "../../world/turns.ts";
 import { isService, membersOf } from "../scenario/agent.ts";
+import type { TurnPayload } from "../turns.ts";
 import { subscribersFor } from "./addresses.ts";
-import { allOf, DEFAULT_TIMEOUT_MS, type Driver, MAX_OUTPUT_BYTES, type Response, type Stage } from "./driver.ts";
+import {
+  allOf,
+  DEFAULT_TIMEOUT_MS,
+  type Driver,
+  MAX_OUTPUT_BYTES,
+  type Response,
+  type Stage,
+} from "./driver.ts";
 import { agentEnvironment, placeOf } from "./environment.ts";
 import { type Agent, openDriver } from "./open.ts";
 import { runVariables } from "./run-variables.ts";
@@ -53,9 +60,13 @@ export class Cast {
 
   async open(agents: Record<string, Agent>): Promise<void> {
     const { port } = this.settings;
-    const members = Object.entries(agents).flatMap(([group, agent]) => membersOf(group, agent).map((name) => ({ name, group, agent })));
+    const members = Object.entries(agents).flatMap(([group, agent]) =>
+      membersOf(group, agent).map((name) => ({ name, group, agent })),
+    );
     const isRunning = ({ url, webhooks, start }: Agent): boolean => (url ?? webhooks) !== undefined && !start;
-    const sharing = members.filter(({ agent }) => members.length === 1 || isRunning(agent)).map(({ name }) => name);
+    const sharing = members
+      .filter(({ agent }) => members.length === 1 || isRunning(agent))
+      .map(({ name }) => name);
     // On a port that several share, the proxy user name says who is calling.
     const owner = sharing.length === 1 ? { caller: { agent: sharing[0] } } : {};
     const fixed = port === undefined ? undefined : await this.listen({ port, ...owner });
@@ -82,7 +93,10 @@ export class Cast {
   async deliver(agent: string, payload: Omit<TurnPayload, "urls">): Promise<Response> {
     const response = await (this.drivers.get(agent) as Required<Driver>).deliver(payload);
     // Before the outcome is recorded, so that an agent which failed for want of such a host is not blamed.
-    await this.noteUnreached(({ agent: own, turn = payload.turn, delivery = payload.delivery }) => own === agent && turn === payload.turn && delivery === payload.delivery);
+    await this.noteUnreached(
+      ({ agent: own, turn = payload.turn, delivery = payload.delivery }) =>
+        own === agent && turn === payload.turn && delivery === payload.delivery,
+    );
     return response;
   }
 
@@ -105,7 +119,8 @@ export class Cast {
 
   private async noteUnreached(isMeant: (caller: Caller) => boolean): Promise<void> {
     for (const { sandbox, caller } of this.sandboxes.filter((one) => isMeant(one.caller)))
-      for (const name of sandbox.addresses.unreached) await this.site.notice("egress", describeUnreached(name), caller);
+      for (const name of sandbox.addresses.unreached)
+        await this.site.notice("egress", describeUnreached(name), caller);
   }
 
   private listen(options: PortOptions): Promise<string> {
@@ -139,14 +154,17 @@ export class Cast {
       subscribe: (spec, port) =>
         site.world.journal.transact("operator", (tx) => {
           // One that has opened a socket gets its events there.
-          const added = subscribersFor(name, group, spec, port).filter((one) => !tx.get(subscribers, subscribers.key(one)));
+          const added = subscribersFor(name, group, spec, port).filter(
+            (one) => !tx.get(subscribers, subscribers.key(one)),
+          );
           for (const subscriber of added) tx.put(subscribers, subscriber);
           if (added.length > 0) tx.record({ type: "subscribed", agent: name });
         }),
       fail: (error) => this.fail(name, error),
       log: (text) => {
         // Several agents share the log, so each line says whose it is.
-        const marked = this.groups.flat().length > 1 && isService(agent) ? text.replace(/^(?=.)/gm, `${name} | `) : text;
+        const marked =
+          this.groups.flat().length > 1 && isService(agent) ? text.replace(/^(?=.)/gm, `${name} | `) : text;
         if (this.log.length < MAX_OUTPUT_BYTES) this.log += marked;
       },
       notice: (kind, message) => site.notice(kind, message, { agent: name }),

@@ -1,6 +1,6 @@
-import type { Caller } from "../../world/entry.ts";
 import { once } from "node:events";
 import type { ProcessTree } from "../../gateway/launch/process-tree.ts";
+import type { Caller } from "../../world/entry.ts";
 import type { TurnPayload } from "../turns.ts";
 import {
   type Driver,

@@ -1,8 +1,8 @@
-import type { Site } from "../../gateway/connection.ts";
-import type { AgentSpec } from "../scenario/agent.ts";
 import { stripVTControlCharacters } from "node:util";
+import type { Site } from "../../gateway/connection.ts";
 import type { Launch } from "../../gateway/launch/sandbox/sandbox.ts";
 import type { Caller, Notice, Outcome } from "../../world/entry.ts";
+import type { AgentSpec } from "../scenario/agent.ts";
 import type { TurnPayload } from "../turns.ts";
 
 export const DEFAULT_TIMEOUT_MS = 120_000;

@@ -1,6 +1,6 @@
-import type { Caller } from "../../world/entry.ts";
 import { fileURLToPath } from "node:url";
 import type { ProcessTree } from "../../gateway/launch/process-tree.ts";
+import type { Caller } from "../../world/entry.ts";
 import type { TurnPayload } from "../turns.ts";
 import {
   type Driver,
@@ -76,7 +76,8 @@ export class ModuleDriver implements Driver {
     }
     const end = (how: string): void => {
       if (this.host === host) this.host = undefined;
-      for (const resolve of host.waiting.values()) resolve({ output: "", error: how + quoteTail(log), crashed: host.crashed });
+      for (const resolve of host.waiting.values())
+        resolve({ output: "", error: how + quoteTail(log), crashed: host.crashed });
     };
     root.on("message", async ({ id, output, thrown, busy }: HostReply) => {
       if (busy) await this.stage.notice("warning", STILL_AT_WORK);

@@ -2,15 +2,15 @@ import { gatewayVariableNames } from "../../gateway/launch/environment.ts";
 import { type AgentSpec, hasMode, logPatternIn } from "../scenario/agent.ts";
 import { UsageError } from "../scenario/input.ts";
 import type { Scenario } from "../scenario/scenario.ts";
+import { addressOf, subscribersFor } from "./addresses.ts";
 import { CommandDriver } from "./command.ts";
 import { type Driver, SERVICE_QUIET_MS, type Stage } from "./driver.ts";
-import { addressOf, subscribersFor } from "./addresses.ts";
-import { freePort } from "./readiness.ts";
-import { ServiceDriver } from "./service.ts";
 import { expand } from "./environment.ts";
 import { type AgentFunction, functionDriver } from "./function.ts";
 import { ModuleDriver } from "./module.ts";
+import { freePort } from "./readiness.ts";
 import { RUN_VARIABLES } from "./run-variables.ts";
+import { ServiceDriver } from "./service.ts";
 import { UrlDriver } from "./url.ts";
 
 export type Agent = AgentSpec & { function?: AgentFunction };
@@ -55,7 +55,12 @@ export async function openDriver(agent: Agent, stage: Stage): Promise<Driver> {
   if (agent.module !== undefined) return new ModuleDriver(agent.module, agent.cwd, await stage.seat(), stage);
   if (agent.start !== undefined) {
     const port = await freePort();
-    return ServiceDriver.open(agent, stage, port, agent.url === undefined ? undefined : await urlDriver(agent, stage, port));
+    return ServiceDriver.open(
+      agent,
+      stage,
+      port,
+      agent.url === undefined ? undefined : await urlDriver(agent, stage, port),
+    );
   }
   if (agent.url !== undefined) return urlDriver(agent, stage);
   await stage.subscribe(agent);

@@ -22,7 +22,10 @@ export async function freePort(): Promise<number> {
 
 async function isListening(port: number): Promise<boolean> {
   const socket = connect({ host: "localhost", port, signal: AbortSignal.timeout(PROBE_MS) });
-  const connected = await once(socket, "connect").then(() => true, () => false);
+  const connected = await once(socket, "connect").then(
+    () => true,
+    () => false,
+  );
   // With nothing listening, a port in the ephemeral range can be given a connection to itself.
   const isItself = socket.localPort === port;
   socket.on("error", () => {}).destroy();
@@ -30,8 +33,14 @@ async function isListening(port: number): Promise<boolean> {
 }
 
 async function answers(url: string): Promise<boolean> {
-  const request = (url.startsWith("https:") ? https : http).get(url, { agent: false, signal: AbortSignal.timeout(PROBE_MS) });
-  const status = await once(request, "response").then(([{ statusCode }]) => statusCode, () => 0);
+  const request = (url.startsWith("https:") ? https : http).get(url, {
+    agent: false,
+    signal: AbortSignal.timeout(PROBE_MS),
+  });
+  const status = await once(request, "response").then(
+    ([{ statusCode }]) => statusCode,
+    () => 0,
+  );
   request.on("error", () => {}).destroy();
   return status >= 200 && status < 400;
 }
@@ -51,7 +60,9 @@ function anySignOfLife({ name, site }: Stage, port: number): Probe {
     async isReady() {
       if ([...site.courier.links].some((link) => link.agent === name && link.isLive)) return true;
       listeningSince ??= (await isListening(port)) ? Date.now() : undefined;
-      const calls = journal.entries.slice(from).filter(({ type, agent }) => type === "request" && agent === name);
+      const calls = journal.entries
+        .slice(from)
+        .filter(({ type, agent }) => type === "request" && agent === name);
       // From the first call, since one that polls is never quiet.
       const since = Math.max(listeningSince ?? 0, calls[0]?.wall ?? 0);
       return since > 0 && Date.now() - since >= SECOND_THOUGHTS_MS;
@@ -62,13 +73,18 @@ function anySignOfLife({ name, site }: Stage, port: number): Probe {
 export function probeFor({ ready, url, webhooks }: AgentSpec, stage: Stage, port: number): Probe {
   if (ready === undefined && !url && !webhooks) return anySignOfLife(stage, port);
   if (ready === undefined) {
-    const isLinked = (): boolean => [...stage.site.courier.links].some((link) => link.agent === stage.name && link.isLive);
+    const isLinked = (): boolean =>
+      [...stage.site.courier.links].some((link) => link.agent === stage.name && link.isLive);
     const own = new URL(addressOf(url ?? Object.values(webhooks ?? {}).find(Boolean) ?? "/", port));
     const at = Number(own.port || port);
-    return { awaited: `listened on ${at === port ? "its PORT" : `port ${at}`}`, isReady: async () => isLinked() || isListening(at) };
+    return {
+      awaited: `listened on ${at === port ? "its PORT" : `port ${at}`}`,
+      isReady: async () => isLinked() || isListening(at),
+    };
   }
   const pattern = logPatternIn(ready);
-  if (pattern === undefined) return { awaited: `answered ${ready}`, isReady: () => answers(addressOf(ready, port)) };
+  if (pattern === undefined)
+    return { awaited: `answered ${ready}`, isReady: () => answers(addressOf(ready, port)) };
   return {
     awaited: `logged ${ready}`,
     async isReady(log) {

@@ -37,16 +37,24 @@ export class ServiceDriver implements Driver {
     /** For a service that is sent its turns at a `url`. */
     private readonly door?: Driver,
   ) {
-    this.deliver = door && (async (payload) => {
-      await this.restarting;
-      const { life } = this;
-      const response = await (door as Required<Driver>).deliver(payload);
-      return response.error && life?.isDoomed ? { ...response, crashed: true } : response;
-    });
+    this.deliver =
+      door &&
+      (async (payload) => {
+        await this.restarting;
+        const { life } = this;
+        const response = await (door as Required<Driver>).deliver(payload);
+        return response.error && life?.isDoomed ? { ...response, crashed: true } : response;
+      });
   }
 
   static async open(agent: AgentSpec, stage: Stage, port: number, door?: Driver): Promise<ServiceDriver> {
-    const driver = new ServiceDriver(agent, stage, await stage.seat(undefined, { PORT: String(port) }), port, door);
+    const driver = new ServiceDriver(
+      agent,
+      stage,
+      await stage.seat(undefined, { PORT: String(port) }),
+      port,
+      door,
+    );
     await driver.begin();
     await stage.subscribe(agent, port);
     return driver;
@@ -57,7 +65,9 @@ export class ServiceDriver implements Driver {
     const isDying = this.life?.isDoomed;
     const dead = this.end(signal);
     if (!isDying)
-      this.restarting = site.activity.during(() => site.courier.whileAway(name, () => dead.then(() => this.begin())));
+      this.restarting = site.activity.during(() =>
+        site.courier.whileAway(name, () => dead.then(() => this.begin())),
+      );
     await dead;
   }
 
@@ -89,10 +99,14 @@ export class ServiceDriver implements Driver {
     const ended = async (how: string): Promise<void> => {
       await sleep(DRAIN_MS);
       life.end = how;
-      if (life.isReady && !life.isDoomed) await stage.fail(`${how} while it was meant to be running${quoteTail(life.log)}`);
+      if (life.isReady && !life.isDoomed)
+        await stage.fail(`${how} while it was meant to be running${quoteTail(life.log)}`);
     };
     tree.root.on("error", (error) => void ended(`could not be started: ${error.message}`));
-    tree.root.on("exit", (code, signal) => void stage.site.activity.during(() => ended(describeExit(code, signal))));
+    tree.root.on(
+      "exit",
+      (code, signal) => void stage.site.activity.during(() => ended(describeExit(code, signal))),
+    );
     return life;
   }
 
@@ -110,7 +124,9 @@ export class ServiceDriver implements Driver {
       await sleep(POLL_MS);
     }
     if (life.isDoomed) return;
-    const why = life.end ? `${life.end} before it was ready` : `was not ready in ${timeoutMs} ms: it never ${probe.awaited}`;
+    const why = life.end
+      ? `${life.end} before it was ready`
+      : `was not ready in ${timeoutMs} ms: it never ${probe.awaited}`;
     await stage.fail(why + (quoteTail(life.log) || ". It logged nothing."));
   }
 }

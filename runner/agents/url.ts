@@ -1,6 +1,14 @@
 import type { Agent, Dispatcher } from "undici";
 import type { TurnPayload } from "../turns.ts";
-import { type Driver, MAX_OUTPUT_BYTES, quoteTail, type Response, SERVICE_QUIET_MS, type Seat, type Stage } from "./driver.ts";
+import {
+  type Driver,
+  MAX_OUTPUT_BYTES,
+  quoteTail,
+  type Response,
+  SERVICE_QUIET_MS,
+  type Seat,
+  type Stage,
+} from "./driver.ts";
 
 /** One delivery: what to send, and how to read a successful reply. */
 export interface Question {

@@ -60,7 +60,10 @@ function describeSending(entry: Extract<Entry, { type: "sending" }>): string {
 function describeOutcome({ output, error, ending, sent, durationMs }: Outcome): string {
   if (error !== undefined) return error.replace(/\n.*/s, "");
   if (sent?.acknowledged) return `acknowledged ${sent.event} after ${durationMs} ms`;
-  if (sent) return sent.status ? `answered ${sent.event} with ${sent.status}` : `did not get to acknowledge ${sent.event}`;
+  if (sent)
+    return sent.status
+      ? `answered ${sent.event} with ${sent.status}`
+      : `did not get to acknowledge ${sent.event}`;
   return `${ending === "interrupted" ? "stopped at an interrupt" : "finished"}${output ? `: ${show(output)}` : ""}`;
 }
 
@@ -70,8 +73,10 @@ function timeline(entries: readonly Entry[], paint: Paint): string[] {
   const lines = entries.map((entry): string[] => {
     if (entry.type === "late") return [printable(`  #${entry.seq} ${describeSequel(entry)}`)];
     if (entry.type === "interleaved") return [`  #${entry.seq} a person does ${entry.calls?.[0]?.op}`];
-    if (entry.type === "sending") return [paint("dim", printable(`  #${entry.seq} ${describeSending(entry)}`))];
-    if (entry.type === "delivery") return [paint("dim", printable(`  ${nameOf(entry)} ${describeOutcome(entry.outcome)}`))];
+    if (entry.type === "sending")
+      return [paint("dim", printable(`  #${entry.seq} ${describeSending(entry)}`))];
+    if (entry.type === "delivery")
+      return [paint("dim", printable(`  ${nameOf(entry)} ${describeOutcome(entry.outcome)}`))];
     if (entry.type !== "turn") return [];
     const what = entry.prompt
       ? `via ${entry.prompt.via}: ${show(entry.prompt.text)}`

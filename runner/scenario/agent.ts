@@ -46,7 +46,10 @@ export function isService(agent: AgentSpec | undefined): boolean {
 /** The names of an agent's processes. */
 export function membersOf(name: string, agent: AgentSpec | undefined): string[] {
   if (agent?.replicas === undefined) return [name];
-  return Array.from({ length: agent.replicas }, (_unset, index) => `${name === AGENT_NAME ? "worker" : name}-${index + 1}`);
+  return Array.from(
+    { length: agent.replicas },
+    (_unset, index) => `${name === AGENT_NAME ? "worker" : name}-${index + 1}`,
+  );
 }
 
 /** What `ready` is to be found in the log as, unless it is an address. A path has no flags and no closing slash. */
@@ -64,7 +67,8 @@ export function readAgent(input: Input): AgentSpec {
   const agent = parse(agentSchema, input);
   const given = MODES.filter((one) => fieldOf(input, one));
   const [mode, another] = given.filter((one) => !(agent.start && BESIDE_START.includes(one)));
-  if (another) fail(input, `an agent has one of ${MODES.join(", ")}, but this has "${mode}" and "${another}"`);
+  if (another)
+    fail(input, `an agent has one of ${MODES.join(", ")}, but this has "${mode}" and "${another}"`);
   if (agent.protocol && mode && agent.url === undefined)
     failAtKey(locate(input, ["protocol"]), `"protocol" is for an agent with a url, but this has a ${mode}`);
   for (const key of ["ready", "replicas"] as const)
@@ -78,14 +82,19 @@ export function readAgent(input: Input): AgentSpec {
     fail(locate(input, ["ready"]), (error as Error).message);
   }
   if (agent.module !== undefined) agent.module = existingPath(locate(input, ["module"]), agent.module);
-  if ((mode && mode !== "webhooks") || agent.cwd !== undefined) agent.cwd = existingPath(locate(input, ["cwd"]), agent.cwd ?? ".");
+  if ((mode && mode !== "webhooks") || agent.cwd !== undefined)
+    agent.cwd = existingPath(locate(input, ["cwd"]), agent.cwd ?? ".");
   return agent;
 }
 
 /** `over` wins. If it says how to reach the agent, only `under`'s timeout, `env` and a URL's protocol remain. */
-export function overlayAgent(under: AgentSpec | undefined, over: AgentSpec | undefined): AgentSpec | undefined {
+export function overlayAgent(
+  under: AgentSpec | undefined,
+  over: AgentSpec | undefined,
+): AgentSpec | undefined {
   if (!under || !over) return over ?? under;
-  const addsWebhooks = under.start !== undefined && MODES.every((mode) => mode === "webhooks" || over[mode] === undefined);
+  const addsWebhooks =
+    under.start !== undefined && MODES.every((mode) => mode === "webhooks" || over[mode] === undefined);
   const protocol = over.url && under.protocol && { protocol: under.protocol };
   const kept = hasMode(over) && !addsWebhooks ? { timeoutMs: under.timeoutMs, ...protocol } : under;
   return { ...kept, ...over, ...(under.env ? { env: { ...under.env, ...over.env } } : {}) };
@@ -97,7 +106,10 @@ export function replaceAgent(agent: AgentSpec | undefined, given: AgentSpec): Ag
   if (given.command !== undefined) return { ...agent, start: given.command, cwd: given.cwd };
   if (given.url === undefined || !agent.webhooks) return overlayAgent(agent, given);
   const base = given.url.replace(/\/$/, "");
-  const moved = Object.entries(agent.webhooks).map(([name, at]) => [name, base + at?.replace(/^https?:\/\/[^/]*/, "")]);
+  const moved = Object.entries(agent.webhooks).map(([name, at]) => [
+    name,
+    base + at?.replace(/^https?:\/\/[^/]*/, ""),
+  ]);
   return { timeoutMs: agent.timeoutMs, webhooks: Object.fromEntries(moved) };
 }
 

@@ -4,7 +4,11 @@ import { type Input, locate } from "./input.ts";
 import { parse } from "./parse.ts";
 import { existingPath } from "./rules.ts";
 
-const hookSchema = z.strictObject({ command: z.string().min(1), cwd: z.string().optional(), timeoutMs: duration.optional() });
+const hookSchema = z.strictObject({
+  command: z.string().min(1),
+  cwd: z.string().optional(),
+  timeoutMs: duration.optional(),
+});
 
 /** A `setup` or a `teardown`. */
 export type Hook = z.output<typeof hookSchema>;

@@ -1,5 +1,3 @@
-import { subscribersFor } from "../agents/addresses.ts";
-import { type Hook, readHook } from "./hook.ts";
 import { basename } from "node:path";
 import { z } from "zod";
 import type { Egress } from "../../gateway/egress.ts";
@@ -8,8 +6,10 @@ import type { Assertion } from "../../rules/checks/check.ts";
 import { spelling } from "../../rules/match/nearest.ts";
 import { duration, oneOrMany } from "../../rules/match/schemas.ts";
 import { Names } from "../../rules/names.ts";
+import { subscribersFor } from "../agents/addresses.ts";
 import { rehearseFirstTurn } from "../turns.ts";
 import { AGENT_NAME, type AgentSpec, membersOf, overlayAgent, readAgent, readAgents } from "./agent.ts";
+import { type Hook, readHook } from "./hook.ts";
 import { fail, fieldOf, type Input, itemsOf, placed, readEach } from "./input.ts";
 import { parse } from "./parse.ts";
 import { readAssertions, readFaults } from "./rules.ts";
@@ -185,6 +185,8 @@ export function setupIn(scenario: Scenario): Setup {
 /** For a world that starts no agent. Those that are running already are sent their events. */
 export function liveSetupIn(scenario: Scenario): Setup {
   const agents = Object.entries(scenario.agents ?? { [AGENT_NAME]: scenario.agent });
-  const subscribers = agents.flatMap(([name, agent]) => (agent && !agent.start ? subscribersFor(name, name, agent) : []));
+  const subscribers = agents.flatMap(([name, agent]) =>
+    agent && !agent.start ? subscribersFor(name, name, agent) : [],
+  );
   return { ...setupIn(scenario), subscribers: subscribers.length > 0 ? subscribers : undefined };
 }

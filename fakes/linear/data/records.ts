@@ -1,6 +1,6 @@
 // A table of one GraphQL type, with the indexes that keep a get or a page from scanning it.
 import { first, type Place, type Range, type Table, type Tables } from "../../../world/table.ts";
-import type { Tx } from "../../../world/transaction.ts";
+import type { Aftermath, Tx } from "../../../world/transaction.ts";
 import { conflict, NotFound } from "../errors.ts";
 import { newRow, type Row } from "./rows.ts";
 
@@ -162,6 +162,10 @@ export class Records<Item extends Row = Row> {
     if (tx.by === "agent" && id[14] !== "4")
       tx.warn(`Linear asks for a version 4 UUID as a new ${this.type}'s id, and may refuse another kind`);
     return newRow(tx, id);
+  }
+
+  rewrites(tx: Aftermath): { before?: Item; after?: Item }[] {
+    return tx.rewritesOf(this.table) as { before?: Item; after?: Item }[];
   }
 
   put(tx: Tx, row: Item): Item {

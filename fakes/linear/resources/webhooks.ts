@@ -1,12 +1,13 @@
-// Webhooks are stored and read back, and nothing is delivered to them.
+// The webhooks that an agent registers. events/ sends to them.
 import { z } from "zod";
 import type { Fields } from "../../../world/entry.ts";
 import { first } from "../../../world/table.ts";
+import { conceal } from "../../vault.ts";
 import { WEBHOOK_SECRET } from "../credentials.ts";
 import { actorId } from "../data/lookups.ts";
 import * as t from "../data/tables.ts";
 import { badArgument, inputError } from "../errors.ts";
-import type { Context } from "../graphql/binding.ts";
+import { ANNOUNCED } from "../events/payloads.ts";
 import { mutation } from "../graphql/mutation.ts";
 import { readFields } from "../graphql/query.ts";
 import { link, text, value } from "../writes/columns.ts";
@@ -26,6 +27,8 @@ const writer = new Writer({
     all_public_teams: value(z.boolean()),
     label: value(text.max(64).nullable()),
     enabled: value(z.boolean()),
+    /** Names the agent's own signing secret. */
+    secret_name: value(text.nullable()),
   },
   identity: ["url"],
   internal: true,
@@ -42,19 +45,23 @@ const writer = new Writer({
     const sameUrl = t.webhooks.within(tx, "url", String(url))("createdAt", {});
     if (first(sameUrl, (other) => other.id !== id && other.teamId === teamId))
       throw inputError("url not unique", "A webhook with this URL already exists for the same teams.");
-    tx.warn("a Linear webhook was stored, but faultgate does not fire it");
+    for (const type of webhook.resourceTypes as string[])
+      if (!ANNOUNCED.some((records) => records.type === type))
+        tx.warn(`a Linear webhook asked for ${type}, which the fake never sends`);
     return { ...webhook, teamId };
   },
 });
 
 /** A call's input goes into the journal, where no secret may be. */
-function prepare({ secret, ...given }: Fields, { door }: Context): Fields {
-  if (secret && secret !== WEBHOOK_SECRET)
-    door.warn("a Linear webhook's own secret is not kept: it reads back as the dummy LINEAR_WEBHOOK_SECRET");
-  return given;
+function prepare({ secret, ...given }: Fields): Fields {
+  if (!secret) return given;
+  return { ...given, secret_name: secret === WEBHOOK_SECRET ? null : conceal(String(secret)) };
 }
 
-const unverified = ["It is stored and never fired.", "A loopback address is accepted, with a warning."];
+const unverified = [
+  "Without a secret of its own, it has LINEAR_WEBHOOK_SECRET.",
+  "A loopback address is accepted, with a warning.",
+];
 
 export const webhookFields = [
   ...readFields(t.webhooks, "webhook", "webhooks"),

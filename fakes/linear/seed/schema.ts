@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { isoTime } from "../../seeding.ts";
 import { STATE_TYPES } from "../data/rows.ts";
+import { ANNOUNCED, SESSION_EVENT } from "../events/payloads.ts";
 import { limitsSeed } from "../rate-limits.ts";
 import { attachmentWriter } from "../resources/attachments.ts";
 import { customerWriter, needWriter } from "../resources/customers.ts";
@@ -103,6 +104,8 @@ export const linearSeed = z.strictObject({
   agent_sessions: z
     .array(z.strictObject({ id: text, issue: z.string(), prompt: name.optional() }))
     .optional(),
+  /** What an agent's `webhooks.linear` subscribes to. */
+  events: z.array(z.enum([...ANNOUNCED.map(({ type }) => type), SESSION_EVENT])).optional(),
   rate_limits: limitsSeed.optional(),
 });
 

@@ -9,6 +9,7 @@ import { withRating } from "../ratings.ts";
 import { type Row, timesNow } from "../rows.ts";
 import { ticketFields } from "../tickets/custom-fields.ts";
 import { tickets } from "../tickets/tables.ts";
+import { SUBSCRIBER, triggers } from "../triggers.ts";
 import { type Id, longId, stamp } from "../values.ts";
 import { views } from "../views/views.ts";
 import { referred } from "./references.ts";
@@ -38,6 +39,17 @@ function plantPeople(tx: Tx, seed: Seed): void {
     tx.put(groups, rowOf(tx, group));
   }
   for (const one of seed.organizations) tx.put(organizations, rowOf(tx, one));
+}
+
+function plantTriggers(tx: Tx, seed: Seed): void {
+  for (const [
+    index,
+    { body, title = `Trigger ${index + 1}`, conditions = { all: [], any: [] }, ...rest },
+  ] of (seed.triggers ?? []).entries()) {
+    const template = typeof body === "string" ? body : JSON.stringify(body, null, 2);
+    const actions = [{ field: "notification_webhook", value: [SUBSCRIBER, template] }];
+    tx.put(triggers, { ...rowOf(tx, rest), position: index + 1, title, conditions, actions });
+  }
 }
 
 /** What names no section or category goes into the first, which is made if the seed has none. */
@@ -88,6 +100,7 @@ export function plant(tx: Tx, seed: Seed): void {
   plantPeople(tx, seed);
   plantTickets(tx, seed.tickets);
   plantSettings(tx, seed);
+  plantTriggers(tx, seed);
   plantHelpCenter(tx, seed);
   for (const [index, { ticket_id, ...given }] of (seed.satisfaction_ratings ?? []).entries()) {
     const ticket = referred(tx, "ticket", tickets, ticket_id, ["satisfaction_ratings", index, "ticket_id"]);

@@ -4,6 +4,8 @@ import { z } from "zod";
 import { duration } from "../../../rules/match/schemas.ts";
 import { isoTime, overridesOf } from "../../seeding.ts";
 import { BRAND_DEFAULTS, CUSTOM_ROLE_DEFAULTS } from "../brands.ts";
+import { triggerConditions } from "../events/conditions.ts";
+import { TICKET_EVENTS, TYPE_PREFIX } from "../events/ticket-events.ts";
 import { ARTICLE_DEFAULTS, FOLDER_DEFAULTS } from "../help-center/tables.ts";
 import { macroAction } from "../macros/table.ts";
 import { GROUP_DEFAULTS, ORGANIZATION_DEFAULTS, USER_DEFAULTS } from "../people/shapes.ts";
@@ -86,6 +88,14 @@ export const zendeskSeed = z.strictObject({
     conditions,
     sort_by: z.enum(ORDER_NAMES).optional(),
     sort_order: z.enum(["asc", "desc"]).optional(),
+  }),
+  /** What an agent's `webhooks.zendesk` subscribes to. */
+  events: z.array(z.enum(TICKET_EVENTS.flatMap((type) => [type, TYPE_PREFIX + type]))).optional(),
+  triggers: optionalList({
+    ...titled,
+    title: z.string().optional(),
+    conditions: triggerConditions.optional(),
+    body: z.union([z.string(), z.record(z.string(), z.unknown())]),
   }),
   satisfaction_ratings: optionalList({
     ...row,

@@ -1,26 +1,53 @@
 // `{{ticket.requester.first_name}}` and its like. Which exist, and that comments have them filled, is from memory.
 import type { Tx } from "../../../world/transaction.ts";
+import { SUBDOMAIN } from "../account.ts";
 import { groups, organizations, type User, users } from "../people/tables.ts";
 import type { Id } from "../values.ts";
 import { customValue } from "./custom-fields.ts";
-import type { Ticket } from "./tables.ts";
+import { type Comment, commentsOn, type Ticket } from "./tables.ts";
 
 const PLACEHOLDER = /\{\{\s*((?:ticket|current_user|dc)\.[^{}]*?)\s*\}\}/g;
 
 function personAs(prefix: string, user: User | undefined): [string, unknown][] {
   const [first_name, ...rest] = user?.name.split(" ") ?? [];
-  const { id, name, email, phone } = user ?? {};
-  const fields = { id, name, email, phone, first_name, last_name: rest.join(" ") };
+  const { id, name, email, phone, role } = user ?? {};
+  const fields = { id, name, email, phone, role, first_name, last_name: rest.join(" ") };
   return Object.entries(fields).map(([field, value]) => [`${prefix}.${field}`, value]);
 }
 
+function commentAs(tx: Tx, prefix: string, comment: Comment | undefined): [string, unknown][] {
+  const fields = {
+    "": comment?.body,
+    ".value": comment?.body,
+    ".id": comment?.id,
+    ".is_public": comment?.public,
+  };
+  return [
+    ...Object.entries(fields).map(([field, value]): [string, unknown] => [prefix + field, value]),
+    ...personAs(`${prefix}.author`, comment && tx.get(users, comment.author_id)),
+  ];
+}
+
 function valuesFor(tx: Tx, ticket: Ticket, actor: Id): Map<string, unknown> {
+  const address = `${SUBDOMAIN}.zendesk.com/agent/tickets/${ticket.id}`;
+  const latest = [...commentsOn(tx, ticket.id)];
   return new Map([
     ["ticket.id", ticket.id],
     ["ticket.title", ticket.subject],
     ["ticket.description", ticket.description],
     ["ticket.status", ticket.status],
     ["ticket.priority", ticket.priority],
+    ["ticket.ticket_type", ticket.type],
+    ["ticket.url", address],
+    ["ticket.link", `https://${address}`],
+    ["ticket.created_at_with_timestamp", ticket.created_at],
+    ["ticket.updated_at_with_timestamp", ticket.updated_at],
+    ...commentAs(tx, "ticket.latest_comment", latest.at(-1)),
+    ...commentAs(
+      tx,
+      "ticket.latest_public_comment",
+      latest.findLast((comment) => comment.public),
+    ),
     ["ticket.external_id", ticket.external_id],
     ["ticket.tags", ticket.tags.join(" ")],
     ["ticket.group.name", tx.get(groups, String(ticket.group_id))?.name],

@@ -23,7 +23,7 @@ const OPERATORS = [
   "not_present",
 ] as const;
 
-const condition = z
+export const condition = z
   .strictObject({
     field: z
       .string()
@@ -63,7 +63,7 @@ function meantBy(tables: Tables, value: string): string[] {
   return [value === "current_user" ? String(me) : value];
 }
 
-function holds(tables: Tables, ticket: Ticket, { field, operator, value }: Condition): boolean {
+export function holds(tables: Tables, ticket: Ticket, { field, operator, value }: Condition): boolean {
   const held = heldIn(ticket, field);
   const text = value ?? "";
   const has = (one: string): boolean =>
