@@ -34,13 +34,14 @@ export function webhookActionsOf({ actions }: Fields): [webhook: string, templat
 }
 
 /** SDKs send a field that was never set as null, and numbers as they please. */
-function runnable(given: Fields[]): Fields[] {
-  return given.map(({ field, operator, value }) =>
-    withoutUndefined({
-      field,
-      operator: operator ?? undefined,
-      value: isAbsent(value) ? undefined : String(value),
-    }),
+function runnable<Given extends Fields>(given: Given[]): Given[] {
+  return given.map(
+    ({ field, operator, value }) =>
+      withoutUndefined({
+        field,
+        operator: operator ?? undefined,
+        value: isAbsent(value) ? undefined : String(value),
+      }) as Fields as Given,
   );
 }
 

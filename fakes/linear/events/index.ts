@@ -78,7 +78,9 @@ export function eventsFor({ events: subscriptions = USUAL }: { events?: readonly
       if (!subscribed && t.webhooks.count(tx) === 0) return [];
       const registered = rowsIn(t.webhooks.all(tx));
       const changes = ANNOUNCED.flatMap((records) =>
-        records.rewrites(tx).flatMap(({ before, after }) => changePayload(tx, records, before, after) ?? []),
+        records
+          .rewrites(tx)
+          .flatMap<Fields>(({ before, after }) => changePayload(tx, records, before, after) ?? []),
       );
       return [...changes, ...sessionEvents(tx)].flatMap((payload) => [
         ...(subscribed && subscriptions.includes(String(payload.type)) ? [addressed(tx, payload)] : []),

@@ -91,7 +91,7 @@ function plantSettings(tx: Tx, seed: Seed): void {
 
 export function plant(tx: Tx, seed: Seed): void {
   for (const [key, list] of Object.entries(seed))
-    if (Array.isArray(list)) refuseRepeats<{ id?: Id }>(list, "id", [key]);
+    if (Array.isArray(list) && key !== "events") refuseRepeats(list as { id?: Id }[], "id", [key]);
   const { agent_user_id, job_ms, solving_needs_assignee } = seed;
   tx.put(
     account,
