@@ -1,6 +1,6 @@
 // One request to a user's own server, on a connection of its own: a reused one could make it arrive twice or never.
 import { once } from "node:events";
-import { Agent, type IncomingMessage, ServerResponse } from "node:http";
+import { Agent, IncomingMessage, ServerResponse } from "node:http";
 import { isIP, type Socket } from "node:net";
 import { Readable } from "node:stream";
 import { connect as connectTls } from "node:tls";
@@ -76,9 +76,9 @@ async function open(connection: Connection, base: URL, signal: AbortSignal): Pro
   return socket.on("error", () => {});
 }
 
-/** The body has been decoded, and a fault needs to read the answer's. */
-function prepare({ incoming, request, target }: Passage, base: URL): void {
-  const { headers } = incoming;
+/** The request as it goes on: its body has been decoded, and a fault needs to read the answer's. */
+function onward({ incoming, request, target }: Passage, base: URL, socket: Socket): IncomingMessage {
+  const headers = { ...incoming.headers };
   const hasBody = "content-length" in headers || "transfer-encoding" in headers;
   const upgrades = isWebSocket(incoming);
   const ours = ["content-encoding", "expect", ...(upgrades ? [] : ["upgrade", "http2-settings"])];
@@ -91,12 +91,14 @@ function prepare({ incoming, request, target }: Passage, base: URL): void {
     "x-forwarded-proto": new URL(request.origin).protocol.slice(0, -1),
     ...(hasBody && { "content-length": String(request.body.length) }),
   });
-  incoming.url = base.pathname.replace(/\/$/, "") + target.replace(/^\w+:\/\/[^/?]*\/?/, "/");
+  const url = base.pathname.replace(/\/$/, "") + target.replace(/^\w+:\/\/[^/?]*\/?/, "/");
+  const { method, httpVersion } = incoming;
+  return Object.assign(new IncomingMessage(socket), { method, url, headers, httpVersion });
 }
 
 /** Resolves with the answer's head. `abandoned` ends the wait for that, and no longer matters afterwards. */
 export async function exchange(passage: Passage, base: URL, abandoned: AbortSignal): Promise<Exchanged> {
-  const { connection, incoming, request } = passage;
+  const { connection, request } = passage;
   forwarder ??= createForwarder();
   const proxy = await forwarder;
   let socket: Socket;
@@ -105,10 +107,10 @@ export async function exchange(passage: Passage, base: URL, abandoned: AbortSign
   } catch (error) {
     return { error: abandoned.aborted ? "no connection in time" : describeError(error), unreached: true };
   }
-  prepare(passage, base);
   const hangUp = (): void => void socket.destroy();
   abandoned.addEventListener("abort", hangUp);
-  // The client may be long gone, and a write must arrive all the same, so its own response is left out of this.
+  // The client may be long gone, and a write must arrive all the same, so its own request and response are left out.
+  const incoming = onward(passage, base, socket);
   const standIn = new ServerResponse(incoming);
   const exchanged = await new Promise<Exchanged>((resolve) => {
     listeners.set(standIn, resolve);
