@@ -11,21 +11,45 @@ import { EXIT_CODES } from "../runner/verdict.ts";
 import { ServiceError } from "../world/failure.ts";
 import { JournalError } from "../world/journal-file.ts";
 import { StoreError, WorldLost } from "../world/store.ts";
+import { compare } from "./compare.ts";
 import { demo } from "./demo.ts";
 import { doctor } from "./doctor.ts";
 import { env } from "./env.ts";
 import { exec } from "./exec.ts";
+import { explore } from "./explore.ts";
 import { fault } from "./fault.ts";
+import { fromTrace } from "./from-trace.ts";
 import { init } from "./init.ts";
 import { mcp } from "./mcp.ts";
+import { replay } from "./replay.ts";
 import { report } from "./report.ts";
 import { reset } from "./reset.ts";
 import { run } from "./run.ts";
 import { turn } from "./turn.ts";
 import { up } from "./up.ts";
 import { validate } from "./validate.ts";
+import { verify } from "./verify.ts";
 
-const commands = [demo, init, run, validate, exec, up, mcp, env, fault, turn, reset, report, doctor];
+const commands = [
+  demo,
+  init,
+  run,
+  explore,
+  validate,
+  exec,
+  up,
+  mcp,
+  env,
+  fault,
+  turn,
+  reset,
+  report,
+  verify,
+  replay,
+  compare,
+  fromTrace,
+  doctor,
+];
 
 function exitCodeFor(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT_CODES.usage;
