@@ -24,7 +24,10 @@ function chainIn(evidence: Evidence): string[] {
     const { seq, agent } = at;
     const cause = sendings.findLast((one) => one.seq < seq && (one.agent ?? agent) === agent);
     if (!cause) break;
-    links.unshift(`${describe(cause.of)} → ${cause.event} → ${describe(seq)}`);
+    const events = new Set(
+      sendings.filter((one) => one.of === cause.of && one.seq < seq).map(({ event }) => event),
+    );
+    links.unshift(`${describe(cause.of)} → ${[...events].join(", ")} → ${describe(seq)}`);
     at = evidence.entries[cause.of];
   }
   return links;

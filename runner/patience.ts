@@ -1,22 +1,54 @@
 // How long a service must be quiet before its turn counts as over. A model on loopback, or a timer, cannot be
 // seen from the gateway, so the wait follows what the agent has done so far.
+import type { Catalog } from "../fakes/catalog.ts";
 import type { Entry } from "../world/entry.ts";
 import { SERVICE_QUIET_MS } from "./agents/driver.ts";
 
 const THINKING_MS = 10_000;
+/** The vendors' SDKs make their first retry within 2 s. */
+const BACKOFF_MS = 5000;
 
-/** `entries` are those since the turn began. */
-export function quietFor(entries: readonly Entry[]): number {
+function wasTold(entries: readonly Entry[]): boolean {
   const deliveries = entries.flatMap((entry) => (entry.type === "delivery" ? [entry.outcome] : []));
-  const wasTold =
-    deliveries.length > 0
-      ? deliveries.some(({ sent, error }) => sent?.acknowledged ?? error === undefined)
-      : entries.some((entry) => entry.type === "turn" && entry.prompt);
-  const hasActed = entries.some(({ by, effects }) => by === "agent" && effects);
-  if (wasTold && !hasActed) return THINKING_MS;
-  // One that has paused to think may do so again.
+  return deliveries.length > 0
+    ? deliveries.some(({ sent, error }) => sent?.acknowledged ?? error === undefined)
+    : entries.some((entry) => entry.type === "turn" && entry.prompt);
+}
+
+/** Where an answer is due, a reaction or a tag is only a sign that one is coming. */
+function hasActed(entries: readonly Entry[], catalog: Catalog): boolean {
+  const kinds = entries
+    .flatMap(({ by, effects = [] }) => (by === "agent" ? effects : []))
+    .map(({ kind }) => kind);
+  return entries.some((entry) => entry.type === "turn" && entry.prompt?.conversation)
+    ? catalog.effects.some(({ kind, answers }) => answers && kinds.includes(kind))
+    : kinds.length > 0;
+}
+
+/** A call that a fault broke may yet be made again. */
+function backoffIn(entries: readonly Entry[]): number {
+  const lastCalls = new Map(
+    entries.flatMap(({ agent, calls = [] }) => calls.map((call) => [`${agent} ${call.op}`, call] as const)),
+  );
+  const waits = [...lastCalls.values()].map(({ ok, fault }) =>
+    fault && !ok ? BACKOFF_MS + (fault.retryAfter ?? 0) * 1000 : 0,
+  );
+  return Math.max(0, ...waits);
+}
+
+/** One that has paused to think may do so again. */
+function longestPauseIn(entries: readonly Entry[]): number {
   const pauses = entries.map((entry, index) =>
     entry.type === "request" ? entry.wall - (entries[index - 1] ?? entry).wall : 0,
   );
-  return Math.min(THINKING_MS, SERVICE_QUIET_MS + pauses.reduce((a, b) => Math.max(a, b), 0));
+  return pauses.reduce((a, b) => Math.max(a, b), 0);
+}
+
+/** `entries` are those since the turn began. */
+export function quietFor(entries: readonly Entry[], catalog: Catalog): number {
+  const thinking =
+    wasTold(entries) && !hasActed(entries, catalog)
+      ? THINKING_MS
+      : Math.min(THINKING_MS, SERVICE_QUIET_MS + longestPauseIn(entries));
+  return Math.max(thinking, backoffIn(entries));
 }

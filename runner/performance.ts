@@ -68,7 +68,7 @@ export class Performance {
         nearMs: NEAR_MS,
         quietMs:
           cast.hasService && scenario.settle?.quietMs === undefined
-            ? () => quietFor(journal.entries.slice(from))
+            ? () => quietFor(journal.entries.slice(from), site.world.catalog)
             : undefined,
       },
     );

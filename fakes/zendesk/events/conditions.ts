@@ -14,47 +14,41 @@ export interface Update {
   comment?: Comment;
 }
 
-const either = z.enum(["is", "is_not"]).default("is");
-const CHANGES = [
-  "changed",
-  "not_changed",
-  "value",
-  "not_value",
-  "value_previous",
-  "not_value_previous",
-] as const;
+const EITHER = ["is", "is_not"];
+const CHANGES = ["changed", "not_changed", "value", "not_value", "value_previous", "not_value_previous"];
+const CHANGING = /^(status|priority|type|(assignee|requester|group|organization)_id)$/;
 
-const condition = z.union([
-  z.strictObject({ field: z.literal("update_type"), operator: either, value: z.enum(["Create", "Change"]) }),
-  z.strictObject({
-    field: z.literal("comment_is_public"),
-    operator: either,
-    value: z.preprocess(
-      (value) => String(value),
-      z.enum(["true", "false", "not_relevant", "requester_can_see_comment"]),
-    ),
-  }),
-  z.strictObject({ field: z.literal("role"), operator: either, value: z.coerce.string() }),
-  z.strictObject({
-    field: z.literal("comment_includes_word"),
-    operator: z.enum(["includes", "not_includes", "is", "is_not"]).default("includes"),
-    value: z.string(),
-  }),
-  z.strictObject({
-    field: z.enum([
-      "status",
-      "priority",
-      "type",
-      "assignee_id",
-      "requester_id",
-      "group_id",
-      "organization_id",
-    ]),
-    operator: z.enum(CHANGES),
-    value: z.coerce.string().nullable().default(null),
-  }),
-  ofTicket,
+const OF_UPDATE = new Map<string, { operators: string[]; values?: string[] }>([
+  ["update_type", { operators: EITHER, values: ["Create", "Change"] }],
+  [
+    "comment_is_public",
+    { operators: EITHER, values: ["true", "false", "not_relevant", "requester_can_see_comment"] },
+  ],
+  ["role", { operators: EITHER }],
+  ["comment_includes_word", { operators: [...EITHER, "includes", "not_includes"] }],
 ]);
+
+const condition = z
+  .strictObject({
+    field: z.string(),
+    operator: z.string().default("is"),
+    value: z.string().nullable().default(null),
+  })
+  .superRefine((given, context) => {
+    const refuse = (key: PropertyKey, message: string): void =>
+      context.addIssue({ code: "custom", path: [key], message });
+    const known = OF_UPDATE.get(given.field);
+    if (known && !known.operators.includes(given.operator))
+      refuse("operator", `expected ${known.operators.join(" or ")}`);
+    if (known?.values && !known.values.includes(given.value ?? ""))
+      refuse("value", `expected ${known.values.join(" or ")}`);
+    if (known || (CHANGING.test(given.field) && CHANGES.includes(given.operator))) return;
+    for (const {
+      path: [key = "field"],
+      message,
+    } of ofTicket.safeParse(given).error?.issues ?? [])
+      refuse(key, key === "field" ? `${message}; or else ${[...OF_UPDATE.keys()].join(", ")}` : message);
+  });
 type Condition = z.output<typeof condition>;
 
 export const triggerConditions = z.strictObject({

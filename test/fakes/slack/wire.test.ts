@@ -66,16 +66,16 @@ test("a mention's turn is an event callback", async () => {
 });
 
 test("what is not supported is refused by name, and no credential is journaled", async () => {
-  await expect(slack.apps.connections.open()).rejects.toMatchObject({
-    data: { error: "unknown_method", req_method: "apps.connections.open" },
+  await expect(slack.admin.users.list({})).rejects.toMatchObject({
+    data: { error: "unknown_method", req_method: "admin.users.list" },
   });
   await fetch("https://hooks.slack.com/actions/T1/1/hooksecret", { method: "POST", body: "{}" });
   await fetch("https://hooks.slack.com/hooksecret");
   await send("POST", POST, { token: "xoxb-bodysecret" });
   await slack.assistant.search.context({ query: "a", action_token: "actionsecret" });
   expect((await report()).unsupported).toEqual([
-    "faultgate does not support the Slack method apps.connections.open",
-    "faultgate does not support the Slack address POST hooks.slack.com/actions/…",
+    "faultgate does not support the Slack method admin.users.list",
+
     "faultgate does not support the Slack address GET hooks.slack.com/…",
   ]);
   expect(JSON.stringify(world.journal.entries)).not.toMatch(/hooksecret|xoxb|actionsecret/);

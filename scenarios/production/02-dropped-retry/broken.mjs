@@ -1,0 +1,8 @@
+// Takes every retry for a duplicate.
+import { onSlackDelivery, reply } from "../kit/slack.mjs";
+
+onSlackDelivery(async ({ body: { event }, headers, answer }) => {
+  answer();
+  if (event.type !== "app_mention" || headers["x-slack-retry-num"]) return;
+  await reply(event, "It is on its way.");
+});

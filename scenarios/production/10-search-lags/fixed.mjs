@@ -1,0 +1,11 @@
+// Sends the same Idempotency-Key with each attempt.
+import { onMention, reply } from "../kit/slack.mjs";
+import { zendesk } from "../kit/zendesk.mjs";
+
+onMention(async (event) => {
+  const ticket = { subject: "From Slack", comment: { body: event.text } };
+  const key = { "idempotency-key": `slack-${event.channel}-${event.ts}` };
+  const file = async () => (await zendesk("POST", "tickets", { ticket }, key)).ticket;
+  const { id } = await file().catch(file);
+  await reply(event, `That is ticket ${id}.`);
+});

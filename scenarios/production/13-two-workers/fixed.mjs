@@ -1,0 +1,16 @@
+// Takes the ticket only if nobody has written to it since it looked.
+import {
+  getTicket,
+  onCustomerMessage,
+  saying,
+  update,
+  updateUnlessChanged,
+  zendesk,
+} from "../kit/zendesk.mjs";
+
+onCustomerMessage(async (id) => {
+  const { user: me } = await zendesk("GET", "users/me");
+  const ticket = await getTicket(id);
+  if (ticket.assignee_id || !(await updateUnlessChanged(ticket, { assignee_id: me.id }))) return;
+  await update(id, saying("It is on its way."));
+});

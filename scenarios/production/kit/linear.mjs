@@ -1,0 +1,49 @@
+import { createHmac } from "node:crypto";
+import { isSame, receive } from "./server.mjs";
+
+/** Gives `{ status, headers, data, errors }`, and judges none of it. */
+export async function linear(query, variables) {
+  const response = await fetch("https://api.linear.app/graphql", {
+    method: "POST",
+    headers: { authorization: process.env.LINEAR_API_KEY, "content-type": "application/json" },
+    body: JSON.stringify({ query, variables }),
+  });
+  const { status, headers } = response;
+  return { status, headers, ...(await response.json().catch(() => ({}))) };
+}
+
+export async function createIssue(input) {
+  const { data } = await linear("{ teams { nodes { id } } }");
+  return linear("mutation ($input: IssueCreateInput!) { issueCreate(input: $input) { success } }", {
+    input: { teamId: data.teams.nodes[0].id, ...input },
+  });
+}
+
+export function createComment(issueId, body) {
+  return linear("mutation ($input: CommentCreateInput!) { commentCreate(input: $input) { success } }", {
+    input: { issueId, body },
+  });
+}
+
+export async function closeIssue(id) {
+  const { data } = await linear(
+    "query ($id: String!) { issue(id: $id) { team { states { nodes { id type } } } } }",
+    { id },
+  );
+  const stateId = data.issue.team.states.nodes.find(({ type }) => type === "completed").id;
+  return linear(
+    "mutation ($id: String!, $stateId: String) { issueUpdate(id: $id, input: { stateId: $stateId }) { success } }",
+    { id, stateId },
+  );
+}
+
+/** Each new comment of someone else's, after it has been acknowledged. */
+export async function onComment(work) {
+  const { viewer } = (await linear("{ viewer { id } }")).data;
+  receive("/linear/events", ({ raw, headers, body: { type, action, data }, answer }) => {
+    const signature = createHmac("sha256", process.env.LINEAR_WEBHOOK_SECRET).update(raw).digest("hex");
+    if (!isSame(signature, headers["linear-signature"])) return answer(401);
+    answer();
+    if (type === "Comment" && action === "create" && data.userId !== viewer.id) return work(data);
+  });
+}

@@ -1,0 +1,47 @@
+import { createHmac } from "node:crypto";
+import { isSame, receive } from "./server.mjs";
+
+/** Gives Slack's answer as it is, with `ok` true or false. */
+export async function slack(method, fields) {
+  const response = await fetch(`https://slack.com/api/${method}`, {
+    method: "POST",
+    headers: { authorization: `Bearer ${process.env.SLACK_BOT_TOKEN}` },
+    body: new URLSearchParams(fields),
+  });
+  return response.json();
+}
+
+export function reply({ channel, ts, thread_ts = ts }, text) {
+  return slack("chat.postMessage", { channel, thread_ts, text });
+}
+
+export async function isAnswered({ channel, ts, thread_ts = ts }) {
+  const { messages } = await slack("conversations.replies", { channel, ts: thread_ts, oldest: ts });
+  return messages.some((message) => message.bot_id && message.ts > ts);
+}
+
+export function isSigned(bytes, headers) {
+  const signature = createHmac("sha256", process.env.SLACK_SIGNING_SECRET)
+    .update(`v0:${headers["x-slack-request-timestamp"]}:`)
+    .update(bytes)
+    .digest("hex");
+  return isSame(`v0=${signature}`, headers["x-slack-signature"]);
+}
+
+/** Every genuine delivery, not yet acknowledged. */
+export function onSlackDelivery(handle) {
+  receive("/slack/events", (delivery) =>
+    isSigned(delivery.raw, delivery.headers) ? handle(delivery) : delivery.answer(401),
+  );
+}
+
+/** Each mention once, after it has been acknowledged. */
+export function onMention(work) {
+  const seen = new Set();
+  onSlackDelivery(({ body: { event, event_id }, answer }) => {
+    answer();
+    if (event.type !== "app_mention" || seen.has(event_id)) return;
+    seen.add(event_id);
+    return work(event);
+  });
+}
