@@ -50,7 +50,8 @@ async function awaitRest(
 
   async function obstacle(): Promise<string | undefined> {
     if (more.ended?.aborted) return undefined;
-    if (pending()) return pending();
+    const awaited = pending();
+    if (awaited) return awaited;
     if (activity.busy || activity.quietForMs < quiet()) return "the agent was still making calls";
     // The turn is over as far as anyone can tell, and `until` may be waiting for just this write.
     await landUndatedWrites(world);
@@ -70,7 +71,9 @@ async function awaitRest(
   await yieldToIo();
   await world.journal.catchUp();
   let waitingFor = await obstacle();
-  while (waitingFor !== undefined && Date.now() < started + timeoutMs + quiet()) {
+  const isOverdue = (): boolean =>
+    Date.now() >= started + timeoutMs && Date.now() >= started + timeoutMs + quiet();
+  while (waitingFor !== undefined && !isOverdue()) {
     await sleep(POLL_MS);
     waitingFor = await obstacle();
   }

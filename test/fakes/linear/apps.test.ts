@@ -105,16 +105,13 @@ test("a session that is opened with an API key works, with a warning", async () 
   expect(await warnings()).toEqual([expect.stringContaining("needs an app's OAuth token")]);
 });
 
-test("a webhook is stored without its secret, and says that it will not fire", async () => {
+test("a webhook is stored without its secret", async () => {
   const { id, enabled } = await (await linear.createWebhook({ ...hook, secret: "own-dummy-secret" })).webhook;
   expect([enabled, JSON.stringify([world.calls, effects(), state()]).includes("own-dummy-secret")]).toEqual([
     true,
     false,
   ]);
-  expect(await warnings()).toEqual([
-    expect.stringContaining("secret is not kept"),
-    expect.stringContaining("does not fire"),
-  ]);
+  expect(await warnings()).toEqual([]);
   await expect(linear.createWebhook(hook)).rejects.toThrow("already exists");
   await expect(linear.createWebhook({ ...hook, url: "http://hooks.example.com" })).rejects.toThrow("HTTPS");
   await expect(linear.createWebhook({ ...hook, teamId: undefined })).rejects.toThrow("teamId is required");

@@ -1,8 +1,11 @@
-// Modals, home tabs and assistant threads.
+// Modals, home tabs, assistant threads, and answers to clicks and commands.
+import { once } from "node:events";
 import { expect, test } from "vitest";
+import WebSocket from "ws";
 import { plain, ROOT, section, slackWorkspace } from "./workspace.ts";
 
-const { slack, effects, reseed, state, refusal, testRefusals, testCoverage } = await slackWorkspace();
+const { slack, control, history, effects, reseed, state, refusal, testRefusals, testCoverage } =
+  await slackWorkspace();
 const { views, assistant } = slack;
 const modal = (text, more = {}) => ({
   type: "modal",
@@ -99,5 +102,45 @@ testRefusals([
   ["assistant.threads.setTitle", { ...THREAD, thread_ts: "1.1", title: "a" }, "invalid_thread_ts"],
   ["assistant.threads.setSuggestedPrompts", { ...THREAD, prompts: ["a"] }, "invalid_arguments"],
 ]);
+
+async function respondTo(turn, ...answers) {
+  const { response_url } = (await control("turn", turn)).event;
+  const statuses = [];
+  for (const answer of answers) {
+    const headers = { "content-type": "application/json" };
+    statuses.push(
+      (await fetch(response_url, { method: "POST", headers, body: JSON.stringify(answer) })).status,
+    );
+  }
+  return statuses;
+}
+
+test("an answer to a command is ephemeral unless it says otherwise, and there may be five", async () => {
+  const answers = [{ text: "all", response_type: "in_channel" }, ...Array(5).fill({ text: "you" })];
+  expect(await respondTo({ channel: "C1", command: "/order" }, ...answers)).toEqual([
+    200, 200, 200, 200, 200, 404,
+  ]);
+  expect((await history()).map(({ text }) => text)).toEqual(["all", "help"]);
+  expect(effects()).toHaveLength(5);
+});
+
+test("an answer to a click replaces the clicked message, or deletes it", async () => {
+  const blocks = [
+    { type: "actions", elements: [{ type: "button", action_id: "yes", text: plain("Approve") }] },
+  ];
+  await slack.chat.postMessage({ channel: "C1", text: "Refund?", blocks });
+  await respondTo({ click: "approve" }, { text: "Refunded", blocks });
+  expect((await history()).map(({ text }) => text)).toEqual(["Refunded", "help"]);
+  await respondTo({ click: "yes" }, { delete_original: true });
+  expect((await history()).map(({ text }) => text)).toEqual(["help"]);
+});
+
+test("each Socket Mode address is new, and lets one link in", async () => {
+  const { url } = await slack.apps.connections.open({ token: "xapp-dummy" });
+  expect((await slack.apps.connections.open({ token: "xapp-dummy" })).url).not.toBe(url);
+  const greeting = () =>
+    once(new WebSocket(url), "message").then(([hello]) => JSON.parse(hello).type, String);
+  expect([await greeting(), await greeting()]).toEqual(["hello", expect.stringContaining("401")]);
+});
 
 testCoverage("surfaces");

@@ -31,7 +31,7 @@ const AREAS = {
   conversations: /conversations|bookmarks/,
   files: /^slack\.files\./,
   search: /search/,
-  surfaces: /views|assistant/,
+  surfaces: /views|assistant|response|connections/,
   people: /^/,
 };
 

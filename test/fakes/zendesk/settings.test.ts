@@ -104,7 +104,7 @@ test("a ticket's brand and an agent's role can be looked up", async () => {
   );
 });
 
-test("a webhook and its trigger are stored, with a warning and without its secrets", async () => {
+test("a webhook and its trigger are stored without its secrets", async () => {
   const { webhooks, triggers } = zendesk;
   const webhook = {
     name: "Agent",
@@ -132,10 +132,7 @@ test("a webhook and its trigger are stored, with a warning and without its secre
   expect((await webhooks.getSigningSecret(id)).result.signing_secret.secret).toBe(
     "faultgate-dummy-zendesk-webhook-secret",
   );
-  expect(await warnings()).toEqual([
-    expect.stringContaining("sends nothing"),
-    expect.stringContaining("never runs"),
-  ]);
+  expect(await warnings()).toEqual([]);
   expect(JSON.stringify([world.calls, world.effects, world.snapshot()])).not.toContain("hunter2");
   await webhooks.delete(id);
   await expect(triggers.create({ trigger })).rejects.toMatchObject({ statusCode: 422 });
