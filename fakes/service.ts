@@ -8,6 +8,7 @@ import type { Tables } from "../world/table.ts";
 import type { Tx } from "../world/transaction.ts";
 import type { Events } from "./events.ts";
 import type { Reply, Request } from "./http.ts";
+import type { Remedies } from "./remedies.ts";
 import type { Tool, ToolServer } from "./tool.ts";
 
 /** The best evidence that there is for how the vendor behaves, from the strongest down. */
@@ -111,6 +112,7 @@ export interface Service<Seed = unknown> {
   readonly liveTokens?: readonly { shape: RegExp; dummy: string }[];
   /** The keys that make a turn this service's. */
   readonly turnFields?: z.ZodRawShape;
+  readonly remedies?: Remedies;
   open(seed: Seed): Fake;
 }
 

@@ -19,6 +19,8 @@ export interface EffectKind<Data extends Fields = Fields> {
   readonly repeatable?: boolean;
   /** The kind that it is a step towards. Whoever allows that kind allows this one. */
   readonly partOf?: string;
+  /** For a request that another server judges: the idempotency key that it went with. */
+  keyOf?(data: NoInfer<Data>): string | undefined;
   /** The words that a person would read. */
   says?(data: NoInfer<Data>): string;
   /** For an update: the record, named as `Tx.noteRead` names it, and what became of its fields. */

@@ -1,3 +1,4 @@
+import { remedies } from "./remedies.ts";
 import { unsupported } from "../../world/failure.ts";
 import { describeRequest } from "../http.ts";
 import { defineService } from "../service.ts";
@@ -33,6 +34,7 @@ export const linear = defineService({
   seed: linearSeed,
   basePath: PATH,
   turnFields,
+  remedies,
   credentials: {
     LINEAR_API_KEY: API_KEY,
     LINEAR_ACCESS_TOKEN: ACCESS_TOKEN,

@@ -1,3 +1,4 @@
+import { remedies } from "./remedies.ts";
 import { defineService } from "../service.ts";
 import { addresses, answer, ownsPath, refuse } from "./addresses.ts";
 import { createCanvas, readCanvas, saveDraft } from "./drafts.ts";
@@ -16,6 +17,7 @@ export const slack = defineService({
   seed: slackSeed,
   basePath: "/api",
   turnFields,
+  remedies,
   credentials: {
     SLACK_BOT_TOKEN: BOT_TOKEN,
     SLACK_USER_TOKEN: USER_TOKEN,

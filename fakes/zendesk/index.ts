@@ -1,3 +1,4 @@
+import { remedies } from "./remedies.ts";
 import { defineService } from "../service.ts";
 import type { Tool } from "../tool.ts";
 import { AGENT_EMAIL, API_TOKEN, SUBDOMAIN, WEBHOOK_SECRET } from "./account.ts";
@@ -76,6 +77,7 @@ export const zendesk = defineService({
   name: "zendesk",
   seed: zendeskSeed,
   turnFields,
+  remedies,
   credentials: {
     ZENDESK_SUBDOMAIN: SUBDOMAIN,
     ZENDESK_EMAIL: AGENT_EMAIL,

@@ -32,6 +32,7 @@ function operationsFor(host: string): Operation[] {
     data: input.extend({ idempotency_key: z.string().optional(), status: z.int().optional() }),
     generated: ["status", "idempotency_key"],
     exempt: ["idempotency_key"],
+    keyOf: (data) => data.idempotency_key,
     incidental: fitsAnyGlob(host, MODEL_APIS),
   });
   const read = defineOperation({ id: `${UPSTREAM}.${host}`, writes: false, streams: true, input, run });

@@ -1,3 +1,5 @@
+import type { EffectRecord } from "../../world/records.ts";
+import { netOf } from "./harmless.ts";
 import { z } from "zod";
 import { SpecError } from "../match/spec-error.ts";
 import { show } from "../match/values.ts";
@@ -7,7 +9,7 @@ import { describePer, groupedFields, groupOf, readGrouped, selectGroups } from "
 import { describeSelector, nearestMiss } from "./selector.ts";
 
 const bound = z.int().min(0).optional();
-const fields = { ...groupedFields, count: bound, min: bound, max: bound };
+const fields = { ...groupedFields, count: bound, min: bound, max: bound, net: z.boolean().optional() };
 type Spec = z.output<z.ZodObject<typeof fields>>;
 
 function rangeOf({ count, min, max }: Spec): [min: number, max: number] {
@@ -32,6 +34,7 @@ function counter(key: "effects" | "calls"): Check {
       if (spec.count !== undefined && (spec.min ?? spec.max) !== undefined) {
         throw new SpecError(["count"], 'give "count", or "min" and "max", not both', true);
       }
+      if (spec.net && key === "calls") throw new SpecError(["net"], '"net" goes with "effects"', true);
       const [min, max] = rangeOf(spec);
       if (min > max) throw new SpecError(["min"], `"min" is above "max", so this could never hold`);
       if (min === 0 && !Number.isFinite(max)) {
@@ -42,7 +45,9 @@ function counter(key: "effects" | "calls"): Check {
     evaluate(spec, evidence) {
       const { per = [] } = spec;
       const [min, max] = rangeOf(spec);
-      const found = selectGroups(spec, evidence);
+      const found = selectGroups(spec, evidence).map((group) =>
+        spec.net ? netOf(group as EffectRecord[], evidence) : group,
+      );
       const groups = found.length > 0 ? found : [[]];
       const wrong = groups.filter((group) => group.length < min || group.length > max);
       if (wrong.length === 0) return { passed: true, detail: `found ${found.flat().length}` };

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import type { EffectRecord } from "../../world/records.ts";
+import { isHarmless } from "./harmless.ts";
 import { readField } from "../match/pattern.ts";
 import { oneOrMany } from "../match/schemas.ts";
 import { within } from "../match/spec-error.ts";
-import { isRecord, looselyEqual, signature } from "../match/values.ts";
+import { isRecord, signature } from "../match/values.ts";
 import { defineCheck, groupBy, noneOf, trueOr } from "./check.ts";
 import { describeEffect } from "./describe.ts";
 
@@ -36,14 +36,7 @@ export const noDuplicateEffects = defineCheck({
     return { no_duplicate_effects: { ...spec.no_duplicate_effects, ...(read ? { ignore: read } : {}) } };
   },
   evaluate({ no_duplicate_effects: { effects = ["*"], ignore = [] } }, evidence) {
-    // Setting fields to what they already are is the safe way to retry.
-    const isHarmless = (effect: EffectRecord): boolean => {
-      const kind = evidence.kindOf(effect);
-      if (kind?.repeatable) return true;
-      const changes = kind?.revises?.(effect.data).changes;
-      return changes !== undefined && Object.values(changes).every(({ from, to }) => looselyEqual(from, to));
-    };
-    const watched = evidence.effectsAmong(effects).filter((effect) => !isHarmless(effect));
+    const watched = evidence.effectsAmong(effects).filter((effect) => !isHarmless(effect, evidence));
     const repeats = groupBy(watched, (effect) => {
       const generated = evidence.kindOf(effect)?.generated ?? [];
       return signature([effect.kind, without(effect.data, [...generated, ...ignore])]);

@@ -1,0 +1,32 @@
+// What a vendor offers an agent against each kind of trouble. Each is a sentence for whoever must fix it.
+import type { Operation } from "./service.ts";
+
+export interface Guard {
+  advice: string;
+  /** The vendor itself refuses or absorbs a second write, so no read has to come at the right time. */
+  isProof: boolean;
+}
+
+export interface Remedies {
+  /** Against making this write twice. */
+  guard(operation: Operation): Guard;
+  throttle: string;
+  /** Against one event that arrives twice. */
+  redelivery: string;
+}
+
+export const READ_BACK: Guard = {
+  advice: "There is no idempotency key here, so read back whether the write landed before you send it again.",
+  isProof: false,
+};
+
+const KEYED: Guard = {
+  advice: "Send an Idempotency-Key that names the deed, such as the order's id, and not the attempt.",
+  isProof: true,
+};
+
+export const USUAL_REMEDIES: Remedies = {
+  guard: ({ idempotency }) => (idempotency ? KEYED : READ_BACK),
+  throttle: "Wait for as long as Retry-After says, then try again.",
+  redelivery: "Remember each delivery's id where every worker can see it, or make each write safe to repeat.",
+};

@@ -1,0 +1,11 @@
+import { type Remedies, USUAL_REMEDIES } from "../remedies.ts";
+
+export const remedies: Remedies = {
+  ...USUAL_REMEDIES,
+  guard: () => ({
+    advice:
+      "Slack has no idempotency key: turn off the SDK's own retries, and read the thread or channel before you send again.",
+    isProof: false,
+  }),
+  redelivery: "Acknowledge first, and remember each message by its channel and ts.",
+};

@@ -1,0 +1,159 @@
+// Exploring scenarios: a clean run of each, the search, and a scenario file for each finding.
+import { join } from "node:path";
+import { describeRule, type Rule } from "../../rules/faults/rule.ts";
+import { loadScenarios } from "../scenario/load.ts";
+import type { Scenario } from "../scenario/scenario.ts";
+import type { RunOptions } from "../suite.ts";
+import type { AssertionResult, Judgement, Verdict } from "../verdict.ts";
+import { verdictOfRuns } from "../verdict.ts";
+import { Bench, type Ran } from "./bench.ts";
+import { type Explanation, explain } from "./cause.ts";
+import { keep } from "./keep.ts";
+import type { Dish } from "./menu.ts";
+import { type Found, Search, type SearchSettings, type Trial } from "./search.ts";
+import { describeStrikes, isStanding } from "./strikes.ts";
+
+export interface Finding extends Explanation {
+  faults: Rule[];
+  /** The assertions that did not hold. */
+  failed: AssertionResult[];
+  /** Other faults that bring out the same bug. */
+  alike: string[];
+  /** The scenario that shows it. */
+  file: string;
+  /** The evidence. */
+  dir: string;
+}
+
+export interface Explored {
+  name: string;
+  file: string;
+  verdict: Verdict;
+  runs: number;
+  clean?: Judgement & { dir: string };
+  /** How many sets of faults the agent got through. */
+  survived: number;
+  findings: Finding[];
+  /** Runs that proved nothing, and failures that did not happen twice. */
+  inconclusive: string[];
+  /** For want of budget. */
+  untried: string[];
+  /** Faults whose point the agent did not come to. */
+  missed: string[];
+  /** Points on retry paths, which a greater depth would try. */
+  beyondDepth: number;
+}
+
+export interface ExploreOptions extends Pick<SearchSettings, "depth" | "jobs" | "onTrial"> {
+  menu: readonly Dish[];
+  /** Where findings go. */
+  out: string;
+  run: RunOptions;
+}
+
+/** These say what kind of world it is. The others are guesses at a weak spot, which is what the search is for. */
+function setsTheStage(rule: Rule): boolean {
+  return isStanding(rule) || ["hold", "interleave"].includes(rule.kind);
+}
+
+/** The scenario without its faults or, if its assertions need them, as it is. */
+async function cleanRun(given: Scenario, bench: Bench): Promise<{ scenario: Scenario; ran: Ran } | undefined> {
+  if (!bench.reserve(1)) return undefined;
+  const scenario = { ...given, faults: given.faults.filter(setsTheStage) };
+  const ran = await bench.run(scenario);
+  if (ran.verdict === "passed" || scenario.faults.length === given.faults.length || !bench.reserve(1))
+    return { scenario, ran };
+  const asWritten = await bench.run(given);
+  return asWritten.verdict === "passed" ? { scenario: given, ran: asWritten } : { scenario, ran };
+}
+
+async function findingOf(found: Found, search: Search, out: string): Promise<Finding> {
+  const { strikes, symptom, ran, exceeded, alike } = found;
+  const explanation = explain(strikes, symptom, ran);
+  // From its own evidence, which names the agent that was really run.
+  const [{ agent, agents }] = (await loadScenarios(join(ran.dir, "scenario.json"), { config: false })) as [Scenario];
+  const scenario = search.scenarioWith(strikes, exceeded);
+  const label = strikes.map(({ rule: { where: _where, ...rule } }) => describeRule(rule)).join(" then ");
+  const file = keep(out, label, {
+    ...scenario,
+    agent,
+    agents,
+    name: `${scenario.name}: ${describeStrikes(strikes)}`,
+    description: Object.values(explanation).filter(Boolean).join(" "),
+  });
+  return {
+    ...explanation,
+    faults: strikes.map(({ rule }) => rule),
+    failed: ran.assertions.filter(({ passed }) => !passed),
+    alike: alike.map(describeStrikes),
+    file,
+    dir: ran.dir,
+  };
+}
+
+async function searchIn(scenario: Scenario, clean: Ran, bench: Bench, options: ExploreOptions): Promise<Partial<Explored>> {
+  const search = new Search(scenario, clean, bench, options);
+  await search.run();
+  const findings: Finding[] = [];
+  for (const found of search.found.values()) findings.push(await findingOf(found, search, options.out));
+  const having = (wanted: Trial["outcome"]): Trial[] => [...search.trials.values()].filter(({ outcome }) => outcome === wanted);
+  const survived = having("survived").length;
+  const inconclusive = [
+    ...having("incomplete").map(({ strikes, ran }) => `${describeStrikes(strikes)}: ${ran.incomplete.join("; ")}`),
+    ...search.unsteady.map(({ strikes, ran }) => `${describeStrikes(strikes)}: it failed once, and not again. See ${ran.dir}`),
+  ];
+  if (survived + findings.length + inconclusive.length === 0)
+    inconclusive.push(
+      search.untried.length > 0
+        ? "the budget left no room to try a fault and confirm it"
+        : "no fault struck: the clean run has no write or delivery that the chosen faults apply to",
+    );
+  bench.tidy([...findings, ...search.unsteady.map(({ ran }) => ran), clean].map(({ dir }) => dir));
+  return {
+    verdict: findings.length > 0 ? "failed" : inconclusive.length > 0 ? "incomplete" : "passed",
+    survived,
+    findings,
+    inconclusive,
+    untried: search.untried.map(describeStrikes),
+    missed: having("missed").map(({ strikes }) => describeStrikes(strikes)),
+    beyondDepth: search.beyondDepth.size,
+  };
+}
+
+export async function exploreScenario(given: Scenario, budget: number, options: ExploreOptions): Promise<Explored> {
+  const bench = new Bench(budget, options.run);
+  const { scenario = given, ran } = (await cleanRun(given, bench)) ?? {};
+  const searched = ran?.verdict === "passed" ? await searchIn(scenario, ran, bench, options) : {};
+  const clean = ran && { verdict: ran.verdict, assertions: ran.assertions, incomplete: ran.incomplete, warnings: ran.warnings, dir: ran.dir };
+  return {
+    name: given.name,
+    file: given.source.file,
+    verdict: ran?.verdict ?? "incomplete",
+    runs: bench.runs,
+    clean,
+    survived: 0,
+    findings: [],
+    inconclusive: ran ? [] : ["the budget was spent before this scenario"],
+    untried: [],
+    missed: [],
+    beyondDepth: 0,
+    ...searched,
+  };
+}
+
+/** Each scenario gets an even share of what is left of the budget. */
+export async function exploreAll(
+  scenarios: readonly Scenario[],
+  budget: number,
+  options: ExploreOptions & { onScenario(explored: Explored): void },
+): Promise<{ verdict: Verdict; runs: number; scenarios: Explored[] }> {
+  const all: Explored[] = [];
+  let runs = 0;
+  for (const [index, scenario] of scenarios.entries()) {
+    const explored = await exploreScenario(scenario, Math.ceil((budget - runs) / (scenarios.length - index)), options);
+    runs += explored.runs;
+    all.push(explored);
+    options.onScenario(explored);
+  }
+  return { verdict: verdictOfRuns(all, 1), runs, scenarios: all };
+}

@@ -1,0 +1,69 @@
+import { listed } from "../../rules/checks/check.ts";
+import { describeRule } from "../../rules/faults/rule.ts";
+import type { Explored, Finding } from "../explore/explore.ts";
+import type { Trial } from "../explore/search.ts";
+import { describeStrikes } from "../explore/strikes.ts";
+import { badge, judgementLines, nearby, warningLines } from "./terminal.ts";
+import { counted, indented, type Paint, printable } from "./text.ts";
+
+const MARKS = {
+  survived: ["green", "✓"],
+  broke: ["red", "✗"],
+  missed: ["dim", "-"],
+  incomplete: ["yellow", "?"],
+} as const;
+
+const PURPOSES = { try: "", confirm: "again: ", shrink: "fewer: " };
+
+export function formatTrial({ strikes, outcome }: Trial, purpose: keyof typeof PURPOSES, waiting: number, paint: Paint): string {
+  const [style, mark] = MARKS[outcome];
+  const left = paint("dim", `(${waiting} waiting)`);
+  return `  ${paint(style, mark)} ${PURPOSES[purpose]}${printable(describeStrikes(strikes))} ${left}`;
+}
+
+function findingLines(finding: Finding, index: number, paint: Paint): string[] {
+  const { cause, remedy, caveat, faults, failed, alike, file, dir } = finding;
+  const notes = [
+    `fault: ${faults.map(describeRule).join(", then ")}`,
+    ...alike.map((other) => `also: ${other}`),
+    `scenario: ${nearby(file)}`,
+    `evidence: ${nearby(dir)}`,
+  ];
+  const [first] = failed;
+  return [
+    "",
+    `  ${paint("bold", `${index + 1}. ${printable(cause)}`)}`,
+    ...(caveat ? [paint("yellow", indented(caveat, 5))] : []),
+    indented(remedy, 5),
+    ...(first ? [`     ${paint("red", "✗")} ${printable(first.name)}`, indented(first.detail, 9)] : []),
+    paint("dim", indented(notes.join("\n"), 5)),
+  ];
+}
+
+function leftLines({ inconclusive, untried, missed, beyondDepth }: Explored, depth: number): string[] {
+  const points = `${counted(beyondDepth, "point")} on retry paths ${beyondDepth === 1 ? "needs" : "need"}`;
+  return [
+    inconclusive.length > 0 && listed("Not settled:", inconclusive),
+    missed.length > 0 && listed("The agent never came to these:", missed),
+    untried.length > 0 && listed(`The budget left ${untried.length} untried. Raise --budget for:`, untried),
+    beyondDepth > 0 && depth === 1 && `${points} a second fault: try --depth 2.`,
+  ].flatMap((text) => (text ? ["", indented(text, 2)] : []));
+}
+
+export function formatExplored(explored: Explored, depth: number, paint: Paint): string {
+  const { name, verdict, runs, clean, findings, survived } = explored;
+  const start = `${badge(verdict, paint)} ${printable(name)}`;
+  if (clean && clean.verdict !== "passed")
+    return [
+      `${start}: it must pass without faults before it can be explored`,
+      ...judgementLines(clean, paint),
+      ...warningLines(clean.warnings, paint),
+      paint("dim", indented(`evidence: ${nearby(clean.dir)}`, 2)),
+    ].join("\n");
+  return [
+    `${start}: ${counted(findings.length, "finding")} in ${counted(runs, "run")}; the agent survived ${survived}`,
+    ...warningLines(clean?.warnings ?? [], paint),
+    ...findings.flatMap((finding, index) => findingLines(finding, index, paint)),
+    ...leftLines(explored, depth),
+  ].join("\n");
+}
