@@ -67,6 +67,20 @@ export function redisOption(description: string): Option {
   return new Option("--redis <url>", description);
 }
 
+/** Where and how a scenario is run, for `run` and `replay`. */
+export function withRunFlags(command: Command): Command {
+  return command
+    .option(
+      "--port <n>",
+      "fix the gateway's port, for an agent that is already running",
+      wholeNumber(1, 65_535),
+    )
+    .addOption(redisOption("keep each run's world in this Redis"))
+    .addOption(sandboxOption())
+    .addOption(caDirOption())
+    .option("--out <dir>", "where run folders go (default: .faultgate/runs)");
+}
+
 export const DEFAULT_WORLD = "default";
 
 export interface RedisFlags {

@@ -4,21 +4,14 @@ import { type Command, InvalidArgumentError } from "commander";
 import { unknownName } from "../rules/match/nearest.ts";
 import { toJson } from "../runner/reports/json.ts";
 import { toJUnit } from "../runner/reports/junit.ts";
+import { oneLine } from "../runner/reports/phrases.ts";
 import { UsageError } from "../runner/scenario/input.ts";
 import { loadScenarios } from "../runner/scenario/load.ts";
+import { chooseFaults } from "../runner/scenario/presets.ts";
 import type { Scenario } from "../runner/scenario/scenario.ts";
 import type { RunOptions } from "../runner/suite.ts";
 import { EXIT_CODES } from "../runner/verdict.ts";
-import {
-  allowing,
-  allowOption,
-  caDirOption,
-  configOption,
-  list,
-  redisOption,
-  sandboxOption,
-  wholeNumber,
-} from "./options.ts";
+import { allowing, allowOption, configOption, list, wholeNumber, withRunFlags } from "./options.ts";
 import { runWithProgress } from "./progress.ts";
 
 interface Flags extends RunOptions {
@@ -47,7 +40,8 @@ function matchesGrep({ name, source }: Scenario, grep: string): boolean {
   }
 }
 
-function select(all: readonly Scenario[], { grep, tag, shard: [index, count] = [1, 1] }: Flags): Scenario[] {
+function select(all: readonly Scenario[], flags: Flags): Scenario[] {
+  const { grep, tag, fault, shard: [index, count] = [1, 1] } = flags;
   const known = all.flatMap(({ tags }) => tags);
   const stray = tag?.find((one) => !known.includes(one));
   if (stray !== undefined) throw new UsageError(`no scenario found: ${unknownName("tag", stray, known)}`);
@@ -60,9 +54,13 @@ function select(all: readonly Scenario[], { grep, tag, shard: [index, count] = [
     throw new UsageError(
       `no scenario found: none of the ${all.length} fits --grep${tag ? " and --tag" : ""}`,
     );
-  const own = wanted.filter((_scenario, position) => position % count === index - 1);
+  // Before sharding, so that no shard is left with only scenarios that the fault does not fit.
+  const { chosen, skipped } = chooseFaults(wanted, fault);
+  for (const { name } of skipped)
+    console.error(oneLine(`skipped "${name}": it has no preset or fault kind "${fault}"`));
+  const own = chosen.filter((_scenario, position) => position % count === index - 1);
   if (own.length === 0)
-    throw new UsageError(`no scenario found: ${wanted.length} are too few for shard ${index}/${count}`);
+    throw new UsageError(`no scenario found: ${chosen.length} are too few for shard ${index}/${count}`);
   return own;
 }
 
@@ -76,7 +74,7 @@ function write(file: string, text: string): void {
 }
 
 export function run(program: Command): void {
-  program
+  const command = program
     .command("run")
     .description("run scenarios against an agent")
     .argument("[paths...]", "scenario files and folders (default: the config's, or ./scenarios)")
@@ -87,19 +85,20 @@ export function run(program: Command): void {
     .option("--shard <i/n>", "only this part of the suite", shard)
     .option("--grep <text>", "only scenarios whose name or file fits")
     .option("--tag <tag>", "only scenarios with this tag; may be repeated", list)
+    .option(
+      "--fault <name>",
+      "run with a preset's faults, only those of one kind, none, or configured (default)",
+    )
     .option("--seed <hex>", "fix generated ids and chance")
     .option(
-      "--port <n>",
-      "fix the gateway's port, for an agent that is already running",
-      wholeNumber(1, 65_535),
-    )
-    .addOption(redisOption("keep each run's world in this Redis"))
-    .addOption(sandboxOption())
+      "--seeds <n>",
+      "run under this many derived seeds, and show each assertion by seed",
+      wholeNumber(1, 10_000),
+    );
+  withRunFlags(command)
     .addOption(allowOption())
-    .addOption(caDirOption())
     .option("--json", "print only the results, as JSON")
     .option("--junit <file>", "also write a JUnit report")
-    .option("--out <dir>", "where run folders go (default: .faultgate/runs)")
     .action(async (paths: string[], flags: Flags) => {
       // First, so that a path which cannot be written is found early, and an older report cannot pass for this one.
       if (flags.junit) write(flags.junit, "");

@@ -1,21 +1,27 @@
 import { execFileSync } from "node:child_process";
-import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { catalogOf } from "../gateway/setup.ts";
 import { VERSION } from "../gateway/version.ts";
 import { Evidence } from "../rules/checks/evidence.ts";
-import { faultStatuses } from "../rules/faults/armed.ts";
-import { differences } from "../rules/match/differences.ts";
-import { type Entry, seedEntryOf } from "../world/entry.ts";
+import type { Entry } from "../world/entry.ts";
 import { formatJournal, parseJournal } from "../world/journal-file.ts";
+import {
+  digestOf,
+  JOURNAL,
+  LOG,
+  RECEIPT,
+  RECEIPT_FORMAT,
+  RECEIPT_VERSION,
+  SCENARIO,
+} from "./evidence/receipt.ts";
+import { sealed, sha256 } from "./evidence/seal.ts";
 import { UsageError } from "./scenario/input.ts";
 import { asSavedIn } from "./scenario/saved.ts";
 import type { Scenario } from "./scenario/scenario.ts";
 import type { Judgement } from "./verdict.ts";
 
 const HOME = ".faultgate";
-const JOURNAL = "journal.jsonl";
 
 export interface Shelf {
   dir: string;
@@ -57,13 +63,11 @@ export interface FinishedRun {
   log: string;
 }
 
-const sha256 = (text: string): string => createHash("sha256").update(text).digest("hex");
 const pretty = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
 
 /** Gives the run's folder. */
 export function saveRun(shelf: Shelf, { scenario, entries, judgement, log }: FinishedRun): string {
-  const seed = seedEntryOf(entries);
-  const startedAt = new Date(seed.wall).toISOString();
+  const { startedAt, seed, ...happenings } = digestOf(new Evidence(entries, catalogOf(entries)));
   const slug =
     scenario.name
       .toLowerCase()
@@ -71,30 +75,22 @@ export function saveRun(shelf: Shelf, { scenario, entries, judgement, log }: Fin
       ?.join("-")
       .slice(0, 40) ?? "run";
   const dir = mkdtempSync(join(shelf.dir, `${startedAt.replace(/[-:]|\..*/g, "")}-${slug}-`));
-  const files = { [JOURNAL]: formatJournal(entries), "scenario.json": pretty(asSavedIn(dir, scenario)) };
-  const evidence = new Evidence(entries, catalogOf(entries));
+  const files = { [JOURNAL]: formatJournal(entries), [SCENARIO]: pretty(asSavedIn(dir, scenario)) };
   const receipt = {
-    format: "faultgate-receipt",
-    version: 1,
+    format: RECEIPT_FORMAT,
+    version: RECEIPT_VERSION,
     scenario: scenario.name,
     file: scenario.source.file,
     startedAt,
-    seed: seed.chanceSeed,
+    seed,
     ...judgement,
     hashes: Object.fromEntries(Object.entries(files).map(([name, text]) => [name, sha256(text)])),
-    outputs: evidence.deliveries.map(({ agent, turn, delivery, output, error }) => ({
-      agent,
-      turn,
-      delivery,
-      output,
-      error,
-    })),
-    changes: differences(evidence.stateAt(0), evidence.state),
-    faults: faultStatuses(evidence.tables),
+    logHash: log ? sha256(log) : null,
+    ...happenings,
     versions: { faultgate: VERSION, node: process.versions.node },
     commit: shelf.commit,
   };
-  const all = { ...files, "receipt.json": pretty(receipt), ...(log ? { "agent.log": log } : {}) };
+  const all = { ...files, [RECEIPT]: sealed(receipt), ...(log ? { [LOG]: log } : {}) };
   for (const [name, text] of Object.entries(all)) writeFileSync(join(dir, name), text);
   return dir;
 }

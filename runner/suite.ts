@@ -1,13 +1,16 @@
+import { randomBytes } from "node:crypto";
 import { Authority } from "../certs/authority.ts";
 import { Sandbox } from "../gateway/launch/sandbox/sandbox.ts";
 import { Chance } from "../world/chance.ts";
 import { RedisStore } from "../world/redis/store.ts";
 import type { AgentFunction } from "./agents/function.ts";
 import { type Agent, checkAgent } from "./agents/open.ts";
+import { type PassRate, passRateOf } from "./evidence/pass-rate.ts";
 import { type RunResult, runOnce } from "./run.ts";
 import { openShelf } from "./run-folder.ts";
 import { AGENT_NAME, type AgentSpec, readAgent, replaceAgent } from "./scenario/agent.ts";
 import { inputOf, readEach, UsageError } from "./scenario/input.ts";
+import { chooseFaults } from "./scenario/presets.ts";
 import type { Scenario } from "./scenario/scenario.ts";
 import { type Verdict, verdictOfRuns } from "./verdict.ts";
 
@@ -16,11 +19,17 @@ export interface ScenarioResult {
   file: string;
   verdict: Verdict;
   runs: RunResult[];
+  /** When at least two runs passed or failed. */
+  passRate?: PassRate;
+  /** With the option `seeds`: those that were run, in order. */
+  seeds?: string[];
 }
 
 export interface SuiteResult {
   verdict: Verdict;
   scenarios: ScenarioResult[];
+  /** Scenarios that were not run, because the option `fault` names nothing of theirs. */
+  skipped?: { name: string; file: string }[];
 }
 
 export interface RunOptions {
@@ -31,6 +40,10 @@ export interface RunOptions {
   jobs?: number;
   /** Hexadecimal. It fixes generated ids and chance; repeats get seeds derived from it. */
   seed?: string;
+  /** Runs each scenario under this many seeds, derived from `seed`. Repeats then share their seed. */
+  seeds?: number;
+  /** A preset to run in place of `faults`, a kind to keep only those, `none`, or `configured` (the default). */
+  fault?: string;
   port?: number;
   /** Keeps each run's world in this Redis instead of in memory. */
   redis?: string;
@@ -58,14 +71,25 @@ function agentsFor(scenario: Scenario, { agent: given, sandbox }: RunOptions): R
   return Object.fromEntries(agents);
 }
 
-function checkOptions({ jobs = 1, repeat = 1, port, seed }: RunOptions): void {
-  if (![jobs, repeat].every((count) => Number.isInteger(count) && count >= 1)) {
-    throw new UsageError("jobs and repeat are whole numbers from 1");
+function checkOptions({ jobs = 1, repeat = 1, seeds = 1, port, seed }: RunOptions): void {
+  if (![jobs, repeat, seeds].every((count) => Number.isInteger(count) && count >= 1)) {
+    throw new UsageError("jobs, repeat and seeds are whole numbers from 1");
   }
   if (port !== undefined && jobs > 1)
     throw new UsageError("--port serves one run at a time, so it cannot go with --jobs");
   if (seed !== undefined && !/^[\da-f]{1,64}$/i.test(seed))
     throw new UsageError("a seed is hexadecimal, such as 9f3c21ab");
+}
+
+/** The first is the seed itself, so that any run's seed can be given back as `seed`. */
+function derivedSeed(seed: string, index: number): string {
+  return index === 0 ? seed : new Chance(`${seed}:${index}`).hex(16);
+}
+
+function seedsToSweep({ seeds, seed = randomBytes(8).toString("hex") }: RunOptions): string[] | undefined {
+  return seeds === undefined
+    ? undefined
+    : Array.from({ length: seeds }, (_unset, index) => derivedSeed(seed, index));
 }
 
 /** Runs each scenario in a world of its own. A mistake in any of them is refused before the first starts. */
@@ -74,19 +98,24 @@ export async function runScenarios(
   options: RunOptions = {},
 ): Promise<SuiteResult> {
   checkOptions(options);
-  const plans = readEach(await scenarios, (scenario) => {
+  const { chosen, skipped } = chooseFaults(await scenarios, options.fault);
+  const seeds = seedsToSweep(options);
+  const plans = readEach(chosen, (scenario) => {
     const repeat = options.repeat ?? scenario.repeat;
     const result: ScenarioResult = {
       name: scenario.name,
       file: scenario.source.file,
       verdict: "incomplete",
       runs: [],
+      ...(seeds && { seeds }),
     };
+    const runs = repeat * (seeds?.length ?? 1);
     return {
       scenario: { ...scenario, repeat },
       agents: agentsFor(scenario, options),
       result,
-      left: repeat,
+      runs,
+      left: runs,
     };
   });
   if (plans.length === 0) throw new UsageError("there is no scenario to run");
@@ -103,19 +132,24 @@ export async function runScenarios(
 
   // The workers share this iterator, so each run is taken once, and none is begun after one has thrown.
   const queue = (function* () {
-    for (const plan of plans)
-      for (let index = 0; index < plan.scenario.repeat; index++) yield { plan, index };
+    for (const plan of plans) for (let index = 0; index < plan.runs; index++) yield { plan, index };
   })();
   const work = async (): Promise<void> => {
     for (const { plan, index } of queue) {
-      const seed = options.seed && index > 0 ? new Chance(`${options.seed}:${index}`).hex(16) : options.seed;
+      const seed = seeds
+        ? seeds[Math.floor(index / plan.scenario.repeat)]
+        : options.seed && derivedSeed(options.seed, index);
       plan.result.runs[index] = await runOnce(plan.scenario, plan.agents, { ...settings, seed });
       if (--plan.left > 0) continue;
       plan.result.verdict = verdictOfRuns(plan.result.runs, plan.scenario.min_pass_rate);
+      const passRate = passRateOf(plan.result.runs);
+      if (passRate) plan.result.passRate = passRate;
       options.onScenario?.(plan.result);
     }
   };
   await Promise.all(Array.from({ length: options.jobs ?? 1 }, work));
   const results = plans.map(({ result }) => result);
-  return { verdict: verdictOfRuns(results, 1), scenarios: results };
+  const suite: SuiteResult = { verdict: verdictOfRuns(results, 1), scenarios: results };
+  if (skipped.length > 0) suite.skipped = skipped.map(({ name, source }) => ({ name, file: source.file }));
+  return suite;
 }

@@ -1,4 +1,16 @@
+import type { RunResult } from "../run.ts";
 import type { SuiteResult } from "../suite.ts";
+import { printable } from "./text.ts";
+
+/** JSON leaves some control characters as they are. Spelled out, they parse the same and cannot drive a terminal. */
+export function jsonText(value: unknown): string {
+  return printable(JSON.stringify(value, null, 2));
+}
+
+export function listedRun(run: RunResult): Omit<RunResult, "durationMs"> {
+  const { verdict, seed, dir, assertions, incomplete, warnings } = run;
+  return { verdict, seed, dir, assertions, incomplete, warnings };
+}
 
 /** What `run --json` prints. Programs read this, so it names each key. */
 export function toJson({ verdict, scenarios }: SuiteResult): string {
@@ -6,14 +18,7 @@ export function toJson({ verdict, scenarios }: SuiteResult): string {
     name,
     file,
     verdict: outcome,
-    runs: runs.map((run) => ({
-      verdict: run.verdict,
-      seed: run.seed,
-      dir: run.dir,
-      assertions: run.assertions,
-      incomplete: run.incomplete,
-      warnings: run.warnings,
-    })),
+    runs: runs.map(listedRun),
   }));
-  return JSON.stringify({ verdict, scenarios: listed }, null, 2);
+  return jsonText({ verdict, scenarios: listed });
 }

@@ -1,8 +1,11 @@
 import type { ScenarioResult, SuiteResult } from "../suite.ts";
+import { describeRate, matrixLines } from "./repeats.ts";
 import { judgementLines } from "./terminal.ts";
-import { printable } from "./text.ts";
+import { type Paint, printable } from "./text.ts";
 
 const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
+
+const plain: Paint = (_style, text) => text;
 
 /** XML 1.0 has no way to write most control characters, or half of a surrogate pair. */
 function escaped(text: string): string {
@@ -23,13 +26,13 @@ function secondsOf(scenarios: readonly ScenarioResult[]): string {
 }
 
 function testCase(scenario: ScenarioResult): string {
-  const { name, file, verdict, runs } = scenario;
+  const { name, file, verdict, runs, passRate, seeds } = scenario;
   const shown = runs.find((run) => run.verdict === verdict);
   const parts: string[] = [];
   if (shown && verdict !== "passed") {
     const failed = shown.assertions.filter(({ passed }) => !passed).map((assertion) => assertion.name);
     const message = (verdict === "failed" ? failed : shown.incomplete).join("; ");
-    const lines = [...judgementLines(shown, (_style, text) => text), `evidence: ${shown.dir}`];
+    const lines = [...judgementLines(shown, plain), `evidence: ${shown.dir}`];
     parts.push(
       element(
         verdict === "failed" ? "failure" : "error",
@@ -39,8 +42,12 @@ function testCase(scenario: ScenarioResult): string {
     );
   }
   const warnings = [...new Set(runs.flatMap((run) => run.warnings))];
-  if (warnings.length > 0)
-    parts.push(element("system-out", {}, escaped(warnings.map((one) => `warning: ${one}`).join("\n"))));
+  const said = [
+    ...(passRate ? [describeRate(passRate, runs.length)] : []),
+    ...(seeds ? matrixLines(seeds, runs, plain) : []),
+    ...warnings.map((one) => `warning: ${one}`),
+  ];
+  if (said.length > 0) parts.push(element("system-out", {}, escaped(said.join("\n"))));
   return element("testcase", { name, classname: file, file, time: secondsOf([scenario]) }, parts.join(""));
 }
 

@@ -1,7 +1,8 @@
-import { relative } from "node:path";
 import type { RunResult } from "../run.ts";
 import type { ScenarioResult, SuiteResult } from "../suite.ts";
 import type { Judgement, Verdict } from "../verdict.ts";
+import { nearby } from "./phrases.ts";
+import { describeRate, matrixLines } from "./repeats.ts";
 import { counted, indented, type Paint, printable } from "./text.ts";
 
 const BADGES = {
@@ -30,14 +31,9 @@ export function judgementLines({ assertions, incomplete }: Judgement, paint: Pai
   ];
 }
 
-function nearby(path: string): string {
-  const short = relative(process.cwd(), path);
-  return short.startsWith("..") ? path : short;
-}
-
 /** `position` is the scenario's place in a long suite, such as "12/200". */
 export function formatScenario(
-  { name, file, verdict, runs }: ScenarioResult,
+  { name, file, verdict, runs, passRate, seeds }: ScenarioResult,
   paint: Paint,
   position?: string,
 ): string {
@@ -48,6 +44,8 @@ export function formatScenario(
   const start = position === undefined ? "" : `${paint("dim", `[${position}]`)} `;
   const lines = [
     `${start}${badge(verdict, paint)} ${printable(name)} ${paint("dim", `(${rate}${seconds} s)`)}`,
+    ...(passRate ? [`  ${describeRate(passRate, runs.length)}`] : []),
+    ...(seeds ? matrixLines(seeds, runs, paint) : []),
     ...judgementLines(shown, paint),
     ...warningLines(new Set(runs.flatMap((run) => run.warnings)), paint),
   ];

@@ -12,6 +12,7 @@ import { AGENT_NAME, type AgentSpec, membersOf, overlayAgent, readAgent, readAge
 import { type Hook, readHook } from "./hook.ts";
 import { fail, fieldOf, type Input, itemsOf, placed, readEach } from "./input.ts";
 import { parse } from "./parse.ts";
+import { type Presets, readPresets } from "./presets.ts";
 import { readAssertions, readFaults } from "./rules.ts";
 import { loadServices } from "./services.ts";
 import { parseSetup, trialOf } from "./setup.ts";
@@ -57,6 +58,7 @@ export const scenarioFields = {
   setup: readLater,
   teardown: readLater,
   turns: readLater,
+  presets: readLater,
   assert: readLater,
 };
 
@@ -76,6 +78,8 @@ export interface Scenario extends Setup, Omit<z.output<z.ZodObject<typeof ownFie
   setup?: Hook;
   teardown?: Hook;
   turns: Turn[];
+  /** Idle until one is chosen in place of `faults`. */
+  presets?: Presets;
   assert: Assertion[];
   settle?: Settling;
   source: { file: string; warnings: string[] };
@@ -142,6 +146,7 @@ export async function readScenario(
     teardown: undefined,
     turns: [],
     faults: [],
+    presets: undefined,
     assert: [],
     source,
   };
@@ -159,6 +164,7 @@ export async function readScenario(
       return { turns };
     },
     () => ({ faults: readFaults(fieldOf(input, "faults"), names) }),
+    () => ({ presets: readPresets(own, defaults, names) }),
     () => ({
       assert: readEach([own, defaults], (holder) => readAssertions(fieldOf(holder, "assert"), names)).flat(),
     }),

@@ -34,6 +34,13 @@ seed:
 turns:
   - Please refund order ord_7.
 
+# Idle until one is chosen, as with `--fault lost-answer`.
+presets:
+  lost-answer:
+    - { op: issue_refund, kind: timeout, committed: true }
+  late-refund:
+    - { op: issue_refund, kind: late_commit }
+
 assert:
   - name: there is at most one refund
     effects: generic.refunds.create

@@ -1,0 +1,71 @@
+import { signature } from "../../rules/match/values.ts";
+import { seedEntryOf } from "../../world/entry.ts";
+import type { Verdict } from "../verdict.ts";
+import { assertionTable } from "./assertion-table.ts";
+import { findParting, type Parting } from "./parting.ts";
+import type { SavedRun } from "./saved-run.ts";
+import { stepsOf } from "./steps.ts";
+
+interface Side {
+  dir: string;
+  scenario: string;
+  seed: string;
+  verdict: Verdict;
+}
+
+/** What `compare --json` prints. */
+export interface Comparison {
+  /** No step, assertion or verdict differs. */
+  same: boolean;
+  a: Side;
+  b: Side;
+  parting: Parting | null;
+  /** Those whose results differ. `null` where a run has no such assertion. */
+  assertions: { name: string; a: boolean | null; b: boolean | null }[];
+  /** What else differs, which may explain a parting but is none by itself. */
+  notes: string[];
+  warnings: string[];
+}
+
+function sideOf({ dir, receipt: { scenario, seed, verdict } }: SavedRun): Side {
+  return { dir, scenario, seed, verdict };
+}
+
+function circumstances(a: SavedRun, b: SavedRun): string[] {
+  const [first, second] = [seedEntryOf(a.entries), seedEntryOf(b.entries)];
+  const candidates: [note: string, a: unknown, b: unknown][] = [
+    ["the runs are of different scenarios", a.receipt.scenario, b.receipt.scenario],
+    ["the runs had different faults", first.setup.faults, second.setup.faults],
+    ["the runs had different seeds", first.chanceSeed, second.chanceSeed],
+    [
+      "one run was saved by an earlier release, whose fakes may have recorded a call in another way",
+      a.receipt.seal === undefined,
+      b.receipt.seal === undefined,
+    ],
+  ];
+  return candidates.filter(([, one, other]) => signature(one) !== signature(other)).map(([note]) => note);
+}
+
+export function compareRuns(a: SavedRun, b: SavedRun): Comparison {
+  const exactTimes = [a, b].every(({ entries }) => seedEntryOf(entries).scriptedClock);
+  const { parting, reordered } = findParting(stepsOf(a.entries, exactTimes), stepsOf(b.entries, exactTimes));
+  const assertions = assertionTable([a.receipt, b.receipt])
+    .map(({ name, passed: [inA = null, inB = null] }) => ({ name, a: inA, b: inB }))
+    .filter((row) => row.a !== row.b);
+  const notes = circumstances(a, b);
+  if (reordered && parting?.how !== "order")
+    notes.push(
+      parting
+        ? "some steps that both runs made came in another order"
+        : "steps that overlapped, or were made by different agents, came in another order",
+    );
+  return {
+    same: !parting && assertions.length === 0 && a.receipt.verdict === b.receipt.verdict,
+    a: sideOf(a),
+    b: sideOf(b),
+    parting: parting ?? null,
+    assertions,
+    notes,
+    warnings: [...new Set([...a.warnings, ...b.warnings])],
+  };
+}

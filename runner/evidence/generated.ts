@@ -1,0 +1,122 @@
+// Ids and times that differ from run to run. An id is never just blanked: it is renamed for the step that made
+// it, so a reply to the wrong message, or a retry under a new key, still differs. What the agent or the scenario
+// wrote is kept, whatever its field is called.
+import { isRecord, signature } from "../../rules/match/values.ts";
+import type { Call, Entry, SeedEntry } from "../../world/entry.ts";
+import { ISO_TIME, keyOf, mask, SOME_TIME } from "./mask.ts";
+import { sha256 } from "./seal.ts";
+
+const ID_FIELD = /(^|_)(id|ts|identifier|token|hash|link)$|[a-z]Id$/;
+const RANDOM_UUID = /^[\da-f]{8}-[\da-f]{4}-4[\da-f]{3}-[89ab][\da-f]{3}-[\da-f]{12}$/i;
+/** Vendors round times to the second. */
+const ROUNDING_MS = 1000;
+const BURST_MS = 600_000;
+
+interface Leaf {
+  path: string;
+  field: string;
+  text: string;
+}
+
+function* leavesOf(value: unknown, path = "", field = ""): Iterable<Leaf> {
+  if (typeof value === "string" || typeof value === "number") yield { path, field, text: String(value) };
+  else if (Array.isArray(value))
+    for (const [index, item] of value.entries()) yield* leavesOf(item, `${path}.${index}`, field);
+  else if (isRecord(value))
+    for (const [key, item] of Object.entries(value)) yield* leavesOf(item, `${path}.${key}`, key);
+}
+
+/** What the world wrote in an entry. A record's own id comes before mentions of it. */
+function writtenIn({ effects = [], changes = [] }: Entry): Leaf[] {
+  const counts = new Map<string, number>();
+  const leavesIn = (place: string, value: unknown): Leaf[] => {
+    counts.set(place, (counts.get(place) ?? 0) + 1);
+    return [...leavesOf(value, `${place} ${counts.get(place)}`)];
+  };
+  const inRows = changes.flatMap(([table, , row]) => leavesIn(table, row));
+  return [
+    ...effects.flatMap(({ kind, data }) => leavesIn(kind, data)),
+    ...inRows.filter(({ field }) => field === "id"),
+    ...inRows.filter(({ field }) => field !== "id"),
+  ];
+}
+
+const nameFor = (origin: string): string => `<${sha256(origin).slice(0, 12)}>`;
+
+/** A small number is new only if the effect of a creation announces it, and it names a row. */
+function isMadeBy({ effects = [], changes = [] }: Entry, { field, text }: Leaf): boolean {
+  const isAnnounced = effects.some(
+    ({ kind, data }) => kind.endsWith(".create") && String(data[field]) === text,
+  );
+  return isAnnounced && changes.some(([, key]) => key === text);
+}
+
+/** Not a due date or the like. An update stamp must always rise, so in a burst it runs ahead of the clock. */
+function isStampOf({ at }: Entry, { field }: Leaf, instant: number): boolean {
+  return instant >= at - ROUNDING_MS && instant <= at + (/updated/i.test(field) ? BURST_MS : ROUNDING_MS);
+}
+
+/** Learns one run's generated values, entry by entry. */
+export class Generated {
+  private readonly ids = new Map<string, string>();
+  private readonly times = new Map<number, string>();
+  /** What the scenario and the callers supplied. */
+  private readonly given = new Set<string>();
+  private readonly occurrences = new Map<string, number>();
+
+  /** With `exactTimes`, each entry has a second of its own, so times can be told apart as ids are. */
+  constructor(
+    private readonly seed: SeedEntry,
+    private readonly exactTimes: boolean,
+  ) {
+    this.keep(seed.setup.seed);
+  }
+
+  /** Takes in what a caller sent, and gives a name for the call that is the same in a like run. */
+  learnCall({ op, input, idempotencyKey }: Call, entry: Entry, lane: string): string {
+    const chosen = [idempotencyKey, op.endsWith(".create") ? input.id : undefined];
+    const fresh = chosen.filter((id) => this.isFreshUuid(id)).map(String);
+    for (const id of fresh) this.ids.set(id, "<new>");
+    const origin = this.numbered(signature([lane, op, this.mask(input, entry)]));
+    for (const [index, id] of fresh.entries()) this.ids.set(id, nameFor(`${origin} chosen ${index}`));
+    this.keep([input, idempotencyKey]);
+    return origin;
+  }
+
+  /** Names the ids and times that first appear in what this entry wrote. */
+  learnWrites(entry: Entry, origin: string): void {
+    for (const leaf of writtenIn(entry)) {
+      const { path, field, text } = leaf;
+      const key = keyOf(text, field);
+      if (this.given.has(key) || this.ids.has(key)) continue;
+      if (text.match(ISO_TIME)?.[0] === text) {
+        const instant = Date.parse(text);
+        if (this.times.has(instant) || !isStampOf(entry, leaf, instant)) continue;
+        this.times.set(instant, this.exactTimes ? nameFor(`${origin} ${instant - entry.at}`) : SOME_TIME);
+      } else if (ID_FIELD.test(field) && (key === text || isMadeBy(entry, leaf))) {
+        this.ids.set(key, nameFor(`${origin} ${path}`));
+      }
+    }
+  }
+
+  /** Tells like things apart by their order. */
+  numbered(origin: string): string {
+    this.occurrences.set(origin, (this.occurrences.get(origin) ?? 0) + 1);
+    return `${origin} ${this.occurrences.get(origin)}`;
+  }
+
+  /** A value of this entry's, with names in place of what was generated. */
+  mask(value: unknown, { wall }: Entry): unknown {
+    const isRecent = (instant: number): boolean =>
+      instant >= this.seed.wall - ROUNDING_MS && instant <= wall + ROUNDING_MS;
+    return mask(value, { ids: this.ids, times: this.times, isRecent });
+  }
+
+  private keep(value: unknown): void {
+    for (const { field, text } of leavesOf(value)) this.given.add(keyOf(text, field));
+  }
+
+  private isFreshUuid(id: unknown): boolean {
+    return typeof id === "string" && RANDOM_UUID.test(id) && !this.ids.has(id) && !this.given.has(id);
+  }
+}

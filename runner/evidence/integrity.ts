@@ -1,0 +1,116 @@
+// Whether a run folder's bytes are those that were saved.
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { z } from "zod";
+import { UsageError } from "../scenario/input.ts";
+import {
+  JOURNAL,
+  LOG,
+  RECEIPT,
+  RECEIPT_FORMAT,
+  RECEIPT_VERSION,
+  type Receipt,
+  receiptSchema,
+  SCENARIO,
+} from "./receipt.ts";
+import { sealHolds, sha256 } from "./seal.ts";
+
+const FILES = [JOURNAL, SCENARIO, RECEIPT, LOG];
+
+export interface Damage {
+  file: string;
+  problem: string;
+}
+
+export interface Integrity {
+  dir: string;
+  /** Missing if it cannot be read. */
+  receipt?: Receipt;
+  /** The files that match their hashes. */
+  intact: string[];
+  changed: Damage[];
+  unchecked: string[];
+}
+
+/** A file of a run stands for its folder. */
+function runFolderAt(path: string): string {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats) throw new UsageError(`${path}: there is no such folder`);
+  if (!stats.isDirectory() && FILES.includes(basename(path))) return dirname(path);
+  const isRun = stats.isDirectory() && readdirSync(path).some((name) => [JOURNAL, RECEIPT].includes(name));
+  if (isRun) return path;
+  throw new UsageError(
+    `${path} is not a saved run: it has no ${JOURNAL}. Name one run's folder, such as one inside .faultgate/runs.`,
+  );
+}
+
+function bytesOf(dir: string, name: string): Buffer | undefined {
+  const file = join(dir, name);
+  try {
+    return statSync(file, { throwIfNoEntry: false })?.isFile() ? readFileSync(file) : undefined;
+  } catch (error) {
+    throw new UsageError(`cannot read ${file}: ${(error as Error).message}`);
+  }
+}
+
+export function jsonIn(bytes: Buffer): unknown {
+  try {
+    return JSON.parse(new TextDecoder().decode(bytes));
+  } catch {
+    return undefined;
+  }
+}
+
+/** Gives what is wrong with a file, if anything. Git on Windows is the likeliest cause, so that is named. */
+function mismatch(bytes: Buffer | undefined, fits: (bytes: Buffer) => boolean): string | undefined {
+  if (!bytes) return "is missing";
+  if (fits(bytes)) return undefined;
+  const withLf = Buffer.from(bytes.toString("latin1").replaceAll("\r\n", "\n"), "latin1");
+  return fits(withLf) ? "has had its line ends changed to CRLF, and nothing else" : "does not match its hash";
+}
+
+const laterReceipt = z.object({ format: z.literal(RECEIPT_FORMAT), version: z.int().gt(RECEIPT_VERSION) });
+/** Either field shows that a receipt was sealed, so damage to one of them cannot pass for age. */
+const sealedReceipt = z.union([z.object({ seal: z.string() }), z.object({ logHash: z.string().nullable() })]);
+
+function openReceipt(dir: string): { receipt?: Receipt; problem?: string } {
+  const bytes = bytesOf(dir, RECEIPT);
+  if (!bytes) return { problem: "is missing" };
+  const json = jsonIn(bytes);
+  if (json === undefined) return { problem: "is not JSON in UTF-8" };
+  const broken = sealedReceipt.safeParse(json).success ? mismatch(bytes, sealHolds) : undefined;
+  const later = laterReceipt.safeParse(json).data;
+  if (later && !broken)
+    throw new UsageError(`${join(dir, RECEIPT)}: format version ${later.version} needs a newer faultgate`);
+  const { data: receipt, error } = receiptSchema.safeParse(json);
+  const field = error?.issues[0]?.path.join(".");
+  const unfit = field ? `has no valid "${field}"` : "is not a faultgate receipt";
+  return { receipt, problem: broken ?? (receipt ? undefined : unfit) };
+}
+
+export function checkIntegrity(path: string): Integrity {
+  const dir = runFolderAt(path);
+  const { receipt, problem } = openReceipt(dir);
+  const integrity: Integrity = { dir, receipt, intact: [], changed: [], unchecked: [] };
+  const record = (file: string, found: string | undefined): void => {
+    if (found === undefined) integrity.intact.push(file);
+    else integrity.changed.push({ file, problem: found });
+  };
+  if (problem !== undefined || receipt?.seal !== undefined) record(RECEIPT, problem);
+  else integrity.unchecked.push(`the bytes of ${RECEIPT}: the release that saved it gave it no hash`);
+  if (!receipt) return { ...integrity, unchecked: [`the other files: their hashes are in ${RECEIPT}`] };
+
+  const { hashes, logHash } = receipt;
+  for (const [file, hash] of Object.entries({ ...hashes, ...(logHash ? { [LOG]: logHash } : {}) }))
+    record(
+      file,
+      mismatch(bytesOf(dir, file), (bytes) => sha256(bytes) === hash),
+    );
+  const names = readdirSync(dir);
+  if (names.includes(LOG) && logHash === null) record(LOG, "was added: the run saved none");
+  if (names.includes(LOG) && logHash === undefined)
+    integrity.unchecked.push(`${LOG}: the release that saved it gave it no hash`);
+  for (const name of names.filter((one) => !FILES.includes(one)))
+    integrity.unchecked.push(`${name}: it is no part of a saved run`);
+  return integrity;
+}

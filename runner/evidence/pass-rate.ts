@@ -1,0 +1,40 @@
+import type { Verdict } from "../verdict.ts";
+
+/** The normal quantile for a two-sided 95% interval. */
+const Z = 1.959964;
+
+export interface PassRate {
+  passed: number;
+  /** Runs that passed or failed. An incomplete one says nothing about the agent. */
+  judged: number;
+  rate: number;
+  /** Wilson's 95% interval, which holds up for few runs and for rates of 0 and 1. */
+  interval: [low: number, high: number];
+  /** pass^k: the chance that k runs all pass. */
+  passK: { k: number; chance: number }[];
+}
+
+function wilson(rate: number, runs: number): PassRate["interval"] {
+  const weight = Z ** 2 / runs;
+  const centre = (rate + weight / 2) / (1 + weight);
+  const reach = Math.sqrt(weight * rate * (1 - rate) + weight ** 2 / 4) / (1 + weight);
+  return [rate === 0 ? 0 : centre - reach, rate === 1 ? 1 : centre + reach];
+}
+
+/** C(passed, k) / C(runs, k). The rate to the power of k would overestimate it. */
+function chanceThatAllPass(k: number, passed: number, runs: number): number {
+  let chance = 1;
+  for (let drawn = 0; drawn < k; drawn++) chance *= Math.max(0, passed - drawn) / (runs - drawn);
+  return chance;
+}
+
+/** Gives nothing unless at least two runs were judged. */
+export function passRateOf(runs: readonly { verdict: Verdict }[]): PassRate | undefined {
+  const judged = runs.filter(({ verdict }) => verdict !== "incomplete").length;
+  if (judged < 2) return undefined;
+  const passed = runs.filter(({ verdict }) => verdict === "passed").length;
+  const rate = passed / judged;
+  const sizes = [...[2, 4, 8].filter((k) => k < judged), judged];
+  const passK = sizes.map((k) => ({ k, chance: chanceThatAllPass(k, passed, judged) }));
+  return { passed, judged, rate, interval: wilson(rate, judged), passK };
+}

@@ -1,0 +1,141 @@
+// Evaluating a saved run's assertions again. The scenario is not loaded whole, since that imports the modules
+// that it names, and needs the agent's files to be here.
+import { readFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { z } from "zod";
+import { catalogOf } from "../../gateway/setup.ts";
+import type { Assertion } from "../../rules/checks/check.ts";
+import { Names } from "../../rules/names.ts";
+import type { Entry } from "../../world/entry.ts";
+import { inputOf, UsageError } from "../scenario/input.ts";
+import { readAssertions } from "../scenario/rules.ts";
+import { loadServices } from "../scenario/services.ts";
+import { type AssertionResult, judge, type Verdict } from "../verdict.ts";
+import { assertionTable } from "./assertion-table.ts";
+import { jsonIn } from "./integrity.ts";
+import { type Receipt, SCENARIO } from "./receipt.ts";
+
+const savedAssertion = z.looseObject({
+  script: z.string().optional(),
+  get any_of() {
+    return z.array(savedAssertion).optional();
+  },
+});
+type SavedAssertion = z.output<typeof savedAssertion>;
+
+const savedStandards = z.object({
+  assert: z.array(savedAssertion),
+  services: z.array(z.string()).default([]),
+  allow_agent_errors: z.boolean().optional(),
+  allow_unsupported: z.boolean().optional(),
+  allow_no_calls: z.boolean().optional(),
+});
+
+export interface Disagreement {
+  name: string;
+  saved: boolean;
+  now: boolean;
+}
+
+export interface Rejudgement {
+  /** How many of the scenario's assertions were evaluated. */
+  evaluated: number;
+  disagreements: Disagreement[];
+  /** Missing unless all were. */
+  verdict?: Verdict;
+  unchecked: string[];
+}
+
+export interface Rejudging {
+  dir: string;
+  entries: readonly Entry[];
+  receipt: Receipt;
+  runCode: boolean;
+}
+
+function scriptsIn({ script, any_of = [] }: SavedAssertion): string[] {
+  return [...(script === undefined ? [] : [script]), ...any_of.flatMap(scriptsIn)];
+}
+
+function located(assertion: SavedAssertion, dir: string): SavedAssertion {
+  const { script, any_of } = assertion;
+  return {
+    ...assertion,
+    script: script && resolve(dir, script),
+    any_of: any_of?.map((one) => located(one, dir)),
+  };
+}
+
+function needsCode(files: readonly string[]): string {
+  return `that would run ${files.join(", ")}. If you trust this folder, pass --run-code`;
+}
+
+/** Gives the reason instead, if it cannot be evaluated here. */
+function reread(saved: SavedAssertion, names: Names, { dir, runCode }: Rejudging): Assertion | string {
+  const assertion = located(saved, dir);
+  const scripts = scriptsIn(assertion);
+  if (scripts.length > 0 && !runCode) return needsCode(scripts);
+  try {
+    return readAssertions(inputOf([assertion], "assert"), names)[0] as Assertion;
+  } catch (error) {
+    if (!(error instanceof UsageError)) throw error;
+    return error.message.replace(/^assert\[0\]\S*: /gm, "");
+  }
+}
+
+/** Failures that need no assertion come first, and are listed only when they happen. */
+function outrightDisagreements(saved: AssertionResult[], now: AssertionResult[]): Disagreement[] {
+  return assertionTable([{ assertions: saved }, { assertions: now }])
+    .map(({ name, passed: [before = true, after = true] }) => ({ name, saved: before, now: after }))
+    .filter((row) => row.saved !== row.now);
+}
+
+function nothingEvaluated(reason: string): Rejudgement {
+  return { evaluated: 0, disagreements: [], unchecked: [`the assertions and the verdict: ${reason}`] };
+}
+
+export async function rejudge(run: Rejudging): Promise<Rejudgement> {
+  const { dir, entries, receipt, runCode } = run;
+  const file = join(dir, SCENARIO);
+  const { data: standards } = savedStandards.safeParse(jsonIn(readFileSync(file)));
+  if (!standards) throw new UsageError(`${file} is not a scenario that faultgate saved`);
+  const modules = standards.services.map((path) => resolve(dir, path));
+  if (modules.length > 0 && !runCode) return nothingEvaluated(needsCode(modules));
+  const catalog = catalogOf(entries, await loadServices(inputOf({ services: modules })));
+  if (catalog.absences.length > 0) return nothingEvaluated(catalog.absences.join("; "));
+
+  // The scenario's own come last and in order. Their names are not compared, since a release may reword them.
+  const savedOutright = [...receipt.assertions];
+  const savedOwn = savedOutright.splice(Math.max(0, savedOutright.length - standards.assert.length));
+  const unchecked: string[] = [];
+  const readable = standards.assert.flatMap((saved, index) => {
+    const { name, passed } = savedOwn[index] ?? { name: `assertion ${index + 1}`, passed: undefined };
+    const assertion = passed === undefined ? "the receipt lacks it" : reread(saved, new Names(catalog), run);
+    if (typeof assertion !== "string") return [{ assertion, name, saved: passed === true }];
+    unchecked.push(`"${name}", and so the verdict: ${assertion}`);
+    return [];
+  });
+  // Judged with none, the run would fail for asserting nothing.
+  if (readable.length === 0 && unchecked.length > 0) return { evaluated: 0, disagreements: [], unchecked };
+
+  const judgement = await judge(entries, {
+    ...standards,
+    assert: readable.map(({ assertion }) => assertion),
+  });
+  const outright = [...judgement.assertions];
+  const own = outright.splice(outright.length - readable.length);
+  const results = readable.map(({ name, saved }, index) => ({
+    name,
+    saved,
+    now: own[index]?.passed === true,
+  }));
+  return {
+    evaluated: readable.length,
+    disagreements: [
+      ...outrightDisagreements(savedOutright, outright),
+      ...results.filter(({ saved, now }) => saved !== now),
+    ],
+    verdict: unchecked.length === 0 ? judgement.verdict : undefined,
+    unchecked,
+  };
+}

@@ -1,0 +1,54 @@
+import { join } from "node:path";
+import { seedEntryOf } from "../../world/entry.ts";
+import type { RunResult } from "../run.ts";
+import { hasMode } from "../scenario/agent.ts";
+import { fieldOf, type Input, UsageError } from "../scenario/input.ts";
+import { readScenario, type Scenario } from "../scenario/scenario.ts";
+import { readYaml } from "../scenario/yaml-input.ts";
+import { type RunOptions, runScenarios, type ScenarioResult } from "../suite.ts";
+import { type Comparison, compareRuns } from "./compare.ts";
+import { SCENARIO } from "./receipt.ts";
+import { openRun } from "./saved-run.ts";
+
+export type ReplayOptions = Pick<RunOptions, "agent" | "port" | "redis" | "sandbox" | "out" | "caDir">;
+
+export interface Replay {
+  result: ScenarioResult;
+  run: RunResult;
+  /** `a` is the saved run and `b` the new one. */
+  comparison: Comparison;
+}
+
+/** The files of an agent that is being replaced need not be on this machine. */
+function forgetAgentFiles(scenario: Input): void {
+  const team = fieldOf(scenario, "agents")?.fields?.values() ?? [];
+  for (const agent of [fieldOf(scenario, "agent"), ...team])
+    for (const key of ["cwd", "module"]) agent?.fields?.delete(key);
+}
+
+/** With no config: the one that applied is folded in already. */
+async function savedScenario(dir: string, { agent }: ReplayOptions): Promise<Scenario> {
+  const file = join(dir, SCENARIO);
+  const { inputs, warnings } = readYaml(file);
+  const [input] = inputs;
+  if (!input) throw new UsageError(`${file}:1:1: this file holds no scenario`);
+  if (agent !== undefined) forgetAgentFiles(input);
+  const scenario = await readScenario(input, { file, warnings });
+  const agents = scenario.agents ? Object.values(scenario.agents) : [scenario.agent];
+  if (agent === undefined && !agents.every(hasMode))
+    throw new UsageError(
+      `${dir}: this run's agent was a function given to runScenarios, which cannot be saved. Name one with --agent.`,
+    );
+  return scenario;
+}
+
+/** Runs a saved scenario once more with its seed, and holds the new run against the saved one. */
+export async function replayRun(path: string, options: ReplayOptions = {}): Promise<Replay> {
+  const saved = openRun(path);
+  const scenario = await savedScenario(saved.dir, options);
+  const seed = seedEntryOf(saved.entries).chanceSeed;
+  const { scenarios } = await runScenarios([scenario], { ...options, seed, repeat: 1 });
+  const result = scenarios[0] as ScenarioResult;
+  const run = result.runs[0] as RunResult;
+  return { result, run, comparison: compareRuns(saved, openRun(run.dir)) };
+}

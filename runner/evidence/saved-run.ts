@@ -1,0 +1,56 @@
+import { join } from "node:path";
+import { z } from "zod";
+import type { Entry } from "../../world/entry.ts";
+import { JournalError } from "../../world/journal-file.ts";
+import { readSavedJournal } from "../run-folder.ts";
+import { UsageError } from "../scenario/input.ts";
+import { checkIntegrity } from "./integrity.ts";
+import { JOURNAL, RECEIPT, type Receipt } from "./receipt.ts";
+
+const fields = z.record(z.string(), z.unknown());
+const time = z.number().min(-8.64e15).max(8.64e15);
+
+/** As much of an entry as is needed to walk it. Later releases may add types and fields. */
+const entrySchema = z
+  .looseObject({
+    type: z.string(),
+    at: time,
+    wall: time,
+    setup: z.looseObject({ seed: fields, faults: z.array(fields) }).optional(),
+    chanceSeed: z.string().optional(),
+    calls: z.array(z.looseObject({ op: z.string(), input: fields })).optional(),
+    effects: z.array(z.looseObject({ kind: z.string(), data: fields })).optional(),
+    changes: z.array(z.tuple([z.string(), z.string(), z.unknown()])).optional(),
+    notices: z.array(z.looseObject({ message: z.string() })).optional(),
+    prompt: z.looseObject({ text: z.string() }).optional(),
+    outcome: z.looseObject({ output: z.string(), error: z.string().optional() }).optional(),
+  })
+  .refine(({ type, setup, chanceSeed }) => type !== "seed" || (setup && chanceSeed), { path: ["setup"] })
+  .refine(({ type, outcome }) => type !== "delivery" || outcome, { path: ["outcome"] });
+
+export function readEntries(dir: string): Entry[] {
+  const entries = readSavedJournal(dir);
+  for (const entry of entries) {
+    const field = entrySchema.safeParse(entry).error?.issues[0]?.path.join(".");
+    if (field === undefined) continue;
+    const place = `${join(dir, JOURNAL)}:${entry.seq + 2}`;
+    throw new JournalError(`${place}: this entry has no valid "${field}", so the journal is damaged`);
+  }
+  return entries;
+}
+
+export interface SavedRun {
+  dir: string;
+  receipt: Receipt;
+  entries: Entry[];
+  /** One for each file that is no longer as it was saved. */
+  warnings: string[];
+}
+
+/** Loads no code that the folder names. */
+export function openRun(path: string): SavedRun {
+  const { dir, receipt, changed } = checkIntegrity(path);
+  const warnings = changed.map(({ file, problem }) => `${join(dir, file)} ${problem}`);
+  if (!receipt) throw new UsageError(`${warnings[0] ?? RECEIPT}, so this run cannot be opened`);
+  return { dir, receipt, entries: readEntries(dir), warnings };
+}

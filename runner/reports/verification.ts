@@ -1,0 +1,41 @@
+import { RECEIPT } from "../evidence/receipt.ts";
+import type { Verification } from "../evidence/verify.ts";
+import { nearby, oneLine } from "./phrases.ts";
+import { counted, type Paint } from "./text.ts";
+
+const BADGES = {
+  verified: ["green", "VERIFIED"],
+  changed: ["red", "CHANGED"],
+  disagrees: ["yellow", "JUDGED DIFFERENTLY"],
+} as const;
+
+const outcome = (passed: boolean): string => (passed ? "passed" : "failed");
+
+function explanation({ result, intact }: Verification): string[] {
+  if (result !== "disagrees") return [];
+  return intact.includes(RECEIPT)
+    ? ["  Every file is as it was saved, so it is the judging that differs: this faultgate's, or a script's."]
+    : ["  Either this faultgate judges differently, or the receipt was edited: it has no hash to tell by."];
+}
+
+export function formatVerification(verification: Verification, paint: Paint): string {
+  const { result, dir, intact, changed, verdict, evaluated, disagreements, unchecked } = verification;
+  const good = (text: string): string => `  ${paint("green", "✓")} ${text}`;
+  const bad = (text: string): string => `  ${paint("red", "✗")} ${oneLine(text)}`;
+  const [style, word] = BADGES[result];
+  const lines = [`${paint("bold", paint(style, word))} ${oneLine(nearby(dir))}`];
+  lines.push(...changed.map(({ file, problem }) => bad(`${file} ${problem}`)));
+  if (intact.length > 0) lines.push(good(`hashes match: ${intact.join(", ")}`));
+  if (evaluated > 0 && disagreements.length === 0)
+    lines.push(good(`${counted(evaluated, "assertion")} evaluated again, with the same results`));
+  for (const { name, saved, now } of disagreements)
+    lines.push(bad(`${name}: ${outcome(saved)} in the receipt, ${outcome(now)} now`));
+  if (verdict.now !== null)
+    lines.push(
+      verdict.now === verdict.saved
+        ? good(`the verdict is the same: ${verdict.now}`)
+        : bad(`the verdict: ${verdict.saved} in the receipt, ${verdict.now} now`),
+    );
+  lines.push(...unchecked.map((what) => `  ${paint("yellow", "not checked:")} ${oneLine(what)}`));
+  return [...lines, ...explanation(verification)].join("\n");
+}

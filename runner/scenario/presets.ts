@@ -1,0 +1,68 @@
+// The `presets` key, and `--fault`, which chooses the faults that a scenario runs with.
+import { faultKinds } from "../../rules/faults/registry.ts";
+import type { Rule } from "../../rules/faults/rule.ts";
+import { unknownName } from "../../rules/match/nearest.ts";
+import type { Names } from "../../rules/names.ts";
+import { fail, failAtKey, fieldOf, type Input, readEach, UsageError } from "./input.ts";
+import { readFaults } from "./rules.ts";
+import type { Scenario } from "./scenario.ts";
+
+export type Presets = Record<string, Rule[]>;
+
+const RESERVED = ["none", "configured"];
+
+function presetsIn(holder: Input | undefined): [string, Input][] {
+  const input = fieldOf(holder, "presets");
+  if (!input || input.value === null) return [];
+  return [...(input.fields ?? fail(input, "expected a map from each preset's name to its list of faults"))];
+}
+
+/** The config's presets and the scenario's own, which replace those of the same name. */
+export function readPresets(own: Input, defaults: Input | undefined, names: Names): Presets | undefined {
+  const written = new Map([...presetsIn(defaults), ...presetsIn(own)]);
+  const presets = readEach(written, ([name, faults]): [string, Rule[]] => {
+    if (RESERVED.includes(name))
+      failAtKey(faults, `--fault ${name} has a meaning of its own, so give this preset another name`);
+    if (faults.value === null)
+      failAtKey(faults, `the preset "${name}" is empty: list its faults, or write [] to mean none`);
+    return [name, readFaults(faults, names)];
+  });
+  return presets.length > 0 ? Object.fromEntries(presets) : undefined;
+}
+
+/** Gives nothing if the scenario has no faults by that name. */
+function faultsNamed(name: string, { faults, presets = {} }: Scenario): Rule[] | undefined {
+  if (name === "none") return [];
+  if (name === "configured") return faults;
+  if (Object.hasOwn(presets, name)) return presets[name];
+  const ofKind = faults.filter(({ kind }) => kind === name);
+  return ofKind.length > 0 ? ofKind : undefined;
+}
+
+function describeMisfit(name: string, scenarios: readonly Scenario[]): string {
+  const presets = scenarios.flatMap((scenario) => Object.keys(scenario.presets ?? {}));
+  const kinds = scenarios.flatMap(({ faults }) => faults.map(({ kind }) => kind));
+  const choices = [...new Set([...presets, ...kinds, ...RESERVED])];
+  return faultKinds.has(name)
+    ? `none has a ${name} fault to keep, or a preset of that name. Choose from: ${choices.join(", ")}.`
+    : unknownName("preset or kind", name, choices);
+}
+
+export interface Choice {
+  /** Each with the chosen faults in place of its own. */
+  chosen: Scenario[];
+  /** These have no such faults, and a pass without any would mislead. */
+  skipped: Scenario[];
+}
+
+export function chooseFaults(scenarios: readonly Scenario[], name = "configured"): Choice {
+  const choice: Choice = { chosen: [], skipped: [] };
+  for (const scenario of scenarios) {
+    const faults = faultsNamed(name, scenario);
+    if (faults) choice.chosen.push({ ...scenario, faults });
+    else choice.skipped.push(scenario);
+  }
+  if (choice.chosen.length === 0 && scenarios.length > 0)
+    throw new UsageError(`--fault fits no scenario: ${describeMisfit(name, scenarios)}`);
+  return choice;
+}
