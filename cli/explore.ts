@@ -1,9 +1,17 @@
 import type { Command } from "commander";
+import { paintFor, printable } from "../runner/reports/text.ts";
 import { loadScenarios } from "../runner/scenario/load.ts";
-import { paintFor } from "../runner/reports/text.ts";
-import { checkScenarios, type RunOptions } from "../runner/suite.ts";
+import type { RunOptions } from "../runner/suite.ts";
 import { EXIT_CODES } from "../runner/verdict.ts";
-import { allowing, allowOption, caDirOption, configOption, list, sandboxOption, wholeNumber } from "./options.ts";
+import {
+  allowing,
+  allowOption,
+  caDirOption,
+  configOption,
+  list,
+  sandboxOption,
+  wholeNumber,
+} from "./options.ts";
 
 const RUNS_A_SCENARIO = 100;
 
@@ -19,10 +27,9 @@ interface Flags extends Pick<RunOptions, "agent" | "seed" | "port" | "sandbox" |
 }
 
 async function act(paths: string[], flags: Flags): Promise<void> {
-  const [{ exploreAll }, { menuFor }, { openFindings }, { formatExplored, formatTrial }] = await Promise.all([
+  const [{ exploreAll }, { menuFor }, { formatExplored, formatTrial }] = await Promise.all([
     import("../runner/explore/explore.ts"),
     import("../runner/explore/menu.ts"),
-    import("../runner/explore/keep.ts"),
     import("../runner/reports/exploration.ts"),
   ]);
   const { agent, seed, port, sandbox, caDir, depth, jobs, out } = flags;
@@ -32,14 +39,13 @@ async function act(paths: string[], flags: Flags): Promise<void> {
     ...scenario,
     egress: allowing(scenario.egress, flags.allow),
   }));
-  checkScenarios(scenarios, { ...run, jobs });
-  openFindings(out);
   const result = await exploreAll(scenarios, flags.budget ?? RUNS_A_SCENARIO * scenarios.length, {
     menu,
     depth,
     jobs,
     out,
     run,
+    onStart: ({ name }) => console.error(`Exploring "${printable(name)}"`),
     onTrial: (...news) => console.error(formatTrial(...news, paintFor(process.stderr))),
     onScenario(explored) {
       if (!flags.json) console.log(`\n${formatExplored(explored, depth, paintFor(process.stdout))}\n`);
@@ -57,11 +63,19 @@ export function explore(program: Command): void {
     .option("--agent <command|url>", "the agent, in place of each scenario's own")
     .addOption(configOption())
     .option("--depth <n>", "how many faults to try together", wholeNumber(1, 3), 1)
-    .option("--budget <runs>", `the most runs in all (default: ${RUNS_A_SCENARIO} a scenario)`, wholeNumber(1))
+    .option(
+      "--budget <runs>",
+      `the most runs in all (default: ${RUNS_A_SCENARIO} a scenario)`,
+      wholeNumber(1),
+    )
     .option("--faults <kinds>", 'kinds to try, with commas; "default" or "all"', list)
     .option("--jobs <n>", "runs at once; agents may share storage", wholeNumber(1, 1000), 1)
     .option("--seed <hex>", "fix generated ids and chance")
-    .option("--port <n>", "fix the gateway's port, for an agent that is already running", wholeNumber(1, 65_535))
+    .option(
+      "--port <n>",
+      "fix the gateway's port, for an agent that is already running",
+      wholeNumber(1, 65_535),
+    )
     .addOption(sandboxOption())
     .addOption(allowOption())
     .addOption(caDirOption())

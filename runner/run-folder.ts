@@ -65,16 +65,22 @@ export interface FinishedRun {
 
 const pretty = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
 
-/** Gives the run's folder. */
-export function saveRun(shelf: Shelf, { scenario, entries, judgement, log }: FinishedRun): string {
-  const { startedAt, seed, ...happenings } = digestOf(new Evidence(entries, catalogOf(entries)));
-  const slug =
-    scenario.name
+export function slugOf(name: string, most: number): string {
+  return (
+    name
       .toLowerCase()
       .match(/[a-z\d]+/g)
       ?.join("-")
-      .slice(0, 40) ?? "run";
-  const dir = mkdtempSync(join(shelf.dir, `${startedAt.replace(/[-:]|\..*/g, "")}-${slug}-`));
+      .slice(0, most) ?? "run"
+  );
+}
+
+/** Gives the run's folder. */
+export function saveRun(shelf: Shelf, { scenario, entries, judgement, log }: FinishedRun): string {
+  const { startedAt, seed, ...happenings } = digestOf(new Evidence(entries, catalogOf(entries)));
+  const dir = mkdtempSync(
+    join(shelf.dir, `${startedAt.replace(/[-:]|\..*/g, "")}-${slugOf(scenario.name, 40)}-`),
+  );
   const files = { [JOURNAL]: formatJournal(entries), [SCENARIO]: pretty(asSavedIn(dir, scenario)) };
   const receipt = {
     format: RECEIPT_FORMAT,

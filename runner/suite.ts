@@ -56,7 +56,7 @@ export interface RunOptions {
   onScenario?(result: ScenarioResult): void;
 }
 
-function agentsFor(scenario: Scenario, { agent: given, sandbox }: RunOptions): Record<string, Agent> {
+export function agentsFor(scenario: Scenario, { agent: given, sandbox }: RunOptions): Record<string, Agent> {
   const specs = Object.entries(scenario.agents ?? { [AGENT_NAME]: scenario.agent });
   const agents = specs.map(([name, spec]) => {
     const agent =
@@ -71,7 +71,7 @@ function agentsFor(scenario: Scenario, { agent: given, sandbox }: RunOptions): R
   return Object.fromEntries(agents);
 }
 
-function checkOptions({ jobs = 1, repeat = 1, seeds = 1, port, seed }: RunOptions): void {
+export function checkOptions({ jobs = 1, repeat = 1, seeds = 1, port, seed }: RunOptions): void {
   if (![jobs, repeat, seeds].every((count) => Number.isInteger(count) && count >= 1)) {
     throw new UsageError("jobs, repeat and seeds are whole numbers from 1");
   }

@@ -1,4 +1,3 @@
-import { remedies } from "./remedies.ts";
 import { unsupported } from "../../world/failure.ts";
 import { describeRequest } from "../http.ts";
 import { defineService } from "../service.ts";
@@ -7,6 +6,7 @@ import { ACCESS_TOKEN, API_KEY, authenticate, WEBHOOK_SECRET } from "./credentia
 import { refuse } from "./errors.ts";
 import { eventsFor } from "./events/index.ts";
 import { limitsOf } from "./rate-limits.ts";
+import { remedies } from "./remedies.ts";
 import { operations, rootFields } from "./resources/registry.ts";
 import { resolveName } from "./seed/names.ts";
 import { plant } from "./seed/plant.ts";

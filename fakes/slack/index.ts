@@ -1,9 +1,9 @@
-import { remedies } from "./remedies.ts";
 import { defineService } from "../service.ts";
 import { addresses, answer, ownsPath, refuse } from "./addresses.ts";
 import { createCanvas, readCanvas, saveDraft } from "./drafts.ts";
 import { eventsFor } from "./events/index.ts";
 import { plant } from "./planting.ts";
+import { remedies } from "./remedies.ts";
 import { sendScheduled } from "./scheduling.ts";
 import { channelIdFor, slackSeed } from "./seed.ts";
 import { state } from "./state.ts";

@@ -1,4 +1,3 @@
-import { remedies } from "./remedies.ts";
 import { defineService } from "../service.ts";
 import type { Tool } from "../tool.ts";
 import { AGENT_EMAIL, API_TOKEN, SUBDOMAIN, WEBHOOK_SECRET } from "./account.ts";
@@ -15,6 +14,7 @@ import { organizationRoutes } from "./people/organizations.ts";
 import { userJobs, userWriteRoutes } from "./people/user-writes.ts";
 import { userRoutes } from "./people/users.ts";
 import { ratingRoutes } from "./ratings.ts";
+import { remedies } from "./remedies.ts";
 import { requestRoutes } from "./requests.ts";
 import { searchRoutes } from "./search/search.ts";
 import { plant } from "./seed/plant.ts";

@@ -1,11 +1,11 @@
-import type { EffectRecord } from "../../world/records.ts";
-import { netOf } from "./harmless.ts";
 import { z } from "zod";
+import type { EffectRecord } from "../../world/records.ts";
 import { SpecError } from "../match/spec-error.ts";
 import { show } from "../match/values.ts";
 import { type Check, defineCheck, listed } from "./check.ts";
 import { describeRecord } from "./describe.ts";
 import { describePer, groupedFields, groupOf, readGrouped, selectGroups } from "./grouping.ts";
+import { netOf } from "./harmless.ts";
 import { describeSelector, nearestMiss } from "./selector.ts";
 
 const bound = z.int().min(0).optional();

@@ -1,11 +1,11 @@
 import { z } from "zod";
-import { isHarmless } from "./harmless.ts";
 import { readField } from "../match/pattern.ts";
 import { oneOrMany } from "../match/schemas.ts";
 import { within } from "../match/spec-error.ts";
 import { isRecord, signature } from "../match/values.ts";
 import { defineCheck, groupBy, noneOf, trueOr } from "./check.ts";
 import { describeEffect } from "./describe.ts";
+import { isHarmless } from "./harmless.ts";
 
 /** Scenarios may list these under `ignore` whether or not an effect has them. */
 const USUAL_GENERATED = ["id", "identifier", "ts", "comment_id", "created_at", "updated_at"];

@@ -12,6 +12,7 @@ export interface Symptom {
   repeated: string[];
   /** The assertions that did not hold. */
   failed: string[];
+  endedInError: boolean;
 }
 
 export interface Explanation {
@@ -28,7 +29,7 @@ function subjectOf({ point: { aim } }: Strike): string {
 }
 
 /** Findings with the same key are one bug, met at another target or through a fault of the same sort. */
-export function causeKey(strikes: readonly Strike[], { repeated, failed }: Symptom): string {
+export function causeKey(strikes: readonly Strike[], { repeated, failed, endedInError }: Symptom): string {
   const places = strikes.map((strike) =>
     strike.point.type === "delivery" ? strike.point.service : subjectOf(strike),
   );
@@ -37,14 +38,16 @@ export function causeKey(strikes: readonly Strike[], { repeated, failed }: Sympt
   // An agent that gives up does so whatever the error was.
   const gaveUp = (trouble: Trouble): string =>
     ["uncertain", "failed", "throttled"].includes(trouble) ? "error" : trouble;
-  return signature([places, troubles.map(gaveUp), troubles.includes("uncertain") ? [] : failed]);
+  return signature([places, troubles.map(gaveUp), endedInError || failed]);
 }
 
 function whatHappened(strike: Strike, { evidence }: Ran): string {
   const { dish, isOnRetryPath, point } = strike;
   const named = subjectOf(strike);
   const subject = isOnRetryPath && point.aim.after ? `the next ${named}` : named;
-  const call = evidence.calls.find(({ op, fault }) => fault?.kind === dish.settings.kind && op === point.operation?.id);
+  const call = evidence.calls.find(
+    ({ op, fault }) => fault?.kind === dish.settings.kind && op === point.operation?.id,
+  );
   const saw = call?.saw ?? "an error";
   const stories: Record<Trouble, string> = {
     uncertain: `${subject} landed although the agent saw ${saw}`,
@@ -65,9 +68,11 @@ function whatHappened(strike: Strike, { evidence }: Ran): string {
   return stories[dish.trouble];
 }
 
-function whatFollowed({ repeated, failed }: Symptom, { evidence }: Ran): string {
-  if (repeated.length > 0) return `${and.format(repeated)} happened again`;
-  if (evidence.deliveries.some(({ error }) => error !== undefined)) return "the agent ended in an error";
+function whatFollowed(strikes: readonly Strike[], { repeated, failed, endedInError }: Symptom): string {
+  if (strikes.length === 1 && String(repeated) === String(strikes.map(subjectOf)))
+    return "it happened a second time";
+  if (repeated.length > 0) return `the agent repeated ${and.format(repeated)}`;
+  if (endedInError) return "the agent ended in an error";
   return `${and.format(failed.map((name) => `"${name}"`))} no longer held`;
 }
 
@@ -109,7 +114,7 @@ export function explain(strikes: readonly Strike[], symptom: Symptom, ran: Ran):
   const happened = strikes.map((strike) => whatHappened(strike, ran)).join(", then ");
   const last = strikes.at(-1) as Strike;
   return {
-    cause: `${happened.replace(/^(the|turn) /, (word) => `T${word.slice(1)}`)}, and ${whatFollowed(symptom, ran)}.`,
+    cause: `${happened.replace(/^(the|turn) /, (word) => `T${word.slice(1)}`)}, and ${whatFollowed(strikes, symptom)}.`,
     remedy: remedyFor(last, symptom),
     caveat: strikes.map((strike) => caveatFor(strike, symptom)).find(Boolean),
   };

@@ -1,14 +1,14 @@
 // Exploring scenarios: a clean run of each, the search, and a scenario file for each finding.
-import { join } from "node:path";
 import { describeRule, type Rule } from "../../rules/faults/rule.ts";
-import { loadScenarios } from "../scenario/load.ts";
+import { AGENT_NAME } from "../scenario/agent.ts";
+import { readEach } from "../scenario/input.ts";
 import type { Scenario } from "../scenario/scenario.ts";
-import type { RunOptions } from "../suite.ts";
+import { agentsFor, checkOptions, type RunOptions } from "../suite.ts";
 import type { AssertionResult, Judgement, Verdict } from "../verdict.ts";
 import { verdictOfRuns } from "../verdict.ts";
 import { Bench, type Ran } from "./bench.ts";
 import { type Explanation, explain } from "./cause.ts";
-import { keep } from "./keep.ts";
+import { keep, openFindings } from "./keep.ts";
 import type { Dish } from "./menu.ts";
 import { type Found, Search, type SearchSettings, type Trial } from "./search.ts";
 import { describeStrikes, isStanding } from "./strikes.ts";
@@ -57,7 +57,10 @@ function setsTheStage(rule: Rule): boolean {
 }
 
 /** The scenario without its faults or, if its assertions need them, as it is. */
-async function cleanRun(given: Scenario, bench: Bench): Promise<{ scenario: Scenario; ran: Ran } | undefined> {
+async function cleanRun(
+  given: Scenario,
+  bench: Bench,
+): Promise<{ scenario: Scenario; ran: Ran } | undefined> {
   if (!bench.reserve(1)) return undefined;
   const scenario = { ...given, faults: given.faults.filter(setsTheStage) };
   const ran = await bench.run(scenario);
@@ -67,17 +70,16 @@ async function cleanRun(given: Scenario, bench: Bench): Promise<{ scenario: Scen
   return asWritten.verdict === "passed" ? { scenario: given, ran: asWritten } : { scenario, ran };
 }
 
-async function findingOf(found: Found, search: Search, out: string): Promise<Finding> {
+function findingOf(found: Found, search: Search, { out, run }: ExploreOptions): Finding {
   const { strikes, symptom, ran, exceeded, alike } = found;
   const explanation = explain(strikes, symptom, ran);
-  // From its own evidence, which names the agent that was really run.
-  const [{ agent, agents }] = (await loadScenarios(join(ran.dir, "scenario.json"), { config: false })) as [Scenario];
   const scenario = search.scenarioWith(strikes, exceeded);
+  const agents = agentsFor(scenario, run);
   const label = strikes.map(({ rule: { where: _where, ...rule } }) => describeRule(rule)).join(" then ");
   const file = keep(out, label, {
     ...scenario,
-    agent,
-    agents,
+    ...(scenario.agents ? { agents } : { agent: agents[AGENT_NAME] }),
+    presets: undefined,
     name: `${scenario.name}: ${describeStrikes(strikes)}`,
     description: Object.values(explanation).filter(Boolean).join(" "),
   });
@@ -91,16 +93,25 @@ async function findingOf(found: Found, search: Search, out: string): Promise<Fin
   };
 }
 
-async function searchIn(scenario: Scenario, clean: Ran, bench: Bench, options: ExploreOptions): Promise<Partial<Explored>> {
+async function searchIn(
+  scenario: Scenario,
+  clean: Ran,
+  bench: Bench,
+  options: ExploreOptions,
+): Promise<Partial<Explored>> {
   const search = new Search(scenario, clean, bench, options);
   await search.run();
-  const findings: Finding[] = [];
-  for (const found of search.found.values()) findings.push(await findingOf(found, search, options.out));
-  const having = (wanted: Trial["outcome"]): Trial[] => [...search.trials.values()].filter(({ outcome }) => outcome === wanted);
+  const findings = [...search.found.values()].map((found) => findingOf(found, search, options));
+  const having = (wanted: Trial["outcome"]): Trial[] =>
+    [...search.trials.values()].filter(({ outcome }) => outcome === wanted);
   const survived = having("survived").length;
   const inconclusive = [
-    ...having("incomplete").map(({ strikes, ran }) => `${describeStrikes(strikes)}: ${ran.incomplete.join("; ")}`),
-    ...search.unsteady.map(({ strikes, ran }) => `${describeStrikes(strikes)}: it failed once, and not again. See ${ran.dir}`),
+    ...having("incomplete").map(
+      ({ strikes, ran }) => `${describeStrikes(strikes)}: ${ran.incomplete.join("; ")}`,
+    ),
+    ...search.unsteady.map(
+      ({ strikes, ran }) => `${describeStrikes(strikes)}: it failed once, and not again. See ${ran.dir}`,
+    ),
   ];
   if (survived + findings.length + inconclusive.length === 0)
     inconclusive.push(
@@ -120,11 +131,17 @@ async function searchIn(scenario: Scenario, clean: Ran, bench: Bench, options: E
   };
 }
 
-export async function exploreScenario(given: Scenario, budget: number, options: ExploreOptions): Promise<Explored> {
+async function exploreScenario(given: Scenario, budget: number, options: ExploreOptions): Promise<Explored> {
   const bench = new Bench(budget, options.run);
   const { scenario = given, ran } = (await cleanRun(given, bench)) ?? {};
   const searched = ran?.verdict === "passed" ? await searchIn(scenario, ran, bench, options) : {};
-  const clean = ran && { verdict: ran.verdict, assertions: ran.assertions, incomplete: ran.incomplete, warnings: ran.warnings, dir: ran.dir };
+  const clean = ran && {
+    verdict: ran.verdict,
+    assertions: ran.assertions,
+    incomplete: ran.incomplete,
+    warnings: ran.warnings,
+    dir: ran.dir,
+  };
   return {
     name: given.name,
     file: given.source.file,
@@ -145,12 +162,20 @@ export async function exploreScenario(given: Scenario, budget: number, options: 
 export async function exploreAll(
   scenarios: readonly Scenario[],
   budget: number,
-  options: ExploreOptions & { onScenario(explored: Explored): void },
+  options: ExploreOptions & { onStart(scenario: Scenario): void; onScenario(explored: Explored): void },
 ): Promise<{ verdict: Verdict; runs: number; scenarios: Explored[] }> {
+  checkOptions({ ...options.run, jobs: options.jobs });
+  readEach(scenarios, (scenario) => agentsFor(scenario, options.run));
+  openFindings(options.out);
   const all: Explored[] = [];
   let runs = 0;
   for (const [index, scenario] of scenarios.entries()) {
-    const explored = await exploreScenario(scenario, Math.ceil((budget - runs) / (scenarios.length - index)), options);
+    options.onStart(scenario);
+    const explored = await exploreScenario(
+      scenario,
+      Math.ceil((budget - runs) / (scenarios.length - index)),
+      options,
+    );
     runs += explored.runs;
     all.push(explored);
     options.onScenario(explored);

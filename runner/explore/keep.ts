@@ -7,19 +7,21 @@ import { UsageError } from "../scenario/input.ts";
 import { asSavedIn } from "../scenario/saved.ts";
 import type { Scenario } from "../scenario/scenario.ts";
 
-const USUAL: Record<string, unknown> = { tags: [], repeat: 1, min_pass_rate: 1, egress: { allow: [] }, presets: {} };
+const USUAL: Record<string, unknown> = { tags: [], repeat: 1, min_pass_rate: 1, egress: { allow: [] } };
 const ORDER = ["name", "description", "agent", "agents", "seed", "turns", "faults", "assert"];
 const LINE = 110;
 
 function asYaml(scenario: object): string {
-  const place = (key: string): number => (ORDER.includes(key) ? ORDER.indexOf(key) : ORDER.indexOf("seed") - 0.5);
+  const place = (key: string): number =>
+    ORDER.includes(key) ? ORDER.indexOf(key) : ORDER.indexOf("seed") - 0.5;
   const keys = Object.entries(JSON.parse(JSON.stringify(scenario)))
     .filter(([key, value]) => JSON.stringify(value) !== JSON.stringify(USUAL[key]))
     .sort(([a], [b]) => place(a) - place(b));
   const document = new Document(Object.fromEntries(keys));
-  visit(document, (key, node, path) => {
-    const isInner = path.length > 3 || key === "value" && !Array.isArray((node as { toJSON?(): unknown }).toJSON?.());
-    if (isCollection(node) && isInner && JSON.stringify(node).length < LINE - 4 * path.length) node.flow = true;
+  visit(document, (_key, node, path) => {
+    // Short things go on one line, apart from the scenario's own keys and their lists.
+    if (isCollection(node) && path.length > 3)
+      node.flow = JSON.stringify(node).length < LINE - 4 * path.length;
   });
   return document.toString({ lineWidth: LINE });
 }
@@ -29,7 +31,9 @@ export function openFindings(out: string): void {
   try {
     mkdirSync(out, { recursive: true });
   } catch (error) {
-    throw new UsageError(`cannot write findings in ${out}: ${(error as Error).message}. Name another folder with --out.`);
+    throw new UsageError(
+      `cannot write findings in ${out}: ${(error as Error).message}. Name another folder with --out.`,
+    );
   }
 }
 

@@ -79,7 +79,10 @@ function callsIn(evidence: Evidence, catalog: Catalog): Seen[] {
   });
 }
 
-function isHitBy({ op, effect, writes, where = {}, agent }: Aim, { call, operation, effects }: Seen): boolean {
+function isHitBy(
+  { op, effect, writes, where = {}, agent }: Aim,
+  { call, operation, effects }: Seen,
+): boolean {
   if (agent !== undefined && agent !== call.agent) return false;
   if (effect === undefined)
     return op === call.op && (writes ?? operation.writes) === operation.writes && matches(call.input, where);
@@ -92,11 +95,17 @@ function callPoints(scenario: Scenario, evidence: Evidence, catalog: Catalog): P
   return calls.flatMap(({ call, operation, effects: [effect] }, index): Point | [] => {
     const kind = catalog.effects.find((one) => one.kind === effect?.kind);
     if (kind?.incidental) return [];
-    const where = stable(call.input, operation.target);
+    const inName = effect?.kind.split(".") ?? [];
+    const where = stable(
+      call.input,
+      operation.target?.filter((field) => !inName.includes(String(call.input[field]))),
+    );
     const isAmbiguous = catalog.operations.some((one) => one.id === call.op && one !== operation);
     const aim: Aim = {
       // By its effect where it has one, so that the fault also finds an agent that takes another route.
-      ...(effect ? { effect: effect.kind } : { op: call.op, ...(isAmbiguous && { writes: operation.writes }) }),
+      ...(effect
+        ? { effect: effect.kind }
+        : { op: call.op, ...(isAmbiguous && { writes: operation.writes }) }),
       ...(Object.keys(where).length > 0 && { where }),
       ...(scenario.agents && call.agent && { agent: call.agent }),
     };

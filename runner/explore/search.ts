@@ -68,7 +68,9 @@ export class Search {
   async run(): Promise<void> {
     let survived: Pick<Trial, "strikes" | "ran">[] = [{ strikes: [], ran: this.clean }];
     for (let depth = 1; depth <= this.settings.depth; depth++) {
-      const candidates = new Map(survived.flatMap((trial) => this.beyond(trial)).map((one) => [keyOf(one), one]));
+      const candidates = new Map(
+        survived.flatMap((trial) => this.beyond(trial)).map((one) => [keyOf(one), one]),
+      );
       this.waiting = [...candidates.values()].sort((a, b) => rankOf(a) - rankOf(b));
       await Promise.all(Array.from({ length: this.settings.jobs }, () => this.work()));
       this.untried.push(...this.waiting);
@@ -104,13 +106,20 @@ export class Search {
       entry.type === "turn" ? entry.fault : entry.calls?.some(({ fault }) => ids.includes(fault?.id ?? "")),
     );
     const since = strikes.length > 0 ? (struck?.seq ?? 0) : 0;
-    const failures = [...this.trials.values()].filter(({ outcome }) => outcome !== "survived" && outcome !== "missed");
+    const failures = [...this.trials.values()].filter(
+      ({ outcome }) => outcome !== "survived" && outcome !== "missed",
+    );
     return pointsIn(this.scenario, evidence, catalog)
       .filter(({ seq }) => seq > since)
       .flatMap((point) => strikesAt(point, this.settings.menu, !this.cleanPoints.has(nameOf(point))))
       .filter((strike) => !strikes.some((earlier) => keyOf([earlier]) === keyOf([strike])))
       .map((strike) => [...strikes, strike])
-      .filter((all) => !failures.some((known) => known.strikes.every((one) => all.some((own) => keyOf([own]) === keyOf([one])))));
+      .filter(
+        (all) =>
+          !failures.some((known) =>
+            known.strikes.every((one) => all.some((own) => keyOf([own]) === keyOf([one]))),
+          ),
+      );
   }
 
   private async work(): Promise<void> {
@@ -136,7 +145,8 @@ export class Search {
     const failed = trial.ran.assertions.filter(({ passed }) => !passed).map(({ name }) => name);
     const exceeded = this.ceilings.filter(({ name }) => failed.includes(name));
     const repeated = [...new Set(exceeded.map(({ effects }) => effects))];
-    return { ...trial, symptom: { repeated, failed }, exceeded, alike: [] };
+    const endedInError = trial.ran.evidence.deliveries.some(({ error }) => error !== undefined);
+    return { ...trial, symptom: { repeated, failed, endedInError }, exceeded, alike: [] };
   }
 
   /** Drops each fault that the failure does not need. */

@@ -33,7 +33,8 @@ export function strikesAt(point: Point, menu: readonly Dish[], isOnRetryPath: bo
     // A standing fault holds for the whole run, and touches only lists or searches.
     if (stands && !(dish.trouble === "stale" ? /search/ : /^/).test(op ?? "")) return [];
     const rule = { ...dish.settings, ...(stands ? { op } : point.aim) };
-    const rank = position + (point.isGuarded ? 2.5 : 0) + (isOnRetryPath ? -menu.length : Math.min(after, 3) * 2);
+    const rank =
+      position + (point.isGuarded ? 2.5 : 0) + (isOnRetryPath ? -menu.length : Math.min(after, 3) * 2);
     return { dish, point, rule, isOnRetryPath, rank };
   });
 }

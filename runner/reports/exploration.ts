@@ -3,7 +3,8 @@ import { describeRule } from "../../rules/faults/rule.ts";
 import type { Explored, Finding } from "../explore/explore.ts";
 import type { Trial } from "../explore/search.ts";
 import { describeStrikes } from "../explore/strikes.ts";
-import { badge, judgementLines, nearby, warningLines } from "./terminal.ts";
+import { nearby } from "./phrases.ts";
+import { badge, judgementLines, warningLines } from "./terminal.ts";
 import { counted, indented, type Paint, printable } from "./text.ts";
 
 const MARKS = {
@@ -15,7 +16,12 @@ const MARKS = {
 
 const PURPOSES = { try: "", confirm: "again: ", shrink: "fewer: " };
 
-export function formatTrial({ strikes, outcome }: Trial, purpose: keyof typeof PURPOSES, waiting: number, paint: Paint): string {
+export function formatTrial(
+  { strikes, outcome }: Trial,
+  purpose: keyof typeof PURPOSES,
+  waiting: number,
+  paint: Paint,
+): string {
   const [style, mark] = MARKS[outcome];
   const left = paint("dim", `(${waiting} waiting)`);
   return `  ${paint(style, mark)} ${PURPOSES[purpose]}${printable(describeStrikes(strikes))} ${left}`;

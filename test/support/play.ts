@@ -40,12 +40,19 @@ export function load(scenario, files = {}) {
   return loadScenarios(join(folder({ "s.yaml": scenario, ...files }), "s.yaml"), { config: false });
 }
 
-/** Runs one scenario on SEED with a function for its agent, and gives the run. Only text is its output. */
-export async function play(scenario, act, files = {}) {
-  const agent = async (turn, { env }) => {
+/** A function agent that is given those actions. Only text is its output. */
+export function agentOf(act) {
+  return async (turn, { env }) => {
     const output = await act(actionsOn(turn), turn, env.FAULTGATE_AGENT);
     return typeof output === "string" ? output : undefined;
   };
-  const suite = await runScenarios(load({ seed: SEED, ...scenario }, files), { agent, out: folder() });
+}
+
+/** Runs one scenario on SEED with a function for its agent, and gives the run. */
+export async function play(scenario, act, files = {}) {
+  const suite = await runScenarios(load({ seed: SEED, ...scenario }, files), {
+    agent: agentOf(act),
+    out: folder(),
+  });
   return suite.scenarios[0].runs[0];
 }
