@@ -6,7 +6,6 @@ import { attachmentsIn, describeFile, uploadedUnder, useUploads } from "../attac
 import { isStaff } from "../people/directory.ts";
 import { users } from "../people/tables.ts";
 import { type Id, longId, stamp } from "../values.ts";
-import { recordInvalid } from "../wire/errors.ts";
 import type { Content } from "./effects.ts";
 import type { CommentInput } from "./fields.ts";
 import { filledIn } from "./placeholders.ts";
@@ -27,7 +26,11 @@ export function hasText(comment: CommentInput | undefined): comment is CommentIn
 
 /** Makes every refusal that a comment can meet. */
 export function checkComment(tx: Tx, { author_id, uploads }: CommentInput): void {
-  if (author_id && !tx.get(users, author_id)) throw recordInvalid("author_id", "Author: is invalid");
+  // Whether Zendesk refuses this is not verified.
+  if (author_id && !tx.get(users, author_id))
+    tx.warn(
+      `a Zendesk comment's author_id ${author_id} is no user: the fake kept it, but Zendesk may refuse it`,
+    );
   uploadedUnder(tx, uploads ?? []);
 }
 

@@ -21,7 +21,7 @@ import { nextTicketId, promiseTicketId, tickets } from "./tables.ts";
 
 export const WRITE_DOUBTS = [
   "Tags are lower-cased and split at spaces",
-  "An unknown author, group, organization, problem, collaborator or upload is a 422",
+  "An unknown group, organization, problem, collaborator or upload is a 422",
   "Placeholders in an agent's comment are filled in",
   "A drop-down's value is added as a tag, and an unknown field or option is dropped with a warning",
   "Solving an unassigned ticket assigns the caller, unless `solving_needs_assignee` is set",

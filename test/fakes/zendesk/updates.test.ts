@@ -79,7 +79,6 @@ describe("updating a ticket", () => {
     ],
     [1, { status: "done" }, 422, { error: "RecordInvalid" }],
     [1, { group_id: 21 }, 422, { error: "RecordInvalid" }],
-    [1, { comment: { body: "a", author_id: 9 } }, 422, { details: { author_id: [{}] } }],
     [1, { comment: { body: "a", uploads: ["nope"] } }, 422, { details: { uploads: [{}] } }],
     [1, { requester: { email: "not an email" } }, 422, { details: { requester: [{}] } }],
     [1, { followers: [{ user_id: 100 }] }, 422, { details: { followers: [{}] } }],
@@ -109,6 +108,12 @@ test("a comment in the requester's name is seen by the checks, but does not answ
   expect([effects()[0].as_requester, await passes({ all_answered: true })]).toEqual([true, false]);
   await put(1, { comment: { body: "Soon" } });
   expect(await passes({ all_answered: { once: true } })).toBe(true);
+});
+
+test("a comment by an unknown author is kept, with a warning", async () => {
+  expect((await put(1, { comment: { body: "Hi", author_id: 9 } })).status).toBe(200);
+  expect(effects()).toMatchObject([{ kind: "zendesk.ticket.reply", body: "Hi" }]);
+  expect((await report()).warnings).toEqual([expect.stringContaining("author_id 9 is no user")]);
 });
 
 test("a placeholder is filled in before the checks read the comment", async () => {
