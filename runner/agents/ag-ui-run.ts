@@ -32,16 +32,26 @@ export interface Thread {
   interrupts: string[];
 }
 
+function sinceUserSpoke(messages: readonly Fields[]): Fields[] {
+  return messages.slice(messages.findLastIndex(({ role }) => role === "user") + 1);
+}
+
 export class Run {
   private readonly said = new Map<string, { role: string; content: string }>();
+  /** The assistant's new text in snapshots, by message id. */
+  private readonly shown = new Map<unknown, string>();
+  private readonly earlier: readonly Fields[];
   private current = "";
   private isPaused = false;
 
-  constructor(private readonly before: Thread) {}
+  constructor(private readonly before: Thread) {
+    this.earlier = before.messages;
+  }
 
   get output(): string {
     const own = [...this.said.values()].filter(({ role, content }) => role === "assistant" && content);
-    return own.map(({ content }) => content).join("\n");
+    const streamed = own.map(({ content }) => content);
+    return [...streamed, ...[...this.shown.values()].filter((text) => !streamed.includes(text))].join("\n");
   }
 
   get thread(): Thread {
@@ -84,7 +94,7 @@ export class Run {
         error: `reported RUN_ERROR${event.code ? ` (${event.code})` : ""}: ${event.message}`,
       };
     if (/^TEXT_MESSAGE_(START|CONTENT|CHUNK)$/.test(type)) this.hear(event);
-    if (type === "MESSAGES_SNAPSHOT" && event.messages) this.before.messages = event.messages;
+    if (type === "MESSAGES_SNAPSHOT" && event.messages) this.see(event.messages);
     if (type === "STATE_SNAPSHOT") this.before.state = event.snapshot;
     // LangGraph's adapter says so before an ordinary RUN_FINISHED.
     if (type === "CUSTOM" && event.name === "on_interrupt") this.isPaused = true;
@@ -98,6 +108,19 @@ export class Run {
       ...message,
       content: message.content + (typeof delta === "string" ? delta : ""),
     });
+  }
+
+  /** A snapshot repeats the whole thread, and some servers give its messages new ids. */
+  private see(messages: Fields[]): void {
+    this.before.messages = messages;
+    const answered = sinceUserSpoke(this.earlier);
+    for (const { id, role, content } of sinceUserSpoke(messages)) {
+      if (role !== "assistant" || typeof content !== "string" || !content) continue;
+      const isOld = this.earlier.some(
+        (old) => old.content === content && (old.id === id || answered.includes(old)),
+      );
+      if (!isOld) this.shown.set(id ?? content, content);
+    }
   }
 
   private finish({ outcome, interrupt: only }: Event): Ending {

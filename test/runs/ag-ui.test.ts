@@ -164,3 +164,23 @@ test("a command has no protocol", async () => {
     "is for an agent with a url",
   );
 });
+
+test("text that comes only in a snapshot is output, once, and earlier turns' text is not", async () => {
+  const user = (id) => ({ id, role: "user", content: "Hi" });
+  const said = (id, content) => ({ id, role: "assistant", content });
+  const run = new Run({
+    messages: [user("u1"), said("a1", "Before"), user("u2")],
+    state: {},
+    interrupts: [],
+  });
+  const messages = [
+    user("x1"),
+    said("x2", "Before"),
+    user("x3"),
+    said("x4", "Grüß dich"),
+    said("x5", "Refunded"),
+  ];
+  const snapshot = { type: "MESSAGES_SNAPSHOT", messages };
+  await run.read([Buffer.from(OPENING + frames(snapshot, snapshot, finished()))]);
+  expect(run.output).toBe("Grüß dich\nRefunded");
+});
