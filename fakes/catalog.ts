@@ -64,6 +64,12 @@ export class Catalog {
     return this.operations.find((operation) => operation.id === id || operation.tool === id);
   }
 
+  behindTool(name: string): readonly string[] {
+    return this.answering.flatMap(([, { toolServer }]) =>
+      toolServer && Object.hasOwn(toolServer.calls, name) ? (toolServer.calls[name] ?? []) : [],
+    );
+  }
+
   /** What deferred work names: an operation that landed late, or a job. */
   deferrable(id: string): Operation | undefined {
     return this.operation(id) ?? this.fakes.get(id.replace(/\..*/, ""))?.jobs?.find((job) => job.id === id);

@@ -1,12 +1,13 @@
 import { isRecord } from "../rules/match/values.ts";
 import type { Fields } from "../world/entry.ts";
+import { isCredential } from "./credential-fields.ts";
 import { formBody, jsonBody, mediaType, type Request } from "./http.ts";
 
-const CREDENTIAL = /^(api[_-]?key|(access|auth|api)[_-]?token|token|client[_-]?secret|password)$/i;
-
-/** Credentials are dropped, so that they neither filter a list nor reach the journal. */
-export function queryOf(request: Request): Fields {
-  const names = [...new Set(request.query.keys())].filter((name) => !CREDENTIAL.test(name));
+/** Credentials are dropped, so that they neither filter a list nor reach the journal. `wanted` are kept. */
+export function queryOf(request: Request, wanted: readonly string[] = []): Fields {
+  const names = [...new Set(request.query.keys())].filter(
+    (name) => wanted.includes(name) || !request.query.getAll(name).some((value) => isCredential(name, value)),
+  );
   return Object.fromEntries(
     names.map((name) => {
       const values = request.query.getAll(name);

@@ -32,6 +32,8 @@ export interface ToolServer {
   readonly host: string;
   /** The bearer tokens that it takes under `auth: strict`. */
   readonly tokens: readonly string[];
+  /** What each tool calls, for messages that cannot wait for the tools to load. */
+  readonly calls: Readonly<Record<string, readonly string[]>>;
   /** Each path that it is served at, and the tools there. */
   readonly paths: ReadonlyMap<string, () => Promise<readonly Tool[]>>;
 }

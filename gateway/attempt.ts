@@ -1,5 +1,5 @@
 import type { Operation } from "../fakes/service.ts";
-import { signature, valueAt } from "../rules/match/values.ts";
+import { isRecord, signature, valueAt } from "../rules/match/values.ts";
 import type { Fields } from "../world/entry.ts";
 import { Refusal } from "../world/failure.ts";
 import type { Table } from "../world/table.ts";
@@ -64,6 +64,7 @@ export function attempt(tx: Transaction, operation: Operation, raw: Fields, key?
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     tx.rollback(savepoint);
+    if (error.failure.advances) tx.next(error.failure.advances);
     return { input: defined(recorded), refusal: error };
   }
 }
@@ -72,6 +73,10 @@ export function attempt(tx: Transaction, operation: Operation, raw: Fields, key?
 export function recordedInput(tx: Transaction, operation: Operation, raw: Fields): Fields {
   const input = parse(operation, raw);
   return operation.canonical?.(tx, input) ?? input;
+}
+
+export function idOf(result: unknown): string | undefined {
+  return isRecord(result) && typeof result.id === "string" ? result.id : undefined;
 }
 
 function defined(input: Fields): Fields {

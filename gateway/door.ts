@@ -7,7 +7,7 @@ import type { Call, Caller, Effect, Fields, FiredFault } from "../world/entry.ts
 import { type Failure, Refusal } from "../world/failure.ts";
 import { first, type Tables } from "../world/table.ts";
 import type { Savepoint, Transaction } from "../world/transaction.ts";
-import { type Attempt, attempt, recordedInput } from "./attempt.ts";
+import { type Attempt, attempt, idOf, recordedInput } from "./attempt.ts";
 import { CallConditions } from "./conditions.ts";
 import { runDeferred } from "./late-writes.ts";
 import { Paused } from "./pause.ts";
@@ -118,7 +118,9 @@ export class RequestDoor implements Door {
       call,
       before,
       conditions,
-      write: wrote ? { op: operation.id, input: raw, idempotencyKey: key } : undefined,
+      write: wrote
+        ? { op: operation.id, input: raw, idempotencyKey: key, resultId: idOf(result) }
+        : undefined,
     });
     this.replayed = replayed;
     if (refusal?.failure.reason === "unsupported") throw refusal;

@@ -6,7 +6,7 @@ import { blame } from "../world/failure.ts";
 import { StoreError } from "../world/store.ts";
 import { first, type Tables } from "../world/table.ts";
 import type { Transaction } from "../world/transaction.ts";
-import { attempt } from "./attempt.ts";
+import { attempt, idOf } from "./attempt.ts";
 import { echo } from "./events/raise.ts";
 import type { World } from "./world.ts";
 
@@ -18,9 +18,15 @@ type Choice = (tables: Tables) => Iterable<Deferred>;
 
 /** Runs a row's writes. Gives why any was refused. */
 export function runDeferred(tx: Transaction, catalog: Catalog, { of, writes, job }: Deferred): string[] {
-  return writes.flatMap(({ op, input, idempotencyKey }) => {
+  // A record that is made later gets another id than it had in rehearsal.
+  const newIds = new Map<unknown, string | undefined>();
+  return writes.flatMap(({ op, input, idempotencyKey, resultId }) => {
     const operation = catalog.deferrable(op);
-    const refusal = operation && attempt(tx, operation, input, idempotencyKey).refusal;
+    const fields = Object.entries(input).map(([name, value]) => [name, newIds.get(value) ?? value]);
+    const { result, refusal } = operation
+      ? attempt(tx, operation, Object.fromEntries(fields), idempotencyKey)
+      : {};
+    if (resultId !== undefined && !newIds.has(resultId)) newIds.set(resultId, idOf(result));
     if (!refusal) return [];
     if (refusal.failure.reason === "unsupported")
       tx.notice({ kind: "unsupported", message: refusal.message });

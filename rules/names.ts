@@ -21,6 +21,12 @@ export class Names {
     const { operations, effects } = this.vocabulary;
     const found = operations.filter((operation) => isNamedBy(operation, glob));
     if (found.length === 0) {
+      const behind = this.vocabulary.behindTool(glob).map((id) => `"${id}"`);
+      if (behind.length > 0)
+        throw new SpecError(
+          path,
+          `"${glob}" is a tool of the vendor's own server. Name the operation that it calls: ${behind.join(" or ")}.`,
+        );
       const known = operations.flatMap((operation) => [operation.id, operation.tool ?? operation.id]);
       const hint = effects.some((effect) => effect.kind === glob) ? ` ("${glob}" is an effect.)` : "";
       throw new SpecError(path, unknownName("operation", glob, known) + hint);

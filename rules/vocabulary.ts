@@ -23,6 +23,8 @@ export interface Vocabulary {
   readonly operations: readonly OperationInfo[];
   readonly effects: readonly EffectKind[];
   readonly stateRoots: readonly string[];
+  /** The operations that a tool of a vendor's own MCP server calls. */
+  behindTool(name: string): readonly string[];
   /** The shape of a root's records, if they all have the same fields. */
   stateShape(service: string, root: string): z.ZodType | undefined;
   snapshot(tables: Tables): Fields;

@@ -5,6 +5,8 @@ export interface DeferredWrite {
   op: string;
   input: Fields;
   idempotencyKey?: string;
+  /** The id that it gave when it was rehearsed, by which the writes after it may name its record. */
+  resultId?: string;
 }
 
 /** Writes that a request left to land later. Any gateway runs and deletes the row in one transaction. */

@@ -15,6 +15,8 @@ export interface Failure {
   retryAfter?: number;
   /** For `invalid`, the dotted input field at fault. */
   field?: string;
+  /** A counter that advances though the call leaves nothing else behind, as for answers given in order. */
+  advances?: string;
   /** Whatever else the service wants back when it shapes the reply. */
   details?: unknown;
 }

@@ -20,6 +20,21 @@ export interface Custom extends Behaviour {
   writes: boolean;
   /** What placeholders may start with, beside `id`, `now` and `result`. */
   roots: readonly string[];
+  /** Whether this answer tells the caller that nothing was done. */
+  isFailure(response: unknown): boolean;
+}
+
+/** A refusal in the seed's own words. */
+class CannedFailure extends Refusal {}
+
+/** What a call answers with, also when that is a failure which the seed spells out. */
+export function responseOf(call: () => unknown): unknown {
+  try {
+    return call();
+  } catch (error) {
+    if (error instanceof CannedFailure) return error.failure.details;
+    throw error;
+  }
 }
 
 export interface Invocation {
@@ -89,8 +104,11 @@ export function behave(custom: Custom, collections: Collections): Behaving {
       const canned = custom.responses
         ? custom.responses[Math.min(count, custom.responses.length) - 1]
         : custom.response;
-      if (canned === undefined) return result ?? { ok: true, id };
-      return render(canned, { ...invocation.values, id, result, now: new Date(tx.now).toISOString() });
+      const values = { ...invocation.values, id, result, now: new Date(tx.now).toISOString() };
+      const response = canned === undefined ? (result ?? { ok: true, id }) : render(canned, values);
+      if (!custom.isFailure(response)) return response;
+      const message = "its seeded response is an error";
+      throw new CannedFailure({ reason: "refused", message, details: response, advances: custom.id });
     },
   };
 }

@@ -3,7 +3,7 @@ import { json } from "../http.ts";
 import { bodyOf, fieldsIn, queryOf } from "../request-fields.ts";
 import type { Route } from "../router.ts";
 import { defineOperation, type Operation } from "../service.ts";
-import { behave, writesByDefault } from "./behaviour.ts";
+import { behave, responseOf, writesByDefault } from "./behaviour.ts";
 import type { Collections } from "./records.ts";
 import { type Action, type GenericSeed, record } from "./seed.ts";
 
@@ -32,7 +32,9 @@ export function customRoute(
       .match(/[a-z\d]+/g)
       ?.join("_") ?? "route";
   const roots = ["body", "params", "query", "input"];
-  const { effects, run } = behave({ ...seed, action, id, slug, writes, roots }, collections);
+  const status = seed.status ?? (seed.method === "POST" ? 201 : 200);
+  const isFailure = (): boolean => status >= 400 && status < 500;
+  const { effects, run } = behave({ ...seed, action, id, slug, writes, roots, isFailure }, collections);
 
   const operation = defineOperation({
     id,
@@ -59,13 +61,13 @@ export function customRoute(
     },
   });
 
-  const status = seed.status ?? (seed.method === "POST" ? 201 : 200);
   const wrapped = action === "list" && (seed.response ?? seed.responses) === undefined;
   const route: Route = {
     method: seed.method,
     path,
     answer(request, door, params) {
-      const result = door.call(operation, { params, query: queryOf(request), body: bodyOf(request) });
+      const input = { params, query: queryOf(request), body: bodyOf(request) };
+      const result = responseOf(() => door.call(operation, input));
       return status === 204
         ? { status, headers: {}, body: "" }
         : json(status, wrapped ? { data: result } : result);

@@ -1,7 +1,7 @@
 import { isRecord } from "../../rules/match/values.ts";
 import { defineOperation, type Operation } from "../service.ts";
 import { plainTool, type Tool } from "../tool.ts";
-import { behave, writesByDefault } from "./behaviour.ts";
+import { behave, responseOf, writesByDefault } from "./behaviour.ts";
 import type { Collections } from "./records.ts";
 import { type GenericSeed, record } from "./seed.ts";
 
@@ -13,13 +13,17 @@ function isWholeResult(value: unknown): boolean {
   return Array.isArray(value.content) && value.content.every((block) => isRecord(block) && "type" in block);
 }
 
+function isFailure(value: unknown): boolean {
+  return isRecord(value) && value.isError === true && isWholeResult(value);
+}
+
 export function customTool(seed: GenericSeed["tools"][number], collections: Collections): Tool {
   const operation = operationFor(seed, collections);
   return {
     ...plainTool(operation, seed.description),
     jsonSchema: { type: "object", properties: {}, ...seed.inputSchema },
     call(door, args) {
-      const value = door.call(operation, args);
+      const value = responseOf(() => door.call(operation, args));
       return { value, whole: isWholeResult(value) };
     },
   };
@@ -28,7 +32,10 @@ export function customTool(seed: GenericSeed["tools"][number], collections: Coll
 function operationFor(seed: GenericSeed["tools"][number], collections: Collections): Operation {
   const id = `generic.tool.${seed.name}`;
   const writes = seed.write ?? writesByDefault(seed);
-  const { effects, run } = behave({ ...seed, id, slug: seed.name, writes, roots: ["input"] }, collections);
+  const { effects, run } = behave(
+    { ...seed, id, slug: seed.name, writes, roots: ["input"], isFailure },
+    collections,
+  );
   return defineOperation({
     id,
     tool: seed.name,

@@ -11,6 +11,7 @@ import { resolveName } from "./seed/names.ts";
 import { plant } from "./seed/plant.ts";
 import { linearSeed } from "./seed/schema.ts";
 import { state } from "./state.ts";
+import { VENDOR_CALLS } from "./tools/vendor-calls.ts";
 import { play, turnFields } from "./turn.ts";
 
 const PATH = "/graphql";
@@ -22,6 +23,7 @@ const vendorTools = async (): Promise<readonly Tool[]> => (await import("./tools
 const toolServer: ToolServer = {
   host: "mcp.linear.app",
   tokens: [API_KEY, ACCESS_TOKEN],
+  calls: VENDOR_CALLS,
   paths: new Map([
     ["/mcp", vendorTools],
     ["/mcp/readonly", async () => (await vendorTools()).filter(isReadOnly)],

@@ -39,13 +39,15 @@ function check(shape: z.ZodType, value: unknown, what: string): void {
 function routerFor(name: string, routes: readonly RouteDefinition[]): Router {
   const router = new Router();
   for (const { method, path, operation, status = 200 } of routes) {
+    // A field that the operation declares is its input, whatever it is called.
+    const declared = Object.keys((operation.input as Partial<z.ZodObject>).shape ?? {});
     try {
       router.add({
         method,
         path,
         answer(request, door, params) {
           const result = door.call(operation, {
-            ...queryOf(request),
+            ...queryOf(request, declared),
             ...fieldsIn(bodyOf(request)),
             ...params,
           });

@@ -9,6 +9,7 @@ import { state } from "./state.ts";
 import { lapse } from "./stream-end.ts";
 import { TEAM } from "./tables.ts";
 import { APP_TOKEN, BOT_TOKEN, SIGNING_SECRET, USER_TOKEN } from "./tokens.ts";
+import { VENDOR_CALLS } from "./tools/vendor-calls.ts";
 import { play, turnFields } from "./turn.ts";
 
 export const slack = defineService({
@@ -41,6 +42,7 @@ export const slack = defineService({
     toolServer: {
       host: "mcp.slack.com",
       tokens: [USER_TOKEN],
+      calls: VENDOR_CALLS,
       paths: new Map([["/mcp", async () => (await import("./tools/vendor.ts")).tools]]),
     },
     events: eventsFor(seed),

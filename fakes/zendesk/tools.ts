@@ -140,6 +140,9 @@ const BINDINGS: Record<string, Binding<never>> = {
       add_tags: tags.optional(),
       remove_tags: tags.optional(),
       ...ticketFields,
+      assignee_id: id.nullish().describe("Null unassigns it"),
+      group_id: id.nullish().describe("Null clears it"),
+      external_id: z.string().nullish().describe("Null clears it"),
       updated_stamp: z
         .string()
         .optional()

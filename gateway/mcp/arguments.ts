@@ -1,16 +1,11 @@
 // A tool's arguments, or what a model has to change in them.
-import { AjvJsonSchemaValidator } from "@modelcontextprotocol/sdk/validation/ajv";
-import type { JsonSchemaType, JsonSchemaValidator } from "@modelcontextprotocol/sdk/validation/types.js";
 import { z } from "zod";
 import type { Tool } from "../../fakes/tool.ts";
 import { likelyTypoOf } from "../../rules/match/nearest.ts";
 import { isRecord, valueAt } from "../../rules/match/values.ts";
 import type { Fields } from "../../world/entry.ts";
-import { ServiceError } from "../../world/failure.ts";
+import { problemsBySchema } from "./json-schema.ts";
 import { KEY_ARGUMENT, schemaOf } from "./menu.ts";
-
-export const validators = new AjvJsonSchemaValidator();
-const compiled = new WeakMap<object, JsonSchemaValidator<unknown>>();
 
 export interface Checked {
   given: Fields;
@@ -39,20 +34,6 @@ export function adviceFor(tool: Tool, problems: readonly string[]): string {
   return `Nothing was done. Fix these arguments and call ${tool.name} again:\n${lines}\nIt takes ${typeIn(schemaOf(tool))}`;
 }
 
-function problemsBySchema({ name }: Tool, schema: Fields, args: Fields): string[] {
-  try {
-    // Ajv remembers schemas by `$id`, and two worlds may give one id to different schemas.
-    const { $id: _id, ...anonymous } = schema;
-    if (!compiled.has(schema)) compiled.set(schema, validators.getValidator(anonymous as JsonSchemaType));
-  } catch (error) {
-    throw new ServiceError(`the inputSchema of the tool ${name} is wrong: ${(error as Error).message}`);
-  }
-  const { errorMessage } = (compiled.get(schema) as JsonSchemaValidator<unknown>)(args);
-  return (errorMessage?.split(/, (?=data\b)/) ?? []).map((problem) =>
-    problem.replace(/^data\/(\S+)/, '"$1"').replace(/^data/, "the arguments"),
-  );
-}
-
 function describeIssue(args: Fields, { path, message }: z.core.$ZodIssue): string {
   if (path.length === 0) return message;
   const field = `"${z.core.toDotPath(path)}"`;
@@ -69,22 +50,33 @@ function underOfferedNames({ aliases = {} }: Tool, sent: Fields): Fields {
   return Object.fromEntries(Object.entries(sent).map(([name, value]) => [nameFor(name), value]));
 }
 
+/** A schema, and each of those that it is a union or an intersection of. */
+function shapesIn(schema: Fields): Fields[] {
+  const branches = [schema.anyOf, schema.oneOf, schema.allOf].flat().filter(isRecord);
+  return [schema, ...branches.flatMap(shapesIn)];
+}
+
 export function checkArguments(tool: Tool, sent: Fields): Checked {
   const args = underOfferedNames(tool, sent);
-  const { properties = {}, required = [], additionalProperties } = schemaOf(tool);
-  const known = Object.keys(properties);
+  const { required = [] } = schemaOf(tool);
+  const shapes = shapesIn(schemaOf(tool));
+  const fields = shapes.flatMap(({ properties }) => Object.entries(properties ?? {}));
+  const known = fields.map(([name]) => name);
   // A model that must fill in every argument sends null for those that it means to leave out.
   const isBlank = (name: string): boolean =>
     args[name] === null &&
     known.includes(name) &&
     !required.includes(name) &&
-    !/null|^any$/.test(typeIn(properties[name]));
+    !fields.some(([field, schema]) => field === name && /null|^any$/.test(typeIn(schema)));
   const given = Object.fromEntries(Object.entries(args).filter(([name]) => !isBlank(name)));
   if (!known.includes(KEY_ARGUMENT)) delete given[KEY_ARGUMENT];
   if (tool.jsonSchema)
     return { given, parsed: given, strangers: [], problems: problemsBySchema(tool, tool.jsonSchema, given) };
 
-  const strangers = additionalProperties ? [] : Object.keys(given).filter((name) => !known.includes(name));
+  const takesAny =
+    shapes.some((shape) => shape.additionalProperties || shape.patternProperties || shape.$ref) ||
+    (known.length === 0 && tool.input.def.type !== "object");
+  const strangers = takesAny ? [] : Object.keys(given).filter((name) => !known.includes(name));
   const { data: parsed = {}, error } = tool.input.safeParse(given);
   const problems = [
     ...strangers.map((name) => {

@@ -1,6 +1,7 @@
 // One tool call as a request to its fake. A reply with status 200 holds the tool's result.
 import { STATUS_CODES } from "node:http";
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
+import { isCredential } from "../../fakes/credential-fields.ts";
 import { credentialOf, json, type Reply, type Request, retryAfterHeader } from "../../fakes/http.ts";
 import { plainRefusal } from "../../fakes/plain-refusal.ts";
 import type { Door, Fake } from "../../fakes/service.ts";
@@ -43,7 +44,8 @@ function call(door: Door, tool: Tool, args: Fields, vendor?: ToolServer): Reply 
             message: problems.join("; "),
             details: adviceFor(tool, problems),
           });
-    door.call(tool.operations[0], given, refusal);
+    const recorded = Object.entries(given).filter(([name, value]) => !isCredential(name, value));
+    door.call(tool.operations[0], Object.fromEntries(recorded), refusal);
   }
   return json(200, resultOf(tool.call(door, parsed, given)));
 }

@@ -10,7 +10,7 @@ import {
 import type { Request as HttpRequest, Reply } from "../../fakes/http.ts";
 import type { Fields } from "../../world/entry.ts";
 import { VERSION } from "../version.ts";
-import { validators } from "./arguments.ts";
+import { validators } from "./json-schema.ts";
 
 export interface Handlers {
   list(): Promise<Tool[]>;

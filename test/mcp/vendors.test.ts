@@ -305,3 +305,18 @@ test.each([
   };
   expect([await status(right), await status(wrong)]).toEqual([200, 401]);
 });
+
+test("a late save_issue lands with its links and relations", async () => {
+  await gateway.reset(SEED, [{ effect: "linear.issue.create", kind: "late_commit" }]);
+  const { call } = await session(LINEAR);
+  const links = [{ url: "https://example.com/log", title: "Log" }];
+  await expect(
+    call("save_issue", { title: "Leak", team: "ENG", links, blocks: ["ENG-1"] }),
+  ).rejects.toThrow();
+  await gateway.control("settle", {});
+  expect((await gateway.control("effects")).map(({ kind }) => kind)).toEqual([
+    "linear.issue.create",
+    "linear.attachment.create",
+    "linear.relation.create",
+  ]);
+});
