@@ -12,6 +12,7 @@ import { type Destination, destinationOf } from "./destination.ts";
 import { dispatch, overHttp } from "./dispatch.ts";
 import { forward } from "./forward.ts";
 import { handleUpgrades } from "./upgrade.ts";
+import { readBody } from "./upstream/body.ts";
 import { serveUpstream } from "./upstream/serve.ts";
 import { perform, problem, send } from "./wire.ts";
 
@@ -44,7 +45,13 @@ function bodyOf({ body, headers }: FastifyRequest): Buffer {
 async function route(request: FastifyRequest, reply: FastifyReply): Promise<void> {
   const connection = connectionOf(request.raw);
   const destination = destinationOf(connection, request.raw, request.originalUrl);
-  if ("path" in destination) return void destinations.set(request, destination);
+  if ("path" in destination) {
+    destinations.set(request, destination);
+    if (destination.to !== "upstream") return;
+    // Fastify would skip the body of some methods and refuse some content types, which are the server's to judge.
+    request.body = await readBody(request.raw, MAX_BODY_BYTES);
+    return answer(request, reply);
+  }
   reply.hijack();
   if (destination.to === "elsewhere") return forward(connection, destination.url, request.raw, reply.raw);
   if (destination.unsupported)

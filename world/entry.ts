@@ -64,8 +64,10 @@ export interface Forwarded {
   error?: string;
   /** No connection could be made, so nothing was sent. */
   unreached?: boolean;
-  /** A fault on the answer's event stream. */
+  /** A fault on the answer's event stream. It has acted only if a `seen` entry follows. */
   fault?: FiredFault;
+  /** The write failed, so the request's fault was kept for another, and the client got this answer. */
+  spared?: boolean;
 }
 
 /** Who is acting. A field is missing when the gateway cannot tell. */

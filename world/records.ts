@@ -6,13 +6,18 @@ interface Origin extends Caller {
   at: string;
 }
 
-export interface CallRecord extends Origin, Call {
+interface Rebuffed {
+  /** An upstream answered 4xx, and so did nothing, or 5xx, which leaves open what it did. */
+  upstream?: "refused" | "failed";
+}
+
+export interface CallRecord extends Origin, Call, Rebuffed {
   status?: number;
   /** What the client saw, when a fault fired. */
   saw?: string;
 }
 
-export interface EffectRecord extends Origin, Effect {
+export interface EffectRecord extends Origin, Effect, Rebuffed {
   /** The request that caused it, when that came earlier: the write landed late. */
   of?: number;
 }
@@ -25,17 +30,27 @@ function originOf(entry: Entry): Origin {
   return { seq, at: new Date(entry.at).toISOString(), agent, turn, ...(delivery ? { delivery } : {}) };
 }
 
+function rebuffIn({ status = 0 }: Forwarded = {}): Rebuffed {
+  if (status < 400) return {};
+  return { upstream: status < 500 ? "refused" : "failed" };
+}
+
 /** A call to an upstream, whose own entry was written before anyone knew how it would go. */
-function asAnswered(call: Call, forwarded: Forwarded | undefined): Call & { status?: number } {
-  if (!forwarded) return call;
-  const { status, error, unreached, fault } = forwarded;
+function asAnswered(record: CallRecord, forwarded: Forwarded | undefined, wasSeen: boolean): CallRecord {
+  if (!forwarded) return record;
+  const { status, error, unreached, fault, spared } = forwarded;
+  const { fault: planned, ...call } = record;
+  const rebuff = rebuffIn(forwarded);
+  const missed = call.landed !== undefined && (unreached || rebuff.upstream === "refused");
   return {
     ...call,
+    ...rebuff,
     ...(call.ok && { ok: status !== undefined && status < 400 }),
-    ...(call.ok && status !== undefined && { status }),
+    ...((spared || (call.ok && status !== undefined)) && { status }),
     ...(error && { error }),
-    ...(unreached && call.landed && { landed: false }),
-    ...(fault && { fault }),
+    ...(missed && { landed: false }),
+    ...(planned && !spared && { fault: missed ? { ...planned, lands: "never" } : planned }),
+    ...(fault && wasSeen && { fault }),
   };
 }
 
@@ -56,20 +71,16 @@ export function callsOf(entries: readonly Entry[], by: Actor = "agent"): CallRec
     const status = entry.type === "request" ? entry.status : undefined;
     const sight = seen.get(entry.seq);
     return (entry.calls ?? [])
-      .map((call) => asAnswered(call, forwarded.get(entry.seq)))
-      .map((call) => ({
-        ...originOf(entry),
-        ...call,
-        ...(status === undefined ? {} : { status }),
-        ...(sight ? { saw: sight.saw, ok: call.ok && !sight.gaveUp } : {}),
-      }));
+      .map((call) => ({ ...originOf(entry), ...call, ...(status === undefined ? {} : { status }) }))
+      .map((call) => asAnswered(call, forwarded.get(entry.seq), sight !== undefined))
+      .map((call) => (sight ? { ...call, saw: sight.saw, ok: call.ok && !sight.gaveUp } : call));
   });
 }
 
 export function effectsOf(entries: readonly Entry[], by: Actor = "agent"): EffectRecord[] {
   return entries.flatMap((entry) => {
     if (entry.by !== by) return [];
-    const cause = entry.type === "late" ? { of: entry.of } : {};
+    const cause = entry.type === "late" ? { of: entry.of, ...rebuffIn(entry.forwarded) } : {};
     return (entry.effects ?? []).map((effect) => ({ ...originOf(entry), ...effect, ...cause }));
   });
 }

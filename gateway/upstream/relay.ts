@@ -1,28 +1,21 @@
 // Handing an upstream's answer to the client.
 import { once } from "node:events";
-import type { IncomingMessage, OutgoingHttpHeaders } from "node:http";
+import type { IncomingMessage } from "node:http";
 import type { Socket } from "node:net";
 import type { Reply } from "../../fakes/http.ts";
-import type { StreamPlan } from "../../rules/faults/fault.ts";
-import type { Notice } from "../../world/entry.ts";
+import { recount } from "../../rules/faults/armed.ts";
+import type { Picked } from "../../rules/faults/picker.ts";
 import { splice } from "../tunnel.ts";
-import { outwait, recordSight } from "../wire.ts";
-import { discard, type Errand, isEventStream, journalOf, nameOf } from "./errand.ts";
-import { type Exchanged, HOP_BY_HOP } from "./exchange.ts";
+import { outwait } from "../wire.ts";
+import { discard, type Errand, isEventStream, journalOf, nameOf, notify } from "./errand.ts";
+import type { Exchanged } from "./exchange.ts";
+import { headersFor, watchedForLinks } from "./links.ts";
 import { mangle, type Step } from "./mangle.ts";
 
-type Answered = Extract<Exchanged, { answer: IncomingMessage }>;
+/** A client that leaves sooner than this has had what it wanted, and was not kept waiting. */
+const STALL_MS = 250;
 
-function headersFor({ base, request }: Errand, answer: IncomingMessage): OutgoingHttpHeaders {
-  const headers = Object.fromEntries(
-    Object.entries(answer.headers).filter(([name]) => !HOP_BY_HOP.includes(name)),
-  );
-  // A redirect to the server's own address would take the client round the gateway.
-  const own = base.href.replace(/\/$/, "");
-  const { location } = answer.headers;
-  if (location?.startsWith(`${own}/`)) headers.location = request.origin + location.slice(own.length);
-  return headers;
-}
+type Answered = Extract<Exchanged, { answer: IncomingMessage }>;
 
 /** The answer for `truncate` to halve. An event stream may never end, so its first bytes stand for it. */
 export async function openingOf(errand: Errand, exchanged: Answered): Promise<Reply> {
@@ -46,47 +39,85 @@ function join({ connection, response }: Errand, answer: IncomingMessage, server:
   for (const socket of [client, server]) socket.on("data", () => connection.site.activity.touch());
 }
 
-async function* unharmed(answer: IncomingMessage): AsyncGenerator<Step> {
-  for await (const bytes of answer) yield { bytes };
+/** The answer's body. If the client leaves while the server keeps it waiting for more, that is excused. */
+async function* timed(errand: Errand, exchanged: Answered): AsyncGenerator<Buffer> {
+  const { connection, departed } = errand;
+  let waitedMs = 0;
+  let since: number | undefined = performance.now();
+  const excuse = (): void => {
+    if (since === undefined || connection.site.stopped.aborted) return;
+    if (waitedMs + performance.now() - since < STALL_MS) return;
+    const message = `${nameOf(errand)} did not finish its answer in time`;
+    void notify(errand, { kind: "warning", excuses: true, message });
+  };
+  departed.addEventListener("abort", excuse);
+  try {
+    for await (const chunk of exchanged.answer) {
+      // An event stream is expected to last, so only its latest silence counts.
+      if (!isEventStream(exchanged)) waitedMs += performance.now() - since;
+      since = undefined;
+      yield chunk;
+      since = performance.now();
+    }
+  } finally {
+    departed.removeEventListener("abort", excuse);
+  }
 }
 
-function notify(errand: Errand, notice: Notice): Promise<void> {
-  return journalOf(errand, (tx) => {
-    tx.notice(notice);
-    tx.record({ type: "notice", ...errand.origin.caller });
-  });
+async function* unharmed(chunks: AsyncIterable<Buffer>): AsyncGenerator<Step> {
+  for await (const bytes of chunks) yield { bytes };
 }
 
-async function pour(errand: Errand, steps: AsyncIterable<Step>): Promise<void> {
+/** `fault` counts as fired once it has acted. If it never does, it is kept for another stream. */
+async function pour(errand: Errand, steps: AsyncIterable<Step>, fault?: string): Promise<void> {
   const { connection, response, departed, origin } = errand;
   const { site } = connection;
-  for await (const { bytes, saw, waitMs, drop, missed } of steps) {
-    site.activity.touch();
-    if (missed) await site.notice("incomplete", `${missed}, in #${origin.seq}`, origin.caller);
-    if (saw) await site.activity.during(() => recordSight(site, origin, { saw }));
-    if (bytes && !response.write(bytes)) await once(response, "drain", { signal: departed });
-    if (waitMs && !(await site.activity.during(() => outwait(waitMs, departed)))) return;
-    if (drop) return void response.write("", () => response.socket?.end());
+  let pending = fault;
+  const keepFault = async (why: string): Promise<void> => {
+    const id = pending;
+    pending = undefined;
+    if (id === undefined) return;
+    await notify(errand, { kind: "warning", message: `${why}, in #${origin.seq}` }, (tx) =>
+      recount(tx, id, { fired: -1, pending: -1 }),
+    );
+  };
+  const act = async (saw: string): Promise<void> => {
+    await journalOf(errand, (tx) => {
+      if (pending !== undefined) recount(tx, pending, { pending: -1 });
+      tx.record({ type: "seen", of: origin.seq, ...origin.caller, saw });
+    });
+    pending = undefined;
+  };
+  try {
+    for await (const { bytes, saw, waitMs, drop, missed } of steps) {
+      if (departed.aborted) return;
+      site.activity.touch();
+      if (missed) await keepFault(missed);
+      if (saw) await site.activity.during(() => act(saw));
+      if (bytes && !response.write(bytes)) await once(response, "drain", { signal: departed });
+      if (waitMs && !(await site.activity.during(() => outwait(waitMs, departed)))) return;
+      if (drop) return void response.write("", () => response.socket?.end());
+    }
+    response.end();
+  } finally {
+    if (!site.stopped.aborted) await keepFault("the stream was closed before its fault could act");
   }
-  response.end();
 }
 
 /** Resolves at the answer's head: a subscription may stay open for good, and only its bytes are activity. */
-export function relay(errand: Errand, exchanged: Answered, stream?: StreamPlan): void {
-  const { connection, response, departed } = errand;
+export function relay(errand: Errand, exchanged: Answered, picked?: Picked): void {
+  const { response, departed } = errand;
   const { answer, upgraded } = exchanged;
   if (upgraded) return void join(errand, answer, upgraded);
+  const stream = picked?.plan.stream;
   const headers = headersFor(errand, answer);
   if (stream) delete headers["content-length"];
   response.writeHead(answer.statusCode as number, headers).flushHeaders();
   departed.addEventListener("abort", () => answer.destroy());
-  pour(errand, stream ? mangle(answer, stream) : unharmed(answer)).catch(async () => {
-    const { site } = connection;
+  const chunks = watchedForLinks(errand, headers, timed(errand, exchanged));
+  pour(errand, stream ? mangle(chunks, stream) : unharmed(chunks), picked?.fired.id).catch(async () => {
     const message = `${nameOf(errand)} broke off its answer by itself, with no fault`;
-    if (!departed.aborted)
-      await site.activity
-        .during(() => notify(errand, { kind: "warning", excuses: true, message }))
-        .catch((error) => site.world.noteOutage(error));
+    if (!departed.aborted) await notify(errand, { kind: "warning", excuses: true, message });
     response.destroy();
   });
 }

@@ -1,12 +1,11 @@
 // A request for a host under `upstreams`: journaled, given its fault, and forwarded as often as that says.
-import { isUtf8 } from "node:buffer";
-import { createHash } from "node:crypto";
 import type { Request } from "../../fakes/http.ts";
 import { plainRefusal } from "../../fakes/plain-refusal.ts";
-import { bodyOf, queryOf } from "../../fakes/request-fields.ts";
+import { queryOf } from "../../fakes/request-fields.ts";
 import type { Operation } from "../../fakes/service.ts";
 import { type Answer, dispatch, type Entrance, FORWARDED } from "../dispatch.ts";
 import { awaitSight, departureFrom, perform, problem } from "../wire.ts";
+import { recordedBody } from "./body.ts";
 import { discard, type Errand, nameOf, runErrand } from "./errand.ts";
 import type { Passage } from "./exchange.ts";
 import { forwardWhenDue, lateWritesLanded } from "./late.ts";
@@ -14,17 +13,6 @@ import { openingOf, relay } from "./relay.ts";
 import { UPSTREAM } from "./service.ts";
 
 const READS = ["GET", "HEAD", "OPTIONS"];
-
-/** The user's server judges the body, so one that is malformed is recorded as it came. */
-function recordedBody(request: Request): unknown {
-  const { body } = request;
-  if (!isUtf8(body)) return { bytes: body.length, sha256: createHash("sha256").update(body).digest("hex") };
-  try {
-    return bodyOf(request);
-  } catch {
-    return body.toString();
-  }
-}
 
 function entranceFor(request: Request, operation: Operation): Entrance {
   const { method, path } = request;
@@ -49,10 +37,11 @@ async function carryOut(errand: Errand, answer: Answer): Promise<unknown> {
   if (lands === "never" || lands === "late") return show();
 
   await lateWritesLanded(site);
-  const { exchanged, stream } = await runErrand(errand);
+  const { exchanged, stream, spared } = await runErrand(errand);
+  if (spared && exchanged.answer) return departed.aborted ? discard(exchanged) : relay(errand, exchanged);
   const { wire } = answer.plan ?? {};
   const isReplaced = answer.reply !== FORWARDED || wire === "reset" || wire === "close";
-  if (lands === "twice") discard((await runErrand(errand)).exchanged);
+  if (lands === "twice") discard((await runErrand(errand, true)).exchanged);
   if (isReplaced) return show().finally(() => discard(exchanged));
   if (!exchanged.answer)
     return show(problem(502, `faultgate got no answer from ${nameOf(errand)}: ${exchanged.error}`));
@@ -79,6 +68,11 @@ export async function serveUpstream(passage: Passage, since: number): Promise<vo
     since,
   });
   const [call] = answer.calls;
-  if (call) await carryOut({ ...passage, base, operation, call, origin: answer.origin, departed }, answer);
+  const { origin, plan } = answer;
+  if (call)
+    await carryOut(
+      { ...passage, base, operation, call, origin, departed, isPlanned: plan !== undefined },
+      answer,
+    );
   else await perform(connection, response, answer);
 }

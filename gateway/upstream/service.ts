@@ -34,7 +34,14 @@ function operationsFor(host: string): Operation[] {
     exempt: ["idempotency_key"],
     incidental: fitsAnyGlob(host, MODEL_APIS),
   });
-  const read = defineOperation({ id: `${UPSTREAM}.${host}`, writes: false, streams: true, input, run });
+  const read = defineOperation({
+    id: `${UPSTREAM}.${host}`,
+    writes: false,
+    streams: true,
+    target: ["method", "path"],
+    input,
+    run,
+  });
   const foresee: Operation["foresee"] = (data) => [{ kind: written.kind, data: input.parse(data) }];
   return [read, { ...read, writes: true, effects: [written], foresee }];
 }

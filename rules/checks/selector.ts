@@ -91,11 +91,16 @@ export function select(selector: Selector, evidence: Evidence): Selected[] {
   );
 }
 
-/** As `select`, less the calls that failed and did nothing, unless the selector asks for just those. */
-export function selectHappened(selector: Selector, evidence: Evidence): Selected[] {
-  return select(selector, evidence).filter(
-    (one) => !("op" in one) || selector.ok !== undefined || one.ok || one.landed,
-  );
+/**
+ * As `select`, less what failed and did nothing, unless the selector asks for just that. With `perhaps`, it
+ * keeps the writes that an upstream may have made before it failed.
+ */
+export function selectHappened(selector: Selector, evidence: Evidence, perhaps = false): Selected[] {
+  return select(selector, evidence).filter((one) => {
+    if ("op" in one ? selector.ok !== undefined : selector.where?.status !== undefined) return true;
+    if (one.upstream === "refused" || (one.upstream === "failed" && !perhaps)) return false;
+    return !("op" in one) || one.ok || one.landed;
+  });
 }
 
 /** For a selector that found too little: the record that came closest, and how it differs. */

@@ -51,8 +51,12 @@ function isBefore(a: Selected, b: Selected, evidence: Evidence): boolean {
 }
 
 /** Each `then`, with the latest `first` before it that has the same fields. */
-function pairsIn({ first, then, same = [] }: Pair, evidence: Evidence): [Selected | undefined, Selected][] {
-  const firsts = selectHappened(first, evidence);
+function pairsIn(
+  { first, then, same = [] }: Pair,
+  evidence: Evidence,
+  perhaps = false,
+): [Selected | undefined, Selected][] {
+  const firsts = selectHappened(first, evidence, perhaps);
   const thens = select(then, evidence);
   const shared = same.map(sidesOf);
   for (const sides of shared) {
@@ -98,7 +102,7 @@ export const neverAfter = defineCheck({
   describe: (spec) => describePair(spec.never_after, "never after"),
   read: (spec, names) => ({ never_after: within(["never_after"], () => readPair(spec.never_after, names)) }),
   evaluate(spec, evidence) {
-    const lines = pairsIn(spec.never_after, evidence).flatMap(([before, later]) =>
+    const lines = pairsIn(spec.never_after, evidence, true).flatMap(([before, later]) =>
       before ? [describeRecord(later, evidence), `  came after ${describeRecord(before, evidence)}`] : [],
     );
     return noneOf(lines, `expected ${describePair(spec.never_after, "never after")}`, "none came after");

@@ -16,6 +16,8 @@ export interface Tally {
   id: string;
   matched: number;
   fired: number;
+  /** How many of `fired` are on a stream that they have yet to act on. */
+  pending?: number;
   /** Real time until which a sticky throttle stays shut. */
   shutUntil?: number;
   /** The call that a hold waits for has been made. */
@@ -35,6 +37,19 @@ export const tallies: Table<Tally> = { name: "fault_tallies", key: (row) => row.
 
 export function tallyOf(tables: Tables, id: string): Tally {
   return tables.get(tallies, id) ?? { id, matched: 0, fired: 0 };
+}
+
+/** Adds to a rule's counts, unless it has been removed since. */
+export function recount(tx: Transaction, id: string, by: { fired?: number; pending?: number }): void {
+  const tally = tx.get(tallies, id);
+  if (!tally) return;
+  const { fired = 0, pending = 0 } = by;
+  tx.put(tallies, {
+    ...tally,
+    matched: Math.max(0, tally.matched + fired),
+    fired: Math.max(0, tally.fired + fired),
+    pending: (tally.pending ?? 0) + pending,
+  });
 }
 
 /** Has the world keep as much of its past as any lagging search needs. */
@@ -80,12 +95,12 @@ export interface FaultStatus {
 
 export function faultStatuses(tables: Tables): FaultStatus[] {
   return [...tables.scan(armed, "position")].map(({ id, rule, until }) => {
-    const { matched, fired } = tallyOf(tables, id);
+    const { matched, fired, pending = 0 } = tallyOf(tables, id);
     return {
       id,
       rule,
       matched,
-      fired,
+      fired: fired - pending,
       until: until === undefined ? undefined : new Date(until).toISOString(),
     };
   });

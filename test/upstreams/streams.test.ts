@@ -88,12 +88,38 @@ test("the fault waits for an answer that is a stream", async () => {
   expect(await verdict()).toBe("passed");
 });
 
-test("a stream that ends before the fault could act makes the run incomplete", async () => {
-  const site = await streaming({ afterEvents: 4 });
-  await read(site);
-  expect((await site.control("report")).incomplete).toEqual([
-    expect.stringContaining("the stream had only 4"),
-  ]);
+test.each([
+  [false, "incomplete"],
+  [true, "passed"],
+])(
+  "a stream that ends before its fault (optional: %s) could act leaves the run %s",
+  async (optional, verdict) => {
+    const site = await streaming({ afterEvents: 4, optional });
+    await read(site);
+    expect(await site.control("assert", { assert: [{ calls: "*" }] })).toMatchObject({
+      verdict,
+      warnings: [expect.stringContaining("the stream had only 4")],
+    });
+  },
+);
+
+test("a fault has not fired on a stream that is still open, or that the client left, and waits for the next", async () => {
+  const { url } = await ownServer((request, response) =>
+    request.url === "/open"
+      ? response.setHeader("content-type", "text/event-stream").write("data: 1\n\n")
+      : model(request, response),
+  );
+  const site = await inFrontOf(url, [{ kind: "stream" }]);
+  const judge = () => site.control("assert", { assert: [{ calls: "*" }] });
+  const { body } = await site.call("/open");
+  expect((await judge()).verdict).toBe("incomplete");
+  body.on("error", () => {}).destroy();
+  await vi.waitUntil(
+    async () => (await judge()).warnings.join().includes("before its fault could act"),
+    10_000,
+  );
+  expect([(await judge()).verdict, site.world.calls[0].fault]).toEqual(["incomplete", undefined]);
+  expect([(await read(site)).error, (await judge()).verdict]).toEqual(["TypeError", "passed"]);
 });
 
 test("with no fault, each event is passed on as it comes", async () => {
