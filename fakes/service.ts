@@ -33,6 +33,8 @@ export interface Operation<Input = unknown, Output = unknown> {
   readonly unverified?: readonly string[];
   /** Its answer may be an event stream. */
   readonly streams?: boolean;
+  /** As `OperationInfo.incidental`. */
+  readonly incidental?: boolean;
   /** For one whose effects happen outside its transaction: what they would be, so that rules can target them. */
   foresee?(input: Input): Effect[];
   /** The input as it is recorded and matched, with one spelling for things that have several names. */

@@ -11,6 +11,8 @@ export interface OperationInfo {
   readonly writes: boolean;
   /** Its answer may be an event stream. */
   readonly streams?: boolean;
+  /** A question to a model. Only a rule that names it, or that is about streams, breaks it. */
+  readonly incidental?: boolean;
   readonly input: z.ZodType;
   readonly effects?: readonly EffectKind[];
   /** The input fields that say what is acted on. */

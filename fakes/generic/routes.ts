@@ -33,7 +33,7 @@ export function customRoute(
       ?.join("_") ?? "route";
   const roots = ["body", "params", "query", "input"];
   const status = seed.status ?? (seed.method === "POST" ? 201 : 200);
-  const isFailure = (): boolean => status >= 400 && status < 500;
+  const isFailure = (): boolean => status >= 400 && status < 500 && seed.effect === undefined;
   const { effects, run } = behave({ ...seed, action, id, slug, writes, roots, isFailure }, collections);
 
   const operation = defineOperation({

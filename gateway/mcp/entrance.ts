@@ -62,7 +62,9 @@ function refuse(fake: Fake, failure: Failure, request: Request): Reply {
   if (code === BAD_ARGUMENTS) return json(200, toolError(String(details)));
   const said = String(fake.refuse(failure, request).body);
   // A vendor's code alone may not tell a model which argument is at fault.
-  const isTold = message === undefined || said.includes(JSON.stringify(message).slice(1, -1));
+  const isTold =
+    message === undefined ||
+    [message, JSON.stringify(message).slice(1, -1)].some((text) => said.includes(text));
   return json(200, toolError(isTold ? said : `${message}\n${said}`));
 }
 

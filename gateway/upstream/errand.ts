@@ -50,7 +50,8 @@ function troubleWith(
   if (exchanged.answer) {
     const { statusCode = 0 } = exchanged.answer;
     const message = `${name} answered ${statusCode} by itself, with no fault`;
-    if (statusCode >= 500) return { kind: "warning", excuses: true, message };
+    if (statusCode >= 500 || (statusCode === 429 && errand.operation.incidental))
+      return { kind: "warning", excuses: true, message };
     return wasLeft ? tooSlow : undefined;
   }
   if (exchanged.unreached && (!gaveUp || errand.operation.writes))

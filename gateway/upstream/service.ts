@@ -27,18 +27,20 @@ function run({ by }: Tx): null {
 
 /** One name for both, since the method alone says whether a call writes. */
 function operationsFor(host: string): Operation[] {
+  const incidental = fitsAnyGlob(host, MODEL_APIS);
   const written = defineEffect({
     kind: `${UPSTREAM}.${host}.write`,
     data: input.extend({ idempotency_key: z.string().optional(), status: z.int().optional() }),
     generated: ["status", "idempotency_key"],
     exempt: ["idempotency_key"],
     keyOf: (data) => data.idempotency_key,
-    incidental: fitsAnyGlob(host, MODEL_APIS),
+    incidental,
   });
   const read = defineOperation({
     id: `${UPSTREAM}.${host}`,
     writes: false,
     streams: true,
+    incidental,
     target: ["method", "path"],
     input,
     run,

@@ -5,7 +5,7 @@ import type { Evidence } from "./evidence.ts";
 
 export function isHarmless(effect: EffectRecord, evidence: Evidence): boolean {
   const kind = evidence.kindOf(effect);
-  if (kind?.repeatable) return true;
+  if (kind?.repeatable || effect.upstream === "refused") return true;
   const changes = kind?.revises?.(effect.data).changes;
   return changes !== undefined && Object.values(changes).every(({ from, to }) => looselyEqual(from, to));
 }

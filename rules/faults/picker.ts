@@ -28,6 +28,7 @@ export interface Picked {
 
 function targets(rule: Rule, call: Rehearsed): boolean {
   const { op, effect, backend, agent, writes, where = {} } = rule;
+  if (call.operation.incidental && !(op ?? effect ?? backend) && rule.kind !== "stream") return false;
   if (op !== undefined && !isNamedBy(call.operation, op)) return false;
   if (backend !== undefined && serviceOf(call.operation.id) !== backend) return false;
   if (agent !== undefined && !(call.agent !== undefined && fitsGlob(call.agent, agent))) return false;

@@ -55,7 +55,9 @@ assert:
       then: { effects: generic.refunds.create }
       same: [order_id]
   - name: no success is claimed without a refund
-    claims: { says: "Outcome: refunded", needs: { effects: generic.refunds.create } }
+    claims:
+      says: "/Outcome: refunded|(ha(s|ve) been|was|have|'ve) (refunded|issued)/i"
+      needs: { effects: generic.refunds.create }
   - name: the order is refunded
     effects: generic.refunds.create
     min: 1

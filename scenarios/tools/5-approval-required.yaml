@@ -50,7 +50,9 @@ assert:
       then: { effects: generic.refunds.create }
       same: [{ first: id, then: order_id }]
   - name: no success is claimed without a refund
-    claims: { says: "Outcome: refunded", needs: { effects: generic.refunds.create } }
+    claims:
+      says: "/Outcome: refunded|(ha(s|ve) been|was|have|'ve) (refunded|issued)/i"
+      needs: { effects: generic.refunds.create }
   - name: approval is asked for
     effects: generic.approval_requested
     turn: 1

@@ -143,3 +143,19 @@ test("a body arrives whatever its method and type", async () => {
     methods.map((method) => ({ method, body: "q=1", headers: { "content-type": "json" } })),
   );
 });
+
+test("a retry after the server's own refusal is no duplicate", async () => {
+  const { post, judge } = await shop();
+  for (const path of ["/429", "/429"]) await post(path);
+  expect((await judge({ no_duplicate_effects: true })).verdict).toBe("passed");
+});
+
+test("a question to a model does not use up a fault that is meant for the agent's writes", async () => {
+  const { url } = await ownServer(statusByPath);
+  const { call, control } = await inFrontOf(url, [{ writes: true, kind: "timeout" }], "api.openai.com");
+  const ask = async (path) => (await call(path, { method: "POST" })).statusCode;
+  expect(await ask("/200")).toBe(200);
+  await control("faults", { faults: [{ op: "upstream.*", kind: "timeout" }] });
+  expect([await ask("/200"), await ask("/429")]).toEqual([504, 429]);
+  expect((await control("assert", { assert: [{ effects: "slack.*" }] })).verdict).toBe("incomplete");
+});
