@@ -3,7 +3,7 @@
 // wrote is kept, whatever its field is called.
 import { isRecord, signature } from "../../rules/match/values.ts";
 import type { Call, Entry, SeedEntry } from "../../world/entry.ts";
-import { ISO_TIME, keyOf, mask, SOME_TIME } from "./mask.ts";
+import { instantOf, keyOf, mask, SOME_TIME } from "./mask.ts";
 import { sha256 } from "./seal.ts";
 
 const ID_FIELD = /(^|_)(id|ts|identifier|token|hash|link)$|[a-z]Id$/;
@@ -42,6 +42,12 @@ function writtenIn({ effects = [], changes = [] }: Entry): Leaf[] {
 }
 
 const nameFor = (origin: string): string => `<${sha256(origin).slice(0, 12)}>`;
+
+/** An id that is a time to the microsecond loses its point in cursors, and gains a "p" in permalinks. */
+function spellingsOf(id: string): string[] {
+  const digits = id.replace(".", "");
+  return /^\d+\.\d{6}$/.test(id) ? [id, digits, `p${digits}`] : [id];
+}
 
 /** A small number is new only if the effect of a creation announces it, and it names a row. */
 function isMadeBy({ effects = [], changes = [] }: Entry, { field, text }: Leaf): boolean {
@@ -89,12 +95,11 @@ export class Generated {
       const { path, field, text } = leaf;
       const key = keyOf(text, field);
       if (this.given.has(key) || this.ids.has(key)) continue;
-      if (text.match(ISO_TIME)?.[0] === text) {
-        const instant = Date.parse(text);
-        if (this.times.has(instant) || !isStampOf(entry, leaf, instant)) continue;
+      const instant = instantOf(text);
+      if (ID_FIELD.test(field) && (key === text || isMadeBy(entry, leaf))) {
+        for (const spelling of spellingsOf(key)) this.ids.set(spelling, nameFor(`${origin} ${path}`));
+      } else if (instant !== undefined && !this.times.has(instant) && isStampOf(entry, leaf, instant)) {
         this.times.set(instant, this.exactTimes ? nameFor(`${origin} ${instant - entry.at}`) : SOME_TIME);
-      } else if (ID_FIELD.test(field) && (key === text || isMadeBy(entry, leaf))) {
-        this.ids.set(key, nameFor(`${origin} ${path}`));
       }
     }
   }

@@ -1,7 +1,7 @@
 // Puts names in the place of a run's generated ids and times, wherever in a value they are.
 import { isRecord } from "../../rules/match/values.ts";
 
-export const ISO_TIME = /\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)/g;
+const ISO_TIME = /\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)/g;
 export const SOME_TIME = "<time>";
 const EPOCH_TIME = /^(\d{10}(\.\d+)?|\d{13})$/;
 const CURSOR_FIELD = /cursor|after|before/i;
@@ -23,10 +23,19 @@ export function keyOf(text: string, field: string): string {
   return isDistinctive ? text : `${field}=${text}`;
 }
 
-function nameOf(text: string, { ids, isRecent }: Glossary): string | undefined {
-  const name = ids.get(text);
-  if (name !== undefined || !EPOCH_TIME.test(text)) return name;
-  return [Number(text), Number(text) * 1000].some(isRecent) ? SOME_TIME : undefined;
+/** In epoch milliseconds, if the whole text is a time: ISO, or epoch seconds or milliseconds. */
+export function instantOf(text: string): number | undefined {
+  if (EPOCH_TIME.test(text)) return Number(text) * (/^\d{13}$/.test(text) ? 1 : 1000);
+  return text.match(ISO_TIME)?.[0] === text ? Date.parse(text) : undefined;
+}
+
+function nameOfTime(instant: number, { times, isRecent }: Glossary): string | undefined {
+  return times.get(instant) ?? (isRecent(instant) ? SOME_TIME : undefined);
+}
+
+function nameOf(text: string, glossary: Glossary): string | undefined {
+  const instant = instantOf(text);
+  return glossary.ids.get(text) ?? (instant === undefined ? undefined : nameOfTime(instant, glossary));
 }
 
 /** An id may be part of a longer word, as in the key `reply-ENG-2`. */
@@ -44,10 +53,7 @@ function maskWord(word: string, glossary: Glossary): string {
 }
 
 function maskText(text: string, glossary: Glossary): string {
-  const timeless = text.replace(ISO_TIME, (time) => {
-    const instant = Date.parse(time);
-    return glossary.times.get(instant) ?? (glossary.isRecent(instant) ? SOME_TIME : time);
-  });
+  const timeless = text.replace(ISO_TIME, (time) => nameOfTime(Date.parse(time), glossary) ?? time);
   return timeless.replace(/[a-z\d][\w.-]*/gi, (word) => maskWord(word, glossary));
 }
 

@@ -51,7 +51,7 @@ function firstUnpaired(lane: string, runs: readonly (readonly Step[])[], paired:
 
 /** Whether `later` began after `earlier` had been answered, as far as the gateway saw. */
 function follows(later: Step, earlier: Step): boolean {
-  return later.record.seq === earlier.record.seq || (earlier.since > 0 && later.since >= earlier.record.seq);
+  return later.record.seq === earlier.record.seq || (earlier.since > 0 && later.since >= earlier.answered);
 }
 
 /** Two steps of one lane that each run made one after the other, but the other way round. */

@@ -26,6 +26,8 @@ export interface Step {
   deed: string;
   /** The last entry that it can have been an answer to. */
   since: number;
+  /** The entry at which its caller had the answer, which a fault may have delayed. */
+  answered: number;
 }
 
 interface Draft {
@@ -36,6 +38,12 @@ interface Draft {
 
 function laneOf({ by, agent = AGENT_NAME, turn }: Entry): string {
   return JSON.stringify([by === "agent" ? agent : null, turn]);
+}
+
+/** Later releases add fields to effects, and one with nothing in it is no difference. */
+function filled(data: Fields): Fields {
+  const isEmpty = (value: unknown): boolean => value === null || (Array.isArray(value) && value.length === 0);
+  return Object.fromEntries(Object.entries(data).filter(([, value]) => !isEmpty(value)));
 }
 
 /** A request's effects, those that came late too, go with its last call. */
@@ -103,11 +111,12 @@ export function stepsOf(entries: readonly Entry[], exactTimes: boolean): Step[] 
   const generated = learn(entries, exactTimes);
   const calls = bySeq(callsOf(entries), ({ seq }) => seq);
   const effects = bySeq(effectsOf(entries), ({ seq, of }) => of ?? seq);
+  const sights = new Map(entries.flatMap((entry) => (entry.type === "seen" ? [[entry.of, entry.seq]] : [])));
   const crowded = crowdedLanes(entries);
   return entries.flatMap((entry) => {
     const { seq, agent, turn } = entry;
     const lane = laneOf(entry);
-    const caused = (effects.get(seq) ?? []).map(({ kind, data }) => ({ kind, data }));
+    const caused = (effects.get(seq) ?? []).map(({ kind, data }) => ({ kind, data: filled(data) }));
     // A service acknowledges an event whenever it likes, before its work or during it.
     const isUnordered = crowded.has(lane) || (entry.type === "delivery" && entry.outcome.sent !== undefined);
     const began = (entry.type === "request" ? entry.since : undefined) ?? seq - 1;
@@ -117,6 +126,7 @@ export function stepsOf(entries: readonly Entry[], exactTimes: boolean): Step[] 
       masked: generated.mask({ ...did, ...got }, entry),
       deed: signature([lane, type, generated.mask(did, entry)]),
       since: isUnordered ? 0 : began,
+      answered: sights.get(seq) ?? seq,
     }));
   });
 }

@@ -45,10 +45,11 @@ function refold(entries: readonly Entry[], receipt: Receipt): { problems: string
   if (!verdictFollows(receipt)) problems.push("has a verdict that does not follow from its own assertions");
   // The journal holds rows, and the receipt holds them as the fakes of its day showed them.
   const path = firstDifference("changes", receipt, digest);
+  const doubt = receipt.seal === undefined ? ", or the list was edited" : "";
   const why =
     catalog.absences.length > 0
       ? "showing state takes the code of the scenario's own services"
-      : `this release shows the state in another way, first at "${path}"`;
+      : `this release shows state in another way${doubt} (first at "${path}")`;
   return { problems, unchecked: path === undefined ? [] : [`the receipt's list of state changes: ${why}`] };
 }
 

@@ -64,7 +64,7 @@ test("generated ids and times are ignored in inputs, keys, text and cursors", as
     await send("GET", "slack", `/conversations.history?channel=C1&cursor=${cursor}`);
     return `see ${ts}`;
   });
-  expect(comparison).toMatchObject({ same: true, a: { verdict: "passed" } });
+  expect(comparison).toMatchObject({ parting: null, a: { verdict: "passed" } });
 });
 
 const due = (second) => `2031-03-01T${second ? 10 : 11}:00:00+02:00`;
@@ -132,7 +132,7 @@ test("an extra call is named as such, and not as a change to the next", async ()
 test("the same call with another outcome parts there", async () => {
   const runs = [[], [{ kind: "duplicate_write" }]].map((faults) => play({ faults }, ({ post }) => post("A")));
   const comparison = compare(...(await Promise.all(runs)));
-  expect(pathsIn(comparison)).toEqual(["fault", "effects.1"]);
+  expect(pathsIn(comparison)).toEqual(["effects.1", "fault"]);
   expect(comparison.notes).toContain("the runs had different faults");
 });
 
@@ -147,7 +147,7 @@ test("calls that were sent together may land in either order", async () => {
   const comparison = await twice(
     ({ create }, second) =>
       Promise.all((second ? [1, 2] : [2, 1]).map((amount) => create("refunds", { amount }))),
-    { faults: [{ kind: "hold", op: "generic.create", until: { op: "generic.create" }, timeoutMs: 200 }] },
+    { faults: [{ kind: "latency", delayMs: 300, times: "always" }] },
   );
   expect(comparison.same).toBe(true);
 });

@@ -27,7 +27,10 @@ async function everywhere({ urls, event }) {
   ];
   const answers = [event];
   for (const [url, body] of requests) answers.push((await send("POST", url, body)).body);
-  return JSON.stringify(answers).replaceAll(urls.base, "");
+  // A block's id is worked out for each answer and never journaled, so compare cannot know it for generated.
+  return JSON.stringify(answers)
+    .replaceAll(urls.base, "")
+    .replace(/block_id[\\":]+[\d.]+/g, "block_id");
 }
 
 const TOUR = { turns: [{ ticket: 1, text: "Help" }], assert: [{ calls: "*", ok: true, count: 9 }] };

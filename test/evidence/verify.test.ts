@@ -102,7 +102,7 @@ test.each([
 });
 
 const leavesMark = `import { writeFileSync } from "node:fs"; writeFileSync(new URL("ran", import.meta.url), "");`;
-const service = `export default { name: "bank", hosts: ["bank.example"], open: () => ({ operations: [] }) };`;
+const service = `export default { name: "bank", open: () => ({ hosts: ["bank.example"], routes: [] }) };`;
 
 test.each([
   [

@@ -4,8 +4,11 @@ import { createHash, X509Certificate } from "node:crypto";
 import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { replayRun } from "../../dist/runner/evidence/replay.js";
+import { verifyRun } from "../../dist/runner/evidence/verify.js";
 import { faultgate, folder, ROOT, up } from "../support/cli.ts";
 import { hasRedis, startRedis } from "../support/redis.ts";
+import { send } from "../support/send.ts";
 
 const V1 = join(ROOT, "test/formats/v1");
 const journal = readFileSync(join(V1, "run/journal.jsonl"), "utf8");
@@ -31,6 +34,34 @@ test("a version 1 run opens whole, and gets the verdict in its receipt again", a
   expect(report.assertions.map(({ passed }) => passed)).toEqual(
     receipt.assertions.map(({ passed }) => passed),
   );
+});
+
+test.each([
+  [
+    "run",
+    ["journal.jsonl", "scenario.json"],
+    expect.arrayContaining([expect.stringContaining("receipt.json")]),
+  ],
+  ["sealed-run", ["receipt.json", "journal.jsonl", "scenario.json", "agent.log"], expect.any(Array)],
+])("the version 1 %s verifies, and says what has no hash", async (name, intact, unchecked) => {
+  const verdict = { saved: "passed", now: "passed" };
+  expect(await verifyRun(join(V1, name))).toMatchObject({ result: "verified", intact, verdict, unchecked });
+});
+
+test("a version 1 run replays, and parts only where the agent does something else", async () => {
+  const agent = async ({ urls }) => {
+    for (const _attempt of [1, 2])
+      await send("POST", `${urls.generic}/refunds`, { amount: 5 }, { "idempotency-key": "k" });
+    await send("PUT", `${urls.zendesk}/api/v2/tickets/1`, { ticket: { comment: { body: "Refunded." } } });
+    await send("POST", `${urls.slack}/chat.postMessage`, { channel: "C1", text: "Refunded ord_7" });
+    const query = 'mutation { issueCreate(input: { teamId: "t1", title: "Double billing" }) { success } }';
+    await send("POST", urls.linear, { query });
+    return "done";
+  };
+  expect(await replayRun(join(V1, "run"), { agent, out: folder() })).toMatchObject({
+    run: { verdict: "passed", seed: "01" },
+    comparison: { parting: { how: "only_in_a", a: { type: "refusal", seq: 10 } }, assertions: [] },
+  });
 });
 
 test("a version 1 CA folder goes on being the same CA", async () => {
