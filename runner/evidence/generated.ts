@@ -75,7 +75,7 @@ export class Generated {
     private readonly seed: SeedEntry,
     private readonly exactTimes: boolean,
   ) {
-    this.keep(seed.setup.seed);
+    this.keep([seed.setup.seed, seed.setup.faults]);
   }
 
   /** Takes in what a caller sent, and gives a name for the call that is the same in a like run. */
@@ -91,6 +91,8 @@ export class Generated {
 
   /** Names the ids and times that first appear in what this entry wrote. */
   learnWrites(entry: Entry, origin: string): void {
+    // A pause stores the caller's own input, before the entry that has the call.
+    if (entry.type === "paused" || entry.type === "resumed") return;
     for (const leaf of writtenIn(entry)) {
       const { path, field, text } = leaf;
       const key = keyOf(text, field);

@@ -19,7 +19,7 @@ export interface Glossary {
 
 /** A small number or a plain word could be anything, so it is an id only in the field where it was made. */
 export function keyOf(text: string, field: string): string {
-  const isDistinctive = text.length >= 10 || (/\d/.test(text) && /[a-z]/i.test(text));
+  const isDistinctive = /\d/.test(text) && (text.length >= 10 || /[a-z]/i.test(text));
   return isDistinctive ? text : `${field}=${text}`;
 }
 

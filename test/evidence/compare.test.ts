@@ -108,6 +108,14 @@ test.each([
   expect(pathsIn(await twice(act))).toContain(path);
 });
 
+test("an id in a call that was held is still the agent's own", async () => {
+  const faults = [{ kind: "hold", op: "generic.create", agents: 2, timeoutMs: 1, optional: true }];
+  const comparison = await twice(({ create }, second) => create("refunds", { order_id: `o_${+second}` }), {
+    faults,
+  });
+  expect(pathsIn(comparison)).toContain("input.data.order_id");
+});
+
 test("a random key is ignored, but not that a retry has a new one", async () => {
   const retrying =
     (forgetful) =>
