@@ -73,7 +73,7 @@ export async function loadLiveScenario(
   if (file === undefined) {
     const { defaults, warnings } = await loadConfig(options.config);
     // These may name things that only a scenario's own seed has, and a live world does not use them.
-    for (const key of ["assert", "turns", "settle"]) defaults.fields?.delete(key);
+    for (const key of ["assert", "turns", "settle", "presets"]) defaults.fields?.delete(key);
     if (!fieldOf(fieldOf(defaults, "agent"), "webhooks")) defaults.fields?.delete("agent");
     return readScenario(inputOf({}), { file: "default", warnings }, defaults);
   }
