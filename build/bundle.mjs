@@ -3,6 +3,7 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { isAbsolute, join, relative, sep } from "node:path";
 import { build } from "rolldown";
+import { quickSpreads } from "./quick-spreads.mjs";
 
 /** Loaded at every start. The others are loaded on first use, from wherever npm has put them. */
 const INLINED = /^(zod|yaml|commander|sorted-btree|entities|find-my-way|dns-packet|signal-exit)(\/|$)/;
@@ -36,8 +37,8 @@ export async function bundle(dist) {
     platform: "node",
     external: (name, importer = "") =>
       !(name.startsWith(".") || isAbsolute(name) || INLINED.test(name) || !importer.startsWith(dist)),
-    plugins: [keepAddresses],
-    output: { dir, format: "esm", keepNames: true },
+    plugins: [keepAddresses, quickSpreads],
+    output: { dir, format: "esm", keepNames: true, minify: false },
   });
   writeFileSync(join(dir, "LICENSES"), licencesOf(output).join("\n\n"));
   writeFileSync(join(dist, "index.js"), 'export * from "./bundle/library.js";\n');

@@ -4,8 +4,10 @@ import { join, resolve } from "node:path";
 import { createSecureContext, type SecureContext } from "node:tls";
 import { promisify } from "node:util";
 import { createOnce, defaultCaDir, fingerprint } from "./files.ts";
+import type { Issuer } from "./x509.ts";
 
 const MAX_CACHED_LEAVES = 1000;
+const MAX_SAVED_LEAVES = 20;
 
 export class CaError extends Error {}
 
@@ -31,11 +33,12 @@ export class Authority {
   private static readonly opened = new Map<string, Promise<Authority>>();
   private readonly name: string;
   private readonly leaves = new Map<string, SecureContext>();
+  private leavesAskedFor = 0;
 
   private constructor(
     readonly dir: string,
     private readonly key: KeyObject,
-    private readonly leafKey: KeyObject,
+    private readonly leafKey: string,
   ) {
     this.name = `faultgate local CA ${fingerprint(createPublicKey(key).export({ type: "spki", format: "der" }))}`;
   }
@@ -54,7 +57,7 @@ export class Authority {
         openKey(join(dir, "ca-key.pem")),
         openKey(join(dir, "leaf-key.pem")),
       ]);
-      return new Authority(dir, key, leafKey);
+      return new Authority(dir, key, leafKey.export({ type: "pkcs8", format: "pem" }).toString());
     } catch (error) {
       Authority.opened.delete(dir);
       const advice = "Name another folder with --ca-dir or FAULTGATE_CA_DIR.";
@@ -68,7 +71,7 @@ export class Authority {
     const path = join(this.dir, `ca-${fingerprint([this.name, ...domains].join())}.pem`);
     return createOnce(path, async () => {
       const { caCertificate } = await import("./x509.ts");
-      return caCertificate({ name: this.name, key: this.key }, domains);
+      return caCertificate(this.issuer, domains);
     });
   }
 
@@ -77,13 +80,32 @@ export class Authority {
     const names = hosts.join();
     const known = this.leaves.get(names);
     if (known) return known;
-    const { leafCertificate } = await import("./x509.ts");
     const context = createSecureContext({
-      key: this.leafKey.export({ type: "pkcs8", format: "pem" }),
-      cert: leafCertificate({ name: this.name, key: this.key }, this.leafKey, hosts),
+      key: this.leafKey,
+      cert: await this.leafFor(hosts),
+      // Or Node would read all of its roots, which a server has no use for.
+      ca: [],
     });
     if (this.leaves.size >= MAX_CACHED_LEAVES) this.leaves.clear();
     this.leaves.set(names, context);
     return context;
+  }
+
+  /** The first few are kept on disk for a month, since the code that makes one is slow to load. */
+  private async leafFor(hosts: readonly string[]): Promise<string> {
+    const make = async (): Promise<string> =>
+      (await import("./x509.ts")).leafCertificate(this.issuer, createPrivateKey(this.leafKey), hosts);
+    if (++this.leavesAskedFor > MAX_SAVED_LEAVES) return make();
+    const month = new Date().toISOString().slice(0, 7);
+    const path = join(
+      this.dir,
+      "leaves",
+      `${month}-${fingerprint([this.name, this.leafKey, ...hosts].join())}.pem`,
+    );
+    return createOnce(path, make).then((saved) => readFileSync(saved, "utf8"), make);
+  }
+
+  private get issuer(): Issuer {
+    return { name: this.name, key: this.key };
   }
 }

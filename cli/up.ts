@@ -27,7 +27,9 @@ const MAX_REMEMBERED = 1000;
 function echoNotices({ journal }: World): void {
   const said = new Set<string>();
   journal.watch((entries) => {
-    for (const { kind, message } of entries.flatMap((entry) => entry.notices ?? [])) {
+    for (const { kind, message } of entries
+      .filter(({ notices }) => notices)
+      .flatMap(({ notices = [] }) => notices)) {
       if (!said.has(message))
         console.error(`${kind === "unsupported" ? kind : "warning"}: ${printable(message)}`);
       if (said.size >= MAX_REMEMBERED) said.clear();
@@ -46,6 +48,7 @@ export function up(program: Command): void {
     .action(async (flags: Flags) => {
       const scenario = await liveScenario(flags);
       const world = await liveWorld(scenario, flags);
+      world.journal.packOldEntries();
       const { host, port, token, caDir } = flags;
       const gateway = await LiveGateway.start(world, {
         scenario,

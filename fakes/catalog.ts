@@ -1,5 +1,4 @@
 import type { z } from "zod";
-import { fitsAnyGlob } from "../rules/match/glob.ts";
 import { SpecError, within } from "../rules/match/spec-error.ts";
 import type { EffectKind } from "../world/effect.ts";
 import type { Fields } from "../world/entry.ts";
@@ -56,7 +55,9 @@ export class Catalog {
   }
 
   serviceAt(host: string): string | undefined {
-    for (const [name, fake] of this.fakes) if (fitsAnyGlob(host, fake.hosts)) return name;
+    for (const [name, { hosts }] of this.fakes)
+      if (hosts.some((own) => (own.startsWith("*.") ? host.endsWith(own.slice(1)) : host === own)))
+        return name;
     return undefined;
   }
 

@@ -35,7 +35,9 @@ export function retryAfterHeader(seconds: number | undefined): Record<string, st
 }
 
 export function mediaType(request: Pick<Request, "headers">): string {
-  return (request.headers["content-type"] ?? "").replace(/;.*/, "").trim().toLowerCase();
+  const type = request.headers["content-type"] ?? "";
+  const end = type.indexOf(";");
+  return (end < 0 ? type : type.slice(0, end)).trim().toLowerCase();
 }
 
 /** Nothing for an empty body. */

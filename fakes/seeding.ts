@@ -50,5 +50,12 @@ export function keyedBy<Row>(rows: Iterable<Row>, keyOf: (row: Row) => string | 
 export function withoutUndefined<Value extends object>(
   value: Value,
 ): { [Key in keyof Value]: Exclude<Value[Key], undefined> } {
-  return Object.fromEntries(Object.entries(value).filter(([, field]) => field !== undefined)) as never;
+  // Nearly every call comes through here, and a loop is several times quicker than entries and filter.
+  const kept: Partial<Value> = {};
+  for (const key in value) {
+    if (key === "__proto__")
+      Object.defineProperty(kept, key, Object.getOwnPropertyDescriptor(value, key) ?? {});
+    else if (value[key] !== undefined) kept[key] = value[key];
+  }
+  return kept as never;
 }

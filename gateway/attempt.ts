@@ -1,3 +1,4 @@
+import { withoutUndefined } from "../fakes/seeding.ts";
 import type { Operation } from "../fakes/service.ts";
 import { isRecord, signature, valueAt } from "../rules/match/values.ts";
 import type { Fields } from "../world/entry.ts";
@@ -60,12 +61,12 @@ export function attempt(tx: Transaction, operation: Operation, raw: Fields, key?
     recorded = operation.canonical?.(tx, input) ?? input;
     const outcome =
       key === undefined ? { result: operation.run(tx, input) } : runOnce(tx, operation, input, key);
-    return { input: defined(recorded), ...outcome };
+    return { input: withoutUndefined(recorded), ...outcome };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     tx.rollback(savepoint);
     if (error.failure.advances) tx.next(error.failure.advances);
-    return { input: defined(recorded), refusal: error };
+    return { input: withoutUndefined(recorded), refusal: error };
   }
 }
 
@@ -77,8 +78,4 @@ export function recordedInput(tx: Transaction, operation: Operation, raw: Fields
 
 export function idOf(result: unknown): string | undefined {
   return isRecord(result) && typeof result.id === "string" ? result.id : undefined;
-}
-
-function defined(input: Fields): Fields {
-  return Object.fromEntries(Object.entries(input).filter(([, value]) => value !== undefined));
 }

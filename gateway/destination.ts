@@ -11,7 +11,7 @@ export const CONTROL_PATH = "/_faultgate";
 /** It may be repeated, so a client can add it to a control URL that already ends in it. */
 const CONTROL_PREFIX = /^(\/_(faultgate|fakeplane))+(?=\/|$)/;
 
-interface Address {
+export interface Address {
   origin: string;
   host?: string;
   path: string;
@@ -101,10 +101,8 @@ export function destinationOf(
   const address = isAbsolute
     ? requestTarget
     : `${intercepted?.secure ? "https" : "http"}://${authority}${requestTarget}`;
-  if ((!isAbsolute && !(authority && requestTarget.startsWith("/"))) || !URL.canParse(address)) {
-    return nowhere(400, "faultgate cannot tell which host this request is for");
-  }
-  const url = new URL(address);
+  const url = isAbsolute || (authority && requestTarget.startsWith("/")) ? URL.parse(address) : null;
+  if (!url) return nowhere(400, "faultgate cannot tell which host this request is for");
   if (intercepted) return atHost(connection, url);
 
   // A preload sends plain HTTP here as it is, with the real host's name and the usual port.

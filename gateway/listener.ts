@@ -33,18 +33,14 @@ function guarded(connection: Connection, work: Promise<void>): void {
   });
 }
 
-/** Loads the HTTP server, once a process. */
-export function warmUp(): ReturnType<typeof httpServer> {
-  return httpServer((connection, request, head) => guarded(connection, connect(connection, request, head)));
-}
+const serve = httpServer((connection, request, head) =>
+  guarded(connection, connect(connection, request, head)),
+);
 
 async function decrypt(connection: Connection, host: string | undefined): Promise<void> {
   const { site, raw, caller } = connection;
   const { hosts } = site.world.catalog;
-  const [serve, secureContext] = await Promise.all([
-    warmUp(),
-    site.authority.contextFor(host ? [host] : hosts),
-  ]);
+  const secureContext = await site.authority.contextFor(host ? [host] : hosts);
   if (raw.destroyed) return;
   const socket = new TLSSocket(raw, { isServer: true, secureContext, ALPNProtocols: ["http/1.1"] });
   let cause = "the client hung up";
@@ -74,8 +70,7 @@ async function decrypt(connection: Connection, host: string | undefined): Promis
 async function intercept(connection: Connection, host: string): Promise<void> {
   const opening = await peek(connection.raw);
   if (!opening) return void connection.raw.destroy();
-  if (!isTls(opening))
-    return (await warmUp())(connection.raw, { ...connection, intercepted: { host, secure: false } });
+  if (!isTls(opening)) return serve(connection.raw, { ...connection, intercepted: { host, secure: false } });
   const name = nameAskedFor(opening);
   return decrypt(connection, isFaked(connection, name) ? name : host);
 }
@@ -162,7 +157,7 @@ async function greet(connection: Connection): Promise<void> {
   const { raw, options } = connection;
   const opening = await peek(raw);
   if (!opening) return void raw.destroy();
-  if (!isTls(opening)) return (await warmUp())(raw, connection);
+  if (!isTls(opening)) return serve(raw, connection);
   // Direct TLS has no way to carry the token.
   if (options.token !== undefined) return void raw.resume().end(ACCESS_DENIED);
   const name = nameAskedFor(opening);

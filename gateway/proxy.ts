@@ -8,7 +8,7 @@ import type { PortOptions, Site } from "./connection.ts";
 import type { Egress } from "./egress.ts";
 import { Courier } from "./events/courier.ts";
 import { scheduleLateWrites } from "./late-writes.ts";
-import { accept, warmUp } from "./listener.ts";
+import { accept } from "./listener.ts";
 import { ListenError, Ports } from "./ports.ts";
 import type { World } from "./world.ts";
 
@@ -44,7 +44,6 @@ export class ProxySite implements Site {
       throw new ListenError(`${host} is open to other machines, so the gateway needs --token`);
     }
     this.isGuarded ||= !isLoopback(host) || Boolean(options.sealed);
-    await warmUp();
     return this.ports.listen(host, port, (raw) => {
       this.activity.touch();
       accept({ site: this, options, raw, caller, since: this.world.journal.seq });

@@ -6,19 +6,26 @@ import type { Caller } from "../world/entry.ts";
 import { type Connection, resetSocket, type Site } from "./connection.ts";
 import type { Answer } from "./dispatch.ts";
 
+const UNSAFE = /[^ -~]/;
+
 /** An error of the gateway's own. */
 export function problem(status: number, message: string, headers?: Record<string, string>): Reply {
   return json(status, { error: message }, headers);
 }
 
 export function send(response: ServerResponse, { status, headers, body }: Reply): void {
+  const lines: string[] = [];
   // Links and ids in a header can hold an agent's text.
-  const safe = Object.entries(headers).map(([name, value]) => [
-    name,
-    value.replace(/[^\x20-\x7e]/gu, encodeURIComponent),
-  ]);
-  const length = status === 204 ? {} : { "content-length": Buffer.byteLength(body) };
-  response.writeHead(status, { ...Object.fromEntries(safe), ...length }).end(body);
+  for (const name in headers) {
+    const value = headers[name] as string;
+    if (name !== "content-length")
+      lines.push(
+        name,
+        UNSAFE.test(value) ? value.replace(new RegExp(UNSAFE, "gu"), encodeURIComponent) : value,
+      );
+  }
+  if (status !== 204) lines.push("content-length", String(Buffer.byteLength(body)));
+  response.writeHead(status, lines).end(body);
 }
 
 function sendHalf(response: ServerResponse, { status, headers, body }: Reply): void {

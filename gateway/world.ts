@@ -33,11 +33,11 @@ export class World {
   }
 
   get setup(): Setup {
-    return builtFrom(this.journal.entries, this.own).setup;
+    return builtFrom([this.journal.seed], this.own).setup;
   }
 
   get catalog(): Catalog {
-    return builtFrom(this.journal.entries, this.own).catalog;
+    return builtFrom([this.journal.seed], this.own).catalog;
   }
 
   /** Of the entries folded here, which for an embedded world is all of them. */

@@ -36,7 +36,7 @@ export class Performance {
     for (const [index, step] of steps.entries()) {
       if (cast.ended.aborted) break;
       if (step.together && step.delayMs) await sleep(step.delayMs);
-      const from = site.world.journal.entries.length;
+      const from = site.world.journal.seq;
       const played = await allOf((step.together ?? [step]).map((turn) => this.playOne(turn, ++number)));
       const isUnplayed = played.includes(undefined);
       if (!isUnplayed && index < steps.length - 1 && played.some((one) => one?.delayMs)) continue;
@@ -68,7 +68,7 @@ export class Performance {
         nearMs: NEAR_MS,
         quietMs:
           cast.hasService && scenario.settle?.quietMs === undefined
-            ? () => quietFor(journal.entries.slice(from), site.world.catalog)
+            ? () => quietFor(journal.between(from), site.world.catalog)
             : undefined,
       },
     );

@@ -3,7 +3,6 @@ import type { Site } from "../gateway/connection.ts";
 import { isAwaitingWrites, landUndatedWrites } from "../gateway/late-writes.ts";
 import { Evidence } from "../rules/checks/evidence.ts";
 import { checkFor } from "../rules/checks/registry.ts";
-import type { Entry } from "../world/entry.ts";
 import { type Parcel, pendingParcel } from "../world/outbox.ts";
 import type { Settling } from "./scenario/scenario.ts";
 
@@ -36,7 +35,7 @@ async function awaitRest(
   const started = Date.now();
   const quiet = more.quietMs ?? ((): number => quietMs);
   let unmet = until;
-  let checkedAt: Entry | undefined;
+  let checkedAt: string | undefined;
 
   function pending(): string | undefined {
     const { tables } = world.journal;
@@ -57,9 +56,10 @@ async function awaitRest(
     await landUndatedWrites(world);
     if (pending() || activity.busy) return pending() ?? "a late write was still pending";
     if (more.isHopeless?.()) return undefined;
-    if (unmet && world.journal.entries.at(-1) !== checkedAt) {
+    const position = (): string => `${world.journal.seed.epoch} ${world.journal.seq}`;
+    if (unmet && position() !== checkedAt) {
       const entries = await world.journal.history();
-      checkedAt = entries.at(-1);
+      checkedAt = position();
       if ((await checkFor(unmet).evaluate(unmet, new Evidence(entries, world.catalog))).passed)
         unmet = undefined;
     }

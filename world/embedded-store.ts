@@ -1,41 +1,21 @@
 import type { Entry, SeedEntry } from "./entry.ts";
 import type { Head, Opening, Store, Update } from "./store.ts";
 
-/** A journal in this process's memory. */
+/** For a journal that no other shares. That journal has all of its entries, so this only counts them. */
 export class EmbeddedStore implements Store {
-  private entries: Entry[];
-  private generation = 1;
+  readonly isPrivate = true;
+  readonly opening: Opening;
 
   constructor(seed: SeedEntry) {
-    this.entries = [seed];
-  }
-
-  get opening(): Opening {
-    return { seed: this.entries[0] as SeedEntry, head: { ...this.head, seq: 0 } };
+    this.opening = { seed, head: { generation: 1, seq: 0, batch: "" } };
   }
 
   async append(head: Head, entries: Entry[]): Promise<Update & { stored: boolean }> {
-    if (entries[0]?.type === "seed") {
-      this.entries = [];
-      this.generation++;
-    } else {
-      const missed = this.past(head);
-      if (missed.entries.length > 0) return { ...missed, stored: false };
-    }
-    for (const entry of entries) this.entries.push(entry);
-    return { head: this.head, entries, stored: true };
+    const generation = head.generation + Number(entries[0]?.type === "seed");
+    return { head: { generation, seq: entries.at(-1)?.seq ?? head.seq, batch: "" }, entries, stored: true };
   }
 
   async read(head: Head): Promise<Update> {
-    return this.past(head);
-  }
-
-  /** Memory cannot come back short, so batches need no ids here. */
-  private get head(): Head {
-    return { generation: this.generation, seq: this.entries.length - 1, batch: "" };
-  }
-
-  private past({ generation, seq }: Head): Update {
-    return { head: this.head, entries: this.entries.slice(generation === this.generation ? seq + 1 : 0) };
+    return { head, entries: [] };
   }
 }

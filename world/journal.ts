@@ -1,4 +1,6 @@
-import { type Actor, type Entry, type SeedEntry, seedEntryOf } from "./entry.ts";
+import { setImmediate as afterIo } from "node:timers/promises";
+import { Archive } from "./archive.ts";
+import type { Actor, Entry, SeedEntry } from "./entry.ts";
 import { State } from "./state.ts";
 import type { Head, Opening, Store, Update } from "./store.ts";
 import type { Tables } from "./table.ts";
@@ -21,7 +23,7 @@ const SNAPSHOT_EVERY = 1024;
 
 /** One process's folded copy of a journal, and the only way to add to it. */
 export class Journal {
-  private folded: Entry[];
+  private archive: Archive;
   private state = new State();
   private head: Head;
   /** The time of the entry at the head. */
@@ -37,7 +39,7 @@ export class Journal {
     private readonly store: Store,
     { seed, head, snapshot }: Opening,
   ) {
-    this.folded = [seed];
+    this.archive = new Archive(seed);
     this.head = snapshot?.head ?? head;
     this.at = snapshot?.at ?? seed.at;
     this.unreadFrom = snapshot && head;
@@ -48,7 +50,17 @@ export class Journal {
 
   /** The entries that were folded here: all of them, unless this copy started from a snapshot. */
   get entries(): readonly Entry[] {
-    return this.folded;
+    return this.between(-1);
+  }
+
+  /** Those of `entries` that are past `after`, up to and with `until`. */
+  between(after: number, until = this.seq): Entry[] {
+    return this.archive.between(after, until);
+  }
+
+  /** Trades the time that it takes to read old entries for memory. */
+  packOldEntries(): void {
+    this.archive.packs = true;
   }
 
   /** The last entry's number. */
@@ -61,7 +73,7 @@ export class Journal {
   }
 
   get seed(): SeedEntry {
-    return seedEntryOf(this.folded);
+    return this.archive.seed;
   }
 
   /**
@@ -88,17 +100,25 @@ export class Journal {
     return this.nextRead;
   }
 
-  /** Every entry up to now. */
-  async history(): Promise<Entry[]> {
-    await this.inTurn(async () => {
+  /** Catches up, and reads what came before the snapshot if this copy started from one. */
+  readAll(): Promise<void> {
+    return this.inTurn(async () => {
       const { head, entries } = await this.store.read(this.unreadFrom ?? this.head);
       const known =
         head.generation === this.head.generation ? entries.filter(({ seq }) => seq <= this.head.seq) : [];
-      if (this.unreadFrom) this.folded = [this.seed, ...known];
+      if (this.unreadFrom) {
+        this.archive = new Archive(this.seed, this.archive.packs);
+        for (const entry of known) this.archive.add(entry);
+      }
       this.unreadFrom = undefined;
       this.fold({ head, entries: entries.slice(known.length) });
     });
-    return [...this.folded];
+  }
+
+  /** Every entry up to now, or those past `after`. */
+  async history(after = -1): Promise<Entry[]> {
+    await this.readAll();
+    return this.between(after);
   }
 
   /** Calls `listener` whenever entries are folded, until the returned function is called. */
@@ -122,13 +142,15 @@ export class Journal {
   }
 
   private async commitWaiting(): Promise<void> {
+    // Requests that have arrived together go in one batch, and their replies leave together.
+    await afterIo();
     let jobs = this.waiting.splice(0);
     try {
       while (jobs.length > 0) {
         const { entries, finish } = this.rehearse(jobs);
         const before = this.head.seq;
         const update = await this.store.append(this.head, entries);
-        this.fold(update);
+        this.fold(update, this.store.isPrivate);
         if (update.stored) {
           finish();
           return this.snapshotIfDue(before);
@@ -155,7 +177,7 @@ export class Journal {
     this.store.keep({ head: this.head, at: this.at, rows: this.state.dump() }).catch(() => {});
   }
 
-  /** Runs the jobs one after another, then undoes them all: state only ever holds what is stored. */
+  /** Runs the jobs one after another. Unless the store is sure to take them, they are undone until it has. */
   private rehearse(jobs: readonly Job[]): Batch {
     const entries: Entry[] = [];
     const kept: Transaction[] = [];
@@ -177,7 +199,7 @@ export class Journal {
         return () => job.reject(error);
       }
     });
-    for (const tx of kept.reverse()) tx.rollback();
+    if (!this.store.isPrivate) for (const tx of kept.reverse()) tx.rollback();
     return {
       entries,
       finish: () => {
@@ -193,18 +215,19 @@ export class Journal {
     return new Transaction(this.state, by, { seq: previous.seq + 1, now, wall, chanceSeed });
   }
 
-  private fold({ head, entries }: Update): void {
+  private fold({ head, entries }: Update, isInState = false): void {
     this.head = head;
     if (entries.length === 0) return;
     for (const entry of entries) {
       if (entry.type === "seed") {
-        this.folded = [];
+        this.archive = new Archive(entry, this.archive.packs);
         this.state = new State();
         this.unreadFrom = undefined;
+      } else {
+        this.archive.add(entry);
       }
       this.at = entry.at;
-      this.folded.push(entry);
-      this.state.fold(entry);
+      if (!isInState) this.state.fold(entry);
     }
     for (const listener of this.listeners) listener(entries);
   }

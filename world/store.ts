@@ -39,6 +39,8 @@ export class WorldLost extends StoreError {}
 
 /** Where a journal is kept. */
 export interface Store {
+  /** Nobody else appends, and an append cannot fail. */
+  readonly isPrivate?: boolean;
   /**
    * Appends only if `head` is still the end, and otherwise gives what was missed. A seed entry is always
    * taken, and starts the journal again.

@@ -114,8 +114,9 @@ export interface Workspace {
 
 /** A `ts` in microseconds, which a double holds exactly. */
 export function micros(ts: string): number {
-  const [seconds = "", fraction = ""] = ts.split(".");
-  return Number(seconds) * 1e6 + Number(fraction.padEnd(6, "0").slice(0, 6));
+  const dot = ts.indexOf(".");
+  if (dot < 0) return Number(ts) * 1e6;
+  return Number(ts.slice(0, dot)) * 1e6 + Number(ts.slice(dot + 1, dot + 7).padEnd(6, "0"));
 }
 
 export function tsAt(microseconds: number): string {

@@ -1,27 +1,10 @@
 // The body of a request for an upstream. The user's server judges it, so nothing here refuses one for its form.
 import { isUtf8 } from "node:buffer";
 import { createHash } from "node:crypto";
-import type { IncomingMessage } from "node:http";
 import { mediaType, type Request } from "../../fakes/http.ts";
 import { bodyOf } from "../../fakes/request-fields.ts";
 
 const TEXTUAL = /^text\/|json|xml|x-www-form-urlencoded/;
-
-export async function readBody(incoming: IncomingMessage, mostBytes: number): Promise<Buffer> {
-  const { headers } = incoming;
-  if (!("content-length" in headers || "transfer-encoding" in headers)) return Buffer.alloc(0);
-  const chunks: Buffer[] = [];
-  let length = 0;
-  // The connection has to outlive a refusal, to carry it.
-  for await (const chunk of incoming.iterator({ destroyOnReturn: false })) {
-    length += chunk.length;
-    if (length > mostBytes) break;
-    chunks.push(chunk);
-  }
-  if (length <= mostBytes) return Buffer.concat(chunks);
-  incoming.resume();
-  throw Object.assign(new Error(`the body is over ${mostBytes} bytes`), { statusCode: 413 });
-}
 
 /** Text in whatever encoding its type names, or nothing for bytes that are not text. */
 function decoded(bytes: Buffer, contentType: string): string {

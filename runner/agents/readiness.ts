@@ -53,16 +53,14 @@ export interface Probe {
 
 function anySignOfLife({ name, site }: Stage, port: number): Probe {
   const { journal } = site.world;
-  const from = journal.entries.length;
+  const from = journal.seq;
   let listeningSince: number | undefined;
   return {
     awaited: "listened on its PORT, opened a socket or made a call",
     async isReady() {
       if ([...site.courier.links].some((link) => link.agent === name && link.isLive)) return true;
       listeningSince ??= (await isListening(port)) ? Date.now() : undefined;
-      const calls = journal.entries
-        .slice(from)
-        .filter(({ type, agent }) => type === "request" && agent === name);
+      const calls = journal.between(from).filter(({ type, agent }) => type === "request" && agent === name);
       // From the first call, since one that polls is never quiet.
       const since = Math.max(listeningSince ?? 0, calls[0]?.wall ?? 0);
       return since > 0 && Date.now() - since >= SECOND_THOUGHTS_MS;

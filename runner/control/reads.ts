@@ -1,10 +1,12 @@
 import { readFile } from "node:fs/promises";
 import { z } from "zod";
-import { json, type Request } from "../../fakes/http.ts";
+import { json, type Reply, type Request } from "../../fakes/http.ts";
 import { VERSION } from "../../gateway/version.ts";
 import { problem } from "../../gateway/wire.ts";
+import type { World } from "../../gateway/world.ts";
 import { faultStatuses } from "../../rules/faults/armed.ts";
 import { valueAt } from "../../rules/match/values.ts";
+import type { Entry } from "../../world/entry.ts";
 import { formatJournal } from "../../world/journal-file.ts";
 import { callsOf, effectsOf } from "../../world/records.ts";
 import { reportOf } from "../reports/activity.ts";
@@ -15,11 +17,15 @@ import type { Handlers } from "./handler.ts";
 const paging = z.strictObject({ after: z.int().default(-1), limit: z.int().min(1).optional() });
 
 /** A page never ends inside a request, whose records share a `seq`, so `after` skips nothing. */
-function pageOf<Item extends { seq: number }>(records: readonly Item[], request: Request): Item[] {
+async function pageOf(
+  world: World,
+  request: Request,
+  recordsOf: (entries: Entry[]) => { seq: number }[],
+): Promise<Reply> {
   const { after, limit } = parse(paging, inputOf(Object.fromEntries(request.query)));
-  const later = records.filter(({ seq }) => seq > after);
+  const later = recordsOf(await world.journal.history(after));
   const last = limit === undefined ? undefined : later[limit - 1]?.seq;
-  return last === undefined ? later : later.filter(({ seq }) => seq <= last);
+  return json(200, last === undefined ? later : later.filter(({ seq }) => seq <= last));
 }
 
 export const reads: Handlers = {
@@ -29,9 +35,8 @@ export const reads: Handlers = {
     const value = path ? valueAt(site.world.snapshot(), path) : site.world.snapshot();
     return value === undefined ? problem(404, `there is nothing at ${path}`) : json(200, value);
   },
-  "GET /calls": async ({ site }, request) => json(200, pageOf(callsOf(await site.world.history()), request)),
-  "GET /effects": async ({ site }, request) =>
-    json(200, pageOf(effectsOf(await site.world.history()), request)),
+  "GET /calls": ({ site }, request) => pageOf(site.world, request, callsOf),
+  "GET /effects": ({ site }, request) => pageOf(site.world, request, effectsOf),
   "GET /faults": ({ site }) => json(200, faultStatuses(site.world.journal.tables)),
   "GET /report": async ({ site }) => json(200, reportOf(await site.world.history())),
   "GET /journal": async ({ site }) => ({

@@ -4,7 +4,11 @@ import { readFileSync } from "node:fs";
 const [name, keyFile, certFile] = process.argv.slice(2);
 const [key, cert] = [keyFile, certFile].map((file) => readFileSync(file, "utf8"));
 const BODY = JSON.stringify({ ok: true, channel: "C1", ts: "1767225600.000100", message: { text: "Hello" } });
-const JSON_TYPE = { "content-type": "application/json" };
+const HEADERS = {
+  "content-type": "application/json",
+  "content-length": String(BODY.length),
+  connection: "keep-alive",
+};
 
 const PEERS = {
   /** The least that Node can do: CONNECT, TLS, and an answer once the body has been read. */
@@ -12,9 +16,8 @@ const PEERS = {
     const [http, https, { once }] = await Promise.all(
       ["http", "https", "events"].map((one) => import(`node:${one}`)),
     );
-    const headers = { ...JSON_TYPE, "content-length": BODY.length };
     const inner = https.createServer({ key, cert }, (request, response) =>
-      request.resume().on("end", () => response.writeHead(200, headers).end(BODY)),
+      request.resume().on("end", () => response.writeHead(200, HEADERS).end(BODY)),
     );
     const outer = http.createServer().on("connect", (_request, socket) => {
       socket.setNoDelay().write("HTTP/1.1 200 OK\r\n\r\n");
@@ -29,7 +32,7 @@ const PEERS = {
     // It keeps no record of the traffic, which is its fastest setting.
     const server = getLocal({ https: { key, cert }, recordTraffic: false });
     await server.start();
-    await server.forAnyRequest().always().thenReply(200, BODY, JSON_TYPE);
+    await server.forAnyRequest().always().thenReply(200, BODY, HEADERS);
     return server.port;
   },
 };

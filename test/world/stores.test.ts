@@ -1,12 +1,12 @@
-// One contract for both stores.
+// What a journal does on a store that others share.
 import { describe, expect, onTestFinished, test } from "vitest";
 import { plant } from "../../dist/gateway/setup.js";
 import { World } from "../../dist/gateway/world.js";
-import { EmbeddedStore } from "../../dist/world/embedded-store.js";
 import { seedEntry } from "../../dist/world/genesis.js";
 import { Journal } from "../../dist/world/journal.js";
 import { RedisStore } from "../../dist/world/redis/store.js";
 import { StoreError } from "../../dist/world/store.js";
+import { MemoryStore } from "../support/memory-store.ts";
 import { eventually } from "../support/patience.ts";
 import { hasRedis, startRedis } from "../support/redis.ts";
 
@@ -15,8 +15,8 @@ const upTo = (count) => Array.from({ length: count }, (_, index) => index + 1);
 
 /** Each gives a function that joins the one world again. */
 const stores = {
-  async embedded() {
-    const store = new EmbeddedStore(seed());
+  async memory() {
+    const store = new MemoryStore(seed());
     return async () => new Journal(store, store.opening);
   },
   async redis() {
@@ -36,7 +36,7 @@ function increment(journal) {
   });
 }
 
-describe.each(hasRedis ? ["embedded", "redis"] : ["embedded"])("the %s store", (name) => {
+describe.each(hasRedis ? ["memory", "redis"] : ["memory"])("the %s store", (name) => {
   const journals = async (count) => Promise.all(upTo(count).map(await stores[name]()));
 
   test("lets racing writers take turns: no number is given twice, and all end with one journal", async () => {
@@ -98,7 +98,7 @@ test.runIf(hasRedis)("an idle reader of a shared world follows it unasked", asyn
 });
 
 test("what a store did not take is not in the state", async () => {
-  const store = new EmbeddedStore(seed());
+  const store = new MemoryStore(seed());
   let isDown = true;
   const append = (...args) => (isDown ? Promise.reject(new Error("away")) : store.append(...args));
   const journal = new Journal({ append }, store.opening);
@@ -112,7 +112,7 @@ test.each([
   ["stays out of the next one, though the reset was not yet seen", true, ["seed"]],
 ])("an outage in one world %s", async (_what, isReset, types) => {
   const setup = { seed: {}, faults: [] };
-  const store = new EmbeddedStore(plant(setup));
+  const store = new MemoryStore(plant(setup));
   const join = () => new World(new Journal(store, store.opening));
   const [hit, other] = [join(), join()];
   hit.noteOutage(new StoreError("away"));
