@@ -9,6 +9,7 @@ import type { Tx } from "../world/transaction.ts";
 import type { Events } from "./events.ts";
 import type { Reply, Request } from "./http.ts";
 import type { Tool, ToolServer } from "./tool.ts";
+import type { TraceReader } from "./traces.ts";
 
 /** The best evidence that there is for how the vendor behaves, from the strongest down. */
 export type Source = "recording" | "specification" | "SDK" | "documentation" | "memory";
@@ -111,6 +112,8 @@ export interface Service<Seed = unknown> {
   readonly liveTokens?: readonly { shape: RegExp; dummy: string }[];
   /** The keys that make a turn this service's. */
   readonly turnFields?: z.ZodRawShape;
+  /** What `from-trace` needs to know of the vendor, loaded on first use. */
+  traceReader?(): Promise<TraceReader>;
   open(seed: Seed): Fake;
 }
 

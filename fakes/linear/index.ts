@@ -33,6 +33,7 @@ export const linear = defineService({
   seed: linearSeed,
   basePath: PATH,
   turnFields,
+  traceReader: async () => (await import("./traces/reader.ts")).reader,
   credentials: {
     LINEAR_API_KEY: API_KEY,
     LINEAR_ACCESS_TOKEN: ACCESS_TOKEN,

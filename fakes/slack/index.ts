@@ -16,6 +16,7 @@ export const slack = defineService({
   seed: slackSeed,
   basePath: "/api",
   turnFields,
+  traceReader: async () => (await import("./traces/reader.ts")).reader,
   credentials: {
     SLACK_BOT_TOKEN: BOT_TOKEN,
     SLACK_USER_TOKEN: USER_TOKEN,

@@ -76,6 +76,7 @@ export const zendesk = defineService({
   name: "zendesk",
   seed: zendeskSeed,
   turnFields,
+  traceReader: async () => (await import("./traces/reader.ts")).reader,
   credentials: {
     ZENDESK_SUBDOMAIN: SUBDOMAIN,
     ZENDESK_EMAIL: AGENT_EMAIL,

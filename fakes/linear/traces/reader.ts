@@ -1,0 +1,80 @@
+import { z } from "zod";
+import { signature } from "../../../rules/match/values.ts";
+import type { Fields } from "../../../world/entry.ts";
+import {
+  type Bodiless,
+  type Delivered,
+  maybe,
+  maybeText,
+  type Seen,
+  type TraceReader,
+} from "../../traces.ts";
+import { seedFrom } from "./seed.ts";
+
+const webhook = z
+  .object({
+    action: z.string(),
+    type: z.string().regex(/^[A-Z]/),
+    organizationId: maybeText,
+    webhookTimestamp: maybe(z.number()),
+    data: maybe(
+      z.object({
+        id: maybeText,
+        body: maybeText,
+        issueId: maybeText,
+        issue: maybe(z.object({ id: maybeText, identifier: maybeText })),
+      }),
+    ),
+  })
+  .refine(
+    ({ organizationId, webhookTimestamp, data }) =>
+      (organizationId ?? webhookTimestamp ?? data?.id) !== undefined,
+  );
+
+/** A new issue is sent as written: a turn would file it under other ids than those that the agent used. */
+function eventIn(body: Fields): Delivered | undefined {
+  const { data: event } = webhook.safeParse(body);
+  if (!event) return undefined;
+  // A retry is stamped anew.
+  const id = signature({ ...body, webhookTimestamp: undefined });
+  const { body: text, issue, issueId = issue?.id } = event.data ?? {};
+  const reference = issue?.identifier ?? issueId;
+  const isComment = event.type === "Comment" && event.action === "create" && text && reference;
+  return isComment ? { id, turn: { issue: reference, text } } : { id };
+}
+
+function likelyTurn(seen: readonly Seen[]): Fields | undefined {
+  const target = seen.find(({ input }) => typeof input.issue === "string")?.input.issue;
+  const about = seedFrom(seen, []).issues.find(
+    ({ id, identifier }) => target && [id, identifier].includes(String(target)),
+  );
+  return about && { issue: about.identifier ?? about.id, text: about.comments.at(-1)?.body ?? about.title };
+}
+
+/** Every request has one address, so only the tool's arguments can tell which mutation it was. */
+function bodyFor({ args, text }: Bodiless): Fields | undefined {
+  const issueId = args.issue_id ?? args.issue ?? args.identifier;
+  if (args.title && !issueId) {
+    const input = {
+      title: args.title,
+      description: args.description,
+      teamId: args.team_id ?? args.team ?? "ENG",
+    };
+    return {
+      query: "mutation($input: IssueCreateInput!) { issueCreate(input: $input) { success } }",
+      variables: { input },
+    };
+  }
+  if (!issueId || !(args.body ?? args.comment ?? args.text)) return undefined;
+  const query = "mutation($input: CommentCreateInput!) { commentCreate(input: $input) { success } }";
+  return { query, variables: { input: { issueId, body: text } } };
+}
+
+export const reader: TraceReader = {
+  places: ["identifier", "team"],
+  seeds: /^linear\.(issue|comment|team|user|state|label|project)\.(get|list)$/,
+  eventIn,
+  likelyTurn,
+  seedFrom,
+  bodyFor,
+};

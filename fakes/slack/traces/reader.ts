@@ -1,0 +1,57 @@
+import { z } from "zod";
+import { signature } from "../../../rules/match/values.ts";
+import type { Fields } from "../../../world/entry.ts";
+import {
+  type Bodiless,
+  type Delivered,
+  maybe,
+  maybeText,
+  type Seen,
+  type TraceReader,
+} from "../../traces.ts";
+import { message, seedFrom } from "./seed.ts";
+
+const callback = z.object({
+  type: z.literal("event_callback"),
+  event_id: maybeText,
+  event: maybe(message.extend({ type: z.enum(["message", "app_mention"]), channel: z.string() })),
+});
+
+function eventIn(body: Fields): Delivered | undefined {
+  const { data } = callback.safeParse(body);
+  if (!data) return undefined;
+  if (!data.event || data.event.subtype)
+    return { id: data.event_id ?? signature(body), isEcho: Boolean(data.event?.bot_id) };
+  const { type, channel, user, text, ts, thread_ts, bot_id } = data.event;
+  return {
+    // One mention comes as both types of event.
+    id: `${channel} ${ts}`,
+    kind: type,
+    isEcho: bot_id !== undefined,
+    turn: { channel, user, mention: type === "app_mention" || undefined, ts, thread_ts, text },
+  };
+}
+
+/** The message that the agent replied to, or else the last one that it read in that channel. */
+function likelyTurn(seen: readonly Seen[]): Fields | undefined {
+  const { channel, thread_ts } = seen.find(({ writes }) => writes)?.input ?? {};
+  const asked = seedFrom(seen, []).messages.findLast(
+    (one) =>
+      one.channel === channel && !one.bot_id && (!thread_ts || (one.thread_ts ?? one.ts) === thread_ts),
+  );
+  return asked && { channel, user: asked.user, ts: asked.ts, thread_ts: asked.thread_ts, text: asked.text };
+}
+
+function bodyFor({ args, text }: Bodiless): Fields {
+  return { ...args, channel: args.channel ?? args.channel_id ?? "general", text };
+}
+
+export const reader: TraceReader = {
+  places: ["channel", "thread_ts", "name"],
+  seeds:
+    /^slack\.(auth\.test|conversations\.(history|replies|info|list|open)|users\.(info|list|lookupByEmail))$/,
+  eventIn,
+  likelyTurn,
+  seedFrom,
+  bodyFor,
+};

@@ -1,0 +1,65 @@
+import { z } from "zod";
+import { signature } from "../../../rules/match/values.ts";
+import type { Fields } from "../../../world/entry.ts";
+import {
+  type Bodiless,
+  type Delivered,
+  found,
+  maybe,
+  maybeText,
+  type Seen,
+  type TraceReader,
+} from "../../traces.ts";
+import { id } from "../values.ts";
+import { seedFrom } from "./seed.ts";
+import { comment, ticket } from "./shapes.ts";
+
+const event = z.object({
+  id: maybeText,
+  type: z.string().regex(/^(zen:event-type:|zendesk\.)/),
+  detail: maybe(ticket),
+  ticket: maybe(ticket),
+});
+
+function eventIn(body: Fields, headers: Readonly<Record<string, string>>): Delivered | undefined {
+  const { data } = event.safeParse(body);
+  // A trigger's body is whatever its author wrote, so only the headers tell.
+  if (!data) return "x-zendesk-webhook-id" in headers ? { id: signature(body) } : undefined;
+  const delivered = { id: data.id ?? signature(body) };
+  const about = data.detail ?? data.ticket;
+  const [said] = found(comment, body);
+  if (about && data.type.endsWith("ticket.created")) {
+    const { subject, tags, description = subject } = about;
+    return { ...delivered, turn: { ticket: about.id, subject, tags, text: description } };
+  }
+  const isCustomers = said && said.is_public !== false && !said.author?.is_staff;
+  if (!about || !isCustomers || !data.type.endsWith("ticket.comment_added")) return delivered;
+  return { ...delivered, turn: { ticket: about.id, text: said.body } };
+}
+
+/** The customer's last words in the ticket that the agent went on to write to. */
+function likelyTurn(seen: readonly Seen[]): Fields | undefined {
+  const onTickets = seen.filter(({ input }) => id.safeParse(input.ticket_id).success);
+  const target = (onTickets.find(({ writes }) => writes) ?? onTickets[0])?.input.ticket_id;
+  const about = seedFrom(seen, []).tickets.find((one) => String(one.id) === String(target));
+  if (!about) return undefined;
+  const isCustomers = ({ author_id }: { author_id?: unknown }): boolean =>
+    author_id === undefined || author_id === (about.requester_id ?? author_id);
+  const last = about.comments.findLast((one) => one.public !== false && isCustomers(one));
+  return { ticket: about.id, text: last?.body ?? about.description ?? about.subject };
+}
+
+function bodyFor({ path, args, text }: Bodiless): Fields | undefined {
+  if (!/\/tickets(\/\w+)?(\.json)?$/.test(path)) return undefined;
+  const { status, subject, priority } = args;
+  return { ticket: { status, subject, priority, comment: { body: text, public: args.public } } };
+}
+
+export const reader: TraceReader = {
+  places: ["ticket_id"],
+  seeds: /^zendesk\.(search|(ticket|user|group|organization)\.(get|get_many|list|search|comments))$/,
+  eventIn,
+  likelyTurn,
+  seedFrom,
+  bodyFor,
+};

@@ -1,0 +1,52 @@
+// The parts of Zendesk's records that go into a seed.
+import { z } from "zod";
+import { maybe, maybeText } from "../../traces.ts";
+import { ROLES } from "../people/tables.ts";
+import { storedFields } from "../tickets/fields.ts";
+import { PRIORITIES, STATUSES, TYPES } from "../tickets/tables.ts";
+import { id } from "../values.ts";
+
+/** Events spell these in capitals. */
+function word(options: readonly [string, ...string[]]): z.ZodType<string | undefined> {
+  return maybe(z.string().toLowerCase().pipe(z.enum(options)));
+}
+
+export const ticket = z
+  .object({
+    id,
+    subject: maybeText,
+    description: maybeText,
+    status: word(STATUSES),
+    priority: word(PRIORITIES),
+    type: word(TYPES),
+    tags: maybe(z.array(z.string()).min(1)),
+    requester_id: maybe(id),
+    assignee_id: maybe(id),
+    group_id: maybe(id),
+    external_id: maybeText,
+    custom_fields: maybe(storedFields.custom_fields.min(1)),
+  })
+  // An event has a subject too, such as "zen:ticket:1".
+  .refine(({ subject, status }) => (subject ?? status) !== undefined && !subject?.startsWith("zen:"));
+
+export const comment = z.object({
+  id: maybe(id),
+  body: z.string().min(1),
+  public: maybe(z.boolean()),
+  author_id: maybe(id),
+  is_public: maybe(z.boolean()),
+  author: maybe(z.object({ is_staff: maybe(z.boolean()) })),
+});
+
+export const user = z
+  .object({
+    id,
+    name: maybeText,
+    email: maybeText,
+    phone: maybeText,
+    role: maybe(z.enum(ROLES)),
+    external_id: maybeText,
+  })
+  .refine(({ email, role }) => (email ?? role) !== undefined);
+
+export const named = z.object({ id, name: z.string() });

@@ -1,0 +1,121 @@
+// Plays a trace's calls through the fakes' own doors, to learn their operations and effects.
+import type { Catalog } from "../../fakes/catalog.ts";
+import type { Request } from "../../fakes/http.ts";
+import { fieldsIn } from "../../fakes/request-fields.ts";
+import type { Fake } from "../../fakes/service.ts";
+import type { Tool } from "../../fakes/tool.ts";
+import { type Entrance, overHttp } from "../../gateway/dispatch.ts";
+import { RequestDoor } from "../../gateway/door.ts";
+import { runDeferred } from "../../gateway/late-writes.ts";
+import { toolEntrance } from "../../gateway/mcp/entrance.ts";
+import { catalogOf, plant } from "../../gateway/setup.ts";
+import { SpecError } from "../../rules/match/spec-error.ts";
+import type { Actor, Effect, Fields, Call as Recorded } from "../../world/entry.ts";
+import { Refusal } from "../../world/failure.ts";
+import { State } from "../../world/state.ts";
+import { type Moment, Transaction } from "../../world/transaction.ts";
+import type { Call, HttpCall } from "./trace.ts";
+import { jsonIn, toolAnswer } from "./values.ts";
+
+export interface Performed {
+  calls: Recorded[];
+  effects: Effect[];
+  answer?: unknown;
+  /** Why the fake did not do it. */
+  refusal?: string;
+  isUnsupported?: boolean;
+}
+
+function requestOf({ method, url, headers, body }: Omit<HttpCall, "type" | "ending">): Request {
+  const { origin, hostname, pathname, searchParams } = new URL(url);
+  const isText = typeof body === "string";
+  return {
+    method,
+    origin,
+    host: hostname,
+    path: pathname,
+    query: searchParams,
+    headers: {
+      "content-type": isText ? "text/plain" : "application/json",
+      "idempotency-key": headers["idempotency-key"],
+    },
+    body: Buffer.from(isText ? body : (JSON.stringify(body) ?? "")),
+    receivedAt: 0,
+  };
+}
+
+function entranceOf(call: Call, tool: Tool | undefined): Entrance {
+  if (call.type === "http") return overHttp(requestOf(call));
+  if (!tool) throw new Error(`${call.name} was not bound to a tool`);
+  return toolEntrance(
+    tool,
+    fieldsIn(call.args),
+    requestOf({ method: "POST", url: "http://localhost", headers: {} }),
+  );
+}
+
+/** A world with no journal: a transaction that is not rolled back simply stays in its state. */
+export class Rehearsal {
+  readonly catalog: Catalog;
+  private readonly state: State;
+  private moment: Moment;
+
+  /** Throws a `SpecError` for a seed that cannot be planted. */
+  constructor(seed: Fields) {
+    const entry = plant({ seed, faults: [] }, "0");
+    this.moment = { seq: 1, now: entry.at, wall: entry.wall, chanceSeed: entry.chanceSeed };
+    this.catalog = catalogOf([entry]);
+    this.state = State.of([entry]);
+  }
+
+  /** Gives why the turn could not be played, if it could not. */
+  play(turn: Fields): string | undefined {
+    try {
+      if (!turn.event) this.catalog.fakes.get(String(turn.via))?.play?.(this.begin("person"), turn, "evt");
+      return undefined;
+    } catch (error) {
+      if (error instanceof Refusal || error instanceof SpecError) return error.message;
+      throw error;
+    }
+  }
+
+  /** Gives the effects that the call has or, unless it `lands`, would have had. */
+  async perform(service: string, call: Call, lands: boolean, tool?: Tool): Promise<Performed> {
+    const { catalog } = this;
+    const tx = this.begin("agent");
+    const fake = catalog.fakes.get(service) as Fake;
+    if (call.type === "http") await fake.load?.();
+    const before = tx.savepoint();
+    const entrance = entranceOf(call, tool);
+    const { idempotencyKey } = entrance;
+    const door = new RequestDoor(tx, {
+      catalog,
+      caller: {},
+      auth: "any",
+      keysEverywhere: false,
+      passed: [],
+      idempotencyKey,
+    });
+    const outcome: Partial<Performed> = {};
+    try {
+      outcome.answer = toolAnswer(jsonIn(String(entrance.answer(fake, door).body))).answer;
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      Object.assign(outcome, {
+        refusal: error.message,
+        isUnsupported: error.failure.reason === "unsupported",
+      });
+    }
+    const { calls } = door.close();
+    for (const job of tx.deferredSince(before)) if (!job.job?.background) runDeferred(tx, catalog, job);
+    const effects = tx.effectsSince(before);
+    if (!lands) tx.rollback(before);
+    return { refusal: calls.find(({ error }) => error)?.error, ...outcome, calls, effects };
+  }
+
+  private begin(by: Actor): Transaction {
+    const { seq, now } = this.moment;
+    this.moment = { ...this.moment, seq: seq + 1, now: now + 1000 };
+    return new Transaction(this.state, by, this.moment);
+  }
+}

@@ -1,0 +1,64 @@
+// Which of the writes that landed were not meant to.
+import { groupBy } from "../../rules/checks/check.ts";
+import { signature } from "../../rules/match/values.ts";
+import { isPerAttempt, type Placed, type Replayed } from "./replay.ts";
+import { CUSTOM } from "./routing.ts";
+import { copiesOf } from "./turns.ts";
+
+export interface Write {
+  by: Replayed;
+  effect: Placed;
+  /** It does again what an earlier one did: word for word, or, it seems, in other words. */
+  repeats?: "exactly" | "seemingly";
+}
+
+export function contentOf({ effect: { kind, data, about } }: Write): string {
+  const kept = Object.entries(data).filter(
+    ([field]) => !about?.generated?.includes(field) && !isPerAttempt(field),
+  );
+  return signature([kind, Object.fromEntries(kept)]);
+}
+
+/** What stays the same when a model tries again in other words. */
+function gistOf(write: Write): string {
+  const { kind, data, where, about } = write.effect;
+  if (write.by.service !== CUSTOM)
+    return about?.says && !about.revises ? signature([kind, where]) : contentOf(write);
+  const isProse = (value: unknown): boolean => typeof value === "string" && /\s/.test(value);
+  const kept = Object.entries(data).filter(([field, value]) => !isProse(value) && !isPerAttempt(field));
+  return signature([kind, Object.fromEntries(kept)]);
+}
+
+/** `alike` are of one turn and have one gist. */
+function markRepeats(alike: readonly Write[]): void {
+  const contents = new Set<string>();
+  for (const [index, write] of alike.entries()) {
+    const content = contentOf(write);
+    if (contents.has(content) && !write.by.isBlind) write.repeats = "exactly";
+    else if (alike[index - 1]?.by.failed) write.repeats = "seemingly";
+    contents.add(content);
+  }
+  const turn = alike[0]?.by.turn;
+  const meant = alike.filter(({ repeats }) => !repeats);
+  const wroteAgain = meant.some(({ by }) => by.position >= (turn?.repeatedAt ?? Number.POSITIVE_INFINITY));
+  if (!turn || !wroteAgain) return;
+  // Each copy of the turn was answered. Only one copy's share of the writes was meant.
+  for (const write of meant.slice(Math.ceil(alike.length / copiesOf(turn)))) write.repeats = "seemingly";
+}
+
+export function writesIn(calls: readonly Replayed[]): Write[] {
+  const writes: Write[] = calls
+    .filter(({ landed }) => landed)
+    .flatMap((by) =>
+      by.effects
+        .filter(({ about }) => !about?.incidental && !about?.repeatable)
+        .map((effect) => ({ by, effect })),
+    );
+  for (const turn of new Set(writes.map(({ by }) => by.turn)))
+    for (const alike of groupBy(
+      writes.filter(({ by }) => by.turn === turn),
+      gistOf,
+    ))
+      markRepeats(alike);
+  return writes;
+}
