@@ -61,6 +61,7 @@ function unplayed(calls: readonly Replayed[]): Remarked[] {
 }
 
 export function startersFor(calls: readonly Replayed[], writes: readonly Write[]): Starters {
+  const guessed = unplayed(calls);
   const troubled = new Set(
     calls.flatMap((by) => (by.failed ? by.effects.map((effect) => placeOf({ by, effect })) : [])),
   );
@@ -73,7 +74,7 @@ export function startersFor(calls: readonly Replayed[], writes: readonly Write[]
   const isAll = !groups.some(({ isInvolved }) => isInvolved);
   const counts = groups.filter(({ isInvolved }) => isInvolved || isAll).map(({ assertion }) => assertion);
   return {
-    assertions: [...counts, ...unplayed(calls), ...noDuplicates(calls, writes)],
+    assertions: [...counts, ...guessed, ...noDuplicates(calls, writes)],
     suggestions: groups
       .filter(({ isInvolved }) => !isInvolved && !isAll)
       .map(({ assertion }) => assertion.value),

@@ -13,14 +13,15 @@ import { rewritten, snakeCase, wordsOfName } from "./values.ts";
 const READING =
   /^(get|list|search|find|lookup|look|read|fetch|query|check|describe|view|show|retrieve|count|calculate|compute|validate|verify|grep|glob|think|oauth2?)$/;
 const WRITING =
-  /^(create|add|post|send|update|set|delete|remove|save|write|insert|upsert|cancel|submit|make|mark|change|edit|reply|book|place|pay|close|assign|out)$/;
+  /^(create|add|post|send|update|set|delete|remove|save|write|insert|upsert|cancel|submit|make|mark|change|edit|reply|book|place|pay|close|assign|out|and)$/;
 const READ_NOUN = /^(status|info|details|history|balance|weather|token)$/;
 
 /** Nothing in a trace says whether a tool writes. Taking a write for a read would hide its doubling. */
 export function soundsLikeRead(name: string): boolean {
   const words = wordsOfName(name);
   if (words.some((word) => WRITING.test(word))) return false;
-  return words.some((word) => READING.test(word)) || READ_NOUN.test(words.at(-1) ?? "");
+  const last = words.at(-1) ?? "";
+  return [...words.slice(0, 2), last].some((word) => READING.test(word)) || READ_NOUN.test(last);
 }
 
 /** A placeholder that comes out empty keeps two braces apart until the response has been filled in. */

@@ -38,15 +38,15 @@ function remarkOn({ label, writes }: Replayed, { evidence, isUncertain, fault }:
  * So only the one at the heart of the incident has to.
  */
 function keyFailure(failures: readonly Replayed[], writes: readonly Write[]): Replayed | undefined {
-  const needed = failures
-    .filter(
-      (call) =>
-        call.position < (call.turn?.repeatedAt ?? Number.POSITIVE_INFINITY) ||
-        (call === failures[0] && !writes.some(({ by }) => by.position < call.position)),
-    )
-    .filter((call) => !writes.some(({ by, repeats }) => by === call && repeats));
+  const isAvoidable = (call: Replayed): boolean => {
+    const isRedelivered = call.position >= (call.turn?.repeatedAt ?? Number.POSITIVE_INFINITY);
+    const followsWrite = writes.some(({ by }) => by.turn === call.turn && by.position < call.position);
+    return (isRedelivered && followsWrite) || writes.some(({ by, repeats }) => by === call && repeats);
+  };
+  const needed = failures.filter((call) => !isAvoidable(call));
+  // A refusal is often of a mistake, which the fix removes.
   return (
-    needed.find(({ writes, landed }) => writes && landed) ??
+    needed.find((call) => call.writes && call.landed) ??
     needed.find(({ failed }) => failed?.fault.kind !== "reject")
   );
 }

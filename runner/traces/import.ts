@@ -17,7 +17,7 @@ import { replay } from "./replay.ts";
 import { scrub } from "./scrub.ts";
 import { seedOf } from "./seed.ts";
 import { Notes, type Trace } from "./trace.ts";
-import { describeTurn, timelineOf } from "./turns.ts";
+import { copiesOf, describeTurn, timelineOf } from "./turns.ts";
 
 const MAX_STEPS = 5000;
 const MAX_NOTES = 40;
@@ -67,10 +67,21 @@ async function draftFrom(
   if (timeline.turns.length === 0)
     notes.add("the trace does not show what set the agent off, so add `turns`");
   const writes = writesIn(calls);
+  const faults = faultsFor(calls, writes);
+  const starters = startersFor(calls, writes);
+  if (!starters.doubled) {
+    notes.add(
+      "found no doubled write, so the agent that made this trace may pass until you fill in the TODO",
+    );
+  } else if (faults.length === 0 && timeline.turns.every((turn) => copiesOf(turn) === 1)) {
+    notes.add(
+      "nothing in the trace explains the doubled write: if the turn came twice, give it `deliver: 2`",
+    );
+  }
   const turns = timeline.turns.map((turn) =>
     describeTurn(turn, writes.find(({ by }) => by.turn === turn)?.by.position),
   );
-  return { seed, turns, faults: faultsFor(calls, writes), ...startersFor(calls, writes) };
+  return { seed, turns, faults, ...starters };
 }
 
 /** Gives what loading it warns of. */

@@ -15,8 +15,7 @@ export interface Draft extends Starters {
   faults: Remarked[];
 }
 
-const ONE_LINE = 100;
-const STYLE = { lineWidth: 0, flowCollectionPadding: true };
+const ONE_LINE = 110;
 /** Some YAML readers end a line, and with it a comment, at these. */
 const UNSEEN = /[\u2028\u2029\ufeff]/g;
 
@@ -44,7 +43,8 @@ function layOut(document: Document): void {
       node.type = Scalar.QUOTE_DOUBLE;
     // The sections, and each service's seed, stay open for more to be added.
     const isInside = path.filter(isCollection).length >= (path.some(isSeedPair) ? 3 : 2);
-    if (isCollection(node) && isInside && fitsOneLine(node)) node.flow = true;
+    const isTable = node instanceof YAMLSeq && node.items.some(isCollection);
+    if (isCollection(node) && isInside && !isTable && fitsOneLine(node)) node.flow = true;
   });
 }
 
@@ -61,7 +61,7 @@ function section(key: string, value: unknown, remarks: readonly (string | undefi
     if (remark && isCollection(item)) item.commentBefore = comment(...remark.split("\n"));
   }
   layOut(document);
-  return spelledOut(document.toString(STYLE));
+  return spelledOut(document.toString({ lineWidth: 0 }));
 }
 
 function listSection(key: string, items: readonly Remarked[]): string {

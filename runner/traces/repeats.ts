@@ -46,19 +46,27 @@ function markRepeats(alike: readonly Write[]): void {
   for (const write of meant.slice(Math.ceil(alike.length / copiesOf(turn)))) write.repeats = "seemingly";
 }
 
+/** Told that a write had failed, a person may ask for it again in a later turn. */
+function markLaterRetries(alike: readonly Write[]): void {
+  for (const [index, write] of alike.entries()) {
+    const earlier = alike[index - 1];
+    if (!earlier?.by.failed || write.repeats) continue;
+    if (contentOf(earlier) === contentOf(write)) write.repeats = "exactly";
+    else if (write.by.service === CUSTOM) write.repeats = "seemingly";
+  }
+}
+
+function lastingWrites(by: Replayed): Write[] {
+  const lasting = by.effects.filter(({ about }) => !about?.incidental && !about?.repeatable);
+  return by.landed ? lasting.map((effect) => ({ by, effect })) : [];
+}
+
 export function writesIn(calls: readonly Replayed[]): Write[] {
-  const writes: Write[] = calls
-    .filter(({ landed }) => landed)
-    .flatMap((by) =>
-      by.effects
-        .filter(({ about }) => !about?.incidental && !about?.repeatable)
-        .map((effect) => ({ by, effect })),
-    );
-  for (const turn of new Set(writes.map(({ by }) => by.turn)))
-    for (const alike of groupBy(
-      writes.filter(({ by }) => by.turn === turn),
-      gistOf,
-    ))
-      markRepeats(alike);
+  const writes = calls.flatMap(lastingWrites);
+  for (const alike of groupBy(writes, gistOf)) {
+    for (const turn of new Set(alike.map(({ by }) => by.turn)))
+      markRepeats(alike.filter(({ by }) => by.turn === turn));
+    markLaterRetries(alike);
+  }
   return writes;
 }

@@ -61,8 +61,15 @@ class Ids {
   }
 
   follow(call: Call): Call {
-    const swap = (part: unknown): unknown =>
-      typeof part === "object" ? undefined : this.ours.get(String(part));
+    const swap = (part: unknown): unknown => {
+      if (typeof part === "object") return undefined;
+      // A GraphQL query may have an id written into it.
+      const inText =
+        typeof part === "string"
+          ? part.replace(/(?<=")[\w-]{5,}(?=")/g, (id) => String(this.ours.get(id) ?? id))
+          : part;
+      return this.ours.get(String(part)) ?? inText;
+    };
     if (call.type === "tool") return { ...call, args: rewritten(call.args, swap) };
     const url = call.url.replace(/(?<=\/)\d+(?=[/.?]|$)/g, (id) => String(swap(id) ?? id));
     return { ...call, url, body: rewritten(call.body, swap) };

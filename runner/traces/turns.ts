@@ -112,7 +112,8 @@ export function describeTurn(turn: Turn, firstWrite: number | undefined): Remark
       : `This event came ${copies} times${overlapped ? ", the second time before the agent had written" : ""}.`;
   return {
     value: {
-      via,
+      // The other keys say which service it is, but plain words would go through the one that is seeded.
+      via: via === "none" || fields.event ? via : undefined,
       ...fields,
       deliver: copies > 1 ? Math.min(copies, MOST_COPIES) : undefined,
       concurrent: overlapped || undefined,

@@ -96,20 +96,15 @@ export function seedFrom(seen: readonly Seen[], turns: readonly Fields[]): Field
   const isTold = (stamp: unknown): boolean => stamp !== undefined && turns.some((turn) => turn.ts === stamp);
   const isAlias = (one: { id?: string; name?: string }): boolean =>
     !one.id && channels.rows.some(({ id, name }) => id && name === one.name);
+  const withOtherEnd = (one: { id?: string }): Fields => {
+    if (!one.id?.startsWith("D")) return one;
+    const said = messages.rows.find(({ channel, user }) => channel === one.id && user !== bot);
+    return { ...one, is_im: true, user: said?.user };
+  };
   return {
     bot_user_id: bot,
     users: users.rows.filter(({ id }) => id !== bot),
-    channels: channels.rows
-      .filter((one) => !isAlias(one))
-      .map((one) =>
-        one.id?.startsWith("D")
-          ? {
-              ...one,
-              is_im: true,
-              user: messages.rows.find((said) => said.channel === one.id && said.user !== bot)?.user,
-            }
-          : one,
-      ),
+    channels: channels.rows.filter((one) => !isAlias(one)).map(withOtherEnd),
     messages: messages.rows
       .filter((one) => !isTold(one.ts) && !isTold(one.thread_ts))
       .sort((a, b) => Number(a.ts) - Number(b.ts)),

@@ -70,6 +70,13 @@ class Account {
   }
 }
 
+/** The agent is user 1 unless the seed says otherwise, and must not be taken for someone in the trace. */
+function spareId({ users }: Account): number | undefined {
+  let spare = 1;
+  while (users.has(String(spare))) spare++;
+  return spare === 1 ? undefined : spare;
+}
+
 export function seedFrom(
   seen: readonly Seen[],
   turns: readonly Fields[],
@@ -91,16 +98,8 @@ export function seedFrom(
     for (const person of idsIn(one.requester_id, one.assignee_id, authors))
       account.users.add(person, { id: person });
   }
-  // The agent is user 1 unless the seed says otherwise, and must not be taken for a customer.
-  const spareId = account.users.has("1")
-    ? Math.max(
-        ...idsIn([...account.users.keys()])
-          .map(Number)
-          .filter(Boolean),
-      ) + 1
-    : undefined;
   return {
-    agent_user_id: account.me ?? spareId,
+    agent_user_id: account.me ?? spareId(account),
     users: account.users.rows,
     groups: account.groups.rows,
     organizations: account.organizations.rows,
