@@ -16,6 +16,8 @@ export interface Starters {
   doubled?: string;
 }
 
+const GUESS = "The trace does not say what was written, so this is a guess.";
+
 function placeOf({ effect: { kind, where } }: Write): string {
   return signature([kind, where]);
 }
@@ -26,9 +28,10 @@ function counting({ effect: { kind, where } }: Write, writes: readonly Write[]):
   const isBlind = alike.some(({ by }) => by.isBlind);
   const remarks = [
     alike.length > meant && `In the trace, this happened ${alike.length} times.`,
-    alike.some(({ repeats }) => repeats === "seemingly") &&
+    !isBlind &&
+      alike.some(({ repeats }) => repeats === "seemingly") &&
       "A write that may differ was taken for a repeat: check the number.",
-    isBlind && "The trace does not say what was written, so this is a guess.",
+    isBlind && GUESS,
   ];
   return {
     value: { effects: kind, ...whereIfAny(where), [isBlind ? "max" : "count"]: meant },
@@ -49,14 +52,15 @@ function noDuplicates(calls: readonly Replayed[], writes: readonly Write[]): Rem
 }
 
 /** A write that the fake could not play, as for lack of its arguments, can still be counted by its effects. */
-function unplayed(calls: readonly Replayed[]): Remarked[] {
+function unplayed(calls: readonly Replayed[]): (Remarked & { doubled?: string })[] {
   const blind = calls.filter(
     ({ isBlind, writes, landed, effects }) => isBlind && writes && landed && effects.length === 0,
   );
   return groupBy(blind, ({ op = "" }) => op).flatMap((alike) => {
     const max = alike.filter((_call, index) => !alike[index - 1]?.failed).length;
-    const remark = "The trace does not say what was written, so this is a guess.";
-    return (alike[0]?.mayCause.slice(0, 1) ?? []).map((effects) => ({ value: { effects, max }, remark }));
+    const effects = alike[0]?.mayCause[0];
+    if (effects === undefined) return [];
+    return [{ value: { effects, max }, remark: GUESS, doubled: max < alike.length ? effects : undefined }];
   });
 }
 
@@ -78,6 +82,7 @@ export function startersFor(calls: readonly Replayed[], writes: readonly Write[]
     suggestions: groups
       .filter(({ isInvolved }) => !isInvolved && !isAll)
       .map(({ assertion }) => assertion.value),
-    doubled: writes.find(({ repeats }) => repeats)?.effect.kind,
+    doubled:
+      writes.find(({ repeats }) => repeats)?.effect.kind ?? guessed.find(({ doubled }) => doubled)?.doubled,
   };
 }

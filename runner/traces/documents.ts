@@ -36,17 +36,41 @@ function textOf(bytes: Buffer): string {
   }
 }
 
-/** The parser's own message may quote the file, and with it a credential. */
-function syntaxMistake(text: string): string {
+/** What pasting, editing and Python's own encoder leave behind. */
+const SLIPS: [RegExp, string][] = [
+  [/^```/m, "a Markdown code fence"],
+  [/^[ \t]*(\/\/|#)/m, "a comment"],
+  [/,\s*[}\]]/, "a trailing comma"],
+  [/[:,[]\s*(NaN|-?Infinity)\b/, "NaN or Infinity"],
+  [/^[}\]]\s*^[{[]/m, "the end of one value, and another follows: put each on one line, as `jq -c` does"],
+];
+
+function parserMessage(text: string): string {
   try {
     JSON.parse(text);
+    return "";
   } catch (error) {
-    const { message } = error as Error;
-    const position = Number(/at position (\d+)/.exec(message)?.[1]);
-    if (/end of JSON/.test(message) || position >= text.trimEnd().length) return "its JSON is cut short";
-    if (position > 0) return `it is not valid JSON at line ${text.slice(0, position).split("\n").length}`;
+    return (error as Error).message;
   }
-  return "it is not valid JSON or JSON Lines";
+}
+
+/** The parser's own message may quote the file, and with it a credential. */
+function syntaxMistake(text: string, firstLine = 1): string {
+  const lineAt = (offset: number): number => firstLine + text.slice(0, offset).split("\n").length - 1;
+  const outsideStrings = text
+    .replace(/\\./g, "__")
+    .replace(/"[^"\n]*"/g, (string) => "_".repeat(string.length));
+  for (const [pattern, slip] of SLIPS) {
+    const offset = outsideStrings.search(pattern);
+    if (offset >= 0) return `it is not valid JSON, since line ${lineAt(offset)} has ${slip}`;
+  }
+  const message = parserMessage(text);
+  const position = Number(/at position (\d+)/.exec(message)?.[1]);
+  if (/end of JSON/.test(message) || position >= text.trimEnd().length)
+    return `its JSON is cut short at line ${lineAt(text.trimEnd().length)}`;
+  return position > 0 || firstLine > 1
+    ? `it is not valid JSON at line ${lineAt(position)}`
+    : "it is not valid JSON or JSON Lines";
 }
 
 function valuesIn(text: string): unknown[] {
@@ -60,7 +84,7 @@ function valuesIn(text: string): unknown[] {
   return lines.flatMap((line, index) => {
     if (line === "") return [];
     const value = jsonIn(line);
-    if (value === undefined) throw new Unreadable(`line ${index + 1} is not one whole JSON value`);
+    if (value === undefined) throw new Unreadable(syntaxMistake(line, index + 1));
     return [value];
   });
 }

@@ -71,7 +71,10 @@ export class CallRouter {
       notes.add(`left out a call of ${show(call.name, 40)}, which cannot be a tool's name`);
       return [];
     }
-    if (call.args === undefined) notes.add(`the trace lacks the arguments of ${call.name}`);
+    if (call.args === undefined)
+      notes.add(
+        `the trace lacks the arguments of ${call.name}${known ? ", so add what they name to the seed" : ""}`,
+      );
     if (!known && direct.length > 0)
       notes.add(`left out the requests that ${call.name} made: it is a custom tool`);
     // A tool that retries by itself has written once for each attempt.
@@ -100,6 +103,8 @@ export class CallRouter {
     const routed = { call, service, label, failed: failureOf(call.ending) };
     if (call.body !== undefined || ["GET", "DELETE"].includes(call.method)) return [routed];
     const { body, isBlind } = this.guessBody(service, call, args);
+    if (isBlind && service !== CUSTOM)
+      this.setting.notes.add(`the trace lacks the body of ${label}, so add what that names to the seed`);
     return [{ ...routed, call: { ...call, body }, isBlind }];
   }
 

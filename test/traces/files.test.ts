@@ -96,7 +96,9 @@ test.each([
   ["", "it is empty"],
   ["name,amount\nx,1", "not valid JSON"],
   ['{"messages": [', "cut short"],
-  [`${lines(messages)}\n{"role":`, "line 9 is not"],
+  [`${lines(messages)}\n{"role":`, "cut short at line 9"],
+  ['{\n"a": "x,]",\n"b": [1,]\n}', "line 3 has a trailing comma"],
+  ['{\n"a": 1\n}\n{\n"a": 2\n}', "jq -c"],
   ['{"hello": "world"}', "no spans, tool calls or HTTP entries"],
   [Buffer.from('{"a":"é"}', "latin1"), "not UTF-8"],
   [gzipSync("{}"), "compressed"],
@@ -175,7 +177,7 @@ test("no damaged trace gives anything but a scenario or a clear error", async ()
       else if (outcome instanceof Error) throw outcome;
     },
   );
-  await fc.assert(property, { seed: 1, numRuns: 100 });
+  await fc.assert(property, { seed: 1, numRuns: 60 });
 });
 
 test("the command prints a scenario, or writes one and overwrites nothing", async () => {

@@ -82,6 +82,15 @@ test("a Slack event that came again is delivered twice, and its two types are on
   expect(await verdicts(yaml, bot)).toEqual(CAUGHT);
 });
 
+test("a channel that is named, or posted to by webhook, is there for the agent", async () => {
+  const post = (channel) => ["POST https://slack.com/api/chat.postMessage", { channel, text: "Hi" }];
+  const { seed, notes } = await imported(
+    har(post("#general"), post("#ops"), ["POST https://hooks.slack.com/services/T1/B1/x", { text: "Yo" }]),
+  );
+  expect(seed.slack.channels).toMatchObject([{ name: "general" }, { name: "ops" }]);
+  expect(notes).not.toContainEqual(expect.stringContaining("refuses"));
+});
+
 test("Linear mutations keep the ids that the agent uses", async () => {
   const { yaml, notes } = await imported(samples.LINEAR_HAR);
   expect(notes).toEqual([expect.stringContaining("add `turns`")]);

@@ -81,7 +81,8 @@ class Workspace {
     this.states.mention(input.state, "name");
     this.projects.mention(input.project, "name");
     for (const one of [input.labels, input.add_labels, input.label].flat()) this.labels.mention(one, "name");
-    if (input.assignee !== "me")
+    // An empty workspace has only the agent, so a call that names it has been given its name.
+    if (input.assignee !== "me" && input.assignee !== "Agent")
       this.users.mention(input.assignee, String(input.assignee).includes("@") ? "email" : "name");
   }
 

@@ -3,10 +3,13 @@ import { z } from "zod";
 import { valueAt } from "../../../rules/match/values.ts";
 import type { Fields } from "../../../world/entry.ts";
 import { EVENT, found, maybe, maybeText, type Seen, Sightings, Written } from "../../traces.ts";
+import { idForName } from "../access.ts";
+import { postByWebhook } from "../webhooks.ts";
 
 const ts = z.string().regex(/^\d+(\.\d{1,6})?$/);
 const channelId = z.string().regex(/^[CGD][A-Z\d_]+$/);
 const userId = z.string().regex(/^[UW][A-Z\d_]+$/);
+const GENERAL = { id: idForName("general"), name: "general" };
 const flag = maybe(z.literal(true));
 
 export const message = z.object({
@@ -43,6 +46,7 @@ class Workspace {
     if (op === "slack.chat.postMessage") this.made.add(valueAt(answer, "ts"));
     if (op === "slack.conversations.create") this.made.add(valueAt(answer, "channel.id"));
     if (op === "slack.auth.test") this.bot ??= userId.safeParse(valueAt(answer, "user_id")).data;
+    if (op === postByWebhook.id) this.nameChannel(GENERAL.name);
     if (op === EVENT) this.takeEvent(answer);
     for (const one of found(channel, answer)) if (!this.made.has(one.id)) this.channels.add(one.id, one);
     for (const one of found(user, answer)) this.users.add(one.id, one);
@@ -68,7 +72,9 @@ class Workspace {
   private nameChannel(reference: string): void {
     const name = reference.replace(/^#/, "");
     if (this.made.has(reference) || userId.safeParse(reference).success) return;
-    this.channels.add(name, channelId.safeParse(reference).success ? { id: reference } : { name });
+    // Every world starts with this channel, so a call that names it has been given its id.
+    if (name === GENERAL.id || name === GENERAL.name) this.channels.add(GENERAL.id, GENERAL);
+    else this.channels.add(name, channelId.safeParse(reference).success ? { id: reference } : { name });
   }
 
   private nameMessage(place: string | undefined, target: unknown): void {

@@ -1,6 +1,6 @@
 // A log of a model's requests repeats the whole conversation in each one. This gives every step once.
 import { createHash } from "node:crypto";
-import { signature } from "../../../rules/match/values.ts";
+import { show, signature } from "../../../rules/match/values.ts";
 import type { Ending, Notes, Said, ToolCall } from "../trace.ts";
 import { decoded } from "../values.ts";
 
@@ -27,7 +27,9 @@ export function callItem(id: string, name: string, args: unknown, server?: strin
 export function spoken(role: unknown, text: string): Item[] {
   if (text.trim() === "") return [];
   if (role === "user") return [{ type: "said", text }];
-  return role === "assistant" ? [{ type: "reply" }] : [];
+  if (role === "assistant") return [{ type: "reply" }];
+  const isNoTurn = role === "system" || role === "developer" || role === "tool";
+  return isNoTurn ? [] : [{ type: "unknown", what: `a message with the role ${show(role, 40)}` }];
 }
 
 function keyOf(item: Item): string {

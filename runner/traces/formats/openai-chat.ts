@@ -24,6 +24,7 @@ function callIn(entry: unknown): Item {
 }
 
 function itemsOf(message: Fields): Item[] {
+  if (!message.role) return [unknownItem("an item", message.type)];
   const { data: answered } = result.safeParse(message);
   if (answered) {
     const id = answered.tool_call_id ?? answered.name ?? "";

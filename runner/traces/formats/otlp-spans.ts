@@ -2,7 +2,6 @@
 import { z } from "zod";
 import { maybeText } from "../../../fakes/traces.ts";
 import { isRecord } from "../../../rules/match/values.ts";
-import type { Fields } from "../../../world/entry.ts";
 import type { Notes } from "../trace.ts";
 import { anything, rewritten } from "../values.ts";
 
@@ -82,10 +81,12 @@ function spanOf(given: z.output<typeof span>): Span {
   };
 }
 
-function inCamelCase(document: Fields): unknown {
+function inCamelCase(document: unknown): unknown {
   const camel = (key: string): string =>
     key.replace(/_([a-z])/g, (_all, letter: string) => letter.toUpperCase());
-  return document.resource_spans ? rewritten(document, () => undefined, camel) : document;
+  return isRecord(document) && document.resource_spans
+    ? rewritten(document, () => undefined, camel)
+    : document;
 }
 
 function under(holder: unknown, ...keys: string[]): unknown[] {
@@ -94,10 +95,10 @@ function under(holder: unknown, ...keys: string[]): unknown[] {
 
 /** In the order in which they began. Nothing if no document is an export. */
 export function spansIn(documents: readonly unknown[], notes: Notes): Span[] | undefined {
-  const resources = documents
-    .filter(isRecord)
-    .flatMap((document) => under(inCamelCase(document), "resourceSpans", "batches"));
+  const exports = documents.map((document) => under(inCamelCase(document), "resourceSpans", "batches"));
+  const resources = exports.flat();
   if (resources.length === 0) return undefined;
+  for (const one of exports) if (one.length === 0) notes.add("left out an entry that holds no spans");
   const given = resources
     .flatMap((resource) => under(resource, "scopeSpans", "instrumentationLibrarySpans"))
     .flatMap((scope) => under(scope, "spans"));
