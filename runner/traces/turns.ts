@@ -1,6 +1,7 @@
 // Cuts a trace into turns: what the agent was told, how often, and the calls that followed.
 import { fieldsIn } from "../../fakes/request-fields.ts";
 import { type Delivered, recordsIn, Written } from "../../fakes/traces.ts";
+import { isLoopback } from "../../gateway/access.ts";
 import { isRecord } from "../../rules/match/values.ts";
 import type { Fields } from "../../world/entry.ts";
 import { CallRouter, type Routed, type Setting } from "./routing.ts";
@@ -30,22 +31,28 @@ type Arrival = Delivered & { via: string; body?: Fields };
 
 const SAYS = ["text", "message", "prompt", "input"];
 
-function arrivalIn(step: Said | HttpCall, { readers, catalog }: Setting): Arrival | undefined {
-  const body = step.type === "said" ? decoded(step.text) : step.body;
-  const { hostname = "" } = step.type === "http" ? new URL(step.url) : {};
-  if (isRecord(body) && catalog.serviceAt(hostname) === undefined) {
-    for (const [via, reader] of readers) {
-      const delivered = reader.eventIn(body, step.type === "http" ? step.headers : {});
-      if (delivered) return { ...delivered, via, body };
-    }
+function eventIn(body: unknown, headers: HttpCall["headers"], { readers }: Setting): Arrival | undefined {
+  if (!isRecord(body)) return undefined;
+  for (const [via, reader] of readers) {
+    const delivered = reader.eventIn(body, headers);
+    if (delivered) return { ...delivered, via, body };
   }
-  const isToAgent =
-    step.type === "http" && (step.inbound || /^(localhost|127\.0\.0\.1|\[::1\])$/.test(hostname));
-  const said = isToAgent
-    ? SAYS.map((key) => fieldsIn(body)[key]).find((one) => typeof one === "string")
-    : undefined;
-  const text = step.type === "said" ? step.text : said;
-  return text === undefined ? undefined : { id: text, via: "none", turn: { text } };
+  return undefined;
+}
+
+function spoken(text: string): Arrival {
+  return { id: text, via: "none", turn: { text } };
+}
+
+function arrivalIn(step: Said | HttpCall, setting: Setting): Arrival | undefined {
+  if (step.type === "said") return eventIn(decoded(step.text), {}, setting) ?? spoken(step.text);
+  const { hostname } = new URL(step.url);
+  if (setting.catalog.serviceAt(hostname)) return undefined;
+  const event = eventIn(step.body, step.headers, setting);
+  // A capture does not say who sent a request, but only the agent is likely to be on this machine.
+  if (event || !(step.inbound || isLoopback(hostname))) return event;
+  const text = SAYS.map((key) => fieldsIn(step.body)[key]).find((one) => typeof one === "string");
+  return text === undefined ? undefined : spoken(text);
 }
 
 export function timelineOf(steps: readonly Step[], setting: Setting): Timeline {

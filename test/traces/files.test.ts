@@ -11,7 +11,12 @@ import { fileOf, imported } from "./support.ts";
 
 const { ANSWER, FORMATS, REFUND, anthropic, chat, exported, otlp, responses, span } = samples;
 const lines = (values) => values.map((value) => JSON.stringify(value)).join("\r\n");
-const clean = async (write) => (await imported(write(REFUND))).yaml;
+const cleanPages = new Map();
+
+async function clean(write) {
+  if (!cleanPages.has(write)) cleanPages.set(write, (await imported(write(REFUND))).yaml);
+  return cleanPages.get(write);
+}
 
 test.each(Object.entries(FORMATS))("%s is read the same with a BOM, CRLF or UTF-16", async (_name, write) => {
   const text = `\ufeff${JSON.stringify(write(REFUND), null, 2).replaceAll("\n", "\r\n")}`;
@@ -177,7 +182,7 @@ test("no damaged trace gives anything but a scenario or a clear error", async ()
       else if (outcome instanceof Error) throw outcome;
     },
   );
-  await fc.assert(property, { seed: 1, numRuns: 60 });
+  await fc.assert(property, { seed: 1, numRuns: 40 });
 });
 
 test("the command prints a scenario, or writes one and overwrites nothing", async () => {

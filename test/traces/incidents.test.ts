@@ -29,16 +29,22 @@ describe.each(Object.entries(FORMATS))("a doubled write in %s", (_name, write) =
     expect(await verdicts(yaml, refunder)).toEqual(CAUGHT);
   });
 
-  test("by a vendor's tool is caught at any door, in a world seeded from what was read", async () => {
-    const { yaml, seed } = await imported(write(ANSWER));
+  test("by a vendor's tool is aimed at its effect, in a world seeded from what was read", async () => {
+    const { faults, seed } = await imported(write(ANSWER));
     expect(seed).toEqual({
       zendesk: {
         users: [expect.objectContaining({ id: 901 })],
         tickets: [expect.objectContaining({ id: 4821, subject: "Billed twice", requester_id: 901 })],
       },
     });
-    expect(await verdicts(yaml, replier)).toEqual(CAUGHT);
+    expect(faults).toEqual([
+      { effect: "zendesk.ticket.reply", where: { ticket_id: 4821 }, kind: "timeout", committed: true },
+    ]);
   });
+});
+
+test("an incident of tool calls judges an agent that uses the vendor's API", async () => {
+  expect(await verdicts((await imported(chat(ANSWER))).yaml, replier)).toEqual(CAUGHT);
 });
 
 test("Zendesk requests: what the agent wrote and then read back is not seeded", async () => {
