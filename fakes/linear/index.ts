@@ -37,6 +37,7 @@ export const linear = defineService({
   basePath: PATH,
   turnFields,
   remedies,
+  traceReader: async () => (await import("./traces/reader.ts")).reader,
   credentials: {
     LINEAR_API_KEY: API_KEY,
     LINEAR_ACCESS_TOKEN: ACCESS_TOKEN,

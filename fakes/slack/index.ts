@@ -19,6 +19,7 @@ export const slack = defineService({
   basePath: "/api",
   turnFields,
   remedies,
+  traceReader: async () => (await import("./traces/reader.ts")).reader,
   credentials: {
     SLACK_BOT_TOKEN: BOT_TOKEN,
     SLACK_USER_TOKEN: USER_TOKEN,

@@ -78,6 +78,7 @@ export const zendesk = defineService({
   seed: zendeskSeed,
   turnFields,
   remedies,
+  traceReader: async () => (await import("./traces/reader.ts")).reader,
   credentials: {
     ZENDESK_SUBDOMAIN: SUBDOMAIN,
     ZENDESK_EMAIL: AGENT_EMAIL,
