@@ -1,7 +1,7 @@
 // The tools and routes that no fake knows, with the answers that they gave.
 import querystring from "node:querystring";
 import { fieldsIn } from "../../fakes/request-fields.ts";
-import { validators } from "../../gateway/mcp/arguments.ts";
+import { validators } from "../../gateway/mcp/json-schema.ts";
 import { groupBy } from "../../rules/checks/check.ts";
 import { signature } from "../../rules/match/values.ts";
 import type { Fields } from "../../world/entry.ts";
