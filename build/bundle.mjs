@@ -1,12 +1,15 @@
 // Node takes longer to find our hundreds of modules than to run them, so the command and the library load from a
 // few bundled files. The single modules stay for their types and for tests.
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { isAbsolute, join, relative, sep } from "node:path";
 import { build } from "rolldown";
-import { quickSpreads } from "./quick-spreads.mjs";
+import { adapt } from "./adapt.mjs";
 
 /** Loaded at every start. The others are loaded on first use, from wherever npm has put them. */
-const INLINED = /^(zod|yaml|commander|sorted-btree|entities|find-my-way|dns-packet|signal-exit)(\/|$)/;
+const INLINED =
+  /^(zod|yaml|commander|sorted-btree|entities|find-my-way|dns-packet|signal-exit|matcher|proxy-from-env|fastest-levenshtein)(\/|$)/;
+
+const HASHED = "[name]-[hash].cjs";
 
 function licencesOf(chunks) {
   const files = chunks.flatMap(({ moduleIds = [] }) => moduleIds);
@@ -37,10 +40,28 @@ export async function bundle(dist) {
     platform: "node",
     external: (name, importer = "") =>
       !(name.startsWith(".") || isAbsolute(name) || INLINED.test(name) || !importer.startsWith(dist)),
-    plugins: [keepAddresses, quickSpreads],
-    output: { dir, format: "esm", keepNames: true, minify: false },
+    plugins: [keepAddresses, adapt],
+    output: {
+      dir,
+      format: "cjs",
+      strict: true,
+      entryFileNames: HASHED,
+      chunkFileNames: HASHED,
+      keepNames: true,
+      minify: false,
+    },
   });
   writeFileSync(join(dir, "LICENSES"), licencesOf(output).join("\n\n"));
-  writeFileSync(join(dist, "index.js"), 'export * from "./bundle/library.js";\n');
-  writeFileSync(join(dist, "cli/main.js"), '#!/usr/bin/env node\nimport "../bundle/cli.js";\n');
+  copyFileSync(new URL("load.cjs", import.meta.url), join(dir, "load.cjs"));
+  const [cli, library] = ["cli", "library"].map((name) =>
+    output.find((one) => one.isEntry && one.name === name),
+  );
+  writeFileSync(
+    join(dist, "index.js"),
+    `import load from "./bundle/load.cjs";\nexport const { ${library.exports.join(", ")} } = load("./${library.fileName}");\n`,
+  );
+  writeFileSync(
+    join(dist, "cli/main.js"),
+    `#!/usr/bin/env node\nimport load from "../bundle/load.cjs";\nload("./${cli.fileName}");\n`,
+  );
 }

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import { CaError } from "../certs/authority.ts";
 import { SandboxError } from "../gateway/launch/sandbox/sandbox.ts";
@@ -78,10 +77,8 @@ for (const register of commands) register(program);
 // `faultgate report | head` closes the pipe early.
 process.stdout.on("error", () => {});
 process.on("uncaughtException", (error) => process.exit(exitCodeFor(error)));
-try {
-  await program.parseAsync();
-} catch (error) {
+program.parseAsync().catch((error) => {
   process.exitCode = exitCodeFor(error);
   // A command that failed half-way may have left a port or a connection to Redis open.
   process.stderr.write("", () => process.stdout.write("", () => process.exit()));
-}
+});
