@@ -1,10 +1,11 @@
-// Compiles the source into dist/, copies what is not TypeScript, derives Linear's schema, and bundles.
+// Compiles the source into dist/, copies what is not TypeScript, derives Linear's schema, and bundles it and the page.
 import { execFileSync } from "node:child_process";
 import { chmodSync, cpSync, rmSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { bundle } from "./bundle.mjs";
+import { bundlePage, PAGE } from "./page.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const typescript = dirname(createRequire(import.meta.url).resolve("typescript/package.json"));
@@ -16,7 +17,9 @@ function node(...args) {
 
 rmSync(join(root, "dist"), { recursive: true, force: true });
 node(join(typescript, "bin", "tsc"));
+node(join(typescript, "bin", "tsc"), "--project", PAGE);
 for (const asset of assets) cpSync(join(root, asset), join(root, "dist", asset), { recursive: true });
 node("dist/build/linear-schema.js");
+await bundlePage(root);
 await bundle(join(root, "dist"));
 chmodSync(join(root, "dist/cli/main.js"), 0o755);

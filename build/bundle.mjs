@@ -7,7 +7,7 @@ import { build } from "rolldown";
 /** Loaded at every start. The others are loaded on first use, from wherever npm has put them. */
 const INLINED = /^(zod|yaml|commander|sorted-btree|entities|find-my-way|dns-packet|signal-exit)(\/|$)/;
 
-function licencesOf(chunks) {
+export function licencesOf(chunks) {
   const files = chunks.flatMap(({ moduleIds = [] }) => moduleIds);
   const packages = new Set(
     files.flatMap((file) => /^.*node_modules[\\/](@[^\\/]+[\\/])?[^\\/]+/.exec(file)?.[0] ?? []),

@@ -1,8 +1,11 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
 import type { Command } from "commander";
 import { formatActivity, reportOf } from "../runner/reports/activity.ts";
 import { badge, judgementLines, warningLines } from "../runner/reports/terminal.ts";
 import { paintFor } from "../runner/reports/text.ts";
 import { readSavedJournal } from "../runner/run-folder.ts";
+import { UsageError } from "../runner/scenario/input.ts";
 import { loadStandards } from "../runner/scenario/standards.ts";
 import { EXIT_CODES, judge } from "../runner/verdict.ts";
 import type { Entry } from "../world/entry.ts";
@@ -14,12 +17,22 @@ interface Flags extends GatewayFlags {
   assert?: string;
   config?: string;
   json?: boolean;
+  html?: string;
 }
 
 async function liveJournal(flags: Flags): Promise<Entry[]> {
   const client = new ControlClient(flags);
   if (flags.assert !== undefined) await client.text("POST", "/settle");
   return parseJournal(await client.text("GET", "/journal"), "the live journal");
+}
+
+function writePage(file: string, html: string): void {
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, html);
+  } catch (error) {
+    throw new UsageError(`cannot write ${file}: ${(error as Error).message}`);
+  }
 }
 
 export function report(program: Command): void {
@@ -29,19 +42,24 @@ export function report(program: Command): void {
     .option("--assert <file>", "also check this file's assertions, and exit by their verdict")
     .addOption(configOption())
     .option("--json", "print it as JSON")
+    .option("--html <file>", "write it as one HTML page")
     .action(async (dir: string | undefined, flags: Flags) => {
       const entries = dir === undefined ? await liveJournal(flags) : readSavedJournal(dir);
       const standards =
         flags.assert === undefined ? undefined : await loadStandards(flags.assert, entries, flags);
       const judgement = standards && (await judge(entries, standards));
       if (judgement) process.exitCode = EXIT_CODES[judgement.verdict];
+      if (flags.html !== undefined) {
+        const { runToHtml } = await import("../runner/reports/html/index.ts");
+        writePage(flags.html, runToHtml(entries, dir, judgement));
+      }
       const activity = reportOf(entries);
       if (flags.json) return console.log(JSON.stringify({ ...activity, ...judgement }, null, 2));
 
       const paint = paintFor(process.stdout);
-      console.log(formatActivity(entries, paint));
+      console.log(flags.html === undefined ? formatActivity(entries, paint) : `wrote ${flags.html}`);
       if (!judgement) return;
-      const said = [...activity.warnings, ...activity.unsupported];
+      const said = flags.html === undefined ? [...activity.warnings, ...activity.unsupported] : [];
       const warnings = [...standards.warnings, ...judgement.warnings].filter(
         (warning) => !said.includes(warning),
       );

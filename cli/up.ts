@@ -68,6 +68,7 @@ export function up(program: Command): void {
         `  put a shell behind eval "$(faultgate env${flag})"`,
         `  break a call       faultgate fault add${flag} --writes --kind timeout --committed`,
         `  see what happened  faultgate report${flag}`,
+        `  watch it live      ${gateway.controlUrl}/`,
         "",
         "Ctrl+C stops it.",
       ];

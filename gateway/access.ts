@@ -50,6 +50,11 @@ export function hasBearerToken({ options: { token } }: Connection, headers: Inco
   return token === undefined || isToken(/^bearer (.+)$/i.exec(headers.authorization ?? "")?.[1], token);
 }
 
+/** A browser cannot send a bearer token for a page. The live page holds no data, and asks its user for the token. */
+export function asksForLivePage(method: string, target: string): boolean {
+  return method === "GET" && /^\/_faultgate\/?(\?|$)/.test(target);
+}
+
 /**
  * A web page can make a browser call loopback, under its own name if it rebinds that. A port with a token
  * may go by any name, since the page cannot know the token.

@@ -7,6 +7,7 @@ import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import type { Request } from "../fakes/http.ts";
 import { blame } from "../world/failure.ts";
 import { StoreError } from "../world/store.ts";
+import { asksForLivePage } from "./access.ts";
 import { type Connection, takeSince } from "./connection.ts";
 import { type Destination, destinationOf } from "./destination.ts";
 import { dispatch, overHttp } from "./dispatch.ts";
@@ -40,10 +41,25 @@ function bodyOf({ body, headers }: FastifyRequest): Buffer {
   }
 }
 
+/** As `destinationOf` says, except that the live page itself needs no token. */
+function admit(connection: Connection, { raw, method, originalUrl, headers }: FastifyRequest): Destination {
+  const destination = destinationOf(connection, raw, originalUrl);
+  const { control } = connection.options;
+  const lacksToken = destination.to === "nowhere" && destination.reply.status === 401;
+  if (!lacksToken || !control || !asksForLivePage(method, originalUrl)) return destination;
+  return {
+    to: "control",
+    control,
+    origin: `http://${headers.host}`,
+    path: "/",
+    query: new URLSearchParams(),
+  };
+}
+
 /** Runs before the body is read, so that a request for another host streams through. */
 async function route(request: FastifyRequest, reply: FastifyReply): Promise<void> {
   const connection = connectionOf(request.raw);
-  const destination = destinationOf(connection, request.raw, request.originalUrl);
+  const destination = admit(connection, request);
   if ("path" in destination) return void destinations.set(request, destination);
   reply.hijack();
   if (destination.to === "elsewhere") return forward(connection, destination.url, request.raw, reply.raw);

@@ -6,14 +6,15 @@ import { StoreError } from "../../world/store.ts";
 import { UsageError } from "../scenario/input.ts";
 import { drills } from "./drills.ts";
 import type { Controlled } from "./handler.ts";
+import { page } from "./page.ts";
 import { reads } from "./reads.ts";
 
-const handlers = new Map(Object.entries({ ...reads, ...drills }));
-const WORKS_ON_A_LOST_WORLD = ["POST /reset", "POST /assert"];
+const handlers = new Map(Object.entries({ ...reads, ...drills, ...page }));
+const WORKS_ON_A_LOST_WORLD = ["GET /", "POST /reset", "POST /assert"];
 
 export function controlApi(gateway: Controlled): Control {
   return async (request) => {
-    const route = `${request.method} ${request.path.replace(/(.)\/$/, "$1")}`;
+    const route = `${request.method} ${request.path.replace(/(.)\/$/, "$1") || "/"}`;
     const handler = handlers.get(route);
     if (!handler) return problem(404, unknownName("control route", route, handlers.keys()));
     try {

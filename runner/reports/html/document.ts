@@ -1,0 +1,53 @@
+import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
+import type { PageData } from "./model.ts";
+import { serialize } from "./serialize.ts";
+
+export interface HtmlDocument {
+  html: string;
+  /** Its Content-Security-Policy, which it also carries itself. */
+  policy: string;
+}
+
+function asset(name: string): string {
+  return readFileSync(new URL(`./assets/${name}`, import.meta.url), "utf8");
+}
+
+function hashOf(source: string): string {
+  return `'sha256-${createHash("sha256").update(source).digest("base64")}'`;
+}
+
+/** One file that loads nothing. Only its own script and style can run, and no text can become markup. */
+export function htmlDocument(data: PageData): HtmlDocument {
+  const [script, style] = [asset("page.js"), asset("page.css")];
+  const policy = [
+    "default-src 'none'",
+    `script-src ${hashOf(script)}`,
+    `style-src ${hashOf(style)}`,
+    "img-src data:",
+    ...(data.page === "live" ? ["connect-src 'self'"] : []),
+    "base-uri 'none'",
+    "form-action 'none'",
+    "require-trusted-types-for 'script'",
+    "trusted-types 'none'",
+  ].join("; ");
+  const html = `<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${policy}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="data:,">
+<title>faultgate</title>
+<style>${style}</style>
+</head>
+<body>
+<noscript>This page needs JavaScript. <code>faultgate report</code> prints the same as text.</noscript>
+<div id="page"></div>
+<script type="application/json" id="data">${serialize(data)}</script>
+<script>${script}</script>
+</body>
+</html>
+`;
+  return { html, policy };
+}

@@ -1,0 +1,98 @@
+// The rows that are not an agent's request: people, deliveries, late writes and the operator.
+import { type ArmedFault, armed } from "../../../rules/faults/armed.ts";
+import { describeRule } from "../../../rules/faults/rule.ts";
+import type { Entry, Outcome } from "../../../world/entry.ts";
+import type { Label, Row } from "./model.ts";
+import { summarizeInput } from "./request-row.ts";
+
+type Of<Type extends Entry["type"]> = Extract<Entry, { type: Type }>;
+
+function describeDeed({ calls = [] }: Entry): Partial<Row> {
+  const [deed] = calls;
+  if (!deed) return {};
+  return {
+    title: `A person does ${deed.op}`,
+    text: summarizeInput(deed.input),
+    truth: deed.error ? { text: `refused: ${deed.error}`, tone: "bad" } : undefined,
+  };
+}
+
+function describeTurn(entry: Of<"turn">): Partial<Row> {
+  const { turn, prompt, fault, calls = [] } = entry;
+  const deed = calls[0] ? `, a person does ${calls[0].op}` : "";
+  const via = prompt && prompt.via !== "none" ? ` via ${prompt.via}` : "";
+  const said = prompt?.text ? { text: prompt.text } : {};
+  return { ...describeDeed(entry), ...said, kind: "turn", title: `Turn ${turn}${via}${deed}`, fault };
+}
+
+function describeLate({ of, job, forwarded, effects = [] }: Of<"late">): Partial<Row> {
+  const row = { kind: "late", of, asides: [["asked for at ", of]] } satisfies Partial<Row>;
+  if (forwarded) {
+    const { status, error = "no answer" } = forwarded;
+    const truth: Label = status
+      ? { text: `answered ${status}`, tone: status < 400 ? "good" : "bad" }
+      : { text: error, tone: "bad" };
+    return { ...row, title: "The upstream's answer", truth };
+  }
+  const title = job ? `The vendor's job runs ${job}` : "A late write arrives";
+  if (effects.length === 0) return { ...row, title, truth: { text: "changed nothing", tone: "quiet" } };
+  const truth: Label = job ? { text: "landed", tone: "good" } : { text: "landed late", tone: "odd" };
+  return { ...row, title, truth, landed: true };
+}
+
+function describeSending({ of, event, retries, fault }: Of<"sending">): Partial<Row> {
+  const title = retries > 0 ? `${event} is sent again (retry ${retries})` : `${event} is sent`;
+  return { kind: "event", title, of, fault, asides: [["raised by ", of]] };
+}
+
+function endingOf({ error, timedOut, sent, ending = "finished" }: Outcome): Label {
+  if (sent?.acknowledged) return { text: "acknowledged", tone: "good" };
+  if (sent) {
+    const text = sent.status ? `answered ${sent.status}` : "not acknowledged";
+    return { text, tone: sent.excused ? "odd" : "bad" };
+  }
+  if (error !== undefined) return { text: timedOut ? "timed out" : "failed", tone: "bad" };
+  return { text: ending, tone: ending === "finished" ? "quiet" : "odd" };
+}
+
+function describeDelivery({ outcome, turn }: Of<"delivery">): Partial<Row> {
+  const subject = outcome.sent?.event ?? (turn === undefined ? undefined : `turn ${turn}`);
+  const ending = endingOf(outcome);
+  return {
+    kind: "delivery",
+    title: subject ? `Delivery of ${subject} ends` : "The agent stops",
+    text: outcome.error ?? outcome.output.trim(),
+    truth: { ...ending, text: `${ending.text} after ${outcome.durationMs} ms` },
+  };
+}
+
+function describeFaults({ changes = [] }: Entry): Partial<Row> | undefined {
+  const edits = changes
+    .filter(([table]) => table === armed.name)
+    .map(([, id, row]) => (row ? `added ${id}: ${describeRule((row as ArmedFault).rule)}` : `cleared ${id}`));
+  return edits.length > 0 ? { title: "The operator changes the faults", text: edits.join("; ") } : undefined;
+}
+
+/** Gives nothing for an entry that is only bookkeeping. */
+export function describeEntry(entry: Entry): Partial<Row> | undefined {
+  switch (entry.type) {
+    case "turn":
+      return describeTurn(entry);
+    case "interleaved":
+      return { ...describeDeed(entry), kind: "person", fault: "interleave" };
+    case "late":
+      return describeLate(entry);
+    case "sending":
+      return describeSending(entry);
+    case "delivery":
+      return describeDelivery(entry);
+    case "paused":
+      return { kind: "pause", title: `Its next call waits on fault ${entry.fault}` };
+    case "subscribed":
+      return { kind: "event", title: "Starts to take events" };
+    case "faults":
+      return describeFaults(entry);
+    default:
+      return entry.notices ? { title: "The gateway notes" } : undefined;
+  }
+}

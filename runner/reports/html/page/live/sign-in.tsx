@@ -1,0 +1,29 @@
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import { keepToken } from "./control.ts";
+
+export function SignIn({ refusal, onGiven }: { refusal: string; onGiven(): void }): VNode {
+  const [token, setToken] = useState("");
+  const submit = (event: Event): void => {
+    event.preventDefault();
+    keepToken(token);
+    onGiven();
+  };
+  return (
+    <form class="card sign-in" onSubmit={submit}>
+      <h1>This gateway needs its token</h1>
+      <p class="muted">
+        It is the <code>--token</code> that <code>faultgate up</code> was given. It is kept until you close
+        this tab.
+      </p>
+      <label>
+        Token
+        <input type="password" required onInput={(event) => setToken(event.currentTarget.value)} />
+      </label>
+      <button type="submit" class="primary">
+        Open
+      </button>
+      {refusal && <p role="alert">{refusal}</p>}
+    </form>
+  );
+}

@@ -1,0 +1,65 @@
+import type { VNode } from "preact";
+import type { Counts, FaultView, Reservations } from "../model.ts";
+import { counted } from "./words.ts";
+
+export function Tallies({ counts: { turns, calls, effects, faults } }: { counts: Counts }): VNode {
+  return (
+    <>
+      <li>{counted(turns, "turn")}</li>
+      <li>{counted(calls, "call")}</li>
+      <li>{counted(effects, "effect")}</li>
+      <li>{counted(faults, "fault")} fired</li>
+    </>
+  );
+}
+
+function Messages(props: { heading: string; tone: string; messages: string[] }): VNode | null {
+  if (props.messages.length === 0) return null;
+  return (
+    <section class={`card messages ${props.tone}`} aria-label={props.heading}>
+      <h2>{props.heading}</h2>
+      <ul>
+        {props.messages.map((message) => (
+          <li key={message}>{message}</li>
+        ))}
+      </ul>
+    </section>
+  );
+}
+
+export function Incomplete({ incomplete }: Pick<Reservations, "incomplete">): VNode {
+  return <Messages heading="Why this is incomplete" tone="incomplete" messages={incomplete} />;
+}
+
+export function Warnings({ warnings }: Pick<Reservations, "warnings">): VNode {
+  return <Messages heading="Warnings" tone="warnings" messages={warnings} />;
+}
+
+function describeFirings({ fired, until }: FaultView): string {
+  const firings = fired === 0 ? "never fired" : `fired ${counted(fired, "time")}`;
+  if (until === undefined) return firings;
+  const end = new Date(until);
+  return `${firings}, ${end.getTime() > Date.now() ? "until" : "ended"} ${end.toLocaleTimeString()}`;
+}
+
+export function FaultList(props: { faults: FaultView[]; onClear?(id: string): void }): VNode {
+  const { faults, onClear } = props;
+  if (faults.length === 0) return <p class="muted">No fault is set.</p>;
+  return (
+    <ul class="plain fault-list">
+      {faults.map((fault) => (
+        <li key={fault.id}>
+          <span class="fault-mark">{fault.id}</span>
+          <span>
+            {fault.rule} <span class="muted">{describeFirings(fault)}</span>
+          </span>
+          {onClear && (
+            <button type="button" aria-label={`Clear ${fault.id}`} onClick={() => onClear(fault.id)}>
+              Clear
+            </button>
+          )}
+        </li>
+      ))}
+    </ul>
+  );
+}

@@ -1,0 +1,74 @@
+import type { VNode } from "preact";
+import { useMemo } from "preact/hooks";
+import type { AssertionView, RunView } from "../model.ts";
+import { Explorer, useJump } from "./explorer.tsx";
+import { Failure } from "./failure.tsx";
+import { Badge, Linked, Reveal } from "./marks.tsx";
+import { FaultList, Incomplete, Tallies, Warnings } from "./overview.tsx";
+import { StateSteps } from "./state-steps.tsx";
+
+function Held({ assertions }: { assertions: AssertionView[] }): VNode | null {
+  if (assertions.length === 0) return null;
+  return (
+    <section class="card" aria-label="Assertions that held">
+      <h2>Assertions that held</h2>
+      <ul class="plain held">
+        {assertions.map(({ name, detail }, index) => (
+          <li key={index}>
+            {name}{" "}
+            <span class="muted">
+              <Linked prose={detail} />
+            </span>
+          </li>
+        ))}
+      </ul>
+    </section>
+  );
+}
+
+export function Run({ run }: { run: RunView }): VNode {
+  const { title, description, verdict, assertions, activity, seed, startedAt, dir } = run;
+  const [jump, reveal] = useJump();
+  const cited = useMemo(() => new Set(assertions.flatMap(({ cites }) => cites)), [assertions]);
+  return (
+    <Reveal.Provider value={reveal}>
+      <div class="heading">
+        <h1>
+          {verdict && <Badge verdict={verdict} />} {title}
+        </h1>
+        {description && <p>{description}</p>}
+        <ul class="plain facts">
+          {activity && <Tallies counts={activity.counts} />}
+          <li>seed {seed}</li>
+          {startedAt && <li>{new Date(startedAt).toLocaleString()}</li>}
+          {dir && <li>{dir}</li>}
+        </ul>
+      </div>
+      <Incomplete incomplete={run.incomplete} />
+      {assertions.map(
+        (assertion, index) =>
+          !assertion.passed && <Failure key={index} assertion={assertion} rows={activity?.rows ?? []} />,
+      )}
+      <Warnings warnings={run.warnings} />
+      <div class="pair">
+        <Held assertions={assertions.filter(({ passed }) => passed)} />
+        {activity && activity.faults.length > 0 && (
+          <section class="card" aria-label="Faults">
+            <h2>Faults</h2>
+            <FaultList faults={activity.faults} />
+          </section>
+        )}
+      </div>
+      {activity ? (
+        <Explorer rows={activity.rows} cited={cited} jump={jump}>
+          <StateSteps steps={activity.steps} rows={activity.rows} />
+        </Explorer>
+      ) : (
+        <p class="card">
+          This run's timeline was left out to keep the page small. To see it:{" "}
+          <code>faultgate report {dir} --html run.html</code>
+        </p>
+      )}
+    </Reveal.Provider>
+  );
+}

@@ -1,0 +1,91 @@
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import type { Row, StateChange, StateStep } from "../model.ts";
+import { EntryLink } from "./marks.tsx";
+import { Pager } from "./pager.tsx";
+import { counted, laneName } from "./words.ts";
+
+const CHANGES_A_PAGE = 100;
+const SHORT = 90;
+
+/** What a record says comes first in its one line, since ids and stamps would fill it. */
+function preview(value: unknown): string {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return JSON.stringify(value);
+  const wordsIn = (field: unknown): number => (typeof field === "string" ? field.split(" ").length : 0);
+  const fields = Object.entries(value).sort(([, a], [, b]) => wordsIn(b) - wordsIn(a));
+  return fields.map(([name, field]) => `${name}: ${JSON.stringify(field)}`).join(", ");
+}
+
+function Value({ value, side }: { value: unknown; side: "before" | "after" }): VNode {
+  if (value === undefined) return <span class="muted">{side === "before" ? "new" : "removed"}</span>;
+  const text = preview(value);
+  if (text.length <= SHORT) return <span class={`value ${side}`}>{text}</span>;
+  return (
+    <details class={`value ${side}`}>
+      <summary>{text.slice(0, SHORT)}…</summary>
+      <pre>{JSON.stringify(value, null, 2)}</pre>
+    </details>
+  );
+}
+
+function Cause({ step, rows }: { step: StateStep; rows: readonly Row[] }): VNode {
+  const { first, last, leftOut } = step;
+  const row = first === last ? rows.find(({ seq }) => seq === last) : undefined;
+  return (
+    <th colSpan={3} scope="rowgroup">
+      <EntryLink seq={first} />{" "}
+      {first !== last && (
+        <>
+          to <EntryLink seq={last} />
+        </>
+      )}
+      {row?.title} {row?.lane !== undefined && <span class="muted">by {laneName(row.lane)}</span>}
+      {leftOut > 0 && <span class="muted"> ({counted(leftOut, "more change")} left out)</span>}
+    </th>
+  );
+}
+
+function Change({ change: { path, from, to } }: { change: StateChange }): VNode {
+  return (
+    <tr>
+      <td class="op">{path}</td>
+      <td>
+        <Value value={from} side="before" />
+      </td>
+      <td>
+        <Value value={to} side="after" />
+      </td>
+    </tr>
+  );
+}
+
+export function StateSteps({ steps, rows }: { steps: readonly StateStep[]; rows: readonly Row[] }): VNode {
+  const [start, setStart] = useState(0);
+  const all = steps.flatMap((step) => step.changes.map((change) => ({ step, change })));
+  if (all.length === 0) return <p class="empty">The state is as it was seeded.</p>;
+  const shown = all.slice(start, start + CHANGES_A_PAGE);
+  return (
+    <>
+      <div class="toolbar">
+        <Pager start={start} size={CHANGES_A_PAGE} total={all.length} onMove={setStart} />
+      </div>
+      <table class="changes">
+        <thead>
+          <tr>
+            <th>Path</th>
+            <th>Before</th>
+            <th>After</th>
+          </tr>
+        </thead>
+        {[...new Set(shown.map(({ step }) => step))].map((step) => (
+          <tbody key={step.first}>
+            <tr>
+              <Cause step={step} rows={rows} />
+            </tr>
+            {shown.map((one) => one.step === step && <Change key={one.change.path} change={one.change} />)}
+          </tbody>
+        ))}
+      </table>
+    </>
+  );
+}

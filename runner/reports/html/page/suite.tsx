@@ -1,0 +1,108 @@
+import type { VNode } from "preact";
+import { useEffect, useRef, useState } from "preact/hooks";
+import type { OutcomeView, ScenarioView, SuiteView, Verdict } from "../model.ts";
+import { Frame } from "./frame.tsx";
+import { Badge } from "./marks.tsx";
+import { Run } from "./run.tsx";
+import { counted } from "./words.ts";
+
+const VERDICTS: Verdict[] = ["failed", "incomplete", "passed"];
+
+/** The address ends in the scenario's number, so Back works and a scenario can be linked to. */
+function useChosen(): number {
+  const read = (): number => Number(/^#scenario-(\d+)$/.exec(location.hash)?.[1] ?? 1) - 1;
+  const [chosen, setChosen] = useState(read);
+  useEffect(() => {
+    const follow = (): void => setChosen(read());
+    addEventListener("hashchange", follow);
+    return () => removeEventListener("hashchange", follow);
+  }, []);
+  return chosen;
+}
+
+function ScenarioList({ scenarios, chosen }: { scenarios: ScenarioView[]; chosen: number }): VNode {
+  const [query, setQuery] = useState("");
+  const fits = ({ name, file }: ScenarioView): boolean =>
+    `${name} ${file}`.toLowerCase().includes(query.toLowerCase());
+  return (
+    <nav class="scenarios" aria-label="Scenarios">
+      <input
+        type="search"
+        aria-label="Find a scenario"
+        placeholder="Find a scenario"
+        onInput={(event) => setQuery(event.currentTarget.value)}
+      />
+      <ul class="plain">
+        {scenarios.map(
+          (scenario, index) =>
+            fits(scenario) && (
+              <li key={index}>
+                <a href={`#scenario-${index + 1}`} class={scenario.verdict} aria-current={index === chosen}>
+                  {scenario.name}
+                  <small>
+                    {scenario.verdict}
+                    {scenario.runs > 1 && `, ${scenario.passes} of ${scenario.runs} runs passed`}
+                  </small>
+                </a>
+              </li>
+            ),
+        )}
+      </ul>
+    </nav>
+  );
+}
+
+function describeOutcome({ count, run }: OutcomeView): string {
+  const failures = run.assertions.filter(({ passed }) => !passed).map(({ name }) => name);
+  return `${counted(count, "run")} ${run.verdict}${failures.length > 0 ? `: ${failures.join("; ")}` : ""}`;
+}
+
+function Scenario({ scenario }: { scenario: ScenarioView }): VNode {
+  const { outcomes, runs, file } = scenario;
+  const [chosen, setChosen] = useState(0);
+  const outcome = outcomes[chosen];
+  return (
+    <>
+      <div class="outcomes">
+        <span class="muted">{runs > 1 ? `${file}, one run of each outcome:` : file}</span>
+        {runs > 1 &&
+          outcomes.map((one, index) => (
+            <button key={index} type="button" aria-pressed={one === outcome} onClick={() => setChosen(index)}>
+              {describeOutcome(one)}
+            </button>
+          ))}
+      </div>
+      {outcome && <Run key={chosen} run={outcome.run} />}
+    </>
+  );
+}
+
+export function Suite({ suite: { verdict, scenarios } }: { suite: SuiteView }): VNode {
+  const chosen = useChosen();
+  const scenario = scenarios[chosen] ?? scenarios[0];
+  const main = useRef<HTMLElement>(null);
+  // Without this, the way from a scenario's link to its report leads through every link below it.
+  useEffect(() => {
+    if (location.hash) main.current?.focus();
+  }, [chosen]);
+  const tallies = VERDICTS.flatMap((one) => {
+    const count = scenarios.filter((each) => each.verdict === one).length;
+    return count > 0 ? [`${count} ${one}`] : [];
+  });
+  const totals = `${counted(scenarios.length, "scenario")}: ${tallies.join(", ")}`;
+  const status = (
+    <>
+      <Badge verdict={verdict} /> {totals}
+    </>
+  );
+  return (
+    <Frame title={totals} status={status}>
+      <div class="suite">
+        <ScenarioList scenarios={scenarios} chosen={chosen} />
+        <main ref={main} tabIndex={-1}>
+          {scenario && <Scenario key={chosen} scenario={scenario} />}
+        </main>
+      </div>
+    </Frame>
+  );
+}

@@ -1,0 +1,106 @@
+import type { VNode } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { EffectView, Prose, Row } from "../../model.ts";
+import { EntryLink, FaultMark, Linked, Pill } from "../marks.tsx";
+import { elapsed, laneName } from "../words.ts";
+
+const HUES = [215, 170, 320, 25, 265, 95];
+const MOST_EFFECTS = 5;
+
+export function laneStyle(index: number): Record<string, number> {
+  return { "--lane": index, "--hue": HUES[index % HUES.length] ?? 0 };
+}
+
+function Effect({ effect: { kind, summary, sameAs } }: { effect: EffectView }): VNode {
+  return (
+    <div class="effect">
+      <span class="op">{kind}</span>{" "}
+      {sameAs !== undefined && (
+        <span class="repeat">
+          same as <EntryLink seq={sameAs} />
+        </span>
+      )}
+      <div class="gist">{summary}</div>
+    </div>
+  );
+}
+
+function asidesOf({ kind, asides, retryOf, delivery = 1 }: Row): Prose[] {
+  return [
+    ...(retryOf === undefined ? [] : [["retry of ", retryOf]]),
+    ...(delivery > 1 && kind !== "event" ? [[`delivery ${delivery}`]] : []),
+    ...asides,
+  ];
+}
+
+interface Props {
+  row: Row;
+  lanes: readonly string[];
+  isCited: boolean;
+  /** Changes whenever a link to this row is followed. */
+  summons: object | undefined;
+  onArrive(): void;
+}
+
+export function TimelineRow({ row, lanes, isCited, summons, onArrive }: Props): VNode {
+  const { seq, kind, lane, title, text, effects } = row;
+  const [isOpen, setOpen] = useState(false);
+  const opener = useRef<HTMLButtonElement>(null);
+  useLayoutEffect(() => {
+    if (!summons) return;
+    opener.current?.focus({ preventScroll: true });
+    opener.current?.scrollIntoView({ block: "center" });
+    onArrive();
+  }, [summons]);
+  const marks = [kind, row.fault && "faulted", row.misled && "misled", isCited && "cited"];
+  const hidden = effects.length - MOST_EFFECTS;
+  return (
+    <li class={`row ${marks.filter(Boolean).join(" ")}`} data-seq={seq}>
+      <div class="when">
+        <b title={isCited ? "Behind a failed assertion" : undefined}>#{seq}</b> {elapsed(row.ms)}
+      </div>
+      <div class="lanes">
+        <div
+          class={lane === undefined ? "deed" : "deed in-lane"}
+          style={lane === undefined ? undefined : laneStyle(lanes.indexOf(lane))}
+        >
+          <button
+            ref={opener}
+            type="button"
+            class="opener"
+            aria-expanded={isOpen}
+            onClick={() => setOpen(!isOpen)}
+          >
+            {lane !== undefined && lanes.length > 1 && <span class="who">{laneName(lane)} </span>}
+            <span class={kind === "call" ? "op" : "title"}>{title}</span>
+          </button>{" "}
+          <FaultMark kind={row.fault} />
+          {asidesOf(row).map((aside, index) => (
+            <span key={index} class="aside">
+              <Linked prose={aside} />
+            </span>
+          ))}
+          {text && <div class="gist">{text}</div>}
+        </div>
+      </div>
+      <div class="saw">
+        {row.saw && <span class="column-name">The agent saw </span>}
+        <Pill label={row.saw} />
+      </div>
+      <div class="truth">
+        {row.truth && <span class="column-name">Really </span>}
+        <Pill label={row.truth} />
+        {effects.slice(0, MOST_EFFECTS).map((effect, index) => (
+          <Effect key={index} effect={effect} />
+        ))}
+        {hidden > 0 && <div class="muted">and {hidden} more</div>}
+        {row.notices.map((notice, index) => (
+          <div key={index} class="notice">
+            <b>{notice.kind}:</b> {notice.message}
+          </div>
+        ))}
+      </div>
+      {isOpen && <pre class="raw">{JSON.stringify(row.raw, null, 2)}</pre>}
+    </li>
+  );
+}

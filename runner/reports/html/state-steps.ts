@@ -1,0 +1,39 @@
+import { differences } from "../../../rules/match/differences.ts";
+import type { Vocabulary } from "../../../rules/vocabulary.ts";
+import type { Entry } from "../../../world/entry.ts";
+import { State } from "../../../world/state.ts";
+import type { StateStep } from "./model.ts";
+
+/** A step costs a snapshot of the whole world, so a large world gets fewer and longer ones. */
+const ROWS_TO_READ = 100_000;
+const MOST_CHANGES_A_STEP = 200;
+
+function mayChangeState({ type, calls = [], effects = [], changes = [] }: Entry): boolean {
+  const writes =
+    type === "turn" || type === "late" || effects.length > 0 || calls.some(({ landed }) => landed);
+  return writes && changes.length > 0;
+}
+
+/** How the services' state went from the seed to what it is now. */
+export function stateSteps(entries: readonly Entry[], vocabulary: Vocabulary): StateStep[] {
+  const writers = entries.filter(mayChangeState).map(({ seq }) => seq);
+  const affordable = Math.max(1, Math.floor(ROWS_TO_READ / (State.of(entries).size + 1)));
+  const stride = Math.ceil(writers.length / affordable);
+  const state = State.of(entries.slice(0, 1));
+  const steps: StateStep[] = [];
+  let before = vocabulary.snapshot(state);
+  let folded = 0;
+  for (let index = 0; index < writers.length; index += stride) {
+    const stretch = writers.slice(index, index + stride);
+    const [first = 0, last = 0] = [stretch[0], stretch.at(-1)];
+    for (const entry of entries.slice(folded + 1, last + 1)) state.fold(entry);
+    const after = vocabulary.snapshot(state);
+    const changes = differences(before, after);
+    const leftOut = Math.max(0, changes.length - MOST_CHANGES_A_STEP);
+    if (changes.length > 0)
+      steps.push({ first, last, changes: changes.slice(0, MOST_CHANGES_A_STEP), leftOut });
+    before = after;
+    folded = last;
+  }
+  return steps;
+}

@@ -1,0 +1,40 @@
+// A sentence or two on how a failure came about. It quotes no content, since the failure may have masked some.
+import { AGENT_NAME } from "../../scenario/agent.ts";
+import type { Prose, Row } from "./model.ts";
+
+function nameOf({ lane }: Row): string {
+  return lane && lane !== AGENT_NAME ? lane : "The agent";
+}
+
+function misledAndRepeated(cited: readonly Row[]): Prose | undefined {
+  const misled = cited.find((row) => row.misled);
+  if (!misled) return undefined;
+  const wasLate = cited.some(({ kind, of }) => kind === "late" && of === misled.seq);
+  const fate = wasLate ? ", but the write landed later." : ", but the write had landed.";
+  const start = [`${nameOf(misled)} saw ${misled.saw?.text} at `, misled.seq, fate];
+  const again = cited.find(
+    ({ seq, lane, title, landed }) =>
+      seq > misled.seq && landed && lane === misled.lane && title === misled.title,
+  );
+  if (!again) return start;
+  const deed = again.retryOf === undefined ? " It made another such write at " : " It sent it again at ";
+  return [...start, deed, again.seq, ", and that landed too."];
+}
+
+function repeatedInAnotherDelivery(cited: readonly Row[]): Prose | undefined {
+  const [first, second] = cited.filter(({ landed }) => landed);
+  if (!first || !second || first.title !== second.title || first.turn !== second.turn) return undefined;
+  if (first.lane !== second.lane || (first.delivery ?? 1) === (second.delivery ?? 1)) return undefined;
+  const start = `Turn ${first.turn} was delivered more than once. ${nameOf(first)} wrote at `;
+  return [start, first.seq, " for one delivery, and at ", second.seq, " for another."];
+}
+
+function neverLanded(cited: readonly Row[]): Prose | undefined {
+  const last = cited.findLast(({ kind }) => kind === "call");
+  if (!last?.fault || last.landed !== false || last.saw?.tone !== "bad") return undefined;
+  return [`${nameOf(last)} saw ${last.saw.text} at `, last.seq, ", and that write did not land."];
+}
+
+export function storyOf(cited: readonly Row[]): Prose | undefined {
+  return misledAndRepeated(cited) ?? repeatedInAnotherDelivery(cited) ?? neverLanded(cited);
+}

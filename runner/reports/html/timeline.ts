@@ -1,0 +1,127 @@
+import { show } from "../../../rules/match/values.ts";
+import type { EffectKind } from "../../../world/effect.ts";
+import type { Effect, Entry } from "../../../world/entry.ts";
+import type { Counts, EffectView, Reservations, Row } from "./model.ts";
+import { describeEntry } from "./other-rows.ts";
+import { describeRequest, type RequestEntry, summarizeInput } from "./request-row.ts";
+
+const IN_A_LANE: Row["kind"][] = ["call", "late", "event", "delivery", "pause"];
+
+function rawOf(entry: Entry): Row["raw"] {
+  const { seq: _seq, changes: _changes, wall: _wall, at, ...rest } = entry;
+  return { at: new Date(at).toISOString(), ...rest };
+}
+
+function signatureOf({ agent, calls = [] }: Entry): string {
+  return JSON.stringify([agent, calls.map(({ op, input }) => [op, input])]);
+}
+
+/** Folds a journal into rows, an entry at a time, so that a live page pays only for what is new. */
+export class Timeline {
+  readonly rows = new Map<number, Row>();
+  readonly counts: Counts = { turns: 0, calls: 0, effects: 0, faults: 0 };
+  private readonly entries: Entry[] = [];
+  private readonly sequels = new Map<number, Entry[]>();
+  private readonly firstEffects = new Map<string, number>();
+  private readonly lastRequests = new Map<string, number>();
+  private readonly incomplete = new Set<string>();
+  private readonly warnings = new Set<string>();
+  private readonly kinds: Map<string, EffectKind>;
+
+  constructor(kinds: readonly EffectKind[]) {
+    this.kinds = new Map(kinds.map((kind) => [kind.kind, kind]));
+  }
+
+  /** What the notices say, for a world that nothing has judged. */
+  get reservations(): Reservations {
+    return { incomplete: [...this.incomplete], warnings: [...this.warnings] };
+  }
+
+  /** Takes the journal from its start, and folds the entries that are new. */
+  catchUp(entries: readonly Entry[]): this {
+    for (const entry of entries.slice(this.entries.length)) this.fold(entry);
+    return this;
+  }
+
+  /** The rows that the entries after `after`, up to `last`, made or changed. */
+  changedBetween(after: number, last: number): Row[] {
+    const touched = this.entries
+      .slice(after + 1, last + 1)
+      .flatMap((entry) =>
+        entry.type === "seen" || entry.type === "late" ? [entry.of, entry.seq] : entry.seq,
+      );
+    return [...new Set(touched)].flatMap((seq) => this.rows.get(seq) ?? []);
+  }
+
+  private fold(entry: Entry): void {
+    this.entries.push(entry);
+    this.tally(entry);
+    if (entry.type === "seen" || entry.type === "late") this.amend(entry.of, entry);
+    const described = entry.type === "request" ? this.describeFirst(entry) : describeEntry(entry);
+    if (!described) return;
+    const { seq, wall, by, agent = "", turn, delivery, effects = [], notices = [] } = entry;
+    const { kind = "note" } = described;
+    const isAgents = IN_A_LANE.includes(kind) && !(kind === "late" && by === "person");
+    if (described.fault && kind !== "person" && kind !== "event") this.counts.faults++;
+    this.rows.set(seq, {
+      seq,
+      ms: wall - (this.entries[0]?.wall ?? wall),
+      kind,
+      lane: isAgents ? agent : undefined,
+      turn,
+      delivery,
+      title: "",
+      asides: [],
+      effects: effects.map((effect) => this.viewOf(effect, entry)),
+      notices,
+      raw: rawOf(entry),
+      ...described,
+    });
+  }
+
+  private tally({ type, by, calls = [], effects = [], notices = [] }: Entry): void {
+    if (type === "turn") this.counts.turns++;
+    if (by === "agent") {
+      this.counts.calls += calls.length;
+      this.counts.effects += effects.length;
+    }
+    for (const { kind, message } of notices)
+      (kind === "incomplete" || kind === "unsupported" ? this.incomplete : this.warnings).add(message);
+  }
+
+  private describeFirst(entry: RequestEntry): Partial<Row> {
+    const signature = signatureOf(entry);
+    const earlier = this.rows.get(this.lastRequests.get(signature) ?? -1);
+    if (entry.calls?.length) this.lastRequests.set(signature, entry.seq);
+    const hadFailed = earlier !== undefined && earlier.saw?.tone !== "good";
+    const isRetry = hadFailed && earlier.turn === entry.turn;
+    return { ...describeRequest(entry, []), retryOf: isRetry ? earlier.seq : undefined };
+  }
+
+  private amend(seq: number, sequel: Entry): void {
+    const [request, row] = [this.entries[seq], this.rows.get(seq)];
+    if (request?.type !== "request" || !row) return;
+    const sequels = [...(this.sequels.get(seq) ?? []), sequel];
+    this.sequels.set(seq, sequels);
+    const amended = { ...row, ...describeRequest(request, sequels) };
+    if (amended.fault && !row.fault) this.counts.faults++;
+    this.rows.set(seq, amended);
+  }
+
+  private viewOf({ kind: name, data }: Effect, { seq, by }: Entry): EffectView {
+    const kind = this.kinds.get(name);
+    const own = Object.fromEntries(
+      Object.entries(data).filter(([field]) => !kind?.generated?.includes(field)),
+    );
+    const words = kind?.says?.(data);
+    const revised = Object.entries(kind?.revises?.(data).changes ?? {}).map(
+      ([field, { from, to }]) => `${field}: ${show(from, 40)} → ${show(to, 40)}`,
+    );
+    const view = { kind: name, summary: words ? `“${words}”` : revised.join(", ") || summarizeInput(own) };
+    if (by !== "agent" || kind?.repeatable || kind?.incidental) return view;
+    const signature = JSON.stringify([name, own]);
+    const sameAs = this.firstEffects.get(signature);
+    if (sameAs === undefined) this.firstEffects.set(signature, seq);
+    return { ...view, sameAs };
+  }
+}
