@@ -10,6 +10,7 @@ import { serialize } from "./serialize.ts";
 import { stateSteps } from "./state-steps.ts";
 import { Timeline } from "./timeline.ts";
 
+/** A long journal comes in parts, so that calls are answered in between. */
 const ENTRIES_A_FEED = 2000;
 const MOST_NOTICES = 50;
 const PRIVATE = { "cache-control": "no-store", "x-content-type-options": "nosniff" };
@@ -43,11 +44,11 @@ export async function liveFeed(world: World, title: string, position: Position):
   // A gateway that joined from a snapshot has yet to read the entries before it.
   await world.journal.history();
   const { seed, entries, tables, seq: head } = world.journal;
-  const timeline = timelines.get(seed) ?? new Timeline(world.catalog.effects);
-  timelines.set(seed, timeline.catchUp(entries));
-
   const after = position.epoch === seed.epoch ? position.after : -1;
   const seq = Math.min(head, after + ENTRIES_A_FEED);
+  const timeline = timelines.get(seed) ?? new Timeline(world.catalog.effects);
+  timelines.set(seed, timeline.catchUp(entries, seq));
+
   const { incomplete, warnings } = timeline.reservations;
   const choices = { kinds: [...faultKinds.keys()], operations: world.catalog.operations.map(({ id }) => id) };
   return data({

@@ -41,6 +41,8 @@ export interface Row {
   misled?: boolean;
   /** The kind of fault that fired on it. */
   fault?: string;
+  /** The kinds of standing fault that it was made under. */
+  under?: string[];
   /** The same agent had made the same call at this entry, and saw it fail. */
   retryOf?: number;
   /** The entry that brought it about. */

@@ -87,7 +87,7 @@ export function describeEntry(entry: Entry): Partial<Row> | undefined {
     case "delivery":
       return describeDelivery(entry);
     case "paused":
-      return { kind: "pause", title: `Its next call waits on fault ${entry.fault}` };
+      return { kind: "pause", title: `A call is paused by fault ${entry.fault}` };
     case "subscribed":
       return { kind: "event", title: "Starts to take events" };
     case "faults":

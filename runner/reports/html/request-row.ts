@@ -54,11 +54,10 @@ function truthOf(calls: readonly CallRecord[], door: string, landing?: LateEntry
   return { text: fates.map(({ op, text }) => `${op} ${text}`).join("; "), tone: "odd" };
 }
 
-function asidesOf({ fault, under = [], keyIgnored }: CallRecord): string[] {
+function asidesOf({ fault, keyIgnored }: CallRecord): string[] {
   return [
     ...(fault?.detail ? [fault.detail] : []),
     ...(fault?.retryAfter ? [`told to wait ${fault.retryAfter} s`] : []),
-    ...under.map((kind) => `under ${kind}`),
     ...(keyIgnored ? ["the vendor ignores its Idempotency-Key here"] : []),
   ];
 }
@@ -91,6 +90,7 @@ export function describeRequest(entry: RequestEntry, sequels: readonly Entry[]):
     misled:
       (saw.tone === "bad" && (landedLate || writes.some((call) => call.landed && !call.ok))) || undefined,
     fault: main?.fault?.kind,
+    under: calls.find(({ under }) => under)?.under,
     asides,
   };
 }

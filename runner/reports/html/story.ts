@@ -29,12 +29,23 @@ function repeatedInAnotherDelivery(cited: readonly Row[]): Prose | undefined {
   return [start, first.seq, " for one delivery, and at ", second.seq, " for another."];
 }
 
+function doneByTwo(cited: readonly Row[]): Prose | undefined {
+  const [first, second] = cited.filter(({ landed }) => landed);
+  if (!first?.lane || !second?.lane || first.lane === second.lane || first.title !== second.title)
+    return undefined;
+  const rival = `, and ${second.lane} did too at `;
+  return [`${first.lane} called ${first.title} at `, first.seq, rival, second.seq, ". Both writes landed."];
+}
+
 function neverLanded(cited: readonly Row[]): Prose | undefined {
-  const last = cited.findLast(({ kind }) => kind === "call");
-  if (!last?.fault || last.landed !== false || last.saw?.tone !== "bad") return undefined;
+  const last = cited.findLast(({ fault, landed }) => fault && landed === false);
+  if (last?.saw?.tone !== "bad") return undefined;
+  if (cited.some(({ title, landed }) => landed && title === last.title)) return undefined;
   return [`${nameOf(last)} saw ${last.saw.text} at `, last.seq, ", and that write did not land."];
 }
 
 export function storyOf(cited: readonly Row[]): Prose | undefined {
-  return misledAndRepeated(cited) ?? repeatedInAnotherDelivery(cited) ?? neverLanded(cited);
+  return (
+    misledAndRepeated(cited) ?? repeatedInAnotherDelivery(cited) ?? doneByTwo(cited) ?? neverLanded(cited)
+  );
 }

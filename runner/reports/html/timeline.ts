@@ -37,9 +37,9 @@ export class Timeline {
     return { incomplete: [...this.incomplete], warnings: [...this.warnings] };
   }
 
-  /** Takes the journal from its start, and folds the entries that are new. */
-  catchUp(entries: readonly Entry[]): this {
-    for (const entry of entries.slice(this.entries.length)) this.fold(entry);
+  /** Takes the journal from its start, and folds the entries that are new, up to `last`. */
+  catchUp(entries: readonly Entry[], last = entries.length - 1): this {
+    for (const entry of entries.slice(this.entries.length, last + 1)) this.fold(entry);
     return this;
   }
 
@@ -94,7 +94,7 @@ export class Timeline {
     const earlier = this.rows.get(this.lastRequests.get(signature) ?? -1);
     if (entry.calls?.length) this.lastRequests.set(signature, entry.seq);
     const hadFailed = earlier !== undefined && earlier.saw?.tone !== "good";
-    const isRetry = hadFailed && earlier.turn === entry.turn;
+    const isRetry = hadFailed && earlier.turn === entry.turn && earlier.delivery === entry.delivery;
     return { ...describeRequest(entry, []), retryOf: isRetry ? earlier.seq : undefined };
   }
 

@@ -11,13 +11,13 @@ const SHORT = 90;
 /** What a record says comes first in its one line, since ids and stamps would fill it. */
 function preview(value: unknown): string {
   if (typeof value !== "object" || value === null || Array.isArray(value)) return JSON.stringify(value);
-  const wordsIn = (field: unknown): number => (typeof field === "string" ? field.split(" ").length : 0);
-  const fields = Object.entries(value).sort(([, a], [, b]) => wordsIn(b) - wordsIn(a));
+  const rank = (field: unknown): number => (typeof field === "string" && field.includes(" ") ? 0 : 1);
+  const fields = Object.entries(value).sort(([, a], [, b]) => rank(a) - rank(b));
   return fields.map(([name, field]) => `${name}: ${JSON.stringify(field)}`).join(", ");
 }
 
 function Value({ value, side }: { value: unknown; side: "before" | "after" }): VNode {
-  if (value === undefined) return <span class="muted">{side === "before" ? "new" : "removed"}</span>;
+  if (value === undefined) return <span class="muted">{side === "before" ? "absent" : "removed"}</span>;
   const text = preview(value);
   if (text.length <= SHORT) return <span class={`value ${side}`}>{text}</span>;
   return (

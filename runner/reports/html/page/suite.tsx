@@ -58,8 +58,10 @@ function describeOutcome({ count, run }: OutcomeView): string {
 }
 
 function Scenario({ scenario }: { scenario: ScenarioView }): VNode {
-  const { outcomes, runs, file } = scenario;
-  const [chosen, setChosen] = useState(0);
+  const { outcomes, runs, file, verdict } = scenario;
+  // A scenario can pass by its pass rate although some runs failed.
+  const typical = outcomes.findIndex(({ run }) => run.verdict === verdict);
+  const [chosen, setChosen] = useState(Math.max(0, typical));
   const outcome = outcomes[chosen];
   return (
     <>

@@ -7,7 +7,8 @@ const POLL_MS = 400;
 /** The world so far: a feed that has every row of its epoch. */
 function merged(known: Feed | undefined, feed: Feed): Feed {
   if (known?.epoch !== feed.epoch) return feed;
-  if (known.seq === feed.seq) return known;
+  // A fault can run out while nothing happens.
+  if (known.seq === feed.seq) return { ...known, faults: feed.faults };
   const rows = new Map<number, Row>([...known.rows, ...feed.rows].map((row) => [row.seq, row]));
   return { ...feed, rows: [...rows.values()], choices: known.choices };
 }

@@ -32,7 +32,7 @@ function isIn(subset: Filter["subset"], row: Row, cited: ReadonlySet<number>): b
   if (subset === "writes") return row.landed !== undefined || row.effects.length > 0;
   if (subset === "all") return true;
   const wentBadly = row.saw?.tone === "bad" || row.truth?.tone === "bad";
-  return wentBadly || row.fault !== undefined || row.notices.length > 0;
+  return wentBadly || (row.fault ?? row.under) !== undefined || row.notices.length > 0;
 }
 
 /** Every word of the query must be somewhere in the row. "#7" also finds entry 7. */

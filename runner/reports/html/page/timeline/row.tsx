@@ -52,7 +52,7 @@ export function TimelineRow({ row, lanes, isCited, summons, onArrive }: Props): 
     opener.current?.scrollIntoView({ block: "center" });
     onArrive();
   }, [summons]);
-  const marks = [kind, row.fault && "faulted", row.misled && "misled", isCited && "cited"];
+  const marks = [kind, row.misled && "misled", isCited && "cited"];
   const hidden = effects.length - MOST_EFFECTS;
   return (
     <li class={`row ${marks.filter(Boolean).join(" ")}`} data-seq={seq}>
@@ -74,7 +74,7 @@ export function TimelineRow({ row, lanes, isCited, summons, onArrive }: Props): 
             {lane !== undefined && lanes.length > 1 && <span class="who">{laneName(lane)} </span>}
             <span class={kind === "call" ? "op" : "title"}>{title}</span>
           </button>{" "}
-          <FaultMark kind={row.fault} />
+          <FaultMark kind={row.fault} /> <FaultMark kind={row.under?.join(", ")} />
           {asidesOf(row).map((aside, index) => (
             <span key={index} class="aside">
               <Linked prose={aside} />

@@ -1,0 +1,72 @@
+import { spawnSync } from "node:child_process";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { chromium } from "playwright-core";
+import { expect, onTestFinished } from "vitest";
+import { runToHtml } from "../../dist/runner/reports/html/index.js";
+import { readSavedJournal } from "../../dist/runner/run-folder.js";
+import { folder, has } from "../support/cli.ts";
+import { eventually } from "../support/patience.ts";
+
+export const hasChromium = has("chromium", "--version");
+
+export const MARKUP = `</script><img src=x onerror="window.hacked=1"><script>window.hacked=1</script><!-- <b>bold</b>`;
+
+let browser;
+let context;
+
+export async function launch() {
+  const executablePath = spawnSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).stdout.trim();
+  browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+  context = await browser.newContext({ viewport: { width: 1280, height: 900 } });
+  context.setDefaultTimeout(20_000);
+  return () => browser.close();
+}
+
+/** A tab, until the test ends. An uncaught error or a breach of the page's policy fails the test. */
+export async function visit(url) {
+  const page = await context.newPage();
+  const requests = [];
+  const errors = [];
+  page.on("request", (request) => requests.push(request));
+  page.on("pageerror", (error) => errors.push(error.message));
+  page.on("console", (message) => /policy|trusted/i.test(message.text()) && errors.push(message.text()));
+  onTestFinished(async () => {
+    await page.close();
+    expect(errors).toEqual([]);
+  });
+  await page.goto(url);
+  return { page, requests, errors };
+}
+
+export function visitHtml(html) {
+  return visit(pathToFileURL(join(folder({ "r.html": html }), "r.html")).href);
+}
+
+export function visitRun({ dir }) {
+  return visitHtml(runToHtml(readSavedJournal(dir), dir));
+}
+
+export const rowsOf = (page) => page.getByRole("list", { name: "Timeline" }).locator("> li");
+export const button = (scope, name) => scope.getByRole("button", { name, exact: true });
+
+/** Waits until an element's text, with its white space folded, holds each of these. */
+export function reads(locator, ...parts) {
+  return eventually(async () => {
+    const text = (await locator.innerText()).replace(/\s+/g, " ");
+    for (const part of parts) expect(text).toContain(part);
+  });
+}
+
+export function counts(locator, count) {
+  return eventually(async () => expect(await locator.count()).toBe(count));
+}
+
+export function focusesRow(page, seq) {
+  return counts(page.locator(`[data-seq="${seq}"] :focus`), 1);
+}
+
+export async function expectNoMarkup(page) {
+  expect(await page.locator("#page :is(img, script)").count()).toBe(0);
+  expect(await page.evaluate(() => window.hacked)).toBeUndefined();
+}

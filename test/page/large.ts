@@ -1,0 +1,47 @@
+import { expect, test } from "vitest";
+import { runToHtml } from "../../dist/runner/reports/html/index.js";
+import { judge } from "../../dist/runner/verdict.js";
+import { gatewayFor } from "../support/library.ts";
+import { writeLoad } from "../support/load.mjs";
+import { send } from "../support/send.ts";
+import { button, counts, focusesRow, reads, rowsOf, visit, visitHtml } from "./browser.ts";
+
+const CALLS = 10_000;
+
+async function expectFewElements(page) {
+  expect(await page.locator("*").count()).toBeLessThan(3000);
+}
+
+async function expectLastCallInReach(page) {
+  await button(page, "First").press("Enter");
+  await reads(page.locator(".pager"), "1–100 of 10,000");
+  await button(page, "Last").press("Enter");
+  await reads(page.locator(".row").last(), `#${CALLS}`, "the very last");
+  await expectFewElements(page);
+  await page.locator("[type=search]").fill("very last");
+  await counts(rowsOf(page), 1);
+}
+
+export function largeWorlds() {
+  test("of 10,000 calls keeps both pages small, with the last call in reach", async () => {
+    const { urls, world } = await gatewayFor({ seed: { generic: { collections: { notes: [] } } } });
+    await writeLoad([urls.base], { total: CALLS - 1 });
+    await send("POST", `${urls.generic}/notes`, { text: "the very last" });
+
+    const { page: live } = await visit(`${urls.base}/_faultgate/`);
+    await reads(live.locator(".pager"), "9,901–10,000 of 10,000");
+    await expectLastCallInReach(live);
+    await live.close();
+
+    const entries = await world.history();
+    const assert = [{ effects: "generic.notes.create", where: { text: "the very last" }, count: 0 }];
+    const { page: saved } = await visitHtml(runToHtml(entries, undefined, await judge(entries, { assert })));
+    await expectLastCallInReach(saved);
+    await saved.locator("[type=search]").fill("nothing like this");
+    await saved.locator(".failure .entry-link").first().press("Enter");
+    await focusesRow(saved, CALLS);
+    await button(saved, "How state changed").press("Enter");
+    await reads(saved.locator(".changes"), "generic.collections.notes.");
+    await expectFewElements(saved);
+  });
+}
