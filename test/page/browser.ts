@@ -12,27 +12,27 @@ export const hasChromium = has("chromium", "--version");
 
 export const MARKUP = `</script><img src=x onerror="window.hacked=1"><script>window.hacked=1</script><!-- <b>bold</b>`;
 
-let browser;
-let context;
+/** One tab serves every test, since a new one costs a new process. */
+let page;
 
 export async function launch() {
   const executablePath = spawnSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).stdout.trim();
-  browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
-  context = await browser.newContext({ viewport: { width: 1280, height: 900 } });
-  context.setDefaultTimeout(20_000);
+  const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+  page = await browser.newPage({ viewport: { width: 1280, height: 720 } });
+  page.setDefaultTimeout(20_000);
   return () => browser.close();
 }
 
-/** A tab, until the test ends. An uncaught error or a breach of the page's policy fails the test. */
+/** An uncaught error or a breach of the page's policy fails the test. */
 export async function visit(url) {
-  const page = await context.newPage();
   const requests = [];
   const errors = [];
   page.on("request", (request) => requests.push(request));
   page.on("pageerror", (error) => errors.push(error.message));
   page.on("console", (message) => /policy|trusted/i.test(message.text()) && errors.push(message.text()));
   onTestFinished(async () => {
-    await page.close();
+    for (const event of ["request", "pageerror", "console"]) page.removeAllListeners(event);
+    await page.emulateMedia({ colorScheme: "light" });
     expect(errors).toEqual([]);
   });
   await page.goto(url);

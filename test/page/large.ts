@@ -1,12 +1,22 @@
 import { expect, test } from "vitest";
+import { attempt } from "../../dist/gateway/attempt.js";
 import { runToHtml } from "../../dist/runner/reports/html/index.js";
 import { judge } from "../../dist/runner/verdict.js";
 import { gatewayFor } from "../support/library.ts";
-import { writeLoad } from "../support/load.mjs";
 import { send } from "../support/send.ts";
 import { button, counts, focusesRow, reads, rowsOf, visit, visitHtml } from "./browser.ts";
 
 const CALLS = 10_000;
+
+/** Runs the operation with no request, which would take most of the test's time. */
+function createNote({ journal, catalog }, text) {
+  const operation = catalog.operation("generic.create");
+  return journal.transact("agent", (tx) => {
+    const { input } = attempt(tx, operation, { collection: "notes", data: { text } });
+    const calls = [{ op: operation.id, input, ok: true, landed: true }];
+    tx.record({ type: "request", door: "http", status: 201, calls });
+  });
+}
 
 async function expectFewElements(page) {
   expect(await page.locator("*").count()).toBeLessThan(3000);
@@ -14,7 +24,7 @@ async function expectFewElements(page) {
 
 async function expectLastCallInReach(page) {
   await button(page, "First").press("Enter");
-  await reads(page.locator(".pager"), "1–100 of 10,000");
+  await reads(page.locator(".pager"), "1–50 of 10,000");
   await button(page, "Last").press("Enter");
   await reads(page.locator(".row").last(), `#${CALLS}`, "the very last");
   await expectFewElements(page);
@@ -25,13 +35,12 @@ async function expectLastCallInReach(page) {
 export function largeWorlds() {
   test("of 10,000 calls keeps both pages small, with the last call in reach", async () => {
     const { urls, world } = await gatewayFor({ seed: { generic: { collections: { notes: [] } } } });
-    await writeLoad([urls.base], { total: CALLS - 1 });
+    await Promise.all(Array.from({ length: CALLS - 1 }, (_, n) => createNote(world, `note ${n}`)));
     await send("POST", `${urls.generic}/notes`, { text: "the very last" });
 
     const { page: live } = await visit(`${urls.base}/_faultgate/`);
-    await reads(live.locator(".pager"), "9,901–10,000 of 10,000");
+    await reads(live.locator(".pager"), "9,951–10,000 of 10,000");
     await expectLastCallInReach(live);
-    await live.close();
 
     const entries = await world.history();
     const assert = [{ effects: "generic.notes.create", where: { text: "the very last" }, count: 0 }];

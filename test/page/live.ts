@@ -59,7 +59,12 @@ export function livePage() {
   test("asks for the token, keeps it out of addresses, and says when the gateway has gone", async () => {
     const gateway = await upWithSeed(["--host", "0.0.0.0", "--token", "s3cret"]);
     await post(gateway.url, "hello", { authorization: "Bearer s3cret" });
-    const { page, requests } = await visit(`${gateway.url}/_faultgate`);
+    const url = `${gateway.url}/_faultgate`;
+    expect((await fetch(url, { headers: { origin: "http://example.com" } })).status).toBe(403);
+    for (const path of ["feed", "steps", "feed?token=s3cret"])
+      expect((await fetch(`${url}/page/${path}`)).status).toBe(401);
+
+    const { page, requests } = await visit(url);
     await page.getByLabel("Token").fill("wrong");
     await page.keyboard.press("Enter");
     await reads(page.getByRole("alert"), "not this gateway's token");

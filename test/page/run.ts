@@ -79,7 +79,7 @@ export function runPage() {
       /TrustedHTML/,
     );
     await expect(page.evaluate(() => fetch("data:,a"))).rejects.toThrow(/Failed to fetch/);
-    await page.close();
+    page.removeAllListeners("console");
     errors.length = 0;
   });
 

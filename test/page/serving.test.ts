@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { get } from "node:http";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { faultgate, folder, ROOT, up } from "../support/cli.ts";
+import { faultgate, folder, ROOT } from "../support/cli.ts";
 import { gatewayFor } from "../support/library.ts";
 import { play, SEED } from "../support/play.ts";
 import { send } from "../support/send.ts";
@@ -52,14 +52,6 @@ test("the live page cannot be framed, and refuses a foreign Host or Origin", asy
     expect(await statusOf(url + path, { host: "rebound.example.com:4010" })).toBe(403);
     expect(await statusOf(url + path, { origin: "http://example.com" })).toBe(403);
   }
-});
-
-test("without the token, only the empty page is served", async () => {
-  const url = `${(await up(["--token", "s3cret"])).url}/_faultgate/`;
-  expect(await statusOf(url)).toBe(200);
-  expect(await statusOf(url, { origin: "http://example.com" })).toBe(403);
-  for (const path of ["page/feed", "page/steps", "page/feed?token=s3cret"])
-    expect(await statusOf(url + path)).toBe(401);
 });
 
 test("a launched agent's own port serves no page", async () => {

@@ -15,8 +15,9 @@ function sightOf(calls: readonly CallRecord[], status: number | undefined): Labe
   const isWaiting = calls.some(({ fault }) => fault && fault.kind !== "stream");
   const text = first?.saw ?? (isWaiting ? undefined : (first?.status ?? status)?.toString());
   if (text === undefined) return NO_ANSWER;
-  const isOk = first ? calls.every(({ ok }) => ok) : Number(status) < 400;
-  if (isOk) return { text, tone: "good" };
+  // With no call to go by, a 200 may hold a refusal.
+  if (!first) return { text, tone: Number(status) < 400 ? "quiet" : "bad" };
+  if (calls.every(({ ok }) => ok)) return { text, tone: "good" };
   return { text: /^2\d\d/.test(text) ? `${text}, with an error` : text, tone: "bad" };
 }
 

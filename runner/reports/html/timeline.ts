@@ -62,7 +62,9 @@ export class Timeline {
     const { seq, wall, by, agent = "", turn, delivery, effects = [], notices = [] } = entry;
     const { kind = "note" } = described;
     const isAgents = IN_A_LANE.includes(kind) && !(kind === "late" && by === "person");
+    // A person's deed and an event only echo the fault of their call or turn.
     if (described.fault && kind !== "person" && kind !== "event") this.counts.faults++;
+    this.counts.faults += described.under?.length ?? 0;
     this.rows.set(seq, {
       seq,
       ms: wall - (this.entries[0]?.wall ?? wall),
@@ -122,6 +124,6 @@ export class Timeline {
     const signature = JSON.stringify([name, own]);
     const sameAs = this.firstEffects.get(signature);
     if (sameAs === undefined) this.firstEffects.set(signature, seq);
-    return { ...view, sameAs };
+    return sameAs === seq ? view : { ...view, sameAs };
   }
 }

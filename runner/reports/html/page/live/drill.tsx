@@ -49,7 +49,7 @@ function FaultForm({ choices, onAdd }: { choices?: Choices; onAdd(form: HTMLForm
       <label>
         The write
         <select name="committed">
-          <option value="">as the kind has it</option>
+          <option value="">default</option>
           <option value="yes">lands</option>
           <option value="no">does not land</option>
         </select>

@@ -34,8 +34,10 @@ function World({ world }: { world: Feed }): VNode {
         </ul>
       </div>
       <Drill faults={world.faults} choices={world.choices} />
-      <Incomplete incomplete={world.incomplete} />
-      <Warnings warnings={world.warnings} />
+      <div class="pair">
+        <Incomplete incomplete={world.incomplete} />
+        <Warnings warnings={world.warnings} />
+      </div>
       <Happenings key={world.epoch} world={world} />
     </>
   );

@@ -8,7 +8,7 @@ import { FilterBar } from "./filter-bar.tsx";
 import { moveBetweenRows } from "./keys.ts";
 import { laneStyle, TimelineRow } from "./row.tsx";
 
-const ROWS_A_PAGE = 100;
+const ROWS_A_PAGE = 50;
 /** How far from the end a reader can scroll, in pixels, and still be following. */
 const SLACK = 40;
 
