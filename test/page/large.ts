@@ -41,8 +41,10 @@ export function largeWorlds() {
     const { page: live } = await visit(`${urls.base}/_faultgate/`);
     await reads(live.locator(".pager"), "9,951–10,000 of 10,000");
     await expectLastCallInReach(live);
+    await send("POST", `${urls.generic}/notes`, { text: "after the very last" });
+    await counts(rowsOf(live), 2);
 
-    const entries = await world.history();
+    const entries = (await world.history()).slice(0, CALLS + 1);
     const assert = [{ effects: "generic.notes.create", where: { text: "the very last" }, count: 0 }];
     const { page: saved } = await visitHtml(runToHtml(entries, undefined, await judge(entries, { assert })));
     await expectLastCallInReach(saved);

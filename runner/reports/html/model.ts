@@ -35,7 +35,7 @@ export interface Row {
   saw?: Label;
   /** What really happened. */
   truth?: Label;
-  /** For a write: whether it took effect, at once or late. */
+  /** For a write: whether it took effect, at once or late. Missing if that is not known. */
   landed?: boolean;
   /** It landed, and the agent was told that it had failed. */
   misled?: boolean;

@@ -21,26 +21,26 @@ function sightOf(calls: readonly CallRecord[], status: number | undefined): Labe
   return { text: /^2\d\d/.test(text) ? `${text}, with an error` : text, tone: "bad" };
 }
 
-function lateFateOf(landing: LateEntry | undefined): Label {
-  if (!landing) return { text: "not landed yet", tone: "odd" };
-  if (!hasLanded(landing)) return { text: "did not land", tone: "quiet" };
-  return { text: "landed late", tone: "odd" };
-}
-
-function hasLanded({ effects = [], forwarded }: LateEntry): boolean {
-  return forwarded ? !forwarded.unreached : effects.length > 0;
+/** Nothing if that cannot be known: only an upstream's success shows what it did with a write. */
+function hasLanded(call: CallRecord, door: string, landing: LateEntry | undefined): boolean | undefined {
+  const isLate = call.fault?.lands === "late";
+  if (call.replayed || !(call.landed || isLate)) return false;
+  if (door !== "upstream") return !isLate || Boolean(landing?.effects?.length);
+  const status = landing?.forwarded?.status;
+  return status !== undefined && status < 400 ? true : undefined;
 }
 
 function fateOf(call: CallRecord, door: string, landing: LateEntry | undefined): Label | undefined {
   if (call.replayed) return { text: "replayed by its key: nothing new", tone: "good" };
   if (call.error) return { text: door === "upstream" ? call.error : `refused: ${call.error}`, tone: "bad" };
   if (call.landed === undefined) return undefined;
-  if (call.fault?.lands === "late") return lateFateOf(landing);
-  if (!call.landed) return { text: "did not land", tone: "quiet" };
-  // Only the upstream itself knows what it did with a write.
-  const verb = door === "upstream" ? "forwarded" : "landed";
-  if (call.fault?.lands === "twice") return { text: `${verb} twice`, tone: "odd" };
-  return call.ok ? { text: verb, tone: "good" } : { text: `${verb} anyway`, tone: "odd" };
+  const lands = call.fault?.lands;
+  if (lands === "late" && !landing) return { text: "not landed yet", tone: "odd" };
+  const landed = hasLanded(call, door, landing);
+  if (landed === undefined) return { text: "forwarded", tone: "quiet" };
+  if (!landed) return { text: "did not land", tone: "quiet" };
+  if (lands === "late" || lands === "twice") return { text: `landed ${lands}`, tone: "odd" };
+  return call.ok ? { text: "landed", tone: "good" } : { text: "landed anyway", tone: "odd" };
 }
 
 /** One request can make several calls, which need not fare alike. */
@@ -74,22 +74,21 @@ export function describeRequest(entry: RequestEntry, sequels: readonly Entry[]):
   const main =
     calls.find(({ fault }) => fault) ?? calls.find(({ landed }) => landed !== undefined) ?? calls[0];
   const landing = sequels.find((sequel) => sequel.type === "late");
-  const landedLate = main?.fault?.lands === "late" && landing !== undefined && hasLanded(landing);
   const asides = [...new Set(calls.flatMap(asidesOf))].map((aside): Prose => [aside]);
   if (landing && !landing.forwarded)
     asides.push([landing.job ? "its job ran at " : "arrived at ", landing.seq]);
   const saw = sightOf(calls, entry.status);
   const writes = calls.filter(({ landed }) => landed !== undefined);
-  const landed = landedLate || writes.some((call) => call.landed && !call.replayed);
+  const landings = writes.map((call) => hasLanded(call, entry.door, landing));
+  const isMisled = saw.tone === "bad" && writes.some((call, index) => landings[index] && !call.ok);
   return {
     kind: "call",
     title: [...new Set(calls.map(({ op }) => op))].join(", ") || "a request that made no call",
     text: main && summarizeInput(main.input),
     saw,
     truth: truthOf(calls, entry.door, landing),
-    landed: writes.length > 0 ? landed : undefined,
-    misled:
-      (saw.tone === "bad" && (landedLate || writes.some((call) => call.landed && !call.ok))) || undefined,
+    landed: landings.includes(true) || landings[0],
+    misled: isMisled || undefined,
     fault: main?.fault?.kind,
     under: calls.find(({ under }) => under)?.under,
     asides,

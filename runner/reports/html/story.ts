@@ -1,4 +1,5 @@
 // A sentence or two on how a failure came about. It quotes no content, since the failure may have masked some.
+import { lateCommit } from "../../../rules/faults/late-commit.ts";
 import { AGENT_NAME } from "../../scenario/agent.ts";
 import type { Prose, Row } from "./model.ts";
 
@@ -9,7 +10,7 @@ function nameOf({ lane }: Row): string {
 function misledAndRepeated(cited: readonly Row[]): Prose | undefined {
   const misled = cited.find((row) => row.misled);
   if (!misled) return undefined;
-  const wasLate = cited.some(({ kind, of }) => kind === "late" && of === misled.seq);
+  const wasLate = misled.fault === lateCommit.kind;
   const fate = wasLate ? ", but the write landed later." : ", but the write had landed.";
   const start = [`${nameOf(misled)} saw ${misled.saw?.text} at `, misled.seq, fate];
   const again = cited.find(

@@ -6,6 +6,7 @@ import type { ScenarioResult, SuiteResult } from "../../suite.ts";
 import type { OutcomeView, RunView, ScenarioView, SuiteView } from "./model.ts";
 import { assertionView, runView } from "./run-view.ts";
 import { savedHeading } from "./saved.ts";
+import { serialize } from "./serialize.ts";
 
 const WORST_FIRST = ["failed", "incomplete", "passed"];
 /** The characters of timeline that a page holds before it starts to leave some out. */
@@ -41,7 +42,7 @@ class Allowance {
     if (this.left <= 0) return outline(title, run);
     const heading = { ...savedHeading(run.dir), title, dir: nearby(run.dir), judgement: run };
     const view = runView(readSavedJournal(run.dir), heading);
-    this.left -= JSON.stringify(view).length;
+    this.left -= serialize(view).length;
     return view;
   }
 }

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { OutcomeView, ScenarioView, SuiteView, Verdict } from "../model.ts";
 import { Frame } from "./frame.tsx";
 import { Badge } from "./marks.tsx";
@@ -9,15 +9,14 @@ import { counted } from "./words.ts";
 const VERDICTS: Verdict[] = ["failed", "incomplete", "passed"];
 
 /** The address ends in the scenario's number, so Back works and a scenario can be linked to. */
-function useChosen(): number {
-  const read = (): number => Number(/^#scenario-(\d+)$/.exec(location.hash)?.[1] ?? 1) - 1;
-  const [chosen, setChosen] = useState(read);
-  useEffect(() => {
-    const follow = (): void => setChosen(read());
+function useHash(): string {
+  const [hash, setHash] = useState(location.hash);
+  useLayoutEffect(() => {
+    const follow = (): void => setHash(location.hash);
     addEventListener("hashchange", follow);
     return () => removeEventListener("hashchange", follow);
   }, []);
-  return chosen;
+  return hash;
 }
 
 function ScenarioList({ scenarios, chosen }: { scenarios: ScenarioView[]; chosen: number }): VNode {
@@ -80,13 +79,15 @@ function Scenario({ scenario }: { scenario: ScenarioView }): VNode {
 }
 
 export function Suite({ suite: { verdict, scenarios } }: { suite: SuiteView }): VNode {
-  const chosen = useChosen();
+  const hash = useHash();
+  const chosen = Number(/^#scenario-(\d+)$/.exec(hash)?.[1] ?? 1) - 1;
   const scenario = scenarios[chosen] ?? scenarios[0];
   const main = useRef<HTMLElement>(null);
   // Without this, the way from a scenario's link to its report leads through every link below it.
-  useEffect(() => {
-    if (location.hash) main.current?.focus();
-  }, [chosen]);
+  useLayoutEffect(() => {
+    if (hash) main.current?.focus({ preventScroll: true });
+    scrollTo({ top: 0 });
+  }, [hash]);
   const tallies = VERDICTS.flatMap((one) => {
     const count = scenarios.filter((each) => each.verdict === one).length;
     return count > 0 ? [`${count} ${one}`] : [];
