@@ -8,13 +8,17 @@ import { button, counts, focusesRow, reads, rowsOf, visit, visitHtml } from "./b
 
 const CALLS = 10_000;
 
-/** Runs the operation with no request, which would take most of the test's time. */
-function createNote({ journal, catalog }, text) {
-  const operation = catalog.operation("generic.create");
+/** Runs an operation with no request, which would take most of the test's time. */
+function call({ journal, catalog }, n) {
+  const writes = n % 50 === 0;
+  const operation = catalog.operation(writes ? "generic.create" : "generic.get");
   return journal.transact("agent", (tx) => {
-    const { input } = attempt(tx, operation, { collection: "notes", data: { text } });
-    const calls = [{ op: operation.id, input, ok: true, landed: true }];
-    tx.record({ type: "request", door: "http", status: 201, calls });
+    const { input } = attempt(tx, operation, {
+      collection: "notes",
+      ...(writes ? { data: { n } } : { id: "first" }),
+    });
+    const calls = [{ op: operation.id, input, ok: true, landed: writes || undefined }];
+    tx.record({ type: "request", door: "http", status: 200, calls });
   });
 }
 
@@ -34,8 +38,10 @@ async function expectLastCallInReach(page) {
 
 export function largeWorlds() {
   test("of 10,000 calls keeps both pages small, with the last call in reach", async () => {
-    const { urls, world } = await gatewayFor({ seed: { generic: { collections: { notes: [] } } } });
-    await Promise.all(Array.from({ length: CALLS - 1 }, (_, n) => createNote(world, `note ${n}`)));
+    const { urls, world } = await gatewayFor({
+      seed: { generic: { collections: { notes: [{ id: "first" }] } } },
+    });
+    await Promise.all(Array.from({ length: CALLS - 1 }, (_, n) => call(world, n)));
     await send("POST", `${urls.generic}/notes`, { text: "the very last" });
 
     const { page: live } = await visit(`${urls.base}/_faultgate/`);

@@ -1,4 +1,6 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
+import { joinWorld } from "../../dist/gateway/shared-world.js";
+import { LiveGateway } from "../../dist/runner/live.js";
 import { folder, up } from "../support/cli.ts";
 import { gatewayFor } from "../support/library.ts";
 import { SEED } from "../support/play.ts";
@@ -9,8 +11,19 @@ import { button, counts, expectNoMarkup, MARKUP, reads, rowsOf, visit } from "./
 const post = async (base, text, headers) =>
   (await send("POST", `${base}/slack/api/chat.postMessage`, { channel: "C1", text }, headers)).status;
 
-const upWithSeed = (args) =>
-  up(["--scenario", "s.yaml", ...args], { cwd: folder({ "s.yaml": { seed: SEED } }) });
+async function gatewayOn(redis) {
+  const world = await joinWorld({ redis: redis.url, world: "drill" }, { setup: { seed: SEED, faults: [] } });
+  const gateway = await LiveGateway.start(world, {
+    scenario: { name: "drill" },
+    egress: { allow: [] },
+    port: 0,
+  });
+  onTestFinished(async () => {
+    await gateway.site.stop();
+    await world.close();
+  });
+  return gateway;
+}
 
 export function livePage() {
   test("adds and clears faults, shows calls as they come, and starts afresh after a reset", async () => {
@@ -57,7 +70,8 @@ export function livePage() {
   });
 
   test("asks for the token, keeps it out of addresses, and says when the gateway has gone", async () => {
-    const gateway = await upWithSeed(["--host", "0.0.0.0", "--token", "s3cret"]);
+    const cwd = folder({ "s.yaml": { seed: SEED } });
+    const gateway = await up(["--scenario", "s.yaml", "--host", "0.0.0.0", "--token", "s3cret"], { cwd });
     await post(gateway.url, "hello", { authorization: "Bearer s3cret" });
     const url = `${gateway.url}/_faultgate`;
     expect((await fetch(url, { headers: { origin: "http://example.com" } })).status).toBe(403);
@@ -85,14 +99,14 @@ export function livePage() {
 
   test.runIf(hasRedis)("shows and breaks the calls of another gateway on its Redis world", async () => {
     const redis = await startRedis();
-    const [watched, other] = await Promise.all([1, 2].map(() => upWithSeed(["--redis", redis.url])));
+    const [watched, other] = await Promise.all([1, 2].map(() => gatewayOn(redis)));
     const { page } = await visit(`${watched.url}/_faultgate/`);
     await page.getByLabel("Kind").selectOption("rate_limit");
     await button(page, "Add fault").click();
     await reads(page.getByRole("status"), "Added f1");
     expect(await post(other.url, "one")).toBe(429);
     await reads(rowsOf(page).last(), "fault: rate_limit", "saw 429", "did not land");
-    await other.control("reset", {});
+    await send("POST", `${other.controlUrl}/reset`, {});
     await counts(rowsOf(page), 0);
   });
 }
