@@ -11,7 +11,7 @@ const INLINED =
 
 const HASHED = "[name]-[hash].cjs";
 
-function licencesOf(chunks) {
+export function licencesOf(chunks) {
   const files = chunks.flatMap(({ moduleIds = [] }) => moduleIds);
   const packages = new Set(
     files.flatMap((file) => /^.*node_modules[\\/](@[^\\/]+[\\/])?[^\\/]+/.exec(file)?.[0] ?? []),

@@ -76,8 +76,9 @@ function atGateway(connection: Connection, request: IncomingMessage, url: URL): 
   const path = url.pathname.slice(prefix?.length);
   if (isForeign(connection, headers))
     return nowhere(403, "faultgate answers only to its own Host and Origin");
-  const isHealthCheck = prefix !== undefined && path === "/health";
-  if (!isHealthCheck && !hasBearerToken(connection, headers)) {
+  // A browser cannot send a bearer token for a page. The live page holds no data, and asks its user for the token.
+  const isOpen = prefix !== undefined && (path === "/health" || (method === "GET" && path.length <= 1));
+  if (!isOpen && !hasBearerToken(connection, headers)) {
     return nowhere(401, "this faultgate needs its token: Authorization: Bearer TOKEN", {
       "www-authenticate": "Bearer",
     });

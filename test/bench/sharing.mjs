@@ -1,26 +1,13 @@
 // How long a write waits when several gateways share one world. docs/sharing.md has the method and figures.
-import { existsSync } from "node:fs";
 import { writeLoad } from "../support/load.mjs";
-import { freePort } from "../support/ports.mjs";
-import { at, startGateway, startUntil } from "./processes.mjs";
+import { startGateway, startRedis } from "./processes.mjs";
 
-const port = String(await freePort());
-const cached = at(".cache/redis/bin/redis-server");
-await startUntil(
-  "Ready",
-  existsSync(cached) ? cached : "redis-server",
-  "--bind",
-  "127.0.0.1",
-  "--port",
-  port,
-  "--save",
-  "",
-);
+const redis = await startRedis();
 const seed = { generic: { collections: { notes: [] } } };
 
 const rows = [];
 for (const count of [1, 4, 8]) {
-  const flags = ["--redis", `redis://127.0.0.1:${port}`, "--world", `w${count}`];
+  const flags = ["--redis", redis, "--world", `w${count}`];
   const gateways = await Promise.all(Array.from({ length: count }, () => startGateway(seed, ...flags)));
   const urls = gateways.map(({ url }) => url);
   await writeLoad(urls, { total: 500 * count });

@@ -11,11 +11,12 @@ function requestFor(method, fields) {
     "content-type: application/json; charset=utf-8",
     `content-length: ${body.length}`,
   ];
-  return Buffer.from(`POST /api/${method} HTTP/1.1\r\n${headers.join("\r\n")}\r\n\r\n${body}`);
+  return `POST /api/${method} HTTP/1.1\r\n${headers.join("\r\n")}\r\n\r\n${body}`;
 }
 
-export const POST = requestFor("chat.postMessage", { channel: "C1", text: "Your order is on its way." });
-export const READ = requestFor("conversations.info", { channel: "C1" });
+export const post = (number) =>
+  requestFor("chat.postMessage", { channel: "C1", text: `Order ${number} is on its way.` });
+export const read = (channel) => requestFor("conversations.info", { channel });
 
 async function open(url) {
   const socket = connect({ host: "127.0.0.1", port: new URL(url).port, noDelay: true });
@@ -41,7 +42,7 @@ export async function slackLoad(url, request, total, connections = 16) {
   const keepAsking = (socket) =>
     new Promise((resolve, reject) => {
       let answer = "";
-      const ask = () => (left-- > 0 ? socket.write(request) : resolve());
+      const ask = () => (left-- > 0 ? socket.write(request(left)) : resolve());
       socket.on("error", reject).on("end", () => reject(new Error("the server closed a connection")));
       socket.on("data", (text) => {
         answer += text;
