@@ -3,6 +3,7 @@ import { dirname } from "node:path";
 import { type Command, Option } from "commander";
 import { findConfig } from "../runner/scenario/config.ts";
 import { UsageError } from "../runner/scenario/input.ts";
+import { schemaLine } from "./schema-line.ts";
 
 const CONFIG = "faultgate.config.yaml";
 const SCENARIO = "scenarios/reply-once.yaml";
@@ -46,8 +47,9 @@ export function init(program: Command): void {
     .action(({ start, agent = start }: { agent?: string; start?: string }) => {
       const config = findConfig();
       const files = {
-        [config ?? CONFIG]: start === undefined ? configFor(agent) : serviceConfig(start),
-        [SCENARIO]: starter(SCENARIO),
+        [config ?? CONFIG]:
+          schemaLine(CONFIG, "config") + (start === undefined ? configFor(agent) : serviceConfig(start)),
+        [SCENARIO]: schemaLine(SCENARIO, "scenario") + starter(SCENARIO),
         ...(agent === undefined ? { [AGENT]: starter(AGENT) } : {}),
       };
       for (const [file, text] of Object.entries(files)) {

@@ -17,7 +17,7 @@ const BESIDE_START = ["url", "webhooks"];
 const address = z.string().regex(/^(https?:\/\/.|\/|\$\{)/, "expected an http:// or https:// URL");
 const vendors = services.filter(({ turnFields }) => turnFields).map(({ name }) => name);
 
-const agentSchema = z.strictObject({
+export const agentSchema = z.strictObject({
   command: z.string().min(1).optional(),
   start: z.string().min(1).optional(),
   url: address.optional(),

@@ -12,7 +12,7 @@ export const CONFIG_FILES = ["faultgate", "fakeplane"].flatMap((tool) =>
   ["yaml", "yml", "json"].map((type) => `${tool}.config.${type}`),
 );
 
-const configFields = { ...scenarioFields, scenarios: oneOrMany(z.string()).optional() };
+export const configFields = { ...scenarioFields, scenarios: oneOrMany(z.string()).optional() };
 
 export interface Config {
   file?: string;

@@ -4,7 +4,7 @@ import { type Input, locate } from "./input.ts";
 import { parse } from "./parse.ts";
 import { existingPath } from "./rules.ts";
 
-const hookSchema = z.strictObject({
+export const hookSchema = z.strictObject({
   command: z.string().min(1),
   cwd: z.string().optional(),
   timeoutMs: duration.optional(),

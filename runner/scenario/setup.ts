@@ -12,7 +12,7 @@ import { expandRepeats } from "./repeat.ts";
 import { readFaults } from "./rules.ts";
 import { readUpstreams, resolveUpstreams } from "./upstreams.ts";
 
-const plainFields = {
+export const plainFields = {
   /** Read later, once the seed says what can be named. */
   faults: z.unknown().optional(),
   // A time with no zone would mean something else on each machine, so it is taken as UTC.

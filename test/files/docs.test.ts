@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { existsSync, symlinkSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -8,28 +8,27 @@ import { Catalog } from "../../dist/fakes/catalog.js";
 import { checks } from "../../dist/rules/checks/registry.js";
 import { faultKinds } from "../../dist/rules/faults/registry.js";
 import { folder, program, ROOT } from "../support/cli.ts";
+import { blocks, fences, pages, read, shownScenarios } from "../support/pages.ts";
 import { load } from "../support/play.ts";
-
-const pages = [
-  "README.md",
-  "CONTRIBUTING.md",
-  ...readdirSync(join(ROOT, "docs")).map((name) => `docs/${name}`),
-];
-const read = (page) => readFileSync(join(ROOT, page), "utf8");
-const blocks = (page, language) =>
-  [...read(page).matchAll(new RegExp(`\`\`\`${language}\\n(.*?)\`\`\``, "gs"))].map(([, text]) => text);
 
 const PAYMENTS = blocks("docs/own-services.md", "js")[0].replace(
   /from "(\w+)"/g,
   (_all, name) => `from "${pathToFileURL(createRequire(import.meta.url).resolve(name))}"`,
 );
 
-test.each(pages.flatMap((page) => blocks(page, "yaml").map((text) => [page, text])))(
-  "a scenario in %s loads without a warning (%#)",
-  async (_page, text) => {
-    expect(await load(text, { "payments.mjs": PAYMENTS })).toMatchObject([{ source: { warnings: [] } }]);
-  },
-);
+test.each(shownScenarios)("a scenario in %s loads without a warning (%#)", async (_page, text) => {
+  expect(await load(text, { "payments.mjs": PAYMENTS })).toMatchObject([{ source: { warnings: [] } }]);
+});
+
+test.each(pages)("no scenario in %s escapes that test in a block of another kind", (page) => {
+  const scenarioKey = /^\s*\{?\s*"?(seed|turns|faults|assert)"?:\s*([[{]|$)/m;
+  const strays = fences(page).filter(
+    ({ language, text }) =>
+      !["yaml", "js", "python"].includes(language) && (language === "yml" || scenarioKey.test(text)),
+  );
+  expect(strays).toEqual([]);
+  expect(read(page).match(/^[\s>]*(```|~~~)/gm) ?? []).toHaveLength(2 * fences(page).length);
+});
 
 test("the library's examples run", async () => {
   const cwd = folder({

@@ -1,0 +1,136 @@
+// Zod's own converter describes a value once parse.ts has tidied it. An editor sees it as it was typed, so this
+// allows what parse.ts and scalars.ts allow. In doubt it allows more: `validate` has the last word.
+import { z } from "zod";
+import { spelling } from "../../../rules/match/nearest.ts";
+import { duration, isLoose } from "../../../rules/match/schemas.ts";
+
+export type Json = z.core.JSONSchema.JSONSchema;
+type Schema = z.core.$ZodType;
+
+/** Where a value stands. In a seed any scalar may hold `{{n}}`, and an item of a list may have `repeat`. */
+type Place = "plain" | "seed" | "seed item";
+
+/** A YAML merge, or a key such as `Name` or `NO_PII`, which may stand for any of an object's own. */
+const UNUSUAL_KEY = "^<<$|(^|[_A-Z])[A-Z]";
+const NUMBERED = String.raw`\{\{\s*n\s*\}\}`;
+const NUMBER = String.raw`^\s*[-+]?[\d.]+([eE][-+]?\d+)?\s*$`;
+const DURATION = String.raw`^\d+(\.\d+)? ?([mM]?[sS]|[mMhH])$`;
+const REPEAT = "Makes this item so many times, with {{n}} replaced by 1, 2, 3…";
+
+const verbatims = new WeakMap<Schema, Json>();
+
+/** A zod schema that stands for this JSON, for what is read in a later step or refers to itself. */
+export function verbatim(json: Json): z.ZodType {
+  const schema = z.custom((value) => value !== undefined);
+  verbatims.set(schema, json);
+  return schema;
+}
+
+/** Fits `Rate-Limit` and `rateLimit` for `rate_limit`. */
+export function wordPattern(words: readonly unknown[]): string {
+  const spelled = words.map((word) =>
+    [...String(word).replace(/[\s_-]/g, "")]
+      .map((sign) => (/[a-z]/i.test(sign) ? `[${sign.toLowerCase()}${sign.toUpperCase()}]` : literally(sign)))
+      .join("[ _-]*"),
+  );
+  return `^[ _-]*(${spelled.join("|")})[ _-]*$`;
+}
+
+function literally(text: string): string {
+  return text.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&");
+}
+
+function otherSpellings(key: string): string[] {
+  const snake = spelling(key);
+  const camel = snake.replace(/(?<=[a-z\d])_([a-z])/g, (_gap, letter: string) => letter.toUpperCase());
+  return [...new Set([snake, camel])].filter((name) => name !== key);
+}
+
+function requiring(keys: readonly string[]): Json {
+  if (keys.length === 0) return {};
+  const each = keys.map((key): Json => {
+    const ways = [key, ...otherSpellings(key)].map((name) => ({ required: [name] }));
+    return ways.length > 1 ? { anyOf: ways } : { required: [key] };
+  });
+  return { if: { propertyNames: { not: { pattern: UNUSUAL_KEY } } }, then: { allOf: each } };
+}
+
+function objectOf(schema: z.ZodObject, place: Place): Json {
+  const inner = place === "plain" ? place : "seed";
+  const fields = Object.entries<Schema>(schema.shape);
+  const properties = Object.fromEntries(fields.map(([key, field]) => [key, jsonOf(field, inner)]));
+  // As patterns, so that an editor checks both spellings and offers one.
+  const respelled = Object.entries(properties).flatMap(([key, json]) =>
+    otherSpellings(key)
+      .filter((name) => !(name in properties))
+      .map((name) => [`^${literally(name)}$`, json]),
+  );
+  if (place === "seed item") {
+    const mayBeAField = isLoose(schema) || "repeat" in properties;
+    properties.repeat = { ...(mayBeAField ? {} : jsonOf(z.int().min(0), inner)), description: REPEAT };
+  }
+  return {
+    ...nullOr("object"),
+    properties,
+    patternProperties: { ...Object.fromEntries(respelled), [UNUSUAL_KEY]: {} },
+    additionalProperties: isLoose(schema),
+    ...requiring(fields.filter(([, field]) => !z.safeParse(field, undefined).success).map(([key]) => key)),
+  };
+}
+
+/** A key with nothing after it is an empty list or map. */
+function nullOr(type: "object" | "array"): Json {
+  return { type: [type, "null"] };
+}
+
+function scalarOf(schema: Schema, place: Place): Json {
+  const pattern = (own: string): string => (place === "plain" ? own : `${own}|${NUMBERED}`);
+  const words = (values: readonly unknown[], spellings = values): Json => ({
+    anyOf: [{ enum: values as Json["enum"] }, { type: "string", pattern: pattern(wordPattern(spellings)) }],
+  });
+  if (schema === duration)
+    return { type: ["number", "string"], minimum: 0, pattern: pattern(`${DURATION}|${NUMBER}`) };
+  if ("coerce" in schema._zod.def && schema._zod.def.coerce) return {};
+  if (schema instanceof z.ZodString || schema instanceof z.ZodStringFormat)
+    return { type: ["string", "number", "boolean"] };
+  if (schema instanceof z.ZodNumber) {
+    const { $schema: _dialect, type, ...bounds } = z.toJSONSchema(schema, { target: "draft-7" });
+    return { ...bounds, type: [type === "integer" ? type : "number", "string"], pattern: pattern(NUMBER) };
+  }
+  if (schema instanceof z.ZodBoolean)
+    return words([true, false], ["true", "yes", "on", "false", "no", "off"]);
+  if (schema instanceof z.ZodEnum) return words(schema.options);
+  if (schema instanceof z.ZodLiteral)
+    return words([...schema.values], [...schema.values, ...(schema.values.has(true) ? ["yes", "on"] : [])]);
+  return {};
+}
+
+export function jsonOf(schema: Schema, place: Place = "plain"): Json {
+  const given = verbatims.get(schema);
+  if (given) return given;
+  const inner = place === "plain" ? place : "seed";
+  if (schema instanceof z.ZodOptional || schema instanceof z.ZodDefault || schema instanceof z.ZodPrefault)
+    return jsonOf(schema.unwrap(), place);
+  if (schema instanceof z.ZodNullable) return { anyOf: [jsonOf(schema.unwrap(), place), { type: "null" }] };
+  if (schema instanceof z.ZodUnion) return { anyOf: schema.options.map((one) => jsonOf(one, place)) };
+  if (schema instanceof z.ZodPipe && schema !== duration) {
+    // There is no telling what a preprocessor takes, but what it gives is worth offering.
+    return schema.in instanceof z.ZodTransform
+      ? { anyOf: [jsonOf(schema.out, place), {}] }
+      : jsonOf(schema.in, place);
+  }
+  if (schema instanceof z.ZodObject) return objectOf(schema, place);
+  if (schema instanceof z.ZodArray)
+    return { ...nullOr("array"), items: jsonOf(schema.element, place === "plain" ? place : "seed item") };
+  if (schema instanceof z.ZodRecord) {
+    const properties: Json["properties"] = place === "seed item" ? { repeat: { description: REPEAT } } : {};
+    const values = jsonOf(schema.valueType, inner);
+    return {
+      ...nullOr("object"),
+      properties,
+      patternProperties: { "^<<$": {} },
+      additionalProperties: values,
+    };
+  }
+  return scalarOf(schema, place);
+}
