@@ -4,6 +4,7 @@ import { type Command, InvalidArgumentError } from "commander";
 import { unknownName } from "../rules/match/nearest.ts";
 import { toJson } from "../runner/reports/json.ts";
 import { toJUnit } from "../runner/reports/junit.ts";
+import { toMarkdown } from "../runner/reports/markdown.ts";
 import { oneLine } from "../runner/reports/phrases.ts";
 import { UsageError } from "../runner/scenario/input.ts";
 import { loadScenarios } from "../runner/scenario/load.ts";
@@ -22,6 +23,7 @@ interface Flags extends RunOptions {
   shard?: [index: number, count: number];
   json?: boolean;
   junit?: string;
+  summary?: string;
 }
 
 function shard(text: string): Flags["shard"] {
@@ -99,9 +101,11 @@ export function run(program: Command): void {
     .addOption(allowOption())
     .option("--json", "print only the results, as JSON")
     .option("--junit <file>", "also write a JUnit report")
+    .option("--summary <file>", "also write a summary in Markdown")
     .action(async (paths: string[], flags: Flags) => {
       // First, so that a path which cannot be written is found early, and an older report cannot pass for this one.
       if (flags.junit) write(flags.junit, "");
+      if (flags.summary) write(flags.summary, "");
       const chosen = select(await loadScenarios(paths, flags), flags);
       const scenarios = chosen.map((scenario) => ({
         ...scenario,
@@ -110,6 +114,7 @@ export function run(program: Command): void {
       const suite = await runWithProgress(scenarios, flags, flags.json);
       if (flags.json) console.log(toJson(suite));
       if (flags.junit) write(flags.junit, toJUnit(suite));
+      if (flags.summary) write(flags.summary, toMarkdown(suite));
       process.exitCode = EXIT_CODES[suite.verdict];
     });
 }

@@ -1,10 +1,12 @@
 // These test the last commit, as a user would get it.
 import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterAll, expect, test } from "vitest";
+import { actionRun } from "../adoption/action-runner.ts";
+import { schemaNamedIn } from "../adoption/editor.ts";
 import { ROOT } from "../support/cli.ts";
 
 const scratch = mkdtempSync(join(tmpdir(), "faultgate-install-"));
@@ -29,6 +31,22 @@ test("in a fresh clone, the demo sets itself up", () => {
   expect(run(clone, "git", "status", "--porcelain")).toBe("");
 });
 
+test("from a bare checkout, the action builds itself and runs what a clone's init wrote", () => {
+  const [checkout, project] = ["action checkout", "no install"].map((name) => join(scratch, name));
+  run(scratch, "git", "clone", "--quiet", ROOT, checkout);
+  mkdirSync(project);
+  offline(project, process.execPath, join(clone, "dist/cli/main.js"), "init");
+  expect(schemaNamedIn(join(project, "scenarios/reply-once.yaml")).title).toBe("faultgate scenario");
+
+  const { code, outputs, summary } = actionRun(
+    {},
+    { workspace: project, actionPath: checkout, env, offline: ["run"] },
+  );
+  expect(code).toBe(0);
+  expect(summary).toContain("1 scenario: 1 passed");
+  expect(readFileSync(join(outputs.reports, "junit.xml"), "utf8")).toContain('tests="1" failures="0"');
+});
+
 function packed() {
   run(clone, "npm", "pack");
   return join(
@@ -48,6 +66,8 @@ test.each([
   const faultgate = (...args) => offline(project, join(project, "node_modules/.bin/faultgate"), ...args);
   expect(faultgate("demo")).toMatch(DEMO);
   faultgate("init");
+  expect(schemaNamedIn(join(project, "scenarios/reply-once.yaml")).title).toBe("faultgate scenario");
+  expect(schemaNamedIn(join(project, "faultgate.config.yaml")).title).toBe("faultgate config");
   expect(faultgate("run")).toContain("1 scenario: 1 passed");
 
   const script = `import { createWorld, Gateway } from "faultgate";
