@@ -4,16 +4,24 @@ import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 
 /** Where the CA lives unless told otherwise: the platform's cache folder. */
-export function defaultCaDir(env: NodeJS.ProcessEnv = process.env): string {
+export function defaultCaDir(env: NodeJS.ProcessEnv = process.env, platform = process.platform): string {
   if (env.FAULTGATE_CA_DIR) return env.FAULTGATE_CA_DIR;
   if (env.XDG_CACHE_HOME) return join(env.XDG_CACHE_HOME, "faultgate");
-  if (process.platform === "darwin") return join(homedir(), "Library", "Caches", "faultgate");
-  if (process.platform === "win32" && env.LOCALAPPDATA) return join(env.LOCALAPPDATA, "faultgate");
+  if (platform === "darwin") return join(homedir(), "Library", "Caches", "faultgate");
+  if (platform === "win32" && env.LOCALAPPDATA) return join(env.LOCALAPPDATA, "faultgate");
   return join(homedir(), ".cache", "faultgate");
 }
 
 export function fingerprint(content: string | Buffer): string {
   return createHash("sha256").update(content).digest("hex").slice(0, 12);
+}
+
+function writeUnlessThere(path: string, content: string | Buffer, mode: number): void {
+  try {
+    writeFileSync(path, content, { mode, flag: "wx" });
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;
+  }
 }
 
 /**
@@ -34,9 +42,10 @@ export async function createOnce(
     linkSync(draft, path);
   } catch {
     // Either another process won, or this file system has no hard links.
-    if (!existsSync(path)) writeFileSync(path, content, { mode, flag: "wx" });
+    writeUnlessThere(path, content, mode);
   } finally {
-    rmSync(draft);
+    // On Windows a virus scanner may hold a new file for a moment. Node retries only with `recursive`.
+    rmSync(draft, { recursive: true, maxRetries: 5 });
   }
   return path;
 }

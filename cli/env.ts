@@ -11,7 +11,7 @@ import { UsageError } from "../runner/scenario/input.ts";
 import { loadScenarios } from "../runner/scenario/load.ts";
 import { ControlClient, describeGateway, type GatewayFlags, withGatewayFlags } from "./control-client.ts";
 import { agentName, caDirOption, configOption, wholeNumber } from "./options.ts";
-import { SHELLS } from "./shells.ts";
+import { SHELLS, usualShell } from "./shells.ts";
 
 interface Flags extends GatewayFlags {
   format: keyof typeof SHELLS;
@@ -60,7 +60,7 @@ export function env(program: Command): void {
     .description("print the variables that put a shell or a container behind a gateway")
     .argument("[paths...]", "with --port, the scenarios that will be run")
     .addOption(
-      new Option("--format <format>", "how to print them").choices(Object.keys(SHELLS)).default("sh"),
+      new Option("--format <format>", "how to print them").choices(Object.keys(SHELLS)).default(usualShell()),
     )
     .option("--as <name>", "the agent's name in the journal", agentName)
     .option("--out <dir>", "write the trust files and preloads here")

@@ -3,7 +3,18 @@ import { constants } from "node:os";
 import type { Launch } from "../gateway/launch/sandbox/sandbox.ts";
 import { printable } from "../runner/reports/text.ts";
 
-const PASSED_ON: NodeJS.Signals[] = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR2"];
+/** The signals that we outlive while the command runs, and those of them that it would not get without us. */
+export function signalsFor(
+  platform: NodeJS.Platform,
+  inTerminal: boolean,
+): Record<"caught" | "passedOn", NodeJS.Signals[]> {
+  // A console tells every process on it. Passing one on would kill only cmd.exe, and orphan what it started.
+  if (platform === "win32") return { caught: ["SIGINT", "SIGBREAK", "SIGHUP"], passedOn: [] };
+  // A terminal sends these to the whole group, and a second Ctrl+C often means "quit at once".
+  const typed: NodeJS.Signals[] = ["SIGINT", "SIGQUIT"];
+  const sent: NodeJS.Signals[] = ["SIGTERM", "SIGHUP", "SIGUSR2"];
+  return { caught: [...typed, ...sent], passedOn: inTerminal ? sent : [...typed, ...sent] };
+}
 
 /** Runs a command with our stdio and signals, and gives its exit code as a shell would. */
 export async function runInForeground(
@@ -12,13 +23,12 @@ export async function runInForeground(
   env: NodeJS.ProcessEnv,
 ): Promise<number> {
   // It stays in our process group, so that it can read the terminal.
-  const tree = launch(command, args, { stdio: "inherit", env, detached: false });
-  const inTerminal = process.stdin.isTTY || process.stderr.isTTY;
+  const tree = launch(command, args, { stdio: "inherit", env, detached: false, windowsHide: false });
+  const { caught, passedOn } = signalsFor(process.platform, process.stdin.isTTY || process.stderr.isTTY);
   const passOn = (signal: NodeJS.Signals): void => {
-    // A terminal sends these to the whole group, and a second Ctrl+C often means "quit at once".
-    if (!(inTerminal && (signal === "SIGINT" || signal === "SIGQUIT"))) tree.root.kill(signal);
+    if (passedOn.includes(signal)) tree.root.kill(signal);
   };
-  for (const signal of PASSED_ON) process.on(signal, passOn);
+  for (const signal of caught) process.on(signal, passOn);
   try {
     const [code, signal] = (await once(tree.root, "exit")) as [number | null, NodeJS.Signals];
     return code ?? 128 + constants.signals[signal];
@@ -30,6 +40,6 @@ export async function runInForeground(
     return code === "ENOENT" ? 127 : 126;
   } finally {
     await tree.stop();
-    for (const signal of PASSED_ON) process.off(signal, passOn);
+    for (const signal of caught) process.off(signal, passOn);
   }
 }

@@ -5,6 +5,7 @@ import { services } from "../../fakes/registry.ts";
 import type { Service } from "../../fakes/service.ts";
 import { isLoopback, NO_AGENT } from "../access.ts";
 import { plainHost } from "../connection.ts";
+import { encodingVariables } from "./platform.ts";
 import { type Kit, PRELOADS, TRUST_VARIABLES } from "./trust.ts";
 
 export type Variables = Record<string, string>;
@@ -111,6 +112,7 @@ export function gatewayVariables(access: Access, inherited: NodeJS.ProcessEnv): 
     ...dummiesFor(inherited, access.own),
     ...interceptionVariables(access, inherited),
     ...serviceVariables(access),
+    ...encodingVariables(inherited),
   };
 }
 

@@ -37,11 +37,17 @@ function fromProc(): RunningProcess[] {
 }
 
 function fromPs(): RunningProcess[] {
-  const listing = execFileSync("ps", ["-A", "-o", "pid=,ppid=,pgid=,stat="], { encoding: "utf8" });
+  // With -E, macOS adds each process's environment to its command.
+  const environments = process.platform === "darwin" ? ["-E", "-ww", "-o", "command="] : [];
+  const listing = execFileSync("ps", ["-A", "-o", "pid=,ppid=,pgid=,stat=", ...environments], {
+    encoding: "utf8",
+    maxBuffer: Number.POSITIVE_INFINITY,
+  });
   return listing.split("\n").flatMap((line) => {
-    const [pid, parent, group, state] = line.trim().split(/\s+/);
-    if (state === undefined || state.startsWith("Z")) return [];
-    return [{ pid: Number(pid), parent: Number(parent), group: Number(group), inherited: () => false }];
+    const [pid, parent, group, state] = line.trim().split(/\s+/, 4);
+    if (state === undefined || state.startsWith("Z") || !/^ *\d+ +\d+ +\d+ /.test(line)) return [];
+    const inherited = (text: string): boolean => line.includes(text);
+    return [{ pid: Number(pid), parent: Number(parent), group: Number(group), inherited }];
   });
 }
 

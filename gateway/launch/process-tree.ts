@@ -1,7 +1,8 @@
-import { type ChildProcess, type SpawnOptions, spawn, spawnSync } from "node:child_process";
+import { type ChildProcess, type SpawnOptions, spawnSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { onExit } from "signal-exit";
+import { spawnerFor } from "./platform.ts";
 import { runningProcesses } from "./process-table.ts";
 
 const GRACE_MS = 1000;
@@ -12,8 +13,8 @@ function isRunning(child: ChildProcess): boolean {
 }
 
 /**
- * A process and all that it starts. Members are found by process group, by parentage and, on Linux, by a
- * mark in their environment, which also finds a daemon that has left both behind.
+ * A process and all that it starts. Members are found by process group, by parentage and, on Linux and macOS,
+ * by a mark in their environment, which also finds a daemon that has left both behind.
  */
 export class ProcessTree {
   readonly root: ChildProcess;
@@ -24,7 +25,7 @@ export class ProcessTree {
   constructor(command: string, args: readonly string[], options: SpawnOptions) {
     const env = options.env ?? process.env;
     const FAULTGATE_TREE = [env.FAULTGATE_TREE, this.mark].filter(Boolean).join(",");
-    this.root = spawn(command, args, {
+    this.root = spawnerFor()(command, args, {
       detached: !IS_WINDOWS,
       windowsHide: true,
       ...options,
@@ -84,7 +85,7 @@ export class ProcessTree {
   private signal(pids: readonly number[], signal: NodeJS.Signals): void {
     for (const pid of pids) {
       try {
-        if (IS_WINDOWS) spawnSync("taskkill", ["/pid", String(pid), "/T", "/F"]);
+        if (IS_WINDOWS) spawnSync("taskkill", ["/pid", String(pid), "/T", "/F"], { windowsHide: true });
         else process.kill(pid, signal);
       } catch {
         // It ended by itself in the meantime.

@@ -6,13 +6,15 @@ import {
   interceptionVariables,
   type Variables,
 } from "../../gateway/launch/environment.ts";
+import { variableName, withOneSpelling } from "../../gateway/launch/platform.ts";
 import { kitFor } from "../../gateway/launch/trust.ts";
 import { UsageError } from "../scenario/input.ts";
 
 /** `${VAR}`, and `${VAR:-fallback}` for one that may be unset. */
 export function expand(text: string, env: NodeJS.ProcessEnv, user = "the agent"): string {
   return text.replace(/\$\{(\w+)(?::-([^}]*))?\}/g, (whole, name: string, fallback: string | undefined) => {
-    const value = fallback === undefined ? env[name] : env[name] || fallback;
+    const set = withOneSpelling(env)[variableName(name)];
+    const value = fallback === undefined ? set : set || fallback;
     if (value === undefined)
       throw new UsageError(`${user} uses ${whole}, but ${name} is not set. Set it, or write \${${name}:-}.`);
     return value;
@@ -47,7 +49,7 @@ export async function agentEnvironment(
   extra: Variables,
   own: Variables = {},
 ): Promise<Variables> {
-  const inherited = process.env as Variables;
+  const inherited = withOneSpelling(process.env as Variables);
   const base = {
     ...inherited,
     ...gatewayVariables(await accessTo(place, inherited), inherited),
@@ -55,7 +57,7 @@ export async function agentEnvironment(
   };
   if (Object.keys(own).length === 0) return base;
   const expanded = Object.fromEntries(
-    Object.entries(own).map(([name, value]) => [name, expand(value, base)]),
+    Object.entries(own).map(([name, value]) => [variableName(name), expand(value, base)]),
   );
   const chosen = { ...inherited, ...expanded };
   return {

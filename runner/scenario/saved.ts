@@ -1,12 +1,23 @@
-import { relative, sep } from "node:path";
+import nativePaths from "node:path";
 import type { Assertion } from "../../rules/checks/check.ts";
 import type { AgentSpec } from "./agent.ts";
 import type { Scenario } from "./scenario.ts";
 
+/**
+ * The way from `dir` to `path`, with slashes on every platform. If they share no folder it is the whole path:
+ * nothing leads from one drive to another, and on macOS /tmp and /var are links, so a count of `..` would hold
+ * for only one of the folder's names.
+ */
+export function pathFrom(dir: string, path: string, paths = nativePaths): string {
+  const { root } = paths.parse(path);
+  const way = paths.relative(dir, path);
+  const viaRoot = paths.join(paths.relative(dir, root), paths.relative(root, path));
+  return (way === viaRoot ? path : way).replaceAll(paths.sep, "/") || ".";
+}
+
 /** A scenario as a file in `dir`. Its paths start from there, so it still loads when the project is moved. */
 export function asSavedIn(dir: string, { source: _source, ...scenario }: Scenario): object {
-  const fromDir = (path: string | undefined): string | undefined =>
-    path && (relative(dir, path).replaceAll(sep, "/") || ".");
+  const fromDir = (path: string | undefined): string | undefined => path && pathFrom(dir, path);
   const moved = (assertion: Assertion): Assertion => ({
     ...assertion,
     script: fromDir(assertion.script as string | undefined),
