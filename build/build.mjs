@@ -18,6 +18,5 @@ rmSync(join(root, "dist"), { recursive: true, force: true });
 node(join(typescript, "bin", "tsc"));
 for (const asset of assets) cpSync(join(root, asset), join(root, "dist", asset), { recursive: true });
 node("dist/build/linear-schema.js");
-node("dist/build/json-schema.js");
-await bundle(join(root, "dist"));
+await Promise.all([bundle(join(root, "dist")), import("../dist/build/json-schema.js")]);
 chmodSync(join(root, "dist/cli/main.js"), 0o755);

@@ -71,6 +71,16 @@ test("on Windows a variable has one name, and the later spelling wins", () => {
   expect(withOneSpelling(env, "darwin")).toEqual(env);
 });
 
+test("on Windows, an agent's `env` finds a variable in any letter case", async () => {
+  const { stdout } = await pretending(
+    "win32",
+    {},
+    `const { expand } = await import("${pathToFileURL(join(ROOT, "dist/runner/agents/environment.js"))}");
+    console.log(expand("\${PATH};\${home}", { Path: "a", HOME: "b" }));`,
+  );
+  expect(stdout).toBe("a;b\n");
+});
+
 test("on Windows, Python is told that its pipes are UTF-8, unless the user has said otherwise", () => {
   expect(encodingVariables({}, "win32")).toEqual({ PYTHONIOENCODING: "utf-8" });
   expect(encodingVariables({ PYTHONIOENCODING: "cp932" }, "win32")).toEqual({});

@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import { describe, expect, test } from "vitest";
 import { faultgate, folder, has, program, ROOT } from "../support/cli.ts";
 import { blocks } from "../support/pages.ts";
@@ -8,30 +8,40 @@ import { CAREFUL, CARELESS, project, SCENARIO } from "./project.ts";
 const filesIn = (language) =>
   Object.fromEntries(blocks("docs/recipes.md", language).map((text) => [/^\S+ (\S+)/.exec(text)[1], text]));
 
-async function vitest(agent) {
-  const cwd = project({ ...filesIn("js"), "scenarios/s.yaml": SCENARIO, "agent.mjs": agent });
-  const cli = join(ROOT, "node_modules/vitest/vitest.mjs");
-  // One worker for both files, which loads faultgate once.
-  const flags = ["--reporter=json", "--no-isolate", "--maxWorkers=1"];
-  const { code, stdout } = await program(process.execPath, [cli, "run", ...flags], { cwd });
-  const files = JSON.parse(stdout).testResults.sort((a, b) => a.name.localeCompare(b.name));
-  return { code, tests: files.flatMap(({ assertionResults }) => assertionResults) };
-}
+// Starting a test runner is dear, so vitest runs once, on a folder for each agent.
+const inFolder = (dir, files) => Object.entries(files).map(([name, text]) => [`${dir}/${name}`, text]);
+const suitesOf = (files, agentFile, agents) =>
+  Object.fromEntries(
+    Object.entries(agents).flatMap(([dir, agent]) => inFolder(dir, { ...files, [agentFile]: agent })),
+  );
 
-describe("the vitest recipes", () => {
-  test("pass a careful agent", async () => {
-    expect(await vitest(CAREFUL)).toMatchObject({
-      code: 0,
-      tests: [{ status: "passed" }, { status: "passed" }],
-    });
+test("the vitest recipes pass a careful agent, and catch one that retries blindly", async () => {
+  const files = { ...filesIn("js"), "scenarios/s.yaml": SCENARIO };
+  const cwd = project({
+    ...suitesOf(files, "agent.mjs", { careful: CAREFUL, careless: CARELESS }),
+    "enter.mjs":
+      'import { expect } from "vitest"; process.chdir(expect.getState().testPath.replace(/[^/]+$/, ""));',
+    // Linked and not installed, faultgate would be taken for the project's own source and transformed.
+    "vitest.config.mjs": `export default {
+      test: { setupFiles: "./enter.mjs", isolate: false, maxWorkers: 1, server: { deps: { external: [/dist/] } } },
+    };`,
   });
-
-  test("catch one that retries blindly", async () => {
-    const failedWith = (text) => ({ status: "failed", failureMessages: [expect.stringContaining(text)] });
-    expect(await vitest(CARELESS)).toMatchObject({
-      code: 1,
-      tests: [failedWith("length of 1 but got 2"), failedWith("found 2")],
-    });
+  const cli = join(ROOT, "node_modules/vitest/vitest.mjs");
+  const { stdout } = await program(
+    process.execPath,
+    [cli, "run", "--reporter=json", "--configLoader=native"],
+    { cwd },
+  );
+  const results = JSON.parse(stdout).testResults.map(({ name, assertionResults }) => [
+    relative(cwd, name),
+    assertionResults,
+  ]);
+  const failedWith = (text) => [{ status: "failed", failureMessages: [expect.stringContaining(text)] }];
+  expect(Object.fromEntries(results)).toMatchObject({
+    "careful/reply.test.mjs": [{ status: "passed" }],
+    "careful/scenarios.test.mjs": [{ status: "passed" }],
+    "careless/reply.test.mjs": failedWith("length of 1 but got 2"),
+    "careless/scenarios.test.mjs": failedWith("found 2"),
   });
 });
 
@@ -58,15 +68,13 @@ def handle(event):
 
 describe.runIf(has(PYTHON, "-c", "import pytest"))("the pytest recipe", () => {
   const suite = (retries) => folder({ ...filesIn("python"), "agent.py": pythonAgent(retries) });
-  const pytest = (retries) => faultgate(["exec", "--", PYTHON, "-m", "pytest"], { cwd: suite(retries) });
 
-  test("passes a careful agent", async () => {
-    const result = await pytest('zendesk("GET", ticket + "/comments")["comments"][-1]["body"] != body');
-    expect(result).toMatchObject({ code: 0, stdout: expect.stringContaining("1 passed") });
-  });
-
-  test("catches one that retries blindly", async () => {
-    expect(await pytest("True")).toMatchObject({ code: 1, stdout: expect.stringContaining("found 2") });
+  test("passes a careful agent, and catches one that retries blindly", async () => {
+    const careful = suite('zendesk("GET", ticket + "/comments")["comments"][-1]["body"] != body');
+    // One after the other behind one gateway, so that the fixture has to reset the world.
+    const both = 'for dir; do cd "$dir"; "$0" -m pytest; echo "exit $?"; done';
+    const { stdout } = await faultgate(["exec", "--", "sh", "-c", both, PYTHON, suite("True"), careful]);
+    expect(stdout).toMatch(/found 2.*1 failed.*exit 1\n.*1 passed.*exit 0\n$/s);
   });
 
   test("does not start without a gateway", async () => {

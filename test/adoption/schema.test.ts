@@ -1,11 +1,11 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Ajv } from "ajv";
+import { loadScenarios } from "faultgate";
 import { expect, test } from "vitest";
 import { parse, parseAllDocuments } from "yaml";
 import { faultgate, folder, ROOT } from "../support/cli.ts";
 import { read, shownScenarios } from "../support/pages.ts";
-import { load } from "../support/play.ts";
 import { schemaNamedIn } from "./editor.ts";
 import { project } from "./project.ts";
 
@@ -26,6 +26,7 @@ const isConfig = ajv
   .addSchema(scenario, "scenario")
   .compile({ ...config, definitions: Object.fromEntries(shared) });
 
+const load = (text) => loadScenarios(folder({ "s.yaml": text }), { config: false });
 const errorsIn = (text, validate = isScenario) =>
   parseAllDocuments(text, { merge: true }).flatMap((document) =>
     validate(document.toJS()) ? [] : validate.errors,

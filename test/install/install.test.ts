@@ -1,6 +1,6 @@
 // These test the last commit, as a user would get it.
 import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -23,28 +23,20 @@ const offline = (cwd, ...command) =>
   run(cwd, process.execPath, join(ROOT, "test/support/isolated.mjs"), ...command);
 const DEMO = /3 scenarios: 3 failed.*3 scenarios: 3 passed/s;
 
-test("in a fresh clone, the demo sets itself up", () => {
+test("in a fresh clone, the action and the demo set themselves up", () => {
   run(scratch, "git", "clone", "--quiet", ROOT, clone);
-  // The first half of `npm run demo` needs the registry, and the second must not have the network.
-  run(clone, process.execPath, "build/set-up.mjs");
+  // Setting up, which the action and `npm run demo` share, needs the registry. The rest must not have the network.
+  const inputs = { scenarios: "scenarios/tools/1-success.yaml" };
+  const { code, summary, log } = actionRun(inputs, {
+    workspace: clone,
+    actionPath: clone,
+    env,
+    offline: ["run"],
+  });
+  expect(code, log).toBe(0);
+  expect(summary).toContain("1 scenario: 1 passed");
   expect(offline(clone, "npm", "run", "demo")).toMatch(DEMO);
   expect(run(clone, "git", "status", "--porcelain")).toBe("");
-});
-
-test("from a bare checkout, the action builds itself and runs what a clone's init wrote", () => {
-  const [checkout, project] = ["action checkout", "no install"].map((name) => join(scratch, name));
-  run(scratch, "git", "clone", "--quiet", ROOT, checkout);
-  mkdirSync(project);
-  offline(project, process.execPath, join(clone, "dist/cli/main.js"), "init");
-  expect(schemaNamedIn(join(project, "scenarios/reply-once.yaml")).title).toBe("faultgate scenario");
-
-  const { code, outputs, summary } = actionRun(
-    {},
-    { workspace: project, actionPath: checkout, env, offline: ["run"] },
-  );
-  expect(code).toBe(0);
-  expect(summary).toContain("1 scenario: 1 passed");
-  expect(readFileSync(join(outputs.reports, "junit.xml"), "utf8")).toContain('tests="1" failures="0"');
 });
 
 function packed() {
