@@ -4,12 +4,13 @@ import { chmodSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, posix, win32 } from "node:path";
 import { pathToFileURL } from "node:url";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { defaultCaDir } from "../../dist/certs/files.js";
 import { signalsFor } from "../../dist/cli/foreground.js";
 import { usualShell } from "../../dist/cli/shells.js";
 import { interceptionVariables } from "../../dist/gateway/launch/environment.js";
 import { encodingVariables, withOneSpelling } from "../../dist/gateway/launch/platform.js";
+import { expand } from "../../dist/runner/agents/environment.js";
 import { pathFrom } from "../../dist/runner/scenario/saved.js";
 import { folder, has, program, ROOT } from "../support/cli.ts";
 
@@ -71,14 +72,10 @@ test("on Windows a variable has one name, and the later spelling wins", () => {
   expect(withOneSpelling(env, "darwin")).toEqual(env);
 });
 
-test("on Windows, an agent's `env` finds a variable in any letter case", async () => {
-  const { stdout } = await pretending(
-    "win32",
-    {},
-    `const { expand } = await import("${pathToFileURL(join(ROOT, "dist/runner/agents/environment.js"))}");
-    console.log(expand("\${PATH};\${home}", { Path: "a", HOME: "b" }));`,
-  );
-  expect(stdout).toBe("a;b\n");
+test("on Windows, an agent's `env` finds a variable in any letter case", () => {
+  const platform = vi.spyOn(process, "platform", "get").mockReturnValue("win32");
+  onTestFinished(() => platform.mockRestore());
+  expect(expand("${PATH};${home}", { Path: "a", HOME: "b" })).toBe("a;b");
 });
 
 test("on Windows, Python is told that its pipes are UTF-8, unless the user has said otherwise", () => {

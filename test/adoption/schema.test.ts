@@ -1,9 +1,10 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Ajv } from "ajv";
 import { loadScenarios } from "faultgate";
 import { expect, test } from "vitest";
 import { parse, parseAllDocuments } from "yaml";
+import { schemaLine } from "../../dist/cli/schema-line.js";
 import { faultgate, folder, ROOT } from "../support/cli.ts";
 import { read, shownScenarios } from "../support/pages.ts";
 import { schemaNamedIn } from "./editor.ts";
@@ -14,6 +15,7 @@ const ajv = new Ajv({
   strictTypes: false,
   allowMatchingProperties: true,
   inlineRefs: false,
+  messages: false,
   code: { optimize: false },
 });
 const isScenario = ajv.compile(scenario);
@@ -116,20 +118,19 @@ test("an editor is offered names, with what they mean", () => {
   expect(scenario.properties.turns.description).toContain("What people do");
 });
 
-test.each([
-  [
-    "installed in a workspace's root",
-    () => join(project({ "app/.keep": "" }), "app"),
-    /=\.\.\/\.\.\/node_modules\//,
-  ],
-  ["run from a clone", folder, /=file:/],
-])("%s, init names schemas that are there", async (_how, make, address) => {
-  const cwd = make();
+test("init names the schemas in node_modules, also from a package of a workspace", async () => {
+  const cwd = join(project({ "app/.keep": "" }), "app");
   await faultgate(["init"], { cwd });
   const [first, second] = ["scenarios/reply-once.yaml", "faultgate.config.yaml"].map((file) =>
     join(cwd, file),
   );
-  expect(readFileSync(first, "utf8")).toMatch(address);
+  expect(readFileSync(first, "utf8")).toContain("$schema=../../node_modules/faultgate/");
   expect([schemaNamedIn(first).title, schemaNamedIn(second).title]).toEqual([scenario.title, config.title]);
   expect(isConfig(parse(readFileSync(second, "utf8")))).toBe(true);
+});
+
+test("run from a clone, it names the clone's", () => {
+  const file = join(folder(), "s.yaml");
+  writeFileSync(file, schemaLine(file, "scenario"));
+  expect(schemaNamedIn(file).title).toBe(scenario.title);
 });
