@@ -1,47 +1,53 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { beforeAll, describe, expect, test } from "vitest";
 import { stringify } from "yaml";
 import { toMarkdown } from "../../dist/runner/reports/markdown.js";
 import { has, program, ROOT } from "../support/cli.ts";
 import { shownWorkflows } from "../support/pages.ts";
 import { action, actionRun } from "./action-runner.ts";
-import { CAREFUL, CARELESS, project, SCENARIO } from "./project.ts";
+import { project, SCENARIO } from "./project.ts";
 
 const steps = action.runs.steps;
 
-test("the inputs reach run as they were written, and a pass exits 0", () => {
-  const workspace = project({
-    "app/it's $(touch made).yaml": SCENARIO,
-    "app/-more/s.yaml": "name: left out\nassert: [{ no_pii: true }]",
-    "app/my agent.mjs": CAREFUL,
+// test/install has the run that passes, from a checkout that is not yet built.
+describe("in a project that has faultgate, with an agent that fails", () => {
+  let workspace;
+  let result;
+  beforeAll(() => {
+    workspace = project({
+      "app/it's $(touch made).yaml": SCENARIO,
+      "app/-more/s.yaml": "name: left out\nassert: [{ no_pii: true }]",
+      "app/my agent.mjs": 'console.error("::error::mine"); process.exit(1);',
+    });
+    const inputs = {
+      scenarios: "it's $(touch made).yaml\n\n  -more\n",
+      agent: 'node "my agent.mjs"',
+      repeat: 2,
+      args: "--grep=reply is saved\n",
+      "working-directory": "app",
+    };
+    result = actionRun(inputs, { workspace });
   });
-  const inputs = {
-    scenarios: "it's $(touch made).yaml\n\n  -more\n",
-    agent: 'node "my agent.mjs"',
-    repeat: 2,
-    args: "--grep=reply is saved\n",
-    "working-directory": "app",
-  };
-  const { code, outputs, summary, log } = actionRun(inputs, { workspace });
-  expect([code, outputs["exit-code"]], log).toEqual([0, "0"]);
-  expect(summary).toContain("| ✅ passed | the reply is saved but the request times out | 2 of 2 |");
-  expect(readdirSync(join(outputs.reports, "runs"))).toHaveLength(2);
-  expect(existsSync(join(workspace, "app/made"))).toBe(false);
-});
 
-test("a failure keeps its exit code and leaves every report, and the agent gives the runner no command", () => {
-  const workspace = project({
-    "scenarios/s.yaml": SCENARIO,
-    "agent.mjs": `${CARELESS}console.error("::error::mine"); process.exit(1);`,
+  test("the inputs reach run as they were written", () => {
+    expect(result.summary, result.log).toContain("| the reply is saved but the request times out | 0 of 2 |");
+    expect(readdirSync(join(result.outputs.reports, "runs"))).toHaveLength(2);
+    expect(existsSync(join(workspace, "app/made"))).toBe(false);
   });
-  const { code, outputs, summary, log } = actionRun({ agent: "node agent.mjs" }, { workspace });
-  expect([code, outputs["exit-code"]]).toEqual([1, "1"]);
-  expect(summary).toMatch(/^## ❌ faultgate: 1 scenario: 1 failed\n.*found 2/s);
-  expect(log).toMatch(/^::stop-commands::(\S{36})\n.*::error::mine.*\n::\1::\n$/s);
-  expect(readFileSync(join(outputs.reports, "junit.xml"), "utf8")).toContain('failures="1"');
-  const promised = [...steps[1].run.matchAll(/--\w+ "\$reports\/(.+?)"/g)].map(([, name]) => name);
-  expect(readdirSync(outputs.reports).sort()).toEqual(promised.sort());
+
+  test("the exit code is kept, and every report is written", () => {
+    const { code, outputs, summary } = result;
+    expect([code, outputs["exit-code"]]).toEqual([1, "1"]);
+    expect(summary).toMatch(/^## ❌ faultgate: 1 scenario: 1 failed\n.*found 0/s);
+    expect(readFileSync(join(outputs.reports, "junit.xml"), "utf8")).toContain('failures="1"');
+    const promised = [...steps[1].run.matchAll(/--\w+ "\$reports\/(.+?)"/g)].map(([, name]) => name);
+    expect(readdirSync(outputs.reports).sort()).toEqual(promised.sort());
+  });
+
+  test("the agent can give the runner no command", () => {
+    expect(result.log).toMatch(/^::stop-commands::(\S{36})\n.*::error::mine.*\n::\1::\n$/s);
+  });
 });
 
 test("a mistake exits 2, and the summary does not stay empty", () => {
