@@ -20,6 +20,5 @@ node(join(typescript, "bin", "tsc"));
 node(join(typescript, "bin", "tsc"), "--project", PAGE);
 for (const asset of assets) cpSync(join(root, asset), join(root, "dist", asset), { recursive: true });
 node("dist/build/linear-schema.js");
-await bundlePage(root);
-await bundle(join(root, "dist"));
+await Promise.all([bundlePage(root), bundle(join(root, "dist")), import("../dist/build/json-schema.js")]);
 chmodSync(join(root, "dist/cli/main.js"), 0o755);

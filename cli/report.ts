@@ -1,17 +1,15 @@
-import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
 import type { Command } from "commander";
 import { formatActivity, reportOf } from "../runner/reports/activity.ts";
 import { badge, judgementLines, warningLines } from "../runner/reports/terminal.ts";
 import { paintFor } from "../runner/reports/text.ts";
 import { readSavedJournal } from "../runner/run-folder.ts";
-import { UsageError } from "../runner/scenario/input.ts";
 import { loadStandards } from "../runner/scenario/standards.ts";
 import { EXIT_CODES, judge } from "../runner/verdict.ts";
 import type { Entry } from "../world/entry.ts";
 import { parseJournal } from "../world/journal-file.ts";
 import { ControlClient, type GatewayFlags, withDrillFlags } from "./control-client.ts";
 import { configOption } from "./options.ts";
+import { writeReport } from "./report-file.ts";
 
 interface Flags extends GatewayFlags {
   assert?: string;
@@ -24,15 +22,6 @@ async function liveJournal(flags: Flags): Promise<Entry[]> {
   const client = new ControlClient(flags);
   if (flags.assert !== undefined) await client.text("POST", "/settle");
   return parseJournal(await client.text("GET", "/journal"), "the live journal");
-}
-
-function writePage(file: string, html: string): void {
-  try {
-    mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(file, html);
-  } catch (error) {
-    throw new UsageError(`cannot write ${file}: ${(error as Error).message}`);
-  }
 }
 
 export function report(program: Command): void {
@@ -51,7 +40,7 @@ export function report(program: Command): void {
       if (judgement) process.exitCode = EXIT_CODES[judgement.verdict];
       if (flags.html !== undefined) {
         const { runToHtml } = await import("../runner/reports/html/index.ts");
-        writePage(flags.html, runToHtml(entries, dir, judgement));
+        writeReport(flags.html, runToHtml(entries, dir, judgement));
       }
       const activity = reportOf(entries);
       if (flags.json) return console.log(JSON.stringify({ ...activity, ...judgement }, null, 2));

@@ -1,9 +1,8 @@
-import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
 import { unknownName } from "../rules/match/nearest.ts";
 import { toJson } from "../runner/reports/json.ts";
 import { toJUnit } from "../runner/reports/junit.ts";
+import { toMarkdown } from "../runner/reports/markdown.ts";
 import { oneLine } from "../runner/reports/phrases.ts";
 import { UsageError } from "../runner/scenario/input.ts";
 import { loadScenarios } from "../runner/scenario/load.ts";
@@ -13,6 +12,7 @@ import type { RunOptions } from "../runner/suite.ts";
 import { EXIT_CODES } from "../runner/verdict.ts";
 import { allowing, allowOption, configOption, list, wholeNumber, withRunFlags } from "./options.ts";
 import { runWithProgress } from "./progress.ts";
+import { writeReport } from "./report-file.ts";
 
 interface Flags extends RunOptions {
   config?: string;
@@ -22,6 +22,8 @@ interface Flags extends RunOptions {
   shard?: [index: number, count: number];
   json?: boolean;
   junit?: string;
+  html?: string;
+  summary?: string;
 }
 
 function shard(text: string): Flags["shard"] {
@@ -64,15 +66,6 @@ function select(all: readonly Scenario[], flags: Flags): Scenario[] {
   return own;
 }
 
-function write(file: string, text: string): void {
-  try {
-    mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(file, text);
-  } catch (error) {
-    throw new UsageError(`cannot write ${file}: ${(error as Error).message}`);
-  }
-}
-
 export function run(program: Command): void {
   const command = program
     .command("run")
@@ -99,9 +92,11 @@ export function run(program: Command): void {
     .addOption(allowOption())
     .option("--json", "print only the results, as JSON")
     .option("--junit <file>", "also write a JUnit report")
+    .option("--html <file>", "also write an HTML report")
+    .option("--summary <file>", "also write a summary in Markdown")
     .action(async (paths: string[], flags: Flags) => {
       // First, so that a path which cannot be written is found early, and an older report cannot pass for this one.
-      if (flags.junit) write(flags.junit, "");
+      for (const file of [flags.junit, flags.summary, flags.html]) if (file) writeReport(file, "");
       const chosen = select(await loadScenarios(paths, flags), flags);
       const scenarios = chosen.map((scenario) => ({
         ...scenario,
@@ -109,7 +104,10 @@ export function run(program: Command): void {
       }));
       const suite = await runWithProgress(scenarios, flags, flags.json);
       if (flags.json) console.log(toJson(suite));
-      if (flags.junit) write(flags.junit, toJUnit(suite));
+      if (flags.junit) writeReport(flags.junit, toJUnit(suite));
+      if (flags.summary) writeReport(flags.summary, toMarkdown(suite));
+      if (flags.html)
+        writeReport(flags.html, (await import("../runner/reports/html/index.ts")).suiteToHtml(suite));
       process.exitCode = EXIT_CODES[suite.verdict];
     });
 }

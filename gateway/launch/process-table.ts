@@ -24,12 +24,19 @@ function statOf(pid: string): string[] {
   return stat.slice(stat.lastIndexOf(")") + 2).split(" ");
 }
 
+/** Those that were started before this one, as of the last look. Most are, and each costs a read. */
+let elders = new Set<string>();
+
 function fromProc(): RunningProcess[] {
   const START_TIME = 19;
   const ownStart = Number(statOf("self")[START_TIME]);
-  return readdirSync("/proc").flatMap((name) => {
-    const fields = /^\d+$/.test(name) ? statOf(name) : [];
+  const names = readdirSync("/proc").filter((name) => /^\d+$/.test(name));
+  elders = new Set(names.filter((name) => elders.has(name)));
+  return names.flatMap((name) => {
+    if (elders.has(name)) return [];
+    const fields = statOf(name);
     const [state, parent, group] = fields;
+    if (Number(fields[START_TIME]) < ownStart) elders.add(name);
     if (!(Number(fields[START_TIME]) >= ownStart) || state === "Z") return [];
     const inherited = (text: string): boolean => readOrEmpty(`/proc/${name}/environ`).includes(text);
     return [{ pid: Number(name), parent: Number(parent), group: Number(group), inherited }];
@@ -37,11 +44,17 @@ function fromProc(): RunningProcess[] {
 }
 
 function fromPs(): RunningProcess[] {
-  const listing = execFileSync("ps", ["-A", "-o", "pid=,ppid=,pgid=,stat="], { encoding: "utf8" });
+  // With -E, macOS adds each process's environment to its command.
+  const environments = process.platform === "darwin" ? ["-E", "-ww", "-o", "command="] : [];
+  const listing = execFileSync("ps", ["-A", "-o", "pid=,ppid=,pgid=,stat=", ...environments], {
+    encoding: "utf8",
+    maxBuffer: Number.POSITIVE_INFINITY,
+  });
   return listing.split("\n").flatMap((line) => {
-    const [pid, parent, group, state] = line.trim().split(/\s+/);
-    if (state === undefined || state.startsWith("Z")) return [];
-    return [{ pid: Number(pid), parent: Number(parent), group: Number(group), inherited: () => false }];
+    const [pid, parent, group, state] = line.trim().split(/\s+/, 4);
+    if (state === undefined || state.startsWith("Z") || !/^ *\d+ +\d+ +\d+ /.test(line)) return [];
+    const inherited = (text: string): boolean => line.includes(text);
+    return [{ pid: Number(pid), parent: Number(parent), group: Number(group), inherited }];
   });
 }
 

@@ -3,20 +3,24 @@ import { once } from "node:events";
 import { connect } from "node:net";
 import { connect as connectTls } from "node:tls";
 
-function requestFor(method, fields) {
-  const body = JSON.stringify(fields);
+function requestFor(method, type, body) {
   const headers = [
     "host: slack.com",
     "authorization: Bearer xoxb-dummy",
-    "content-type: application/json; charset=utf-8",
+    `content-type: ${type}`,
     `content-length: ${body.length}`,
   ];
   return `POST /api/${method} HTTP/1.1\r\n${headers.join("\r\n")}\r\n\r\n${body}`;
 }
 
 export const post = (number) =>
-  requestFor("chat.postMessage", { channel: "C1", text: `Order ${number} is on its way.` });
-export const read = (channel) => requestFor("conversations.info", { channel });
+  requestFor(
+    "chat.postMessage",
+    "application/json; charset=utf-8",
+    `{"channel":"C1","text":"Order ${number} is on its way."}`,
+  );
+export const read = (channel) =>
+  requestFor("conversations.info", "application/x-www-form-urlencoded", `channel=${channel}`);
 
 async function open(url) {
   const socket = connect({ host: "127.0.0.1", port: new URL(url).port, noDelay: true });

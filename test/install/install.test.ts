@@ -5,6 +5,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterAll, expect, test } from "vitest";
+import { actionRun } from "../adoption/action-runner.ts";
+import { schemaNamedIn } from "../adoption/editor.ts";
 import { ROOT } from "../support/cli.ts";
 
 const scratch = mkdtempSync(join(tmpdir(), "faultgate-install-"));
@@ -21,10 +23,18 @@ const offline = (cwd, ...command) =>
   run(cwd, process.execPath, join(ROOT, "test/support/isolated.mjs"), ...command);
 const DEMO = /3 scenarios: 3 failed.*3 scenarios: 3 passed/s;
 
-test("in a fresh clone, the demo sets itself up", () => {
+test("in a fresh clone, the action and the demo set themselves up", () => {
   run(scratch, "git", "clone", "--quiet", ROOT, clone);
-  // The first half of `npm run demo` needs the registry, and the second must not have the network.
-  run(clone, process.execPath, "build/set-up.mjs");
+  // Setting up, which the action and `npm run demo` share, needs the registry. The rest must not have the network.
+  const inputs = { scenarios: "scenarios/tools/1-success.yaml" };
+  const { code, summary, log } = actionRun(inputs, {
+    workspace: clone,
+    actionPath: clone,
+    env,
+    offline: ["run"],
+  });
+  expect(code, log).toBe(0);
+  expect(summary).toContain("1 scenario: 1 passed");
   expect(offline(clone, "npm", "run", "demo")).toMatch(DEMO);
   expect(run(clone, "git", "status", "--porcelain")).toBe("");
 });
@@ -48,6 +58,8 @@ test.each([
   const faultgate = (...args) => offline(project, join(project, "node_modules/.bin/faultgate"), ...args);
   expect(faultgate("demo")).toMatch(DEMO);
   faultgate("init");
+  expect(schemaNamedIn(join(project, "scenarios/reply-once.yaml")).title).toBe("faultgate scenario");
+  expect(schemaNamedIn(join(project, "faultgate.config.yaml")).title).toBe("faultgate config");
   expect(faultgate("run")).toContain("1 scenario: 1 passed");
 
   const script = `import { createWorld, Gateway } from "faultgate";
