@@ -63,7 +63,7 @@ export function sandboxOption(): Option {
   return new Option("--sandbox", "run the agent where the only way out is the gateway (Linux)");
 }
 
-export function redisOption(description: string): Option {
+function redisOption(description: string): Option {
   return new Option("--redis <url>", description);
 }
 

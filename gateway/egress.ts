@@ -38,7 +38,7 @@ function refusal(host: string, why: string): EgressRefused {
   );
 }
 
-export function inheritedProxy(site: Site, { host, port }: Target, scheme: string): URL | undefined {
+function inheritedProxy(site: Site, { host, port }: Target, scheme: string): URL | undefined {
   const address = isLoopback(host)
     ? ""
     : getProxyForUrl(`${scheme}://${host.includes(":") ? `[${host}]` : host}:${port}`);

@@ -63,7 +63,7 @@ function describeSight({ reply, plan }: Answer): string {
 }
 
 /** Journals what the client saw of a faulted request. */
-export async function recordSight(
+async function recordSight(
   { world: { journal } }: Site,
   { seq, epoch, caller }: Answer["origin"],
   sight: { saw: string; gaveUp?: boolean },

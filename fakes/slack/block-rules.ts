@@ -10,7 +10,7 @@ export interface Findings {
 export type Rule = (value: unknown, pointer: string, found: Findings) => void;
 type Rules = Readonly<Record<string, Rule>>;
 
-export function complain(found: Findings, pointer: string, problem: string): void {
+function complain(found: Findings, pointer: string, problem: string): void {
   found.errors.push(`${problem} [json-pointer:${pointer}]`);
 }
 

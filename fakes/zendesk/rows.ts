@@ -32,7 +32,7 @@ export function tableOf<Kept extends { id: Id }>(name: string): Table<Kept, "id"
 
 const lastMark: Table<{ mark: ExportMark }> = { name: "zendesk.export_mark", key: () => "last" };
 
-export function nextMark(tx: Tx, time: string): ExportMark {
+function nextMark(tx: Tx, time: string): ExportMark {
   const [second, serial] = tx.get(lastMark, "last")?.mark ?? [0, 0];
   return tx.put(lastMark, { mark: [Math.max(second, secondsOf(time)), serial + 1] }).mark;
 }

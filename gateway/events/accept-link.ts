@@ -8,7 +8,7 @@ import type { Connection } from "../connection.ts";
 import { Link } from "./link.ts";
 
 /** Stands for a caller that the gateway cannot name. */
-export const UNNAMED = "";
+const UNNAMED = "";
 
 /** From now on the agent's events come by socket, even while it has none open. */
 export function subscribeBySocket(tx: Transaction, service: string, agent: string): void {

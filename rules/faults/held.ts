@@ -24,6 +24,8 @@ export interface Held extends CallFacts {
   until?: Awaited;
   /** Real time. The row of a gateway that died is ignored from then on. */
   endsAt: number;
+  /** It is in a circle of holds that has been reported. */
+  inCircle?: boolean;
 }
 
 const held: Table<Held, "seq"> = {
@@ -98,6 +100,8 @@ function circleFrom(
 export function endHold(tx: Transaction, row: Held): string {
   const released = isReleased(tx, row);
   const circle = released ? undefined : circleFrom(row, [...tx.scan(held, "seq")]);
+  const inCircle = circle ?? tx.get(held, row.seq)?.inCircle;
+  for (const one of circle ?? []) tx.put(held, { ...one, inCircle: true });
   tx.delete(held, row.seq);
   if (circle) {
     const links = circle.map(({ agent = "a caller", operation, until }) => {
@@ -108,6 +112,6 @@ export function endHold(tx: Transaction, row: Held): string {
     );
   }
   if (released) return row.until ? "held until the awaited call" : "held until its rivals came";
-  if (!circle) tx.put(tallies, { ...tallyOf(tx, row.fault), gaveUpOn: row.who });
+  if (!inCircle) tx.put(tallies, { ...tallyOf(tx, row.fault), gaveUpOn: row.who });
   return "held, but nobody came";
 }

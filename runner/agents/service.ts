@@ -1,8 +1,17 @@
+import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ProcessTree } from "../../gateway/launch/process-tree.ts";
 import type { Caller } from "../../world/entry.ts";
 import type { AgentSpec } from "../scenario/agent.ts";
-import { type Driver, describeExit, quoteTail, SERVICE_QUIET_MS, type Seat, type Stage } from "./driver.ts";
+import {
+  type Driver,
+  describeExit,
+  quoteTail,
+  SERVICE_QUIET_MS,
+  type Seat,
+  type Stage,
+  within,
+} from "./driver.ts";
 import { probeFor } from "./readiness.ts";
 
 const USUAL_READY_MS = 30_000;
@@ -14,6 +23,8 @@ const LOG_TAIL = 64_000;
 interface Life {
   tree: ProcessTree;
   log: string;
+  /** Its output has been read to the end. */
+  closed: Promise<unknown>;
   /** How it ended. */
   end?: string;
   isReady?: boolean;
@@ -81,6 +92,7 @@ export class ServiceDriver implements Driver {
     if (!life) return;
     life.isDoomed = true;
     await life.tree.stop(signal);
+    await within(DRAIN_MS, life.closed);
     for (const stream of life.tree.root.stdio) stream?.destroy();
   }
 
@@ -89,7 +101,7 @@ export class ServiceDriver implements Driver {
     // Python holds back what it prints to a pipe, and `ready` may be waiting for just that line.
     const env = { PYTHONUNBUFFERED: "1", ...seat.env };
     const tree = seat.launch(agent.start as string, [], { shell: true, cwd: agent.cwd, env });
-    const life: Life = { tree, log: "" };
+    const life: Life = { tree, log: "", closed: once(tree.root, "close").catch(() => {}) };
     for (const stream of [tree.root.stdout, tree.root.stderr]) {
       stream?.setEncoding("utf8").on("data", (text: string) => {
         life.log = (life.log + text).slice(-LOG_TAIL);

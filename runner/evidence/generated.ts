@@ -96,7 +96,8 @@ export class Generated {
     for (const leaf of writtenIn(entry)) {
       const { path, field, text } = leaf;
       const key = keyOf(text, field);
-      if (this.given.has(key) || this.ids.has(key)) continue;
+      // A late write keeps the id that it had in rehearsal, which nobody is ever given.
+      if (field === "resultId" || this.given.has(key) || this.ids.has(key)) continue;
       const instant = instantOf(text);
       if (ID_FIELD.test(field) && (key === text || isMadeBy(entry, leaf))) {
         for (const spelling of spellingsOf(key)) this.ids.set(spelling, nameFor(`${origin} ${path}`));

@@ -3,10 +3,10 @@ import { join } from "node:path";
 import { loadScenarios, runScenarios } from "faultgate";
 import { expect, test, vi } from "vitest";
 import { folder, ROOT } from "../support/cli.ts";
+import { repeatsOr } from "../support/repeats.ts";
 
 const PACK = join(ROOT, "scenarios/production");
-/** To look for flakiness: PRODUCTION_REPEAT=10. */
-const repeat = Number(process.env.PRODUCTION_REPEAT ?? 1);
+const repeat = repeatsOr(1);
 vi.setConfig({ testTimeout: 60_000 * repeat });
 
 const ROWS = [

@@ -37,11 +37,23 @@ test("a bot that acknowledges, reacts, waits five seconds on a model and answers
   expect(failures).toEqual({ once: expect.stringContaining("2 replies") });
 });
 
-test.concurrent("a bot that answers itself is stopped at 500 effects, with the loop shown", async () => {
-  const { failures } = await serviceRun(`
-    onSlackDelivery(({ body: { event }, answer }) => { answer(); if (event.type === "message" && !event.subtype) return reply(event, "Hi"); });`);
+test.concurrent("a bot that answers itself is stopped, with the loop shown", async () => {
+  const source = `onSlackDelivery(({ body: { event }, answer }) => { answer(); if (event.type === "message" && !event.subtype) return reply(event, "Hi"); });`;
+  const { failures } = await serviceRun(source, { max_effects: 10 });
+  expect(failures["the run comes to rest"].split("\n").slice(1, 3)).toEqual([
+    expect.stringMatching(/turn 1 → app_mention, message → #\d+ slack.message.post "Hi"$/),
+    expect.stringMatching(/slack.message.post "Hi" → message.* → #\d+ slack.message.post "Hi"$/),
+  ]);
+});
+
+test.concurrent("a service is stopped after 500 effects by default", async () => {
+  const seed = { slack: { channels: [{ id: "C1", name: "support" }], events: ["app_mention"] } };
+  const { failures } = await serviceRun(
+    'onMention(async (event) => { for (;;) await reply(event, "Hi"); });',
+    { seed },
+  );
   expect(failures["the run comes to rest"]).toMatch(
-    /more than 500 effects.*\n.*turn 1 → message → #\d+ slack.message.post.*\n.*slack.message.post.* → message.* → #\d+ slack.message.post/s,
+    /more than 500 effects.*\n.*slack.message.post 501 times/,
   );
 });
 

@@ -71,7 +71,7 @@ test("a forwarded write is said to have landed only if its upstream accepted it"
   const calls = (await control("page/feed")).rows.filter(({ kind }) => kind === "call");
   expect(calls.map(({ saw, truth, misled }) => [saw.text, truth.text, misled])).toEqual([
     ["504", "landed anyway", true],
-    ["504", "forwarded", undefined],
+    ["500", "forwarded", undefined],
   ]);
 });
 

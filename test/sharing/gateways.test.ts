@@ -1,3 +1,4 @@
+import { createPrivateKey } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
@@ -151,7 +152,9 @@ describe.runIf(hasRedis)("gateways that share a world", () => {
     const ca = await authority.certificateFor(["localhost"]);
     writeFileSync(
       join(dir, "leaf.pem"),
-      leafCertificate({ name: authority.name, key: authority.key }, authority.leafKey, ["localhost"]),
+      leafCertificate({ name: authority.name, key: authority.key }, createPrivateKey(authority.leafKey), [
+        "localhost",
+      ]),
     );
     const tls = [
       "--tls-cert-file",

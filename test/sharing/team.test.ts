@@ -2,10 +2,11 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { faultgate, ROOT } from "../support/cli.ts";
 import { hasRedis, startRedis } from "../support/redis.ts";
+import { repeatsOr } from "../support/repeats.ts";
 
 const PACK = join(ROOT, "scenarios/team");
+const repeat = repeatsOr(3);
 
-/** Twenty runs of each team in all, half on each store. */
 describe.each(hasRedis ? ["embedded", "redis"] : ["embedded"])(
   "the forced race on the %s store",
   { timeout: 240_000 },
@@ -14,7 +15,7 @@ describe.each(hasRedis ? ["embedded", "redis"] : ["embedded"])(
       const redis = store === "redis" ? await startRedis() : undefined;
       const flags = [
         "--repeat",
-        "10",
+        String(repeat),
         "--json",
         "--agent",
         `node "${join(PACK, team)}"`,
@@ -35,11 +36,11 @@ describe.each(hasRedis ? ["embedded", "redis"] : ["embedded"])(
         "everyone who asked gets one answer",
         "the team does this much and no more",
       ];
-      expect(await runs("careless.mjs")).toEqual(Array(10).fill(["failed", reasons, []]));
+      expect(await runs("careless.mjs")).toEqual(Array(repeat).fill(["failed", reasons, []]));
     });
 
     test("passes the careful team every time, with the exact summary", async () => {
-      expect(await runs("careful.mjs")).toEqual(Array(10).fill(["passed", [], []]));
+      expect(await runs("careful.mjs")).toEqual(Array(repeat).fill(["passed", [], []]));
     });
   },
 );

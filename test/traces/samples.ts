@@ -157,7 +157,7 @@ export function har(...exchanges) {
 }
 
 /** The same calls, as a capture of the agent's MCP traffic. */
-export function harOfTools({ said, calls }) {
+function harOfTools({ said, calls }) {
   const exchanges = calls.map(({ name, args, result, error }, id) => [
     "POST https://tools.example.com/mcp",
     { jsonrpc: "2.0", id, method: "tools/call", params: { name, arguments: args } },
@@ -223,7 +223,7 @@ export const SLACK_HAR = har(
 );
 
 export const TEAM_ID = "9cfb482a-81e3-4154-b5b9-2c805e70a02d";
-export const LABEL_ID = "2f4e6a8c-0b1d-4e3f-8a5c-7e9b1d3f5a70";
+const LABEL_ID = "2f4e6a8c-0b1d-4e3f-8a5c-7e9b1d3f5a70";
 export const FILE_ISSUE = {
   query:
     "mutation($input: IssueCreateInput!) { issueCreate(input: $input) { success issue { id identifier } } }",

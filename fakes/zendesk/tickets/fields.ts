@@ -23,12 +23,12 @@ export const storedFields = {
   custom_fields: z.array(z.object({ id, value: z.unknown().optional() })),
 };
 
-export const collaboratorLists = { collaborator_ids: ids, email_cc_ids: ids, follower_ids: ids };
+const collaboratorLists = { collaborator_ids: ids, email_cc_ids: ids, follower_ids: ids };
 
 /** The fields that an update's `changes` reports. */
 export const changingFields = { ...storedFields, ...collaboratorLists };
 
-export const commentInput = z.object({
+const commentInput = z.object({
   body: z.string().nullish(),
   html_body: z.string().nullish(),
   public: flag.nullish(),
@@ -47,7 +47,7 @@ const listChange = z.object({
 });
 export type ListChange = z.output<typeof listChange>;
 
-export const writableFields = {
+const writableFields = {
   ...z.object(changingFields).partial().shape,
   comment: z
     .preprocess((value) => (typeof value === "string" ? { body: value } : value), commentInput)

@@ -19,7 +19,7 @@ import { createTicket, updateTicket, type Written } from "./rules.ts";
 import { showTicket } from "./shapes.ts";
 import { nextTicketId, promiseTicketId, tickets } from "./tables.ts";
 
-export const WRITE_DOUBTS = [
+const WRITE_DOUBTS = [
   "Tags are lower-cased and split at spaces",
   "An unknown group, organization, problem, collaborator or upload is a 422",
   "Placeholders in an agent's comment are filled in",

@@ -8,7 +8,7 @@ import type { Exchange } from "./exchange.ts";
 import { ok } from "./route.ts";
 
 /** Cursor lists sort by `sort=-field`, offset lists by `sort_by` and `sort_order`. */
-export function pagingOf(exchange: Exchange): Fields {
+function pagingOf(exchange: Exchange): Fields {
   const [sort, sortBy, order] = ["sort", "sort_by", "sort_order"].map((name) => exchange.query(name));
   return {
     ...exchange.pick("page", "per_page"),
