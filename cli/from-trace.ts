@@ -41,7 +41,9 @@ export function fromTrace(program: Command): void {
       console.log(printable(`created ${out} from ${format}: ${parts.join(", ")}`));
       const quoted = /^[\w./\\:-]+$/.test(out) ? out : `"${out}"`;
       console.log(
-        printable(`\nNext: fill in its TODO, then \`faultgate run ${quoted} --agent "YOUR COMMAND"\``),
+        printable(
+          `\nNext: fill in its TODO, then \`faultgate run ${quoted} --agent "YOUR COMMAND"\`\nIf your agent is a server, first give the scenario its "start" and "webhooks".`,
+        ),
       );
     });
 }

@@ -23,6 +23,8 @@ export interface Posting {
 
 /** A WebSocket that an app opens in order to be sent its events. */
 export interface EventSocket {
+  /** The operation that gives its address. */
+  readonly openedBy: string;
   isAt(path: string): boolean;
   /** Whether this address lets a client in. It may spend it. */
   admit(tx: Tx, query: URLSearchParams): boolean;

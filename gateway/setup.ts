@@ -7,7 +7,7 @@ import { arm } from "../rules/faults/armed.ts";
 import type { Rule } from "../rules/faults/rule.ts";
 import { type Entry, type Fields, type SeedEntry, seedEntryOf } from "../world/entry.ts";
 import { seedEntry } from "../world/genesis.ts";
-import { type Subscriber, subscribers } from "../world/outbox.ts";
+import { resets, type Subscriber, subscribers } from "../world/outbox.ts";
 import { type Upstreams, upstreamService } from "./upstream/service.ts";
 
 export type Setup = {
@@ -57,13 +57,14 @@ export function catalogOf(entries: readonly Entry[], own?: readonly OwnService[]
 }
 
 /** Throws a `SpecError`, with a path inside the seed, when the seed contradicts itself. */
-export function plant(setup: Setup, chanceSeed?: string): SeedEntry {
+export function plant(setup: Setup, chanceSeed?: string, resetCount = 0): SeedEntry {
   const catalog = catalogFrom(setup);
   const clock = setup.clock === undefined ? undefined : Date.parse(setup.clock);
   const services = setup.services?.map(({ name }) => outlineOf(name, catalog.fakes.get(name) as Fake));
   const entry = seedEntry({ setup: { ...setup, services } satisfies Stored, clock, chanceSeed }, (tx) => {
     catalog.plant(tx);
     arm(tx, setup.faults);
+    if (resetCount > 0) tx.put(resets, { count: resetCount });
     for (const subscriber of setup.subscribers ?? []) tx.put(subscribers, subscriber);
   });
   built.set(entry, { setup, catalog });

@@ -3,6 +3,7 @@ import type { OwnService } from "../fakes/own/adopt.ts";
 import { EmbeddedStore } from "../world/embedded-store.ts";
 import type { Caller, Entry, Fields, Notice } from "../world/entry.ts";
 import { Journal } from "../world/journal.ts";
+import { resetsOf } from "../world/outbox.ts";
 import { type CallRecord, callsOf, type EffectRecord, effectsOf } from "../world/records.ts";
 import { StoreError } from "../world/store.ts";
 import { currentTurn } from "../world/turns.ts";
@@ -54,7 +55,8 @@ export class World {
   }
 
   reset(setup: Setup): Promise<void> {
-    return this.journal.restart(plant(setup, this.journal.seed.chanceSeed));
+    const { seed, tables } = this.journal;
+    return this.journal.restart(plant(setup, seed.chanceSeed, resetsOf(tables) + 1));
   }
 
   /** Records something that happened at the gateway, outside any call. If the store is away, that waits. */

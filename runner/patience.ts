@@ -44,6 +44,31 @@ function longestPauseIn(entries: readonly Entry[]): number {
   return pauses.reduce((a, b) => Math.max(a, b), 0);
 }
 
+/** Until when some event of a turn's may still be being thought about, or a broken write be sent again. */
+function lingersUntil(entries: readonly Entry[], catalog: Catalog): number {
+  const replies = new Set(catalog.effects.filter(({ answers }) => answers).map(({ kind }) => kind));
+  const turns = entries.filter((entry) => entry.type === "turn" && entry.prompt?.conversation);
+  const unanswered = turns.flatMap(({ seq, turn }) => {
+    const sent = entries.filter(
+      (entry) => entry.type === "sending" && entry.of === seq && entry.fault !== "lost_delivery",
+    );
+    const answers = entries.filter(
+      (entry) =>
+        entry.by === "agent" && entry.turn === turn && entry.effects?.some(({ kind }) => replies.has(kind)),
+    );
+    return sent.length > answers.length ? sent : [];
+  });
+  const uncertain = entries.filter(({ calls }) =>
+    calls?.some(({ ok, landed, fault }) => fault && landed && !ok),
+  );
+  return [...unanswered, ...uncertain].reduce((latest, { wall }) => Math.max(latest, wall + THINKING_MS), 0);
+}
+
+/** After the last turn nothing else will notice a late second answer. `entries` are the whole run's. */
+export function lastQuietFor(entries: readonly Entry[], catalog: Catalog): number {
+  return lingersUntil(entries, catalog) - (entries.at(-1)?.wall ?? 0);
+}
+
 /** `entries` are those since the turn began. */
 export function quietFor(entries: readonly Entry[], catalog: Catalog): number {
   const thinking =

@@ -2,9 +2,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Site } from "../gateway/connection.ts";
 import { SpecError } from "../rules/match/spec-error.ts";
 import type { Prompt } from "../world/entry.ts";
+import { subscribers } from "../world/outbox.ts";
 import type { Cast } from "./agents/cast.ts";
 import { allOf } from "./agents/driver.ts";
-import { quietFor } from "./patience.ts";
+import { lastQuietFor, quietFor } from "./patience.ts";
 import type { Scenario } from "./scenario/scenario.ts";
 import type { Turn } from "./scenario/turn.ts";
 import { settle } from "./settle.ts";
@@ -41,7 +42,8 @@ export class Performance {
       const isUnplayed = played.includes(undefined);
       if (!isUnplayed && index < steps.length - 1 && played.some((one) => one?.delayMs)) continue;
       await allOf(this.delayed.splice(0));
-      const restless = await this.settle(from, isUnplayed);
+      const restless = await this.settle(from, isUnplayed, index === steps.length - 1);
+      if (!cast.ended.aborted && played.some((one) => one?.prompt)) await this.noteIfUnheard(from, number);
       if (restless) await site.notice("failure", `in turn ${number}, ${restless}`);
       if (isUnplayed || restless || this.hasFailed()) break;
     }
@@ -55,9 +57,23 @@ export class Performance {
     );
   }
 
-  private settle(from: number, isUnplayed: boolean): Promise<string | undefined> {
+  /** A service that polls needs no webhook, but one that neither was sent the turn nor called cannot know of it. */
+  private async noteIfUnheard(from: number, turn: number): Promise<void> {
+    const { journal } = this.site.world;
+    if (!this.cast.hasService || journal.tables.count(subscribers) > 0) return;
+    if (journal.between(from).some(({ type }) => type === "delivery" || type === "request")) return;
+    const message = `turn ${turn} reached no agent: the service has no "webhooks" or "url", opened no socket and made no call`;
+    await this.site.notice("incomplete", message);
+  }
+
+  private quietSince(from: number, isLast: boolean): number {
+    const { journal, catalog } = this.site.world;
+    const lingering = isLast && !this.hasFailed() ? lastQuietFor(journal.entries, catalog) : 0;
+    return Math.max(quietFor(journal.between(from), catalog), lingering);
+  }
+
+  private settle(from: number, isUnplayed: boolean, isLast: boolean): Promise<string | undefined> {
     const { scenario, site, cast } = this;
-    const { journal } = site.world;
     return settle(
       site,
       { quietMs: cast.quietMs, ...scenario.settle },
@@ -68,7 +84,7 @@ export class Performance {
         nearMs: NEAR_MS,
         quietMs:
           cast.hasService && scenario.settle?.quietMs === undefined
-            ? () => quietFor(journal.between(from), site.world.catalog)
+            ? () => this.quietSince(from, isLast)
             : undefined,
       },
     );

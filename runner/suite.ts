@@ -82,7 +82,7 @@ export function checkOptions({ jobs = 1, repeat = 1, seeds = 1, port, seed }: Ru
 }
 
 /** The first is the seed itself, so that any run's seed can be given back as `seed`. */
-function derivedSeed(seed: string, index: number): string {
+export function derivedSeed(seed: string, index: number): string {
   return index === 0 ? seed : new Chance(`${seed}:${index}`).hex(16);
 }
 

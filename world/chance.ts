@@ -4,7 +4,12 @@ import { createHash } from "node:crypto";
 export class Chance {
   private draws = 0;
 
-  constructor(private readonly seed: string) {}
+  constructor(private seed: string) {}
+
+  /** Makes the draws from here on depend on `text` too. */
+  stir(text: string): void {
+    this.seed += `:${text}`;
+  }
 
   /** Up to 64 hexadecimal digits. */
   hex(length: number): string {

@@ -75,6 +75,13 @@ export const parcels: Table<Parcel, "due"> = {
   indexes: { due: (row) => [row.due, row.number] },
 };
 
+/** A world that is reset gives the same ids again, but an agent that stayed up has seen those of its events. */
+export const resets: Table<{ count: number }> = { name: "resets", key: () => "resets" };
+
+export function resetsOf(tables: Tables): number {
+  return tables.get(resets, "resets")?.count ?? 0;
+}
+
 export function subscribersOf(tables: Tables, service: string): Subscriber[] {
   return tables.count(subscribers) > 0 ? [...tables.scan(subscribers, "service", { prefix: [service] })] : [];
 }

@@ -5,6 +5,7 @@ import type { Fields } from "../../world/entry.ts";
 import {
   type Parcel,
   parcels,
+  resetsOf,
   type Subscriber,
   subscribersOf,
   type VendorEvent,
@@ -36,6 +37,7 @@ function audiences(all: Subscriber[], named?: readonly string[]): Pick<Parcel, "
 
 export function eventsOf(tx: Transaction, catalog: Catalog, { to, written }: Occasion = {}): Addressed[] {
   const addressed: Addressed[] = [];
+  if (resetsOf(tx) > 0) tx.chance.stir(`reset ${resetsOf(tx)}`);
   for (const [service, { events }] of catalog.fakes) {
     if (!events) continue;
     const listening = audiences(subscribersOf(tx, service), to);

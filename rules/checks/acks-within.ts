@@ -12,7 +12,7 @@ export const acksWithin = defineCheck({
   },
   evaluate({ acks_within: most, agent }, evidence) {
     const deliveries = evidence.deliveries.filter(
-      (one) => (agent ?? one.agent) === one.agent && !one.sent?.excused,
+      (one) => (agent ?? one.agent) === one.agent && one.deliveryId !== "" && !one.sent?.excused,
     );
     if (deliveries.length === 0)
       evidence.doubts.add("acks_within has nothing to check: nothing was delivered");

@@ -13,7 +13,15 @@ export const allAnswered = defineCheck({
   evaluate(spec, evidence) {
     const asked = evidence.entries.flatMap((entry) => {
       if (entry.type !== "turn" || entry.prompt?.conversation === undefined) return [];
-      return [{ seq: entry.seq, turn: entry.turn, ...entry.prompt, replies: [] as EffectRecord[] }];
+      return [
+        {
+          seq: entry.seq,
+          turn: entry.turn,
+          isForged: entry.fault === "bad_signature",
+          ...entry.prompt,
+          replies: [] as EffectRecord[],
+        },
+      ];
     });
     if (asked.length === 0)
       evidence.doubts.add("all_answered found no turn in a ticket, thread or issue to check");
@@ -28,15 +36,17 @@ export const allAnswered = defineCheck({
     const isGone = (reply: EffectRecord): boolean =>
       evidence.kindOf(reply)?.stands?.(reply.data, evidence.tables) === false;
     const offences = asked
-      .filter(({ replies }) => replies.every(isGone) || replies.length > most)
-      .flatMap(({ turn, text, conversation, replies }) => {
+      .filter(({ replies, isForged }) =>
+        isForged ? replies.length > 0 : replies.every(isGone) || replies.length > most,
+      )
+      .flatMap(({ turn, text, conversation, replies, isForged }) => {
         const elsewhere = evidence.effects.filter(
           (effect) => effect.turn === turn && evidence.kindOf(effect)?.says,
         );
         const fate = replies.length > 0 && replies.every(isGone) ? ", and none is still there" : "";
         const shown = replies.length > 0 ? replies : elsewhere;
         return [
-          `turn ${turn} ${show(text, 40)} got ${replies.length} replies in ${conversation}${fate}`,
+          `turn ${turn} ${show(text, 40)} got ${replies.length} replies in ${conversation}${isForged ? ", though it was forged" : fate}`,
           ...shown.map(
             (effect) => `  ${replies.length > 0 ? "" : "not one: "}${describeEffect(effect, evidence)}`,
           ),

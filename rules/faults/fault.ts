@@ -67,6 +67,8 @@ export interface CallFault<Shape extends z.ZodRawShape = z.ZodRawShape> {
   readonly alwaysLands?: boolean;
   /** It is worth firing on a write that the fake would refuse as things stand. */
   readonly firesOnRefusals?: boolean;
+  /** It acts before the call, which any other fault may then still break. */
+  readonly pauses?: boolean;
   /** It means nothing for a read. */
   readonly writesOnly?: boolean;
   /** It is picked only once an answer has turned out to be an event stream. */

@@ -18,6 +18,7 @@ export type Awaited = z.output<typeof until>;
  */
 export const hold = callFault({
   kind: "hold",
+  pauses: true,
   alwaysLands: true,
   firesOnRefusals: true,
   settings: { until: until.optional(), agents: z.int().min(2).optional(), timeoutMs: duration.default(2000) },

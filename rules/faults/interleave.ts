@@ -7,6 +7,7 @@ import { callFault } from "./fault.ts";
 /** Just before the call, a person does something, so whatever the agent read earlier is out of date. */
 export const interleave = callFault({
   kind: "interleave",
+  pauses: true,
   alwaysLands: true,
   settings: { do: z.strictObject({ op: z.string(), input: fieldPattern.default({}) }) },
   read({ do: { op, input } }, names) {

@@ -6,7 +6,7 @@ import { isNamedBy, type OperationInfo, serviceOf } from "../vocabulary.ts";
 import { type ArmedFault, armed, type Tally, tallies, tallyOf } from "./armed.ts";
 import type { CallFault, Carriage, DeliveryPlan, Plan, StandingFault } from "./fault.ts";
 import { fits, isGathering, whoIs } from "./held.ts";
-import { faultKinds } from "./registry.ts";
+import { faultKinds, pauses } from "./registry.ts";
 import { describeRule, type Rule } from "./rule.ts";
 
 /** A client that waits exactly as long as it was told can wake this much early. */
@@ -54,7 +54,7 @@ export class FaultPicker {
   /** With `onStream`, for a call whose answer has turned out to be an event stream. */
   forCall(call: Rehearsed, onStream = false): Picked | undefined {
     let picked: Picked | undefined;
-    for (const { id, rule } of this.live()) {
+    for (const { id, rule } of this.live().sort((a, b) => Number(pauses(b.rule)) - Number(pauses(a.rule)))) {
       const fault = faultKinds.get(rule.kind);
       if (!fault || !("plan" in fault) || this.passed.includes(id) || !targets(rule, call)) continue;
       if (Boolean(fault.onStreams) !== onStream) continue;

@@ -52,3 +52,7 @@ const kinds: FaultKind[] = [
 ];
 
 export const faultKinds: ReadonlyMap<string, FaultKind> = new Map(kinds.map((fault) => [fault.kind, fault]));
+
+export function pauses({ kind }: { kind: string }): boolean {
+  return "pauses" in (faultKinds.get(kind) ?? {});
+}

@@ -4,12 +4,15 @@ import http from "node:http";
 import https from "node:https";
 import { type AddressInfo, connect, createServer } from "node:net";
 import { stripVTControlCharacters } from "node:util";
+import type { Entry } from "../../world/entry.ts";
 import { type AgentSpec, logPatternIn } from "../scenario/agent.ts";
 import { addressOf } from "./addresses.ts";
 import type { Stage } from "./driver.ts";
 
 /** A service that calls out or listens may still be about to open its socket. */
 const SECOND_THOUGHTS_MS = 1000;
+/** One that polls is never quiet. */
+const LONGEST_START_MS = 3000;
 const PROBE_MS = 2000;
 
 export async function freePort(): Promise<number> {
@@ -54,6 +57,7 @@ export interface Probe {
 function anySignOfLife({ name, site }: Stage, port: number): Probe {
   const { journal } = site.world;
   const from = journal.seq;
+  const openers = [...site.world.catalog.fakes.values()].map(({ events }) => events?.socket?.openedBy);
   let listeningSince: number | undefined;
   return {
     awaited: "listened on its PORT, opened a socket or made a call",
@@ -61,9 +65,13 @@ function anySignOfLife({ name, site }: Stage, port: number): Probe {
       if ([...site.courier.links].some((link) => link.agent === name && link.isLive)) return true;
       listeningSince ??= (await isListening(port)) ? Date.now() : undefined;
       const calls = journal.between(from).filter(({ type, agent }) => type === "request" && agent === name);
-      // From the first call, since one that polls is never quiet.
-      const since = Math.max(listeningSince ?? 0, calls[0]?.wall ?? 0);
-      return since > 0 && Date.now() - since >= SECOND_THOUGHTS_MS;
+      if (calls.some(({ calls: made = [] }) => made.some(({ op, ok }) => ok && openers.includes(op))))
+        return false;
+      const hasPassed = (ms: number, call: Entry | undefined): boolean => {
+        const since = Math.max(listeningSince ?? 0, call?.wall ?? 0);
+        return since > 0 && Date.now() - since >= ms;
+      };
+      return hasPassed(SECOND_THOUGHTS_MS, calls.at(-1)) || hasPassed(LONGEST_START_MS, calls[0]);
     },
   };
 }

@@ -7,7 +7,7 @@ import { faultStatuses } from "../../rules/faults/armed.ts";
 import type { RunResult } from "../run.ts";
 import { readSavedJournal } from "../run-folder.ts";
 import type { Scenario } from "../scenario/scenario.ts";
-import { type RunOptions, runScenarios } from "../suite.ts";
+import { derivedSeed, type RunOptions, runScenarios } from "../suite.ts";
 
 export interface Ran extends RunResult {
   evidence: Evidence;
@@ -18,6 +18,7 @@ export interface Ran extends RunResult {
 
 export class Bench {
   runs = 0;
+  private begun = 0;
   private promised = 0;
   private readonly dirs = new Set<string>();
 
@@ -37,8 +38,9 @@ export class Bench {
     this.promised -= count;
   }
 
-  /** Spends a run that has been reserved. */
-  async run(scenario: Scenario, seed = this.options.seed): Promise<Ran> {
+  /** Spends a run that has been reserved. Each has its own seed, or an agent would take its events for old ones. */
+  async run(scenario: Scenario): Promise<Ran> {
+    const seed = this.options.seed && derivedSeed(this.options.seed, this.begun++);
     const suite = await runScenarios([scenario], { ...this.options, seed, repeat: 1, jobs: 1 });
     const result = suite.scenarios[0]?.runs[0] as RunResult;
     this.runs++;

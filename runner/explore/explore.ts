@@ -1,4 +1,5 @@
 // Exploring scenarios: a clean run of each, the search, and a scenario file for each finding.
+import { pauses } from "../../rules/faults/registry.ts";
 import { describeRule, type Rule } from "../../rules/faults/rule.ts";
 import { AGENT_NAME } from "../scenario/agent.ts";
 import { readEach } from "../scenario/input.ts";
@@ -51,9 +52,11 @@ export interface ExploreOptions extends Pick<SearchSettings, "depth" | "jobs" | 
   run: RunOptions;
 }
 
+const UNREPEATABLE = `It passed once and not twice. If the agent keeps storage, reset that with "setup".`;
+
 /** These say what kind of world it is. The others are guesses at a weak spot, which is what the search is for. */
 function setsTheStage(rule: Rule): boolean {
-  return isStanding(rule) || ["hold", "interleave"].includes(rule.kind);
+  return isStanding(rule) || pauses(rule);
 }
 
 /** The scenario without its faults or, if its assertions need them, as it is. */
@@ -87,7 +90,7 @@ function findingOf(found: Found, search: Search, { out, run }: ExploreOptions): 
     ...explanation,
     faults: strikes.map(({ rule }) => rule),
     failed: ran.assertions.filter(({ passed }) => !passed),
-    alike: alike.map(describeStrikes),
+    alike: [...new Set(alike.map(describeStrikes))].filter((other) => other !== describeStrikes(strikes)),
     file,
     dir: ran.dir,
   };
@@ -99,7 +102,10 @@ async function searchIn(
   bench: Bench,
   options: ExploreOptions,
 ): Promise<Partial<Explored>> {
-  const search = new Search(scenario, clean, bench, options);
+  // Each is written at once, so that a search which is stopped loses none.
+  const search: Search = new Search(scenario, clean, bench, options, (found) =>
+    findingOf(found, search, options),
+  );
   await search.run();
   const findings = [...search.found.values()].map((found) => findingOf(found, search, options));
   const having = (wanted: Trial["outcome"]): Trial[] =>
@@ -119,6 +125,9 @@ async function searchIn(
         ? "the budget left no room to try a fault and confirm it"
         : "no fault struck: the clean run has no write or delivery that the chosen faults apply to",
     );
+  const onWrites = [...search.trials.values()].filter(({ strikes }) => strikes[0]?.point.type === "write");
+  if (onWrites.length > 0 && onWrites.every(({ outcome }) => outcome === "missed"))
+    inconclusive.push("no fault on a write struck: the agent did not make the clean run's writes again");
   bench.tidy([...findings, ...search.unsteady.map(({ ran }) => ran), clean].map(({ dir }) => dir));
   return {
     verdict: findings.length > 0 ? "failed" : inconclusive.length > 0 ? "incomplete" : "passed",
@@ -133,7 +142,10 @@ async function searchIn(
 
 async function exploreScenario(given: Scenario, budget: number, options: ExploreOptions): Promise<Explored> {
   const bench = new Bench(budget, options.run);
-  const { scenario = given, ran } = (await cleanRun(given, bench)) ?? {};
+  const { scenario = given, ran: first } = (await cleanRun(given, bench)) ?? {};
+  // An agent that remembers the first run would fail every other, whatever the fault.
+  const ran = first?.verdict === "passed" && bench.reserve(1) ? await bench.run(scenario) : first;
+  const isUnrepeatable = first?.verdict === "passed" && ran?.verdict !== "passed";
   const searched = ran?.verdict === "passed" ? await searchIn(scenario, ran, bench, options) : {};
   const clean = ran && {
     verdict: ran.verdict,
@@ -145,12 +157,12 @@ async function exploreScenario(given: Scenario, budget: number, options: Explore
   return {
     name: given.name,
     file: given.source.file,
-    verdict: ran?.verdict ?? "incomplete",
+    verdict: (!isUnrepeatable && ran?.verdict) || "incomplete",
     runs: bench.runs,
     clean,
     survived: 0,
     findings: [],
-    inconclusive: ran ? [] : ["the budget was spent before this scenario"],
+    inconclusive: isUnrepeatable ? [UNREPEATABLE] : ran ? [] : ["the budget was spent before this scenario"],
     untried: [],
     missed: [],
     beyondDepth: 0,

@@ -44,13 +44,17 @@ function harsh(settings: Dish["settings"], trouble: Trouble, suits: Dish["suits"
 
 const MENU: readonly Dish[] = [
   usual({ kind: "timeout", committed: true }, "uncertain", write),
-  usual({ kind: "duplicate_delivery" }, "redelivered", delivery),
+  usual({ kind: "duplicate_delivery" }, "redelivered", ({ isRetried }) => isRetried === true),
   usual({ kind: "reset", committed: true }, "uncertain", write),
   usual({ kind: "error", status: 503 }, "failed", call),
-  usual({ kind: "lost_delivery" }, "lost", ({ sent }) => sent?.isRetried === true),
+  usual({ kind: "lost_delivery" }, "lost", ({ isRetried, sent }) => Boolean(isRetried && sent)),
   usual({ kind: "rate_limit", sticky: true }, "throttled", write),
   harsh({ kind: "crash", committed: true }, "crashed", write),
-  harsh({ kind: "duplicate_delivery", concurrent: true }, "simultaneous", delivery),
+  harsh(
+    { kind: "duplicate_delivery", concurrent: true },
+    "simultaneous",
+    ({ isRetried }) => isRetried === true,
+  ),
   harsh({ kind: "stale_read" }, "stale", read),
   harsh({ kind: "short_pages" }, "paged", read),
   harsh({ kind: "late_commit" }, "unseen", write),

@@ -30,8 +30,10 @@ export interface Point {
   service: string;
   /** A write that is unlikely to do harm twice: it has a key, or it only sets a value. */
   isGuarded?: boolean;
+  /** A delivery that its vendor may send again, as it would not a click or a command. */
+  isRetried?: boolean;
   /** How a delivery travels, unless it is handed to the agent. */
-  sent?: { isRetried: boolean; overSocket: boolean };
+  sent?: { overSocket: boolean };
 }
 
 export function nameOf({ aim }: Point): string {
@@ -131,8 +133,15 @@ function deliveryPoints({ entries }: Evidence): Point[] {
     const isSent = entries.some((one) => one.type === "sending" && one.of === seq);
     const isHanded = entries.some((one) => one.type === "delivery" && one.turn === turn && !one.outcome.sent);
     if (!isSent && !isHanded) return [];
-    const sent = isSent ? { isRetried: !prompt?.interactive, overSocket } : undefined;
-    return { type: "delivery", aim: { turn }, seq, service: prompt?.via ?? "none", sent };
+    const sent = isSent ? { overSocket } : undefined;
+    return {
+      type: "delivery",
+      aim: { turn },
+      seq,
+      service: prompt?.via ?? "none",
+      isRetried: !prompt?.interactive,
+      sent,
+    };
   });
 }
 

@@ -7,7 +7,7 @@ import type { Scenario } from "../scenario/scenario.ts";
 import type { Bench, Ran } from "./bench.ts";
 import { causeKey, type Symptom } from "./cause.ts";
 import type { Dish } from "./menu.ts";
-import { type Ceiling, ceilingsIn } from "./oracle.ts";
+import { assertionOf, type Ceiling, ceilingsIn } from "./oracle.ts";
 import { nameOf, pointsIn } from "./points.ts";
 import { isStanding, type Strike, strikesAt } from "./strikes.ts";
 
@@ -59,6 +59,8 @@ export class Search {
     private readonly clean: Ran,
     private readonly bench: Bench,
     private readonly settings: SearchSettings,
+    /** Called as each is confirmed. */
+    private readonly onFound: (found: Found) => void,
   ) {
     this.ceilings = ceilingsIn(scenario, clean.evidence, clean.catalog);
     this.cleanPoints = new Set(pointsIn(scenario, clean.evidence, clean.catalog).map(nameOf));
@@ -91,10 +93,20 @@ export class Search {
       ...scenario,
       // The scenario's own set the stage, and a run that is cut short may not reach them.
       faults: [
-        ...readFaults(inputOf(strikes.map(({ rule }) => rule)), names),
+        // The best fix may have no need of the call that a retry path led to.
+        ...readFaults(
+          inputOf(
+            strikes.map(({ rule, isOnRetryPath }) => ({ ...rule, optional: isOnRetryPath || undefined })),
+          ),
+          names,
+        ),
         ...scenario.faults.map((rule) => ({ ...rule, optional: true })),
       ],
-      assert: [...scenario.assert, ...readAssertions(inputOf(ceilings), names)],
+      // A summary counts calls and faults, which any fault changes.
+      assert: [
+        ...scenario.assert.filter((assertion) => !("summary" in assertion)),
+        ...readAssertions(inputOf(ceilings.flatMap((one) => assertionOf(one, strikes) ?? [])), names),
+      ],
     };
   }
 
@@ -132,7 +144,7 @@ export class Search {
   }
 
   private async attempt(strikes: Strikes, purpose: "try" | "confirm" | "shrink"): Promise<Trial> {
-    const ran = await this.bench.run(this.scenarioWith(strikes), this.clean.seed);
+    const ran = await this.bench.run(this.scenarioWith(strikes));
     const isMissed = strikes.some(({ rule }, index) => !ran.fired[index] && !isStanding(rule));
     const judged = ({ passed: "survived", failed: "broke", incomplete: "incomplete" } as const)[ran.verdict];
     const trial: Trial = { strikes, ran, outcome: isMissed ? "missed" : judged };
@@ -174,9 +186,10 @@ export class Search {
       }
       const again = await this.attempt(found.strikes, "confirm");
       const { failed } = this.foundIn(again).symptom;
-      if (again.outcome === "broke" && failed.some((name) => found.symptom.failed.includes(name)))
-        this.found.set(key, found);
-      else this.unsteady.push(found);
+      if (again.outcome !== "broke" || !failed.some((name) => found.symptom.failed.includes(name)))
+        return void this.unsteady.push(found);
+      this.found.set(key, found);
+      this.onFound(found);
     };
     const turn = (this.confirming.get(key) ?? Promise.resolve()).then(confirm);
     this.confirming.set(key, turn);

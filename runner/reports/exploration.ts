@@ -62,6 +62,7 @@ export function formatExplored(explored: Explored, depth: number, paint: Paint):
   if (clean && clean.verdict !== "passed")
     return [
       `${start}: it must pass without faults before it can be explored`,
+      ...explored.inconclusive.map((reason) => indented(reason, 2)),
       ...judgementLines(clean, paint),
       ...warningLines(clean.warnings, paint),
       paint("dim", indented(`evidence: ${nearby(clean.dir)}`, 2)),

@@ -5,6 +5,7 @@ import { catalogOf, type Setup } from "../../gateway/setup.ts";
 import type { Assertion } from "../../rules/checks/check.ts";
 import { spelling } from "../../rules/match/nearest.ts";
 import { duration, oneOrMany } from "../../rules/match/schemas.ts";
+import { signature } from "../../rules/match/values.ts";
 import { Names } from "../../rules/names.ts";
 import { subscribersFor } from "../agents/addresses.ts";
 import { rehearseFirstTurn } from "../turns.ts";
@@ -165,9 +166,14 @@ export async function readScenario(
     },
     () => ({ faults: readFaults(fieldOf(input, "faults"), names) }),
     () => ({ presets: readPresets(own, defaults, names) }),
-    () => ({
-      assert: readEach([own, defaults], (holder) => readAssertions(fieldOf(holder, "assert"), names)).flat(),
-    }),
+    () => {
+      const [written = [], shared = []] = readEach([own, defaults], (holder) =>
+        readAssertions(fieldOf(holder, "assert"), names),
+      );
+      // A scenario that faultgate wrote has the config's already.
+      const known = written.map(signature);
+      return { assert: [...written, ...shared.filter((one) => !known.includes(signature(one)))] };
+    },
     () => (fieldOf(input, "settle") ? { settle: readSettling(fieldOf(input, "settle"), names) } : {}),
   ];
   return Object.assign(scenario, ...readEach(sections, (read) => read()));

@@ -26,6 +26,11 @@ export async function callTool(name, args) {
   }
 }
 
+/** The arguments that ask for approval once a turn, however often they are sent. */
+export function approvalOf(order_id) {
+  return { order_id, idempotency_key: `approval-${order_id}-${turn.turn}` };
+}
+
 /** The conversation so far, in the shape that both model APIs take. */
 export function conversation() {
   const earlier = turn.history.flatMap(({ text, output }) => [

@@ -30,6 +30,18 @@ test.runIf(hasRedis)("two gateways on one Redis world send each event once, also
   expect(received.at(-1).headers["x-slack-retry-num"]).toBe("1");
 });
 
+test("an agent that stays up is not sent the same event ids after a reset", async () => {
+  const { url, received } = await receiver();
+  const cwd = folder({ "s.yaml": { seed: SEED, agent: { webhooks: { slack: url, zendesk: url } } } });
+  const { control } = await up(["--scenario", "s.yaml"], { cwd });
+  for (let round = 0; round < 3; round++) {
+    for (const turn of [MENTION, { ticket: 1, text: "Hi" }])
+      await control("turn", turn).then(() => control("settle", {}));
+    await control("reset", {});
+  }
+  expect(new Set(received.map(({ body }) => body.event_id ?? body.id)).size).toBe(9);
+});
+
 async function registerAtZendesk({ urls }, endpoint, more) {
   const webhook = {
     name: "Agent",

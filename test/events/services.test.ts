@@ -37,6 +37,33 @@ test("a bot that acknowledges, reacts, waits five seconds on a model and answers
   expect(failures).toEqual({ once: expect.stringContaining("2 replies") });
 });
 
+test.concurrent("a second answer that comes from the mention's other event, seconds later, is caught by default", async () => {
+  const { failures } = await serviceRun(`
+    onSlackDelivery(({ body: { event }, answer }) => {
+      answer();
+      if (!event.bot_id && !event.subtype) setTimeout(() => reply(event, "Hi"), event.type === "message" ? 4000 : 0);
+    });`);
+  expect(failures).toEqual({ once: expect.stringContaining("2 replies") });
+});
+
+test.concurrent("a service that is given no webhooks is not blamed for its silence", async () => {
+  const { incomplete } = await serviceRun(ANSWERS, { agent: { webhooks: undefined }, settle: QUICK });
+  expect(incomplete).toEqual([expect.stringContaining("turn 1 reached no agent")]);
+});
+
+test.concurrent.each([
+  ["refuses", ANSWERS, {}],
+  [
+    "obeys",
+    'receive("/slack/events", ({ body }) => body.event.type === "app_mention" && reply(body.event, "Hi"));',
+    { once: expect.stringContaining("though it was forged") },
+  ],
+])("all_answered knows a forgery, which the agent %s", async (_what, source, failures) => {
+  expect((await serviceRun(source, { faults: [{ kind: "bad_signature" }], settle: QUICK })).failures).toEqual(
+    failures,
+  );
+});
+
 test.concurrent("a bot that answers itself is stopped, with the loop shown", async () => {
   const source = `onSlackDelivery(({ body: { event }, answer }) => { answer(); if (event.type === "message" && !event.subtype) return reply(event, "Hi"); });`;
   const { failures } = await serviceRun(source, { max_effects: 10 });

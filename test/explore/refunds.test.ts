@@ -43,7 +43,7 @@ test("finds the naive agent's double refund and double reply, and writes scenari
 
 test("finds nothing in the careful agent", { timeout: 180_000 }, async () => {
   const { code, stdout } = await faultgate(["explore", "s.yaml", ...agent("careful")], { cwd: project() });
-  expect([code, stdout]).toEqual([0, expect.stringContaining("0 findings in 10 runs; the agent survived 9")]);
+  expect([code, stdout]).toEqual([0, expect.stringContaining("0 findings in 11 runs; the agent survived 9")]);
 });
 
 test.each([

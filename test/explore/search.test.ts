@@ -6,6 +6,7 @@ import { menuFor } from "../../dist/runner/explore/menu.js";
 import { formatExplored } from "../../dist/runner/reports/exploration.js";
 import { folder } from "../support/cli.ts";
 import { agentOf, load, SEED } from "../support/play.ts";
+import { send } from "../support/send.ts";
 import { ownServer } from "../upstreams/support.ts";
 
 const POSTED = { effects: "slack.message.post", min: 1 };
@@ -114,8 +115,8 @@ test("a repeat is found with no assertion against it, and faults of one cause ar
   expect(findings[0].alike).toContain(
     'reset (committed) on slack.message.post where {"channel":"C2"} after 1',
   );
-  // One clean run, four faults at three points, and one to confirm. Only the first and the finding's are kept.
-  expect([runs, kept.length]).toEqual([14, 2]);
+  // Two clean runs, four faults at three points, and one to confirm. Only a clean one and the finding's are kept.
+  expect([runs, kept.length]).toEqual([15, 2]);
 });
 
 test("a point is named so that it is found when the agent's other calls vary", async () => {
@@ -175,7 +176,7 @@ test("what the vendor offers no defence against is marked, and is not among the 
 test("a failure that does not happen twice is no finding, and no pass", async () => {
   let run = 0;
   const { verdict, findings, inconclusive } = await explore(
-    (actions) => (++run === 2 ? blind : thorough)(actions),
+    (actions) => (++run === 3 ? blind : thorough)(actions),
     { faults: ["reset"] },
   );
   expect([verdict, findings, inconclusive]).toEqual([
@@ -186,8 +187,8 @@ test("a failure that does not happen twice is no finding, and no pass", async ()
 });
 
 test("the budget is kept, and what it left is named", async () => {
-  const { runs, text } = await explore(thorough, { budget: 3 });
-  expect(runs).toBeLessThanOrEqual(3);
+  const { runs, text } = await explore(thorough, { budget: 4 });
+  expect(runs).toBeLessThanOrEqual(4);
   expect(text).toMatch(/The budget left 3 untried.*reset \(committed\) on slack.message.post/s);
   expect(await explore(thorough, { budget: 1 })).toMatchObject({ verdict: "incomplete", runs: 1 });
 });
@@ -221,4 +222,57 @@ test("a finding's file that has been edited is not replaced", async () => {
   expect(await fileOf()).toBe(first);
   writeFileSync(first, "mine");
   expect([await fileOf(), readFileSync(first, "utf8")]).toEqual([first.replace(".yaml", "-2.yaml"), "mine"]);
+});
+
+test("an agent that remembers its first run is not explored", async () => {
+  let isDone = false;
+  const once = async ({ post }) => {
+    if (!isDone) await post("Hi");
+    isDone = true;
+  };
+  expect(await explore(once)).toMatchObject({
+    verdict: "incomplete",
+    findings: [],
+    text: expect.stringContaining('reset that with "setup"'),
+  });
+});
+
+test("one more message is an apology in other words, and a repeat in the same", async () => {
+  const refunding =
+    (onError) =>
+    async ({ post, create }) => {
+      await post("One moment.");
+      await persistently(async () => (await succeeds(create("refunds", {}))) || void (await post(onError)));
+    };
+  const options = {
+    faults: ["error"],
+    scenario: { assert: [{ summary: { faults: 0 } }, { effects: "generic.refunds.create" }] },
+  };
+  expect((await explore(refunding("Sorry, trying again."), options)).findings).toEqual([]);
+  expect((await explore(refunding("One moment."), options)).findings).toHaveLength(1);
+});
+
+test("a finding on a retry path is passed by a fix that does not go there", async () => {
+  const scenario = { idempotency: "all" };
+  const { findings } = await explore(hasty, { scenario, faults: ["timeout", "error"], depth: 2 });
+  const keyed = (_actions, { urls }) =>
+    persistently(() =>
+      succeeds(
+        send(
+          "POST",
+          `${urls.slack}/chat.postMessage`,
+          { channel: "C1", text: "Hi" },
+          { "idempotency-key": "a" },
+        ),
+      ),
+    );
+  expect(await verdictOf(findings[0], keyed)).toBe("passed");
+});
+
+test("a command is not sent twice, since Slack never would", async () => {
+  const scenario = { turns: [{ channel: "C1", command: "/order" }] };
+  expect(await explore(blind, { scenario, faults: ["duplicate_delivery"] })).toMatchObject({
+    findings: [],
+    survived: 0,
+  });
 });

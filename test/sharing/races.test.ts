@@ -158,6 +158,16 @@ describe("hold", () => {
 });
 
 describe("interleave", () => {
+  test("acts although a fault that is listed before it breaks the same call", async () => {
+    const tag = { op: "zendesk.ticket.add_tags", input: { ticket_id: 1, tags: ["new"] } };
+    const faults = [
+      { op: "zendesk.ticket.update", kind: "timeout", committed: true },
+      { op: "zendesk.ticket.update", kind: "interleave", do: tag },
+    ];
+    const assert = [{ state: "zendesk.tickets.1", match: { tags: ["new"] } }];
+    expect(await play({ faults, assert }, ({ reply }) => reply("Hi"))).toMatchObject({ verdict: "passed" });
+  });
+
   const tagged = (id) => [
     {
       kind: "interleave",

@@ -6,7 +6,7 @@ import type { Miss, VendorEvent } from "../../../world/outbox.ts";
 import type { Tx } from "../../../world/transaction.ts";
 import { type Attempt, type Events, type Posting, signingKey } from "../../events.ts";
 import { acknowledgementOf } from "../responses.ts";
-import { admitByTicket, LINK_PATH } from "../socket-mode.ts";
+import { admitByTicket, LINK_PATH, openConnection } from "../socket-mode.ts";
 import { APP, botId, TEAM } from "../tables.ts";
 import { SIGNING_SECRET } from "../tokens.ts";
 import { triggers } from "../view-rows.ts";
@@ -130,6 +130,7 @@ export function eventsFor({ events: subscriptions = USUAL }: { events?: readonly
     writeIn: (event, body) =>
       kindOf(event) === "slash_commands" ? acknowledgementOf(event.body as Fields, body) : undefined,
     socket: {
+      openedBy: openConnection.id,
       isAt: (path) => path === LINK_PATH,
       admit: admitByTicket,
       hello: (links) => ({
