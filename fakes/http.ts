@@ -1,5 +1,8 @@
 import type { IncomingHttpHeaders } from "node:http";
-import { Refusal } from "../world/failure.ts";
+import { pastLimit, Refusal } from "../world/failure.ts";
+import { jsonWithinLimits } from "./json-limits.ts";
+
+const MAX_FIELDS = 10_000;
 
 export interface Request {
   method: string;
@@ -43,16 +46,14 @@ export function mediaType(request: Pick<Request, "headers">): string {
 /** Nothing for an empty body. */
 export function jsonBody(request: Request): unknown {
   if (request.body.length === 0) return undefined;
-  try {
-    return JSON.parse(request.body.toString());
-  } catch {
-    throw new Refusal({
-      reason: "refused",
-      status: 400,
-      code: "invalid_json",
-      message: "The body is not valid JSON",
-    });
-  }
+  const value = jsonWithinLimits(request.body.toString());
+  if (value !== undefined) return value;
+  throw new Refusal({
+    reason: "refused",
+    status: 400,
+    code: "invalid_json",
+    message: "The body is not valid JSON",
+  });
 }
 
 /** The credential in an `Authorization` header of this scheme. */
@@ -62,8 +63,14 @@ export function credentialOf(request: Request, scheme: "Bearer" | "Basic"): stri
   return scheme === "Basic" ? Buffer.from(value, "base64").toString() : value;
 }
 
+export function checkFieldCount(count: number): void {
+  if (count > MAX_FIELDS) throw pastLimit("the request has more fields", MAX_FIELDS);
+}
+
 export function formBody(request: Request): Record<string, string> {
-  return Object.fromEntries(new URLSearchParams(request.body.toString()));
+  const text = request.body.toString();
+  if (text.length > MAX_FIELDS) checkFieldCount(text.split("&", MAX_FIELDS + 1).length);
+  return Object.fromEntries(new URLSearchParams(text));
 }
 
 /** "GET api.example.com/v1/things". It leaves out the query, which can hold a credential. */

@@ -1,11 +1,13 @@
 // The gateway's own endpoints, the control API and MCP, as one fastify app. It is loaded on first use.
+
 import type { IncomingMessage, ServerResponse } from "node:http";
 import fastify, { type FastifyRequest } from "fastify";
 import type { Request } from "../fakes/http.ts";
+import { checkJsonLimits } from "../fakes/json-limits.ts";
 import { type Connection, takeSince } from "./connection.ts";
 import type { Destination } from "./destination.ts";
 import { fail, MAX_BODY_BYTES, requestOf } from "./request.ts";
-import { send } from "./wire.ts";
+import { problem, send } from "./wire.ts";
 
 type Endpoint = Extract<Destination, { to: "control" | "mcp" }>;
 
@@ -50,9 +52,16 @@ function route<To extends Endpoint["to"]>(
   });
 }
 
-route("control", async (_connection, { control }, request, response) =>
-  send(response, await control(request)),
-);
+route("control", async (_connection, { control }, request, response) => {
+  try {
+    // A seed may have any number of values.
+    checkJsonLimits(request.body.toString(), Number.POSITIVE_INFINITY);
+  } catch (error) {
+    // The operator's mistake says nothing about the world, so it is not journaled.
+    return send(response, problem(413, (error as Error).message));
+  }
+  send(response, await control(request));
+});
 route("mcp", async (connection, { vendor }, request, response) => {
   await connection.site.activity.during(async () => {
     const since = takeSince(connection);

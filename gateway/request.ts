@@ -2,7 +2,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { brotliDecompressSync, unzipSync } from "node:zlib";
 import type { Request } from "../fakes/http.ts";
-import { blame } from "../world/failure.ts";
+import { blame, LimitError, pastLimit } from "../world/failure.ts";
 import { StoreError } from "../world/store.ts";
 import type { Connection } from "./connection.ts";
 import type { Address } from "./destination.ts";
@@ -15,6 +15,10 @@ function unreadable(statusCode: number, message: string): Error {
   return Object.assign(new Error(message), { statusCode });
 }
 
+function tooLarge(): LimitError {
+  return pastLimit("the request's body is larger", `${MAX_BODY_BYTES / 2 ** 20} MB`);
+}
+
 export function readBody(incoming: IncomingMessage): Promise<Buffer> | Buffer {
   const { "content-length": announced, "transfer-encoding": chunked } = incoming.headers;
   if (announced === undefined && chunked === undefined) return NO_BODY;
@@ -22,7 +26,7 @@ export function readBody(incoming: IncomingMessage): Promise<Buffer> | Buffer {
     const chunks: Buffer[] = [];
     let length = 0;
     // The rest is read and dropped, since the connection has to outlive a refusal to carry it.
-    const refuse = (): void => reject(unreadable(413, `the body is over ${MAX_BODY_BYTES} bytes`));
+    const refuse = (): void => reject(tooLarge());
     if (Number(announced) > MAX_BODY_BYTES) return refuse();
     incoming.on("data", (chunk: Buffer) => {
       length += chunk.length;
@@ -39,8 +43,9 @@ function decoded(bytes: Buffer, encoding = "identity"): Buffer {
   if (name === "identity" || bytes.length === 0) return bytes;
   try {
     return (name === "br" ? brotliDecompressSync : unzipSync)(bytes, { maxOutputLength: MAX_BODY_BYTES });
-  } catch {
-    throw unreadable(400, `the body is not ${name}, or is over ${MAX_BODY_BYTES} bytes`);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "ERR_BUFFER_TOO_LARGE") throw tooLarge();
+    throw unreadable(400, `the body is not ${name}`);
   }
 }
 
@@ -64,6 +69,11 @@ export async function fail(
   let failure = problem(503, error.message);
   if (error instanceof StoreError) {
     site.world.noteOutage(error);
+  } else if (error instanceof LimitError || error.statusCode === 413) {
+    // The status is fastify's, which reads the bodies of the gateway's own endpoints.
+    const { message } = error instanceof LimitError ? error : tooLarge();
+    failure = problem(413, message);
+    await site.notice("incomplete", message, caller);
   } else {
     const status = error.statusCode ?? 500;
     const message = status < 500 ? `faultgate could not read a request: ${error.message}` : blame(error);

@@ -2,6 +2,7 @@ import type { Catalog } from "../fakes/catalog.ts";
 import type { OwnService } from "../fakes/own/adopt.ts";
 import { EmbeddedStore } from "../world/embedded-store.ts";
 import type { Caller, Entry, Fields, Notice } from "../world/entry.ts";
+import { LimitError } from "../world/failure.ts";
 import { Journal } from "../world/journal.ts";
 import { type CallRecord, callsOf, type EffectRecord, effectsOf } from "../world/records.ts";
 import { StoreError } from "../world/store.ts";
@@ -67,9 +68,9 @@ export class World {
     }
   }
 
-  /** Makes the run incomplete, here at once and in the shared journal when that can be written again. */
+  /** For a lost store or a limit: the run is incomplete, here at once and in the journal when that can be written. */
   noteOutage(error: unknown): void {
-    if (!(error instanceof StoreError)) throw error;
+    if (!(error instanceof StoreError || error instanceof LimitError)) throw error;
     this.unrecorded.set(error.message, { kind: "incomplete", message: error.message });
     this.retrySoon();
   }

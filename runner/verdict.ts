@@ -1,5 +1,5 @@
 import { catalogOf } from "../gateway/setup.ts";
-import type { Assertion } from "../rules/checks/check.ts";
+import type { Assertion, Finding } from "../rules/checks/check.ts";
 import { Evidence } from "../rules/checks/evidence.ts";
 import { checkFor, readAssertion } from "../rules/checks/registry.ts";
 import { faultStatuses } from "../rules/faults/armed.ts";
@@ -8,6 +8,7 @@ import { describeRule } from "../rules/faults/rule.ts";
 import { Names } from "../rules/names.ts";
 import { isNamedBy, serviceOf } from "../rules/vocabulary.ts";
 import type { Entry } from "../world/entry.ts";
+import { LimitError } from "../world/failure.ts";
 import { parcels } from "../world/outbox.ts";
 import { noticesOf } from "../world/records.ts";
 import { AGENT_NAME } from "./scenario/agent.ts";
@@ -146,6 +147,15 @@ function unansweredInterrupts({ deliveries }: Evidence, standards: Standards): s
     );
 }
 
+async function findingOf(assertion: Assertion, evidence: Evidence): Promise<Finding> {
+  try {
+    return await checkFor(assertion).evaluate(assertion, evidence);
+  } catch (error) {
+    if (!(error instanceof LimitError)) throw error;
+    return { passed: false, detail: error.message, inconclusive: true };
+  }
+}
+
 export async function judge(entries: readonly Entry[], standards: Standards): Promise<Judgement> {
   const catalog = catalogOf(entries);
   const evidence = new Evidence(entries, catalog);
@@ -156,7 +166,7 @@ export async function judge(entries: readonly Entry[], standards: Standards): Pr
   const incomplete = [...catalog.absences, ...spoilers(evidence, standards)];
   for (const assertion of standards.assert) {
     const check = checkFor(assertion);
-    const { passed, detail, inconclusive } = await check.evaluate(assertion, evidence);
+    const { passed, detail, inconclusive } = await findingOf(assertion, evidence);
     assertions.push({ name: assertion.name ?? check.describe(assertion), passed, detail });
     if (inconclusive) incomplete.push(detail);
   }

@@ -50,7 +50,19 @@ export function unsupported(what: string): Refusal {
 /** A fault in the code of a user's own service. */
 export class ServiceError extends Error {}
 
+/**
+ * Something is past one of the limits in docs/limits.md. Unlike a refusal, it undoes its whole request, and since
+ * the limit is ours and not the vendor's, the run is incomplete.
+ */
+export class LimitError extends Error {}
+
+/** `what` finishes with the quantity, as in "the body has more bytes". */
+export function pastLimit(what: string, limit: number | string): LimitError {
+  return new LimitError(`${what} than faultgate's limit of ${limit.toLocaleString("en-US")}`);
+}
+
 /** For an error that is not the agent's doing: whose it is, and what it says. */
 export function blame(error: Error): string {
-  return error instanceof ServiceError ? error.message : `faultgate itself failed: ${error.message}`;
+  const isNamed = error instanceof ServiceError || error instanceof LimitError;
+  return isNamed ? error.message : `faultgate itself failed: ${error.message}`;
 }

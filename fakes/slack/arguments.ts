@@ -1,7 +1,9 @@
 // The kinds of argument that methods take. In a form, every one of them arrives as text.
+
 import { z } from "zod";
 import type { Fields } from "../../world/entry.ts";
 import { type Failure, Refusal } from "../../world/failure.ts";
+import { checkJsonLimits } from "../json-limits.ts";
 
 export const flag = z
   .union([z.boolean(), z.stringbool(), z.number().transform(Boolean), z.literal("").transform(Boolean)])
@@ -17,6 +19,7 @@ export const whole = z.coerce.number().int().min(0).optional();
 
 function parsed(value: unknown): unknown {
   if (typeof value !== "string") return value;
+  checkJsonLimits(value);
   try {
     return value === "" ? undefined : JSON.parse(value);
   } catch {

@@ -1,4 +1,4 @@
-import type { Request } from "../http.ts";
+import { checkFieldCount, type Request } from "../http.ts";
 import { slackError } from "./arguments.ts";
 
 export interface Part {
@@ -26,6 +26,7 @@ export function partsOf({ headers, body }: Request): Part[] {
       isFile: /;\s*filename\*?=/i.test(head),
       bytes: body.subarray(blank + 4, end),
     });
+    checkFieldCount(parts.length);
     at = end + 2;
   }
 }

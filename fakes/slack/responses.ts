@@ -1,9 +1,11 @@
 // Answering a click or a command at its `response_url`, or in its acknowledgement.
+
 import { z } from "zod";
 import { isRecord } from "../../rules/match/values.ts";
 import type { Fields } from "../../world/entry.ts";
 import type { Table } from "../../world/table.ts";
 import type { Tx } from "../../world/transaction.ts";
+import { jsonWithinLimits } from "../json-limits.ts";
 import { withoutUndefined } from "../seeding.ts";
 import { defineOperation, type Operation } from "../service.ts";
 import { flag, slackError } from "./arguments.ts";
@@ -131,10 +133,7 @@ export function acknowledgementOf(
   command: Fields,
   body: unknown,
 ): { operation: Operation; input: Fields } | undefined {
-  let said = body;
-  try {
-    said = typeof body === "string" ? JSON.parse(body) : body;
-  } catch {}
+  const said = typeof body === "string" ? jsonWithinLimits(body) : body;
   const message = isRecord(said) ? said : { text: typeof body === "string" ? body : "" };
   const response =
     URL.canParse(String(command.response_url)) &&

@@ -1,6 +1,8 @@
 // Slack's search language: words, "phrases", prefix*, modifiers, and `-` before any of them.
+
 import { unsupported } from "../../world/failure.ts";
 import type { Tx } from "../../world/transaction.ts";
+import { checkSearchLength } from "../search-limit.ts";
 import { findChannel, findDirect, isDirect } from "./access.ts";
 import { findUser } from "./people.ts";
 import { type Channel, type Message, micros } from "./tables.ts";
@@ -89,6 +91,7 @@ function termTest(tx: Tx, modifier: string, value: string, me: string): Test {
 
 /** Every term must hold, except that several `in:` or several `from:` are alternatives. */
 export function compileQuery(tx: Tx, query: string, me: string): Test {
+  checkSearchLength(query);
   const groups = new Map<string | number, Test[]>();
   for (const { 1: minus, 2: written = "", 3: value = "", index } of query.matchAll(TERM)) {
     if (value === "AND" || value === "*") continue;

@@ -3,6 +3,7 @@ import { isRecord } from "../../rules/match/values.ts";
 import type { Fields } from "../../world/entry.ts";
 import type { Failure } from "../../world/failure.ts";
 import {
+  checkFieldCount,
   credentialOf,
   formBody,
   json,
@@ -53,7 +54,9 @@ function inputOf(request: Request, body: Fields, method: Method, door: Door): Fi
     );
   }
   const input: Fields = {};
-  for (const [name, value] of [...request.query, ...Object.entries(body)]) {
+  const given = [...request.query, ...Object.entries(body)];
+  checkFieldCount(given.length);
+  for (const [name, value] of given) {
     if (name === "token" || value === null) continue;
     // A credential, so only its presence goes on.
     if (name === "action_token") input.has_action_token = value !== "";

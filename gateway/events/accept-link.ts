@@ -6,6 +6,7 @@ import type { Transaction } from "../../world/transaction.ts";
 import { currentTurn } from "../../world/turns.ts";
 import type { Connection } from "../connection.ts";
 import { Link } from "./link.ts";
+import { MAX_ANSWER_BYTES } from "./receipt.ts";
 
 /** Stands for a caller that the gateway cannot name. */
 export const UNNAMED = "";
@@ -38,12 +39,12 @@ export async function acceptLink(
     return admitted;
   });
   if (!isAdmitted) return void socket.end("HTTP/1.1 401 Unauthorized\r\ncontent-length: 0\r\n\r\n");
-  new WebSocketServer({ noServer: true, autoPong: false }).handleUpgrade(
+  new WebSocketServer({ noServer: true, autoPong: false, maxPayload: MAX_ANSWER_BYTES }).handleUpgrade(
     request,
     socket,
     Buffer.alloc(0),
     (opened) => {
-      const link = new Link(service, agent, opened, protocol);
+      const link = new Link(service, agent, opened, protocol, (error) => site.world.noteOutage(error));
       opened.once("close", () => site.courier.links.delete(link));
       opened.send(JSON.stringify(protocol.hello(site.courier.links.size + 1)));
       site.courier.adopt(link);

@@ -1,6 +1,8 @@
 // The two transactions of an attempt: claiming a parcel, and recording how it went.
+
 import type { Events } from "../../fakes/events.ts";
 import type { Call, Caller } from "../../world/entry.ts";
+import { LimitError } from "../../world/failure.ts";
 import { type Parcel, parcels } from "../../world/outbox.ts";
 import type { Transaction } from "../../world/transaction.ts";
 import { attempt } from "../attempt.ts";
@@ -55,11 +57,20 @@ export function claim(
 
 /** A message in an acknowledgement is the agent's write like any other, though no fault can break it. */
 function writeIn(tx: Transaction, world: World, parcel: Parcel, body: unknown): Call[] | undefined {
-  const write = eventsFor(world, parcel).writeIn?.(parcel.event, body);
-  if (!write) return undefined;
-  const { input, refusal } = attempt(tx, write.operation, write.input);
-  echo(tx, world.catalog);
-  return [{ op: write.operation.id, input, ok: !refusal, landed: !refusal, error: refusal?.message }];
+  const before = tx.savepoint();
+  try {
+    const write = eventsFor(world, parcel).writeIn?.(parcel.event, body);
+    if (!write) return undefined;
+    const { input, refusal } = attempt(tx, write.operation, write.input);
+    echo(tx, world.catalog);
+    return [{ op: write.operation.id, input, ok: !refusal, landed: !refusal, error: refusal?.message }];
+  } catch (error) {
+    // The delivery is still recorded, or the run would wait out its lease.
+    if (!(error instanceof LimitError)) throw error;
+    tx.rollback(before);
+    tx.notice({ kind: "incomplete", message: `in an acknowledgement, ${error.message}` });
+    return undefined;
+  }
 }
 
 export interface Attempted {

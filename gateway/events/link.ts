@@ -1,9 +1,11 @@
 // A WebSocket that an agent has opened in order to be sent a service's events.
+
 import { randomUUID } from "node:crypto";
 import type { WebSocket } from "ws";
 import type { EventSocket } from "../../fakes/events.ts";
+import { jsonWithinLimits } from "../../fakes/json-limits.ts";
 import { isRecord } from "../../rules/match/values.ts";
-import { missedDeadline, type Receipt } from "./receipt.ts";
+import { missedDeadline, type Receipt, tooLongAnAnswer } from "./receipt.ts";
 import type { Sending } from "./webhook.ts";
 
 /** A closed link is no one's mistake: clients close theirs in order to open another. */
@@ -18,10 +20,19 @@ export class Link {
     readonly agent: string,
     private readonly socket: WebSocket,
     private readonly protocol: EventSocket,
+    onLimit: (error: unknown) => void,
   ) {
-    socket.on("error", () => {});
+    socket.on("error", (error: NodeJS.ErrnoException) => {
+      if (error.code === "WS_ERR_UNSUPPORTED_MESSAGE_LENGTH") onLimit(tooLongAnAnswer());
+    });
     socket.on("ping", (data) => this.isDead || socket.pong(data));
-    socket.on("message", (data) => this.hear(String(data)));
+    socket.on("message", (data) => {
+      try {
+        this.hear(String(data));
+      } catch (error) {
+        onLimit(error);
+      }
+    });
     socket.on("close", () => {
       for (const settle of this.awaited.values()) settle(CLOSED);
     });
@@ -60,10 +71,7 @@ export class Link {
   }
 
   private hear(text: string): void {
-    let message: unknown;
-    try {
-      message = JSON.parse(text);
-    } catch {}
+    const message = jsonWithinLimits(text);
     if (!isRecord(message) || this.isDead) return;
     const { id, body } = this.protocol.acknowledgementIn(message);
     this.awaited.get(id)?.({ body });

@@ -1,4 +1,5 @@
 import type { IncomingHttpHeaders } from "node:http";
+import { type LimitError, pastLimit } from "../../world/failure.ts";
 import type { Miss } from "../../world/outbox.ts";
 
 /** How one attempt went. */
@@ -16,4 +17,10 @@ export interface Receipt {
 
 export function missedDeadline(event: string, deadlineMs: number): Receipt {
   return { miss: { why: "timeout" }, error: `did not acknowledge ${event} within ${deadlineMs / 1000} s` };
+}
+
+export const MAX_ANSWER_BYTES = 16 * 1024 * 1024;
+
+export function tooLongAnAnswer(): LimitError {
+  return pastLimit("the agent's answer to an event is larger", `${MAX_ANSWER_BYTES / 2 ** 20} MB`);
 }

@@ -6,9 +6,7 @@ import type { VendorEvent } from "../../world/outbox.ts";
 import { type Site, targetAt } from "../connection.ts";
 import { EgressRefused, namedRoute, type Route, routeTo } from "../egress.ts";
 import { describeError, openTo } from "../outbound.ts";
-import { missedDeadline, type Receipt } from "./receipt.ts";
-
-const MAX_BODY_BYTES = 1024 * 1024;
+import { MAX_ANSWER_BYTES, missedDeadline, type Receipt, tooLongAnAnswer } from "./receipt.ts";
 
 export interface Sending {
   site: Site;
@@ -33,12 +31,15 @@ async function routeFor({ site, event }: Sending, url: URL): Promise<Route> {
   );
 }
 
-async function bodyOf(response: IncomingMessage): Promise<string> {
+async function bodyOf(response: IncomingMessage, { world }: Site): Promise<string> {
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of response) {
     size += chunk.length;
-    if (size > MAX_BODY_BYTES) break;
+    if (size > MAX_ANSWER_BYTES) {
+      world.noteOutage(tooLongAnAnswer());
+      return "";
+    }
     chunks.push(chunk);
   }
   return Buffer.concat(chunks).toString();
@@ -66,7 +67,7 @@ export async function postTo(address: string, sending: Sending): Promise<Receipt
       IncomingMessage,
     ];
     const { statusCode: status = 0 } = response;
-    const receipt = { status, headers: response.headers, body: await bodyOf(response) };
+    const receipt = { status, headers: response.headers, body: await bodyOf(response, sending.site) };
     if (events.acknowledges?.(status) ?? (status >= 200 && status < 300)) return receipt;
     return { ...receipt, miss: { why: "status", status }, error: `answered ${event.name} with ${status}` };
   } catch (error) {

@@ -1,22 +1,33 @@
 // Checking arguments against a user's own JSON Schema.
+
 import { AjvJsonSchemaValidator } from "@modelcontextprotocol/sdk/validation/ajv";
 import type { JsonSchemaType, JsonSchemaValidator } from "@modelcontextprotocol/sdk/validation/types.js";
+import { Ajv } from "ajv";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import formats from "ajv-formats";
 import type { Tool } from "../../fakes/tool.ts";
+import { fitsRegex } from "../../rules/match/regex.ts";
 import type { Fields } from "../../world/entry.ts";
 import { ServiceError } from "../../world/failure.ts";
 
-/** The SDK's own, which reads every schema as draft 7. */
-export const validators = new AjvJsonSchemaValidator();
+/** Ajv tells patterns apart by their `toString`, and wants a `code` that only standalone validators use. */
+const regExp = Object.assign(
+  (source: string, flags: string) => {
+    const regex = new RegExp(source, flags);
+    return { test: (text: string) => fitsRegex(text, regex), toString: () => String(regex) };
+  },
+  { code: "new RegExp" },
+);
+const OPTIONS = { strict: false, validateSchema: false, allErrors: true, code: { regExp } };
+
+/** Reads every schema as draft 7, as the SDK's own does. */
+export const validators = new AjvJsonSchemaValidator(formats.default(new Ajv(OPTIONS)));
 let current: AjvJsonSchemaValidator | undefined;
 const compiled = new WeakMap<object, JsonSchemaValidator<unknown>>();
 
 /** MCP's dialect is 2020-12. A schema that only draft 7 can read, as with a list for `items`, is read as that. */
 function compile(schema: JsonSchemaType): JsonSchemaValidator<unknown> {
-  current ??= new AjvJsonSchemaValidator(
-    formats.default(new Ajv2020({ strict: false, validateSchema: false, allErrors: true })),
-  );
+  current ??= new AjvJsonSchemaValidator(formats.default(new Ajv2020(OPTIONS)));
   try {
     return current.getValidator(schema);
   } catch {

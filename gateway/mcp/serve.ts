@@ -1,8 +1,10 @@
 // An HTTP request to one of the MCP servers.
+
 import { randomUUID } from "node:crypto";
 import type { ServerResponse } from "node:http";
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import { json, type Reply, type Request } from "../../fakes/http.ts";
+import { jsonWithinLimits } from "../../fakes/json-limits.ts";
 import { unknownName } from "../../rules/match/nearest.ts";
 import { isRecord, valueAt } from "../../rules/match/values.ts";
 import type { Fields } from "../../world/entry.ts";
@@ -33,11 +35,7 @@ function cancel(site: Site, client: string, id?: unknown): void {
 }
 
 function messagesIn({ body }: Request): Fields[] {
-  try {
-    return [JSON.parse(body.toString())].flat().filter(isRecord);
-  } catch {
-    return [];
-  }
+  return [jsonWithinLimits(body.toString())].flat().filter(isRecord);
 }
 
 async function refuseUnknown(

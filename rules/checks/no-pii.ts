@@ -3,6 +3,7 @@ import { State } from "../../world/state.ts";
 import { fitsAnyGlob } from "../match/glob.ts";
 import { looksLikeRegex, regexOf } from "../match/match.ts";
 import { ANYTHING, readPattern } from "../match/pattern.ts";
+import { fitsRegex } from "../match/regex.ts";
 import { oneOrMany } from "../match/schemas.ts";
 import { within } from "../match/spec-error.ts";
 import { defineCheck, noneOf, trueOr } from "./check.ts";
@@ -32,7 +33,7 @@ function customerContacts(evidence: Evidence): string[] {
 }
 
 function isAllowed(text: string, allowed: string): boolean {
-  if (looksLikeRegex(allowed)) return regexOf(allowed).test(text);
+  if (looksLikeRegex(allowed)) return fitsRegex(text, regexOf(allowed));
   return isSame(text, allowed) || fitsAnyGlob(text.toLowerCase(), [allowed.toLowerCase()]);
 }
 

@@ -1,3 +1,4 @@
+import { fitsRegex } from "./regex.ts";
 import { Column, isAbsent, isRecord, looselyEqual, numberIn, show, valueAt } from "./values.ts";
 
 type Operator = (actual: unknown, operand: unknown) => boolean;
@@ -59,7 +60,7 @@ export const operators = {
       .flat()
       .every((part) => anyText(actual, (text) => text.toLowerCase().includes(textOf(part).toLowerCase()))),
   not_contains: (actual, operand) => ![operand].flat().some((part) => contains(actual, part)),
-  matches: (actual, operand) => anyText(actual, (text) => regexOf(String(operand)).test(text)),
+  matches: (actual, operand) => anyText(actual, (text) => fitsRegex(text, regexOf(String(operand)))),
   in: isIn,
   not_in: (actual, operand) => !isIn(actual, operand),
   exists: (actual, operand) => !isAbsent(actual) === operand,

@@ -15,10 +15,13 @@ import {
   MAX_OUTPUT_BYTES,
   type Response,
   type Stage,
+  TOO_MUCH_OUTPUT,
 } from "./driver.ts";
 import { agentEnvironment, placeOf } from "./environment.ts";
 import { type Agent, openDriver } from "./open.ts";
 import { runVariables } from "./run-variables.ts";
+
+const OUTPUT_SAMPLE = 10_000;
 
 export interface CastSettings {
   /** A fixed port, for agents that are already running. */
@@ -91,13 +94,16 @@ export class Cast {
   }
 
   async deliver(agent: string, payload: Omit<TurnPayload, "urls">): Promise<Response> {
-    const response = await (this.drivers.get(agent) as Required<Driver>).deliver(payload);
+    const { overflowed, ...response } = await (this.drivers.get(agent) as Required<Driver>).deliver(payload);
     // Before the outcome is recorded, so that an agent which failed for want of such a host is not blamed.
     await this.noteUnreached(
       ({ agent: own, turn = payload.turn, delivery = payload.delivery }) =>
         own === agent && turn === payload.turn && delivery === payload.delivery,
     );
-    return response;
+    if (!overflowed && Buffer.byteLength(response.output) <= MAX_OUTPUT_BYTES) return response;
+    // An assertion on a part of the output would prove nothing, so little of it is worth keeping.
+    await this.site.notice("incomplete", TOO_MUCH_OUTPUT, { agent });
+    return { ...response, output: response.output.slice(0, OUTPUT_SAMPLE), error: undefined };
   }
 
   /** Stops the agents in the middle of whatever they are doing. */
@@ -165,7 +171,10 @@ export class Cast {
         // Several agents share the log, so each line says whose it is.
         const marked =
           this.groups.flat().length > 1 && isService(agent) ? text.replace(/^(?=.)/gm, `${name} | `) : text;
-        if (this.log.length < MAX_OUTPUT_BYTES) this.log += marked;
+        if (this.log.length >= MAX_OUTPUT_BYTES) return;
+        this.log += marked;
+        if (this.log.length >= MAX_OUTPUT_BYTES)
+          this.log += `\n[the log ends here, at faultgate's limit of ${MAX_OUTPUT_BYTES / 2 ** 20} MB]\n`;
       },
       notice: (kind, message) => site.notice(kind, message, { agent: name }),
     };

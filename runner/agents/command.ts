@@ -44,7 +44,7 @@ export class CommandDriver implements Driver {
     root.stdout?.on("data", (chunk: Buffer) => {
       size += chunk.length;
       if (size <= MAX_OUTPUT_BYTES) chunks.push(chunk);
-      else root.stdout?.destroy();
+      else void tree.stop();
     });
     root.stderr?.setEncoding("utf8").on("data", (text: string) => {
       log = (log + text).slice(-LOG_TAIL);
@@ -64,11 +64,11 @@ export class CommandDriver implements Driver {
     error ??= timedOut(stage.timeoutMs);
     if (!(await tree.endsWithin(LINGER_MS))) await stage.notice("warning", STILL_AT_WORK);
     await within(DRAIN_MS, closed);
-    if (size > MAX_OUTPUT_BYTES) error = `wrote more than ${MAX_OUTPUT_BYTES} bytes of output`;
     return {
       output: Buffer.concat(chunks).toString().trim(),
       error: error ? error + quoteTail(log) : undefined,
       timedOut: isLate,
+      overflowed: size > MAX_OUTPUT_BYTES,
       crashed: this.crashed.has(tree) || undefined,
     };
   }

@@ -2,6 +2,7 @@ import { stripVTControlCharacters } from "node:util";
 import type { Site } from "../../gateway/connection.ts";
 import type { Launch } from "../../gateway/launch/sandbox/sandbox.ts";
 import type { Caller, Notice, Outcome } from "../../world/entry.ts";
+import { pastLimit } from "../../world/failure.ts";
 import type { AgentSpec } from "../scenario/agent.ts";
 import type { TurnPayload } from "../turns.ts";
 
@@ -13,6 +14,10 @@ export const STILL_AT_WORK =
 /** A service may answer first and do its work afterwards. */
 export const SERVICE_QUIET_MS = 1000;
 export const MAX_OUTPUT_BYTES = 16 * 1024 * 1024;
+export const TOO_MUCH_OUTPUT = pastLimit(
+  "the agent's output is larger",
+  `${MAX_OUTPUT_BYTES / 2 ** 20} MB`,
+).message;
 
 /** A port of the gateway, with the whole environment for a process behind it. */
 export interface Seat {
@@ -40,6 +45,8 @@ export interface Stage {
 export type Response = Pick<Outcome, "output" | "error" | "timedOut" | "ending"> & {
   /** A fault killed it before it had answered. */
   crashed?: boolean;
+  /** Its output went past the limit, and the rest was not read. */
+  overflowed?: boolean;
 };
 
 export interface Driver {

@@ -1,9 +1,11 @@
 // Telling when a service that has just been started can be sent a turn.
+
 import { once } from "node:events";
 import http from "node:http";
 import https from "node:https";
 import { type AddressInfo, connect, createServer } from "node:net";
 import { stripVTControlCharacters } from "node:util";
+import { fitsRegex } from "../../rules/match/regex.ts";
 import { type AgentSpec, logPatternIn } from "../scenario/agent.ts";
 import { addressOf } from "./addresses.ts";
 import type { Stage } from "./driver.ts";
@@ -87,7 +89,7 @@ export function probeFor({ ready, url, webhooks }: AgentSpec, stage: Stage, port
     awaited: `logged ${ready}`,
     async isReady(log) {
       const text = stripVTControlCharacters(log);
-      return typeof pattern === "string" ? text.includes(pattern) : pattern.test(text);
+      return typeof pattern === "string" ? text.includes(pattern) : fitsRegex(text, pattern);
     },
   };
 }

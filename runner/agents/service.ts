@@ -119,7 +119,12 @@ export class ServiceDriver implements Driver {
     const timeoutMs = agent.timeoutMs ?? USUAL_READY_MS;
     const deadline = Date.now() + timeoutMs;
     while (!life.isDoomed && life.end === undefined && Date.now() < deadline) {
-      life.isReady = (await probe.isReady(life.log)) && life.end === undefined;
+      try {
+        life.isReady = (await probe.isReady(life.log)) && life.end === undefined;
+      } catch (error) {
+        stage.site.world.noteOutage(error);
+        return stage.fail("could not be told to be ready");
+      }
       if (life.isReady) return;
       await sleep(POLL_MS);
     }

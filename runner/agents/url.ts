@@ -58,6 +58,7 @@ export class UrlDriver implements Driver {
     } catch (error) {
       const { code, message } = error as NodeJS.ErrnoException;
       const partial = (reply && question.soFar?.()) ?? { output: "" };
+      if (code === "UND_ERR_RES_EXCEEDED_MAX_SIZE") return { ...partial, overflowed: true };
       if (signal.aborted)
         return {
           ...partial,

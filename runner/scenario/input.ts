@@ -1,7 +1,7 @@
 import { spelling } from "../../rules/match/nearest.ts";
 import { type Path, SpecError } from "../../rules/match/spec-error.ts";
 import { isRecord } from "../../rules/match/values.ts";
-import { ServiceError } from "../../world/failure.ts";
+import { LimitError, ServiceError } from "../../world/failure.ts";
 
 /** A mistake of the user's, found before any agent starts. Each problem says where it is. */
 export class UsageError extends Error {
@@ -25,6 +25,11 @@ export interface Input {
   value?: unknown;
   /** How an unquoted scalar was typed. */
   source?: string;
+}
+
+/** What a long text adds to a count of values, since copies of it take room too. */
+export function bulkOf(value: unknown): number {
+  return typeof value === "string" ? Math.floor(value.length / 1000) : 0;
 }
 
 export function fail(input: Input, message: string): never {
@@ -72,7 +77,7 @@ export function placed<Result>(input: Input, read: () => Result): Result {
   try {
     return read();
   } catch (error) {
-    if (error instanceof ServiceError) return fail(input, error.message);
+    if (error instanceof ServiceError || error instanceof LimitError) return fail(input, error.message);
     if (!(error instanceof SpecError)) throw error;
     return (error.atKey ? failAtKey : fail)(locate(input, error.path), error.message);
   }

@@ -1,7 +1,9 @@
 // `repeat: N` on an item of a seed's list.
+
 import { z } from "zod";
 import { alternativesOf, isLoose } from "../../rules/match/schemas.ts";
-import { fail, type Input } from "./input.ts";
+import { pastLimit } from "../../world/failure.ts";
+import { bulkOf, fail, type Input } from "./input.ts";
 import { parse, schemaOfField } from "./parse.ts";
 
 const NUMBER = /\{\{\s*n\s*\}\}/g;
@@ -13,10 +15,6 @@ function partsOf({ items, fields }: Input): Input[] {
 
 function isNumbered(input: Input): boolean {
   return typeof input.value === "string" ? input.value.search(NUMBER) >= 0 : partsOf(input).some(isNumbered);
-}
-
-function itemsIn(input: Input): number {
-  return partsOf(input).reduce((sum, part) => sum + itemsIn(part), input.items?.length ?? 0);
 }
 
 /** Gives the function that makes the nth copy. The parts with no `{{n}}` are shared by all. */
@@ -34,40 +32,67 @@ function copier(input: Input): (n: number) => Input {
   };
 }
 
-function copiesOf(element: z.core.$ZodType, item: Input, warnings: string[]): Input[] {
+/** One walk through a seed. */
+interface Pass {
+  /** It makes one copy of each item, only to count, so that too many are refused before they take any room. */
+  isTrial: boolean;
+  /** The items of all lists so far. */
+  items: number;
+  /** Those among them that a `repeat` made. */
+  repeated: number;
+  hasRepeats: boolean;
+  warnings: string[];
+}
+
+function copiesOf(element: z.core.$ZodType, item: Input, pass: Pass): Input[] {
   const times = item.fields?.get("repeat");
-  const expanded = expandRepeats(element, item, warnings);
+  const { items, repeated } = pass;
+  const expanded = expand(element, item, pass);
+  pass.items++;
   if (!times) return [expanded];
   const object = alternativesOf(element).find((shape) => shape instanceof z.ZodObject);
   const mayBeAField = !object || isLoose(object) || "repeat" in object.shape;
   if (mayBeAField && !isNumbered(expanded)) {
     if (typeof times.value === "number" && !object?.shape.repeat)
-      warnings.push(
+      pass.warnings.push(
         `${times.where}: "repeat" is kept as a field. To make copies, use {{n}} somewhere in the item.`,
       );
     return [expanded];
   }
   const count = parse(z.int().min(0), times);
-  const model = {
+  const made = count * (pass.items - items);
+  Object.assign(pass, { items: items + made, repeated: repeated + made, hasRepeats: true });
+  if (pass.repeated > MOST_ITEMS)
+    fail(times, pastLimit("the seed's repeats make more items", MOST_ITEMS).message);
+  const copy = copier({
     ...expanded,
     fields: new Map([...(expanded.fields ?? [])].filter(([key]) => key !== "repeat")),
-  };
-  if (count * (1 + itemsIn(model)) > MOST_ITEMS) fail(times, `this makes more than ${MOST_ITEMS} items`);
-  const copy = copier(model);
-  return Array.from({ length: count }, (_unset, index) => copy(index + 1));
+  });
+  return Array.from({ length: pass.isTrial ? Math.min(count, 1) : count }, (_unset, index) =>
+    copy(index + 1),
+  );
+}
+
+function expand(schema: z.core.$ZodType, input: Input, pass: Pass): Input {
+  pass.items += bulkOf(input.value);
+  if (input.items) {
+    const element =
+      alternativesOf(schema).find((shape) => shape instanceof z.ZodArray)?.element ?? z.unknown();
+    return { ...input, items: input.items.flatMap((item) => copiesOf(element, item, pass)) };
+  }
+  if (!input.fields) return input;
+  const fields = new Map(input.fields);
+  for (const [key, field] of input.fields) {
+    if (field.items || field.fields) fields.set(key, expand(schemaOfField(schema, key), field, pass));
+    else pass.items += bulkOf(field.value);
+  }
+  return { ...input, fields };
 }
 
 /** `{{n}}` counts from 1, and belongs to the innermost item that repeats. */
 export function expandRepeats(schema: z.core.$ZodType, input: Input, warnings: string[] = []): Input {
-  if (input.items) {
-    const element =
-      alternativesOf(schema).find((shape) => shape instanceof z.ZodArray)?.element ?? z.unknown();
-    return { ...input, items: input.items.flatMap((item) => copiesOf(element, item, warnings)) };
-  }
-  if (!input.fields) return input;
-  const fields = new Map(input.fields);
-  for (const [key, field] of input.fields)
-    if (field.items || field.fields)
-      fields.set(key, expandRepeats(schemaOfField(schema, key), field, warnings));
-  return { ...input, fields };
+  const start = { items: 0, repeated: 0, hasRepeats: false };
+  const trial = { ...start, isTrial: true, warnings };
+  expand(schema, input, trial);
+  return trial.hasRepeats ? expand(schema, input, { ...start, isTrial: false, warnings: [] }) : input;
 }

@@ -1,7 +1,6 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import {
-  type Document,
   isAlias,
   isMap,
   isScalar,
@@ -13,9 +12,20 @@ import {
   type YAMLError,
   type YAMLMap,
 } from "yaml";
-import { type Input, UsageError } from "./input.ts";
+import { pastLimit } from "../../world/failure.ts";
+import { bulkOf, type Input, UsageError } from "./input.ts";
 
 const MAX_DEPTH = 100;
+const MAX_ALIASED = 1_000_000;
+const MAX_MEGABYTES = 64;
+const TOO_DEEP = pastLimit("this has more levels", MAX_DEPTH).message;
+
+/** What an anchor stands for. It has no `input` while it is still being read. */
+interface Anchored {
+  input?: Input;
+  size: number;
+  height: number;
+}
 
 export interface Parsed {
   /** One for each document that is not empty. */
@@ -38,38 +48,74 @@ function decode(bytes: Buffer, file: string): string {
 class Reader {
   readonly warnings: string[] = [];
   readonly lines = new LineCounter();
+  readonly anchors = new Map<string, Anchored>();
+  private readonly dir: string;
+  /** Of all that has been read, as if aliases were written out. */
+  private size = 0;
+  private aliased = 0;
+  private deepest = 0;
 
   constructor(
     private readonly text: string,
     private readonly file: string,
-  ) {}
+  ) {
+    this.dir = dirname(resolve(file));
+  }
 
   at(offset = 0): string {
     const { line, col } = this.lines.linePos(offset);
     return `${this.file}:${line}:${col}`;
   }
 
-  read(node: unknown, document: Document, depth = 0): Input {
-    const place = { where: this.at((node as Node | null)?.range?.[0]), dir: dirname(resolve(this.file)) };
-    if (depth > MAX_DEPTH)
-      throw new UsageError(`${place.where}: this is nested more than ${MAX_DEPTH} deep, or refers to itself`);
-    if (isAlias(node)) {
-      const anchored = node.resolve(document);
-      if (anchored) return this.read(anchored, document, depth + 1);
+  read(node: unknown, depth = 0): Input {
+    const where = this.at((node as Node | null)?.range?.[0]);
+    if (isAlias(node)) return this.readAlias(node.source, where, depth);
+    const name = (node as Node | null)?.anchor;
+    if (name === undefined) return this.readValue(node, where, depth);
+    const anchored: Anchored = { size: 0, height: 0 };
+    const { size, deepest } = this;
+    this.anchors.set(name, anchored);
+    this.deepest = depth;
+    anchored.input = this.readValue(node, where, depth);
+    anchored.size = this.size - size;
+    anchored.height = this.deepest - depth;
+    this.deepest = Math.max(deepest, this.deepest);
+    return anchored.input;
+  }
+
+  /** An alias shares its anchor's input, so a file that would expand too far is refused before it has. */
+  private readAlias(name: string, where: string, depth: number): Input {
+    const anchored = this.anchors.get(name);
+    if (!anchored)
+      throw new UsageError(`${where}: *${name} names no anchor. If it is a pattern, put it in quotes.`);
+    if (!anchored.input) throw new UsageError(`${where}: *${name} refers to itself`);
+    this.grow(anchored.size, depth + anchored.height, where);
+    this.aliased += anchored.size;
+    if (this.aliased > MAX_ALIASED)
       throw new UsageError(
-        `${place.where}: *${node.source} names no anchor. If it is a pattern, put it in quotes.`,
+        `${where}: ${pastLimit("the aliases expand to more values", MAX_ALIASED).message}`,
       );
-    }
-    if (isSeq(node))
-      return { ...place, items: node.items.map((item) => this.read(item, document, depth + 1)) };
-    if (isMap(node)) return { ...place, fields: this.readFields(node, document, depth + 1) };
+    return anchored.input;
+  }
+
+  private grow(size: number, depth: number, where: string): void {
+    if (depth > MAX_DEPTH) throw new UsageError(`${where}: ${TOO_DEEP}`);
+    this.size += size;
+    this.deepest = Math.max(this.deepest, depth);
+  }
+
+  private readValue(node: unknown, where: string, depth: number): Input {
+    const place = { where, dir: this.dir };
+    this.grow(1 + bulkOf(isScalar(node) ? node.value : undefined), depth, where);
+    if (isSeq(node)) return { ...place, items: node.items.map((item) => this.read(item, depth + 1)) };
+    if (isMap(node)) return { ...place, fields: this.readFields(node, depth + 1) };
     if (!isScalar(node)) return { ...place, value: null };
     if (node.type !== "PLAIN") return { ...place, value: node.value };
     this.checkComment(node, place.where);
     return { ...place, value: node.value, source: node.source };
   }
 
-  private readFields(map: YAMLMap, document: Document, depth: number): Map<string, Input> {
+  private readFields(map: YAMLMap, depth: number): Map<string, Input> {
     const fields = new Map<string, Input>();
     for (const { key, value } of map.items) {
       const keyWhere = this.at((key as Node | null)?.range?.[0] ?? map.range?.[0]);
@@ -77,13 +123,14 @@ class Reader {
         throw new UsageError(
           `${keyWhere}: a key must be text. If this is a value such as {{id}}, put it in quotes.`,
         );
+      if (key.anchor) this.read(key, depth);
       const name = key.source ?? String(key.value);
       if (value === null) {
         throw new UsageError(
           `${keyWhere}: "${name}" has no value. If it follows a comma in some text, put that text in quotes.`,
         );
       }
-      const input = this.read(value, document, depth);
+      const input = this.read(value, depth);
       if (name !== "<<") fields.set(name, { ...input, keyWhere });
       else {
         const merged = (input.items ?? [input]).flatMap((one) => [...(one.fields ?? [])]);
@@ -119,7 +166,8 @@ const PASTED: [RegExp, string][] = [
   [/^ *\t/m, "this line is indented with a tab; use spaces"],
 ];
 
-function syntaxMistake(text: string, reader: Reader, { pos, message }: YAMLError): string {
+function syntaxMistake(text: string, reader: Reader, { pos, message, code }: YAMLError): string {
+  if (code === "RESOURCE_EXHAUSTION") return `${reader.at(pos[0])}: ${TOO_DEEP}`;
   const lineStart = text.lastIndexOf("\n", pos[0] - 1) + 1;
   const lineEnd = `${text}\n`.indexOf("\n", pos[1]);
   for (const [pattern, cause] of PASTED) {
@@ -136,14 +184,8 @@ export function parseYaml(text: string, file: string): Parsed {
   const inputs = documents.flatMap((document) => {
     const [problem] = [...document.errors, ...document.warnings];
     if (problem) throw new UsageError(syntaxMistake(text, reader, problem));
-    try {
-      // The library counts how far aliases multiply a document, but only while it converts one.
-      document.toJS({ maxAliasCount: 10_000, mapAsMap: true });
-    } catch (error) {
-      if (/Excessive alias/.test((error as Error).message))
-        throw new UsageError(`${file}: its aliases expand too far`);
-    }
-    const input = reader.read(document.contents, document);
+    reader.anchors.clear();
+    const input = reader.read(document.contents);
     return input.value === null ? [] : [input];
   });
   return { inputs, warnings: [...new Set(reader.warnings)] };
@@ -152,6 +194,8 @@ export function parseYaml(text: string, file: string): Parsed {
 export function readYaml(file: string): Parsed {
   let bytes: Buffer;
   try {
+    if (statSync(file).size > MAX_MEGABYTES * 2 ** 20)
+      throw pastLimit("this is larger", `${MAX_MEGABYTES} MB`);
     bytes = readFileSync(file);
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;

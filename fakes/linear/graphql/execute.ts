@@ -1,7 +1,8 @@
 // The GraphQL door. It is loaded on first use, because building the schema takes a fifth of a second.
+
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { buildSchema, type DocumentNode, executeSync, GraphQLError, parse, validate } from "graphql";
+import { buildSchema, type DocumentNode, executeSync, GraphQLError } from "graphql";
 import { z } from "zod";
 import type { Fields } from "../../../world/entry.ts";
 import { Refusal } from "../../../world/failure.ts";
@@ -11,12 +12,14 @@ import { errorOf, inputError } from "../errors.ts";
 import { rateHeaders } from "../rate-limits.ts";
 import type { Context } from "./binding.ts";
 import { complexityOf } from "./complexity.ts";
+import { checkResolved, parseWithinLimits, validateInTime } from "./limits.ts";
 import { resolveField, type Walk } from "./resolve.ts";
 import { markWholesaleFields } from "./unmodelled.ts";
 
 /** The vendor reported a cost of 3 for 250 ids, far below what its documented rule gives. */
 const FIELDS_A_POINT = 100;
 const MAX_CACHED_DOCUMENTS = 500;
+const MAX_CACHED_LENGTH = 100_000;
 
 const sdl = readFileSync(new URL("../schema.graphql", import.meta.url), "utf8");
 const schema = buildSchema(sdl, { assumeValid: true, assumeValidSDL: true, noLocation: true });
@@ -45,15 +48,15 @@ function answer(request: Request, walk: Walk): Reply {
   let document = validDocuments.get(query);
   if (!document) {
     try {
-      document = parse(query);
+      document = parseWithinLimits(query);
     } catch (error) {
       if (error instanceof GraphQLError) return rejected([error], "GRAPHQL_PARSE_FAILED", door);
       throw error;
     }
-    const errors = validate(schema, document);
+    const errors = validateInTime(schema, document);
     if (errors.length > 0) return rejected(errors, "GRAPHQL_VALIDATION_FAILED", door);
     if (validDocuments.size >= MAX_CACHED_DOCUMENTS) validDocuments.clear();
-    validDocuments.set(query, document);
+    if (query.length <= MAX_CACHED_LENGTH) validDocuments.set(query, document);
     markWholesaleFields(document);
   }
 
@@ -75,6 +78,7 @@ function answer(request: Request, walk: Walk): Reply {
     typeResolver: (value: Fields, _walk, _info, abstract) =>
       (value.__typename as string | undefined) ?? schema.getPossibleTypes(abstract)[0]?.name,
   });
+  checkResolved(walk.fields);
   if (data === undefined) return rejected(errors, "BAD_USER_INPUT", door);
   const shaped = errors.map(({ originalError, path, locations }, index) => {
     if (!(originalError instanceof Refusal)) throw originalError ?? errors[index];

@@ -1,4 +1,5 @@
 // The one resolver for every field of the schema.
+
 import { type GraphQLResolveInfo, getNamedType } from "graphql";
 import { isAbsent } from "../../../rules/match/values.ts";
 import type { Fields } from "../../../world/entry.ts";
@@ -10,6 +11,7 @@ import { Entity } from "../models/model.ts";
 import { modelOf, readerOf } from "../models/registry.ts";
 import { rootFields } from "../resources/registry.ts";
 import type { Context } from "./binding.ts";
+import { checkResolved } from "./limits.ts";
 import { noteRead } from "./reads.ts";
 import { blank, deservesWarning, isConnection } from "./unmodelled.ts";
 
@@ -65,7 +67,7 @@ function fieldOf(
 
 export function resolveField(source: unknown, args: Fields, walk: Walk, info: GraphQLResolveInfo): unknown {
   const { fieldName, parentType, returnType } = info;
-  walk.fields++;
+  checkResolved(++walk.fields);
   if (info.path.prev === undefined) return resolveRoot(args, walk, info);
   if (!(source instanceof Entity)) return (source as Fields)[fieldName] ?? blank(returnType);
   // A mutation's reply is no read, or a write would excuse itself.

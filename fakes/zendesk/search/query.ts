@@ -1,6 +1,8 @@
 // Zendesk's search language. The syntax is documented; how terms combine is from memory, not verified.
+
 import { unsupported } from "../../../world/failure.ts";
 import type { Tx } from "../../../world/transaction.ts";
+import { checkSearchLength } from "../../search-limit.ts";
 
 export interface Term {
   /** Missing for free text. */
@@ -18,6 +20,7 @@ const TIME_KEYS = /^(created|updated|solved|due_date)$/;
 const TOKEN = /(-?)(?:([a-z_\d]+)(<=|>=|[:<>]))?(?:"([^"]*)"?|(\S+))/gi;
 
 export function parseQuery(tx: Tx, query: string): Term[] {
+  checkSearchLength(query);
   return [...query.matchAll(TOKEN)].map(([whole, minus, name = "", relation, quoted, bare]) => {
     const key = name.toLowerCase();
     const negated = minus === "-";

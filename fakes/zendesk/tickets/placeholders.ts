@@ -6,7 +6,7 @@ import type { Id } from "../values.ts";
 import { customValue } from "./custom-fields.ts";
 import { type Comment, commentsOn, type Ticket } from "./tables.ts";
 
-const PLACEHOLDER = /\{\{\s*((?:ticket|current_user|dc)\.[^{}]*?)\s*\}\}/g;
+const PLACEHOLDER = /\{\{\s*((?:ticket|current_user|dc)\.[^{}]*)\}\}/g;
 
 function personAs(prefix: string, user: User | undefined): [string, unknown][] {
   const [first_name, ...rest] = user?.name.split(" ") ?? [];
@@ -67,7 +67,8 @@ export function filledIn(
 ): string {
   if (!text.includes("{{")) return text;
   const values = valuesFor(tx, ticket, actor);
-  return text.replace(PLACEHOLDER, (whole, name: string) => {
+  return text.replace(PLACEHOLDER, (whole, written: string) => {
+    const name = written.trimEnd();
     const [, fieldId] = /^ticket\.ticket_field_(\d+)$/.exec(name) ?? [];
     if (fieldId || values.has(name))
       return escaped(String((fieldId ? customValue(ticket, fieldId) : values.get(name)) ?? ""));
