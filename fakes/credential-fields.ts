@@ -5,15 +5,19 @@ const KEY = "(api|access|secret|private|subscription|app|application|auth|consum
 const TOKEN = "(access|auth|oauth|api|private|refresh|id|session|security|bearer|bot|app)_?token";
 const SECRET = "(client|api|app|consumer|signing|webhook)_?secret";
 const NAME = new RegExp(
-  `(^|_)(${KEY}|${TOKEN}|${SECRET}|password)$|^(token|secret|passwd|authorization|jwt)$|^x_(amz|goog)_(signature|credential)$`,
+  `(^|_)(${KEY}|${TOKEN}|${SECRET}|password)$|^(token|secret|passwd|passphrase|authorization|jwt|client_assertion)$|^x_(amz|goog)_(signature|credential)$`,
 );
 
 /** The prefixes of well-known issuers, which give a key away under any name. */
 const VALUE =
   /^(AIza[\w-]+|xox[a-z]-[\w-]+|xapp-[\w-]+|(sk-|[sr]k_(live|test)_|lin_(api|oauth)_|gh[opsu]_|glpat-)[\w-]{16,})$/;
 
+export function isIssuedKey(value: unknown): boolean {
+  return typeof value === "string" && VALUE.test(value);
+}
+
 export function isCredential(name: string, value: unknown): boolean {
-  if (typeof value === "string" && VALUE.test(value)) return true;
+  if (isIssuedKey(value)) return true;
   // `secret=true` is a filter.
   return NAME.test(spelling(name).replaceAll("-", "_")) && !/^(true|false)$/.test(String(value));
 }

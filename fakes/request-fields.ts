@@ -3,10 +3,10 @@ import type { Fields } from "../world/entry.ts";
 import { isCredential } from "./credential-fields.ts";
 import { formBody, jsonBody, mediaType, type Request } from "./http.ts";
 
-/** Credentials are dropped, so that they neither filter a list nor reach the journal. `wanted` are kept. */
-export function queryOf(request: Request, wanted: readonly string[] = []): Fields {
+/** Credentials are dropped, so that they neither filter a list nor reach the journal. Those in use as fields stay. */
+export function queryOf(request: Request, isField?: (name: string) => boolean): Fields {
   const names = [...new Set(request.query.keys())].filter(
-    (name) => wanted.includes(name) || !request.query.getAll(name).some((value) => isCredential(name, value)),
+    (name) => !request.query.getAll(name).some((value) => isCredential(name, value)) || isField?.(name),
   );
   return Object.fromEntries(
     names.map((name) => {

@@ -32,6 +32,8 @@ export interface Operation<Input = unknown, Output = unknown> {
   /** For the coverage page: where its shape comes from, and each thing that it does on weaker evidence. */
   readonly source?: Source;
   readonly unverified?: readonly string[];
+  /** Its input may hold anything, so credentials in it are masked before it is journaled. */
+  readonly masks?: boolean;
   /** Its answer may be an event stream. */
   readonly streams?: boolean;
   /** As `OperationInfo.incidental`. */

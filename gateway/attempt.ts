@@ -1,3 +1,4 @@
+import { masked, maskTexts, unmasked } from "../fakes/masking.ts";
 import { withoutUndefined } from "../fakes/seeding.ts";
 import type { Operation } from "../fakes/service.ts";
 import { isRecord, signature, valueAt } from "../rules/match/values.ts";
@@ -38,18 +39,24 @@ function runOnce(tx: Transaction, operation: Operation, input: Fields, key: stri
   const { keepMs = Number.POSITIVE_INFINITY, otherInput } = operation.idempotency ?? {};
   const scoped = `${operation.id} ${signature(operation.target?.map((field) => input[field]))} ${key}`;
   const earlier = tx.get(remembered, scoped);
+  const sent = signature(operation.masks ? masked(input) : input);
   if (!earlier || tx.now - earlier.at > keepMs) {
     const result = operation.run(tx, input);
-    tx.put(remembered, { key: scoped, input: signature(input), result, at: tx.now });
+    tx.put(remembered, {
+      key: scoped,
+      input: sent,
+      result: operation.masks ? maskTexts(result) : result,
+      at: tx.now,
+    });
     return { result };
   }
-  if (earlier.input !== signature(input)) {
+  if (earlier.input !== sent) {
     if (otherInput) throw new Refusal(otherInput);
     tx.warn(
       `an idempotency key came to ${operation.id} again with other input, and was given the first result`,
     );
   }
-  return { result: earlier.result, replayed: true };
+  return { result: operation.masks ? unmasked(earlier.result) : earlier.result, replayed: true };
 }
 
 /** Checks the input and runs an operation, at most once for a `key`. A refusal leaves nothing behind. */

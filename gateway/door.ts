@@ -1,4 +1,6 @@
 import type { Catalog } from "../fakes/catalog.ts";
+import { maskText } from "../fakes/known-secrets.ts";
+import { masked, unmasked } from "../fakes/masking.ts";
 import type { Door, Operation } from "../fakes/service.ts";
 import type { Plan } from "../rules/faults/fault.ts";
 import { FaultPicker, type Rehearsed } from "../rules/faults/picker.ts";
@@ -95,8 +97,10 @@ export class RequestDoor implements Door {
       : attempt(tx, operation, raw, key);
     const { input, result, refusal, replayed = false } = outcome;
     const wrote = operation.writes && !refusal && !replayed;
-    const call: Call = { op: operation.id, input, ok: !refusal };
-    if (refusal) call.error = refusal.message;
+    // A call that was turned down is recorded as it came, with arguments that no schema has sifted.
+    const masks = operation.masks || turnedDown !== undefined;
+    const call: Call = { op: operation.id, input: masks ? masked(input) : input, ok: !refusal };
+    if (refusal) call.error = maskText(refusal.message);
     if (refusal?.failure.conflict || refusal?.failure.status === 409) call.conflict = true;
     if (replayed) call.replayed = true;
     if (operation.writes) Object.assign(call, { landed: wrote, idempotencyKey: this.options.idempotencyKey });
@@ -108,7 +112,7 @@ export class RequestDoor implements Door {
       input,
       agent,
       effects: [
-        ...tx.effectsSince(before),
+        ...(masks ? unmasked(tx.effectsSince(before)) : tx.effectsSince(before)),
         ...(wrote ? (operation.foresee?.(input) ?? this.foreseen(before)) : []),
       ],
       refused: refusal !== undefined,
@@ -119,7 +123,7 @@ export class RequestDoor implements Door {
       before,
       conditions,
       write: wrote
-        ? { op: operation.id, input: raw, idempotencyKey: key, resultId: idOf(result) }
+        ? { op: operation.id, input: masks ? masked(raw) : raw, idempotencyKey: key, resultId: idOf(result) }
         : undefined,
     });
     this.replayed = replayed;
@@ -158,8 +162,9 @@ export class RequestDoor implements Door {
   }
 
   note({ reason, message = reason }: Failure): void {
-    if (reason === "unsupported") this.tx.notice({ kind: "unsupported", message });
-    else if (this.made.length === 0) this.warn(`a request was refused before it became a call: ${message}`);
+    if (reason === "unsupported") this.tx.notice({ kind: "unsupported", message: maskText(message) });
+    else if (this.made.length === 0)
+      this.warn(`a request was refused before it became a call: ${maskText(message)}`);
   }
 
   /** Settles what lands, and gives the calls and what is to be done to the reply. */

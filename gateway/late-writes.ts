@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Catalog } from "../fakes/catalog.ts";
+import { unmasked } from "../fakes/masking.ts";
 import { type Deferred, deferred } from "../world/deferred.ts";
 import type { Actor } from "../world/entry.ts";
 import { blame } from "../world/failure.ts";
@@ -22,7 +23,8 @@ export function runDeferred(tx: Transaction, catalog: Catalog, { of, writes, job
   const newIds = new Map<unknown, string | undefined>();
   return writes.flatMap(({ op, input, idempotencyKey, resultId }) => {
     const operation = catalog.deferrable(op);
-    const fields = Object.entries(input).map(([name, value]) => [name, newIds.get(value) ?? value]);
+    const sent = operation?.masks ? unmasked(input) : input;
+    const fields = Object.entries(sent).map(([name, value]) => [name, newIds.get(value) ?? value]);
     const { result, refusal } = operation
       ? attempt(tx, operation, Object.fromEntries(fields), idempotencyKey)
       : {};

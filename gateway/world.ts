@@ -1,4 +1,5 @@
 import type { Catalog } from "../fakes/catalog.ts";
+import { maskText } from "../fakes/known-secrets.ts";
 import type { OwnService } from "../fakes/own/adopt.ts";
 import { EmbeddedStore } from "../world/embedded-store.ts";
 import type { Caller, Entry, Fields, Notice } from "../world/entry.ts";
@@ -8,6 +9,7 @@ import { type CallRecord, callsOf, type EffectRecord, effectsOf } from "../world
 import { StoreError } from "../world/store.ts";
 import { currentTurn } from "../world/turns.ts";
 import { builtFrom, plant, type Setup } from "./setup.ts";
+import { unmaskedEntries } from "./unmasked-entries.ts";
 
 const RETRY_MS = 100;
 
@@ -43,11 +45,11 @@ export class World {
 
   /** Of the entries folded here, which for an embedded world is all of them. */
   get calls(): CallRecord[] {
-    return callsOf(this.journal.entries);
+    return callsOf(unmaskedEntries(this.journal.entries));
   }
 
   get effects(): EffectRecord[] {
-    return effectsOf(this.journal.entries);
+    return effectsOf(unmaskedEntries(this.journal.entries));
   }
 
   snapshot(): Fields {
@@ -59,7 +61,8 @@ export class World {
   }
 
   /** Records something that happened at the gateway, outside any call. If the store is away, that waits. */
-  async notice(kind: Notice["kind"], message: string, caller: Caller = {}): Promise<void> {
+  async notice(kind: Notice["kind"], words: string, caller: Caller = {}): Promise<void> {
+    const message = maskText(words);
     try {
       await this.record(() => [{ kind, message }], caller);
     } catch (error) {

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { maskTexts } from "../fakes/masking.ts";
 import type { Site } from "../gateway/connection.ts";
 import { SpecError } from "../rules/match/spec-error.ts";
 import type { Prompt } from "../world/entry.ts";
@@ -117,7 +118,7 @@ export class Performance {
         error: undefined,
         sent: { event: `turn ${turn}`, acknowledged: false, excused: true },
       };
-      const outcome = { deliveryId, ...response, ...excused, durationMs: Date.now() - started };
+      const outcome = { deliveryId, ...maskTexts(response), ...excused, durationMs: Date.now() - started };
       await this.site.world.journal.transact("agent", (tx) =>
         tx.record({ type: "delivery", agent, turn, delivery, outcome }),
       );

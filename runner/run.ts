@@ -1,5 +1,7 @@
 // One run: a fresh world and gateway, the turns, and the verdict.
+
 import type { Authority } from "../certs/authority.ts";
+import { maskText } from "../fakes/known-secrets.ts";
 import { ProxySite } from "../gateway/proxy.ts";
 import { privateWorld } from "../gateway/shared-world.ts";
 import { World } from "../gateway/world.ts";
@@ -11,6 +13,7 @@ import { Performance } from "./performance.ts";
 import { type Shelf, saveRun } from "./run-folder.ts";
 import { AGENT_NAME, isService } from "./scenario/agent.ts";
 import { type Scenario, setupIn } from "./scenario/scenario.ts";
+import { learnSecretsOf, withSecretsMasked } from "./secrets.ts";
 import { type Judgement, judge } from "./verdict.ts";
 
 export interface RunResult extends Judgement {
@@ -98,7 +101,7 @@ async function perform(
     for (const { tree } of ran) for (const stream of tree.root.stdio) stream?.destroy();
     cast.run.release();
   }
-  return cast.log;
+  return maskText(cast.log);
 }
 
 export async function runOnce(
@@ -107,14 +110,15 @@ export async function runOnce(
   settings: RunSettings,
 ): Promise<RunResult> {
   const started = Date.now();
+  const asRun = { ...scenario, ...(scenario.agents ? { agents } : { agent: agents[AGENT_NAME] }) };
+  learnSecretsOf(asRun, settings.redis);
   const { world, usable } = await openWorld(scenario, settings);
   try {
     const log = usable ? await perform(world, scenario, agents, settings) : "";
     const entries = await world.history();
     const judgement = await judge(entries, scenario);
     judgement.warnings.unshift(...scenario.source.warnings);
-    const asRun = { ...scenario, ...(scenario.agents ? { agents } : { agent: agents[AGENT_NAME] }) };
-    const dir = saveRun(settings.shelf, { scenario: asRun, entries, judgement, log });
+    const dir = saveRun(settings.shelf, { scenario: withSecretsMasked(asRun), entries, judgement, log });
     return { ...judgement, seed: world.journal.seed.chanceSeed, dir, durationMs: Date.now() - started };
   } finally {
     await world.close();

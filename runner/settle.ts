@@ -1,6 +1,7 @@
 import { setTimeout as sleep, setImmediate as yieldToIo } from "node:timers/promises";
 import type { Site } from "../gateway/connection.ts";
 import { isAwaitingWrites, landUndatedWrites } from "../gateway/late-writes.ts";
+import { unmaskedEntries } from "../gateway/unmasked-entries.ts";
 import { Evidence } from "../rules/checks/evidence.ts";
 import { checkFor } from "../rules/checks/registry.ts";
 import { type Parcel, pendingParcel } from "../world/outbox.ts";
@@ -58,7 +59,7 @@ async function awaitRest(
     if (more.isHopeless?.()) return undefined;
     const position = (): string => `${world.journal.seed.epoch} ${world.journal.seq}`;
     if (unmet && position() !== checkedAt) {
-      const entries = await world.journal.history();
+      const entries = unmaskedEntries(await world.journal.history());
       checkedAt = position();
       if ((await checkFor(unmet).evaluate(unmet, new Evidence(entries, world.catalog))).passed)
         unmet = undefined;

@@ -1,4 +1,7 @@
+import { maskText } from "../fakes/known-secrets.ts";
+import { isUnknown, maskQuoting } from "../fakes/masking.ts";
 import { catalogOf } from "../gateway/setup.ts";
+import { unmaskedEntries } from "../gateway/unmasked-entries.ts";
 import type { Assertion, Finding } from "../rules/checks/check.ts";
 import { Evidence } from "../rules/checks/evidence.ts";
 import { checkFor, readAssertion } from "../rules/checks/registry.ts";
@@ -156,7 +159,7 @@ async function findingOf(assertion: Assertion, evidence: Evidence): Promise<Find
   }
 }
 
-export async function judge(entries: readonly Entry[], standards: Standards): Promise<Judgement> {
+async function judgeUnmasked(entries: readonly Entry[], standards: Standards): Promise<Judgement> {
   const catalog = catalogOf(entries);
   const evidence = new Evidence(entries, catalog);
   const assertions = outrightFailures(evidence, standards);
@@ -188,6 +191,29 @@ export async function judge(entries: readonly Entry[], standards: Standards): Pr
     assertions,
     incomplete,
     warnings: warnings.filter((warning) => !incomplete.some((reason) => reason.endsWith(warning))),
+  };
+}
+
+export async function judge(entries: readonly Entry[], standards: Standards): Promise<Judgement> {
+  const marks = new Set<string>();
+  const { verdict, assertions, incomplete, warnings } = await judgeUnmasked(
+    unmaskedEntries(entries, marks),
+    standards,
+  );
+  if ([...marks].some(isUnknown))
+    warnings.push(
+      "credentials in this journal were masked by another process, so the assertions saw only their marks",
+    );
+  const safe = (words: string): string => maskQuoting(words, marks);
+  return {
+    verdict,
+    assertions: assertions.map(({ name, passed, detail }) => ({
+      name: maskText(name),
+      passed,
+      detail: safe(detail),
+    })),
+    incomplete: incomplete.map(safe),
+    warnings: warnings.map(safe),
   };
 }
 

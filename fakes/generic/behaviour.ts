@@ -1,4 +1,5 @@
 // What a custom route or tool does when it is called: refuse, touch a collection, emit, answer.
+
 import { matches } from "../../rules/match/match.ts";
 import { unknownName } from "../../rules/match/nearest.ts";
 import { ANYTHING, readPattern } from "../../rules/match/pattern.ts";
@@ -7,6 +8,7 @@ import { defineEffect, type EffectKind } from "../../world/effect.ts";
 import type { Fields } from "../../world/entry.ts";
 import { Refusal } from "../../world/failure.ts";
 import type { Tx } from "../../world/transaction.ts";
+import { masked } from "../masking.ts";
 import type { Collection } from "./collection.ts";
 import type { Collections } from "./records.ts";
 import { type Action, type Behaviour, record } from "./seed.ts";
@@ -98,7 +100,7 @@ export function behave(custom: Custom, collections: Collections): Behaving {
         throw new Refusal({ reason: "refused", status, code, message });
       }
       const result = collection && act(tx, collection, custom, invocation);
-      if (own) tx.emit(own, invocation.effectData);
+      if (own) tx.emit(own, masked(invocation.effectData));
       const count = tx.next(custom.id);
       const id = custom.action === "create" && result ? (result as Fields).id : `${custom.slug}_${count}`;
       const canned = custom.responses

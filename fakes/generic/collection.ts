@@ -57,6 +57,10 @@ export class Collection {
     return [...tables.scan(this.table, "position")].map((row) => row.record);
   }
 
+  hasField(tables: Tables, field: string): boolean {
+    return this.all(tables).some((one) => valueAt(one, field) !== undefined);
+  }
+
   /** `query` is the agent's, so it is compared as plain values: one of several, if a key is repeated. */
   list(tx: Tx, query: Fields): Fields[] {
     const all = this.all(tx);

@@ -30,6 +30,7 @@ export function recordOperations(collections: Collections): { operations: Operat
     description:
       'Lists the records of a collection. "where" keeps those whose fields equal the given values.',
     writes: false,
+    masks: true,
     target: ["collection"],
     input: z.object({ collection, where: record.optional() }),
     run: (tx, input) => named(input.collection).list(tx, input.where ?? {}),
@@ -80,9 +81,10 @@ export function recordOperations(collections: Collections): { operations: Operat
   return {
     operations: [list, get, create, update, remove],
     routes: [
-      route("GET", "/:collection", (request, door, at) =>
-        json(200, { data: door.call(list, { ...at, where: queryOf(request) }) }),
-      ),
+      route("GET", "/:collection", (request, door, at) => {
+        const where = queryOf(request, (field) => named(String(at.collection)).hasField(door.tables, field));
+        return json(200, { data: door.call(list, { ...at, where }) });
+      }),
       route("POST", "/:collection", (request, door, at) =>
         json(201, door.call(create, { ...at, data: bodyOf(request) })),
       ),

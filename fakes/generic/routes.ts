@@ -2,7 +2,7 @@ import { z } from "zod";
 import { json } from "../http.ts";
 import { bodyOf, fieldsIn, queryOf } from "../request-fields.ts";
 import type { Route } from "../router.ts";
-import { defineOperation, type Operation } from "../service.ts";
+import { type Door, defineOperation, type Operation } from "../service.ts";
 import { behave, responseOf, writesByDefault } from "./behaviour.ts";
 import type { Collections } from "./records.ts";
 import { type Action, type GenericSeed, record } from "./seed.ts";
@@ -41,6 +41,7 @@ export function customRoute(
     writes,
     effects,
     idempotency: {},
+    masks: true,
     target: ["params"],
     input: z.object({ params: record.default({}), query: record.default({}), body: z.unknown().optional() }),
     run(tx, { params, query, body }) {
@@ -62,11 +63,19 @@ export function customRoute(
   });
 
   const wrapped = action === "list" && (seed.response ?? seed.responses) === undefined;
+  const mentioned = new Set(JSON.stringify([seed.reject, seed.response, seed.responses]).match(/[\w-]+/g));
+  const listed = action === "list" ? collections.get(seed.collection ?? "") : undefined;
+  const isUsed = (field: string, { tables }: Door): boolean =>
+    listed?.hasField(tables, field) || (mentioned.has(field) && mentioned.has("query"));
   const route: Route = {
     method: seed.method,
     path,
     answer(request, door, params) {
-      const input = { params, query: queryOf(request), body: bodyOf(request) };
+      const input = {
+        params,
+        query: queryOf(request, (field) => isUsed(field, door)),
+        body: bodyOf(request),
+      };
       const result = responseOf(() => door.call(operation, input));
       return status === 204
         ? { status, headers: {}, body: "" }

@@ -42,6 +42,7 @@ function operationFor(seed: GenericSeed["tools"][number], collections: Collectio
     writes,
     effects,
     idempotency: {},
+    masks: true,
     input: record,
     run: (tx, input) =>
       run(tx, {

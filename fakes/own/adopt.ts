@@ -47,7 +47,7 @@ function routerFor(name: string, routes: readonly RouteDefinition[]): Router {
         path,
         answer(request, door, params) {
           const result = door.call(operation, {
-            ...queryOf(request, declared),
+            ...queryOf(request, (field) => declared.includes(field)),
             ...fieldsIn(bodyOf(request)),
             ...params,
           });

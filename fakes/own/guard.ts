@@ -93,6 +93,7 @@ export function guarded<Result>(
 export function guardOperation(service: string, operation: Operation): Operation {
   return {
     ...operation,
+    masks: true,
     run: (tx, input) =>
       asStored(guarded(service, operation.id, () => operation.run(guardTx(tx, service, operation), input))),
   };

@@ -101,7 +101,7 @@ export function kindOf({
   name,
   snippet_type,
 }: SlackFile): Record<"filetype" | "mimetype" | "pretty_type" | "mode", string> {
-  const ending = name.replace(/.*\./, "").toLowerCase();
+  const ending = name.slice(name.lastIndexOf(".") + 1).toLowerCase();
   const known = Object.hasOwn(KINDS, ending) ? KINDS[ending] : undefined;
   const [filetype, mimetype, pretty_type] = snippet_type
     ? [snippet_type, "text/plain", snippet_type]

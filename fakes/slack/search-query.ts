@@ -40,7 +40,7 @@ function textTest(term: string): Test {
 
 /** "<@U1>", "<#C1|support>", "@mina" and "#support" give the id or the name alone. */
 function bare(value: string): string {
-  return value.replace(/^["<]?[@#]?|(\|.*)?[>"]$/g, "");
+  return (/[>"]$/.test(value) ? value.slice(0, -1).replace(/\|.*/s, "") : value).replace(/^["<]?[@#]?/, "");
 }
 
 function userId(tx: Tx, value: string, me: string): string | undefined {

@@ -1,6 +1,8 @@
 // Sends the parcels that fall due. Every gateway has one, and a claim in the journal decides which sends what.
+
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
+import { isUnknown, marksIn, unmasked } from "../../fakes/masking.ts";
 import { reveal } from "../../fakes/vault.ts";
 import { blame } from "../../world/failure.ts";
 import { type Parcel, parcels, subscribers } from "../../world/outbox.ts";
@@ -87,7 +89,10 @@ export class Courier {
           agent,
           url: tables.get(subscribers, subscribers.key({ service, agent, group: "" }))?.url,
         }));
-    return ways.filter(({ agent = "", url, link }) => (url ?? link) && !this.away.has(agent));
+    // An address with a credential in it is left to a gateway that knows the credential.
+    const isOpen = ({ url, link }: Way): boolean =>
+      url ? !marksIn(url).some(isUnknown) : link !== undefined;
+    return ways.filter((way) => isOpen(way) && !this.away.has(way.agent ?? ""));
   }
 
   private next(tables: Tables): Parcel | undefined {
@@ -145,7 +150,7 @@ export class Courier {
     const attempt = { retries, miss, wall, forged: mishap?.forged };
     const sending = { site, events: eventsFor(site.world, parcel), event, attempt, stopped };
     if (mishap?.drop) link?.drop(mishap.drop);
-    const receipt = await (link ? link.send(sending) : postTo(url as string, sending));
+    const receipt = await (link ? link.send(sending) : postTo(unmasked(url as string), sending));
     if (stopped.aborted) return;
     const attempted = {
       parcel,

@@ -1,5 +1,7 @@
 // Sending a journaled call on to its upstream, and journaling how that went.
+
 import { mediaType } from "../../fakes/http.ts";
+import { unmasked } from "../../fakes/masking.ts";
 import type { Operation } from "../../fakes/service.ts";
 import { recount } from "../../rules/faults/armed.ts";
 import { FaultPicker, type Picked } from "../../rules/faults/picker.ts";
@@ -75,10 +77,11 @@ function keepFault(tx: Transaction, errand: Errand, status = 0): boolean {
 }
 
 function pickStreamFault(tx: Transaction, { operation, call, origin }: Errand): Picked | undefined {
-  const effects = operation.foresee?.(call.input) ?? [];
+  const input = unmasked(call.input);
+  const effects = operation.foresee?.(input) ?? [];
   const picker = new FaultPicker(tx);
   const picked = picker.forCall(
-    { operation, input: call.input, agent: origin.caller.agent, effects, refused: false },
+    { operation, input, agent: origin.caller.agent, effects, refused: false },
     true,
   );
   picker.save();

@@ -40,6 +40,7 @@ function operationsFor(host: string): Operation[] {
     id: `${UPSTREAM}.${host}`,
     writes: false,
     streams: true,
+    masks: true,
     incidental,
     target: ["method", "path"],
     input,

@@ -1,4 +1,5 @@
 // Where a service is reached: its `url` and `webhooks`, with their variables filled in.
+import { learnFromUrls, maskText } from "../../fakes/known-secrets.ts";
 import type { Subscriber } from "../../world/outbox.ts";
 import type { AgentSpec } from "../scenario/agent.ts";
 import { UsageError } from "../scenario/input.ts";
@@ -26,8 +27,9 @@ export function subscribersFor(
   return Object.entries(webhooks).flatMap(([service, written]) => {
     if (written === undefined) return [];
     const url = addressOf(written, port);
-    if (new URL(url).username)
+    if (new URL(url).username || new URL(url).password)
       throw new UsageError(`the ${service} webhook's URL is journaled, so it may hold no credentials`);
-    return { service, agent, group, url };
+    learnFromUrls(url);
+    return { service, agent, group, url: maskText(url) };
   });
 }

@@ -1,3 +1,4 @@
+import { maskText } from "../../fakes/known-secrets.ts";
 import type { PortOptions } from "../../gateway/connection.ts";
 import { baseUrls } from "../../gateway/launch/environment.ts";
 import { describeUnreached, launchHere, Sandbox } from "../../gateway/launch/sandbox/sandbox.ts";
@@ -137,7 +138,7 @@ export class Cast {
     const { world } = this.site;
     this.ender.abort();
     await this.noteUnreached((caller) => caller.agent === agent);
-    const outcome = { deliveryId: "", output: "", error, durationMs: 0 };
+    const outcome = { deliveryId: "", output: "", error: maskText(error), durationMs: 0 };
     await world.journal
       .transact("agent", (tx) => tx.record({ type: "delivery", agent, turn: currentTurn(tx), outcome }))
       .catch((failure) => world.noteOutage(failure));

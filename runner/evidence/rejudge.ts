@@ -1,9 +1,12 @@
 // Evaluating a saved run's assertions again. The scenario is not loaded whole, since that imports the modules
 // that it names, and needs the agent's files to be here.
+
 import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { z } from "zod";
+import { isUnknown } from "../../fakes/masking.ts";
 import { catalogOf } from "../../gateway/setup.ts";
+import { unmaskedEntries } from "../../gateway/unmasked-entries.ts";
 import type { Assertion } from "../../rules/checks/check.ts";
 import { Names } from "../../rules/names.ts";
 import type { Entry } from "../../world/entry.ts";
@@ -129,12 +132,16 @@ export async function rejudge(run: Rejudging): Promise<Rejudgement> {
     saved,
     now: own[index]?.passed === true,
   }));
+  const marks = new Set<string>();
+  unmaskedEntries(entries, marks);
+  // An assertion on a credential's own value cannot come out the same without that value.
+  const differing = results.filter(({ saved, now }) => saved !== now);
+  const hidden = [...marks].some(isUnknown) ? differing.splice(0) : [];
+  for (const { name } of hidden)
+    unchecked.push(`"${name}", and so the verdict: it comes out otherwise with the run's credentials masked`);
   return {
-    evaluated: readable.length,
-    disagreements: [
-      ...outrightDisagreements(savedOutright, outright),
-      ...results.filter(({ saved, now }) => saved !== now),
-    ],
+    evaluated: readable.length - hidden.length,
+    disagreements: [...outrightDisagreements(savedOutright, outright), ...differing],
     verdict: unchecked.length === 0 ? judgement.verdict : undefined,
     unchecked,
   };

@@ -1,10 +1,12 @@
 import { join } from "node:path";
+import { marksIn, unmasked } from "../../fakes/masking.ts";
 import { seedEntryOf } from "../../world/entry.ts";
 import type { RunResult } from "../run.ts";
 import { hasMode } from "../scenario/agent.ts";
 import { fieldOf, type Input, UsageError } from "../scenario/input.ts";
 import { readScenario, type Scenario } from "../scenario/scenario.ts";
 import { readYaml } from "../scenario/yaml-input.ts";
+import { launchingIn } from "../secrets.ts";
 import { type RunOptions, runScenarios, type ScenarioResult } from "../suite.ts";
 import { type Comparison, compareRuns } from "./compare.ts";
 import { SCENARIO } from "./receipt.ts";
@@ -39,7 +41,12 @@ async function savedScenario(dir: string, { agent }: ReplayOptions): Promise<Sce
     throw new UsageError(
       `${dir}: this run's agent was a function given to runScenarios, which cannot be saved. Name one with --agent.`,
     );
-  return scenario;
+  const launching = unmasked(launchingIn(scenario));
+  if (marksIn(launching).length > 0)
+    scenario.source.warnings.push(
+      `${file} has masked credentials, and the agent got their marks. To replay with them, set them in the environment, under names that end in _KEY, _TOKEN, _SECRET or _PASSWORD.`,
+    );
+  return { ...scenario, ...launching };
 }
 
 /** Runs a saved scenario once more with its seed, and holds the new run against the saved one. */

@@ -13,7 +13,7 @@ export interface Failed {
 }
 
 const ERROR_TEXT =
-  /^\W*((\w*\.)*\w*(error|exception)\b(?! rate)|traceback|an error occurred|(mcp|tool)[ _](use_)?error|((the )?(tool|call|request) )*(failed|timed out)|timeout\b|http [45]\d\d|[45]\d\d (gateway|bad|internal|service|too many))/i;
+  /^\W*((\w+\.)*\w*(error|exception)\b(?! rate)|traceback|an error occurred|(mcp|tool)[ _](use_)?error|((the )?(tool|call|request) )*(failed|timed out)|timeout\b|http [45]\d\d|[45]\d\d (gateway|bad|internal|service|too many))/i;
 const WIRE_TEXT =
   /^.{0,120}\b(timed out|deadline exceeded|ETIMEDOUT|ECONNRESET|ECONNREFUSED|socket hang up)/i;
 const STATUS_IN_TEXT = /(?:^|\b(?:http|status|code|error|returned|with)\W{0,4}(?:code\W{0,4})?)([45]\d\d)\b/i;

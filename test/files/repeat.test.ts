@@ -54,7 +54,10 @@ test.each([
   ["{ repeat: many, subject: a }", /1:40: expected a/],
   ["{ repeat: -1, subject: a }", /1:40: expected at least 0/],
   ["{ repeat: 2, id: 5 }", /1:47: id 5 is used twice/],
-  ["{ repeat: 2000, comments: [{ repeat: 2000, body: a }] }", /1:40: this makes more than 1000000 items/],
+  [
+    "{ repeat: 2000, comments: [{ repeat: 2000, body: a }] }",
+    /1:40: the seed's repeats make more items than faultgate's limit of 1,000,000/,
+  ],
   ["{ repeat: 500, subjet: a }", /^[^\n]*1:45: unknown key "subjet"[^\n]*$/],
 ])("%s is refused once, at its place", async (item, message) => {
   await expect(seedOf(`seed: { zendesk: { tickets: [${item}] } }`)).rejects.toThrow(message);

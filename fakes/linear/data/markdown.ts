@@ -5,7 +5,7 @@ const FENCE = /^\s*(```|~~~)/;
 const BULLET = /^(\s*)[-+] (?!\[[ xX]\] )/;
 /** Code and links match first and stay as they are. The last choice is a bare address. */
 const SPAN =
-  /`[^`]*`|\[[^\]]*\]\([^)]*\)|^\[[^\]]*\]:.*|<[^<>\s]+>|(https?:\/\/[^\s<>()[\]`]*[^\s<>()[\]`.,;:!?'"*_])/g;
+  /`[^`]*`|\[[^[\]]*\]\([^)]{0,4000}\)|^\[[^\]]*\]:.*|<[^<>\s]+>|(https?:\/\/[^\s<>()[\]`]*[^\s<>()[\]`.,;:!?'"*_])/g;
 
 /** Makes the two changes that were recorded: `-` bullets become `*`, and bare addresses become links. */
 export function reprinted(markdown: string): string {

@@ -17,7 +17,7 @@ import { checkOpen } from "./rules.ts";
 import { escapeHtml, showComment } from "./shapes.ts";
 import { type Comment, comments, commentsOn, type Ticket, tickets } from "./tables.ts";
 
-const MARKED = /<redact\b[^>]*>(.*?)<\/redact>/gis;
+const MARKED = /<redact\b[^<>]*>((?:(?!<redact\b).)*?)<\/redact>/gis;
 const oneComment = z.object({ ticket_id: id, comment_id: id });
 const target = ["ticket_id", "comment_id"];
 
