@@ -1,5 +1,7 @@
 // Telling a credential from a field that an assertion may be about, such as a team's `key` or a `page_token`.
+
 import { spelling } from "../rules/match/nearest.ts";
+import { asText } from "../rules/match/values.ts";
 
 const KEY = "(api|access|secret|private|subscription|app|application|auth|consumer|license)_?key";
 const TOKEN = "(access|auth|oauth|api|private|refresh|id|session|security|bearer|bot|app)_?token";
@@ -19,5 +21,5 @@ export function isIssuedKey(value: unknown): boolean {
 export function isCredential(name: string, value: unknown): boolean {
   if (isIssuedKey(value)) return true;
   // `secret=true` is a filter.
-  return NAME.test(spelling(name).replaceAll("-", "_")) && !/^(true|false)$/.test(String(value));
+  return NAME.test(spelling(name).replaceAll("-", "_")) && !/^(true|false)$/.test(asText(value));
 }

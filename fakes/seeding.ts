@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { unknownName } from "../rules/match/nearest.ts";
 import { type Path, SpecError } from "../rules/match/spec-error.ts";
+import { asText } from "../rules/match/values.ts";
 
 /** Lets a seed set any of the vendor's fields that have a default. Text fields keep their source text. */
 export function overridesOf(defaults: object): Record<string, z.ZodType> {
@@ -17,9 +18,9 @@ export function refuseRepeats<Item>(items: readonly Item[], field: keyof Item & 
   for (const [index, item] of items.entries()) {
     const value = item[field];
     if (value === undefined || value === null) continue;
-    if (seen.has(String(value)))
+    if (seen.has(asText(value)))
       throw new SpecError([...path, index, field], `${field} ${value} is used twice`);
-    seen.add(String(value));
+    seen.add(asText(value));
   }
 }
 

@@ -133,7 +133,7 @@ export class RequestDoor implements Door {
     if (fired && plan?.pause) {
       tx.rollback();
       this.picker.save(fired.id);
-      throw new Paused(fired, plan.pause, rehearsed);
+      throw new Paused(fired, plan.pause, { ...rehearsed, input: call.input });
     }
     if (fired) call.fault = fired;
     if (plan?.lands === "twice") attempt(tx, operation, raw, key);

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { operators } from "../../rules/match/match.ts";
-import { numberIn, valueAt } from "../../rules/match/values.ts";
+import { asText, numberIn, valueAt } from "../../rules/match/values.ts";
 import { defineEffect, type EffectKind } from "../../world/effect.ts";
 import type { Fields } from "../../world/entry.ts";
 import { Refusal, unsupported } from "../../world/failure.ts";
@@ -91,7 +91,7 @@ export class Collection {
   }
 
   get(tx: Tx, id: unknown): Fields {
-    tx.noteRead(`${this.name}/${id}`);
+    tx.noteRead(`${this.name}/${asText(id)}`);
     return this.row(tx, id).record;
   }
 
@@ -132,19 +132,19 @@ export class Collection {
 
   delete(tx: Tx, id: unknown): Fields {
     const removed = this.row(tx, id).record;
-    tx.delete(this.table, String(id));
+    tx.delete(this.table, asText(id));
     tx.emit(this.effects.delete, { id: removed.id });
     return { ...removed, deleted: true };
   }
 
   private row(tables: Tables, id: unknown): Row {
-    const row = tables.get(this.table, String(id));
+    const row = tables.get(this.table, asText(id));
     if (row) return row;
     throw new Refusal({
       reason: "refused",
       status: 404,
       code: "not_found",
-      message: `${this.name}/${id} not found`,
+      message: `${this.name}/${asText(id)} not found`,
     });
   }
 

@@ -1,4 +1,5 @@
 import { SpecError, within } from "../../rules/match/spec-error.ts";
+import { asText } from "../../rules/match/values.ts";
 import { plainRefusal } from "../plain-refusal.ts";
 import { Router } from "../router.ts";
 import { keyedBy, refuseRepeats } from "../seeding.ts";
@@ -74,7 +75,7 @@ export const generic = defineService({
           .flat()
           .flatMap((row) => Object.entries(row))
           .flatMap(([field, value]) =>
-            /(email|phone)(_?(address|number))?$/i.test(field) && value ? [String(value)] : [],
+            /(email|phone)(_?(address|number))?$/i.test(field) && value ? [asText(value)] : [],
           )
           .filter((value) => /@|\d{4}/.test(value)),
     };

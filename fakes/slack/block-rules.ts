@@ -1,5 +1,5 @@
 // The terms in which Block Kit's limits are written. Slack names each problem by a JSON pointer.
-import { isRecord } from "../../rules/match/values.ts";
+import { asText, isRecord } from "../../rules/match/values.ts";
 
 export interface Findings {
   errors: string[];
@@ -76,7 +76,7 @@ export function all(...rules: Rule[]): Rule {
 export function byType(rules: Rules): Rule {
   return (value, pointer, found) => {
     if (!isRecord(value)) return complain(found, pointer, "must provide an object");
-    const type = String(value.type);
+    const type = asText(value.type);
     if (value.type === undefined) complain(found, pointer, "missing required field: type");
     else if (Object.hasOwn(rules, type)) rules[type]?.(value, pointer, found);
     else complain(found, `${pointer}/type`, `unsupported type: ${type}`);

@@ -1,6 +1,6 @@
 // A person clicks a button, or runs a slash command.
 import { SpecError } from "../../rules/match/spec-error.ts";
-import { isRecord, valueAt } from "../../rules/match/values.ts";
+import { asText, isRecord, valueAt } from "../../rules/match/values.ts";
 import type { Fields, Prompt } from "../../world/entry.ts";
 import type { Tx } from "../../world/transaction.ts";
 import { knownUser } from "./people.ts";
@@ -38,7 +38,7 @@ function buttonsIn(tx: Tx, channel: Channel): Button[] {
 
 function namesOf({ element }: Button): string[] {
   return [element.action_id, valueAt(element, "text.text"), element.value].flatMap((name) =>
-    name ? String(name) : [],
+    name ? asText(name) : [],
   );
 }
 
@@ -72,7 +72,7 @@ export function click(
   const is_ephemeral = message.hidden === "ephemeral";
   const { action_id, text, value, style } = element;
   return {
-    text: String(valueAt(text, "text") ?? wanted),
+    text: asText(valueAt(text, "text") ?? wanted),
     interactive: true,
     event: {
       type: "block_actions",

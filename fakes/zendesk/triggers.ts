@@ -1,6 +1,6 @@
 // Triggers. Of their actions, only the one that calls a webhook is carried out.
 import { z } from "zod";
-import { isAbsent } from "../../rules/match/values.ts";
+import { asText, isAbsent } from "../../rules/match/values.ts";
 import { defineEffect } from "../../world/effect.ts";
 import type { Fields } from "../../world/entry.ts";
 import { unsupported } from "../../world/failure.ts";
@@ -29,7 +29,7 @@ export const SUBSCRIBER = "01SUBSCRIBER00000000000000";
 export function webhookActionsOf({ actions }: Fields): [webhook: string, template: unknown][] {
   return (actions as Fields[]).flatMap(({ field, value }): [string, unknown][] => {
     const [webhook, template] = Array.isArray(value) ? value : [value];
-    return field === "notification_webhook" ? [[String(webhook), template]] : [];
+    return field === "notification_webhook" ? [[asText(webhook), template]] : [];
   });
 }
 
@@ -40,7 +40,7 @@ function runnable<Given extends Fields>(given: Given[]): Given[] {
       withoutUndefined({
         field,
         operator: operator ?? undefined,
-        value: isAbsent(value) ? undefined : String(value),
+        value: isAbsent(value) ? undefined : asText(value),
       }) as Fields as Given,
   );
 }

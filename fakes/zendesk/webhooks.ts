@@ -1,6 +1,6 @@
 // The webhooks that an agent registers. events/ sends to them.
 import { z } from "zod";
-import { isRecord } from "../../rules/match/values.ts";
+import { asText, isRecord } from "../../rules/match/values.ts";
 import { defineEffect } from "../../world/effect.ts";
 import type { Fields } from "../../world/entry.ts";
 import type { Tx } from "../../world/transaction.ts";
@@ -138,9 +138,11 @@ function authenticating(authentication: unknown): Fields {
   const { type, data } = isRecord(authentication) ? authentication : ({} as Fields);
   const { name, value, username, password, token } = isRecord(data) ? data : ({} as Fields);
   if (type === "basic_auth")
-    return { authorization: `Basic ${Buffer.from(`${username}:${password}`).toString("base64")}` };
-  if (type === "bearer_token") return { authorization: `Bearer ${token}` };
-  return type === "api_key" && name ? { [String(name)]: value } : {};
+    return {
+      authorization: `Basic ${Buffer.from(`${asText(username)}:${asText(password)}`).toString("base64")}`,
+    };
+  if (type === "bearer_token") return { authorization: `Bearer ${asText(token)}` };
+  return type === "api_key" && name ? { [asText(name)]: value } : {};
 }
 
 /** The receiver's credentials are the user's own secrets, so they are taken out before the call is recorded. */
@@ -152,7 +154,7 @@ function webhookIn(exchange: Exchange): Fields {
   const { authentication, custom_headers, endpoint } = sent;
   const headerNames = isRecord(custom_headers) ? Object.keys(custom_headers) : undefined;
   const headers = { ...(isRecord(custom_headers) && custom_headers), ...authenticating(authentication) };
-  if (Object.entries(headers).some(([name, value]) => !/^[\w-]+$/.test(name) || /[^ -~]/.test(String(value))))
+  if (Object.entries(headers).some(([name, value]) => !/^[\w-]+$/.test(name) || /[^ -~]/.test(asText(value))))
     throw recordInvalid("custom_headers", "A header's name or value is not valid");
   return {
     ...sent,

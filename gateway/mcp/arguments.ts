@@ -1,5 +1,7 @@
 // A tool's arguments, or what a model has to change in them.
+
 import { z } from "zod";
+import { checkFieldCount } from "../../fakes/http.ts";
 import type { Tool } from "../../fakes/tool.ts";
 import { likelyTypoOf } from "../../rules/match/nearest.ts";
 import { isRecord, valueAt } from "../../rules/match/values.ts";
@@ -57,6 +59,7 @@ function shapesIn(schema: Fields): Fields[] {
 }
 
 export function checkArguments(tool: Tool, sent: Fields): Checked {
+  checkFieldCount(Object.keys(sent).length);
   const args = underOfferedNames(tool, sent);
   const { required = [] } = schemaOf(tool);
   const shapes = shapesIn(schemaOf(tool));

@@ -5,8 +5,11 @@ export function spelling(key: string): string {
   return key.replace(/([a-z\d])([A-Z])/g, "$1_$2").toLowerCase();
 }
 
+/** An agent can send megabytes for a name. */
+const LONGEST_NAME = 200;
+
 function gap(name: string, candidate: string): number {
-  const [a, b] = [spelling(name), spelling(candidate)];
+  const [a, b] = [spelling(name.slice(0, LONGEST_NAME)), spelling(candidate)];
   const swapped =
     a.length === b.length && [...a].sort().join() === [...b].sort().join() && distance(a, b) === 2;
   if (swapped) return 1;

@@ -122,6 +122,13 @@ function readLiteral(value: unknown, subject: Subject): unknown {
   return subject.field && subject.resolve ? subject.resolve(subject.field, value) : value;
 }
 
+/** What `contains` looks for: text as it stands, a pattern, or a list of those. */
+function readSought(sought: unknown, subject: Subject): unknown {
+  if (Array.isArray(sought))
+    return sought.map((one, index) => within([index], () => readSought(one, subject)));
+  return isRecord(sought) ? readPattern(sought, subject) : sought;
+}
+
 function readOperand(operator: OperatorName, operand: unknown, subject: Subject): unknown {
   const demand = (holds: boolean, what: string): unknown => {
     if (!holds) throw new SpecError([], `"${operator}" takes ${what}`);
@@ -133,11 +140,14 @@ function readOperand(operator: OperatorName, operand: unknown, subject: Subject)
     case "lt":
     case "lte":
       return demand(
-        numberIn(operand) !== undefined || /^\d{4}-\d\d/.test(String(operand)),
+        numberIn(operand) !== undefined || (typeof operand === "string" && /^\d{4}-\d\d/.test(operand)),
         "a number or an ISO time",
       );
     case "exists":
-      return demand(typeof operand === "boolean", "true or false");
+      return (
+        (typeof operand === "string" ? booleanIn(operand) : undefined) ??
+        demand(typeof operand === "boolean", "true or false")
+      );
     case "in":
     case "not_in":
       return readPattern(demand(Array.isArray(operand), "a list"), { ...subject, isExact: true });
@@ -158,7 +168,7 @@ function readOperand(operator: OperatorName, operand: unknown, subject: Subject)
       // With no flag it could be part of a path.
       if (typeof operand === "string" && looksLikeRegex(operand) && !operand.endsWith("/"))
         refuseRegex(operand, "");
-      return isRecord(operand) ? readPattern(operand, subject) : operand;
+      return readSought(operand, subject);
     default:
       return readPattern(operand, { ...subject, isExact: subject.isExact || operator !== "not" });
   }

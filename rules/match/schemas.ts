@@ -6,7 +6,8 @@ const LONGEST_WAIT_MS = 2 ** 31 - 1;
 
 /** Milliseconds, written as a number or as `250ms`, `2s`, `5m`, `1h`. */
 export const duration = z.preprocess((value) => {
-  const [, amount, unit = "ms"] = /^(\d+(?:\.\d+)?) ?(ms|s|m|h)?$/i.exec(String(value)) ?? [];
+  if (typeof value !== "string") return value;
+  const [, amount, unit = "ms"] = /^(\d+(?:\.\d+)?) ?(ms|s|m|h)?$/i.exec(value) ?? [];
   return amount === undefined ? value : Number(amount) * MS_IN[unit.toLowerCase() as keyof typeof MS_IN];
 }, z.number("expected milliseconds, or a duration such as 2s").min(0).max(LONGEST_WAIT_MS));
 

@@ -15,6 +15,12 @@ export function numberIn(value: unknown): number | undefined {
   return typeof value === "string" && DECIMAL.test(value) ? Number(value) : undefined;
 }
 
+/** `String`, for a value from outside: that throws on a record with a field named `toString`. */
+export function asText(value: unknown): string {
+  if (Array.isArray(value)) return value.map((item) => asText(item ?? "")).join();
+  return isRecord(value) ? JSON.stringify(value) : String(value);
+}
+
 export function booleanIn(text: string): boolean | undefined {
   if (/^(true|yes|on)$/i.test(text)) return true;
   return /^(false|no|off)$/i.test(text) ? false : undefined;

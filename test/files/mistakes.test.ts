@@ -154,6 +154,9 @@ test.each([
   ["name:\u00a0a\ntags: b", "1:5: this line has a no-break space"],
   ['// about\n{ "name": "a" }', "1:1: a comment starts with #"],
   ["- a", "expected a scenario"],
+  ["settle: { quietMs: { toString: 1 } }", "expected milliseconds"],
+  ["assert: [{ agent_output: { a: { gt: { toString: 1 } } } }]", '"gt" takes a number'],
+  ['assert: [{ agent_output: { not_contains: [{ matches: "(" }] } }]', "Invalid regular expression"],
   ["# nothing", "holds no scenario"],
   [Buffer.from("name: a\ndescription: caf\xe9", "latin1"), "2: this is not UTF-8"],
 ])("%s", async (text, message) => {

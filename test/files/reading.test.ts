@@ -85,6 +85,11 @@ test.each([
   expect(await read(text)).toEqual(await read(clean));
 });
 
+test("a quoted word for true or false is read as that in a pattern", async () => {
+  const { assert } = await read('assert: [{ agent_output: { id: { exists: "False" } } }]');
+  expect(assert).toMatchObject([{ agent_output: { id: { exists: false } } }]);
+});
+
 test("a folder gives each document of each scenario file, and skips what is not one", async () => {
   const skipped = [
     "_draft.yaml",

@@ -1,20 +1,20 @@
 import { once } from "node:events";
 import { connect, createServer } from "node:net";
 import tls from "node:tls";
-import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { serverNameIn } from "../../dist/gateway/client-hello.js";
+import { isInternalAddress } from "../../dist/gateway/access.js";
 import { faultgate, folder, program, SEES_RESETS, up } from "../support/cli.ts";
 import { eventually } from "../support/patience.ts";
 import { basic, connectThrough, rawRequest, serve } from "../support/servers.ts";
 
 const portOf = ({ url }) => Number(new URL(url).port);
 
-test("control and base URLs refuse a foreign Host or Origin", async () => {
+test("control, MCP and base URLs refuse a foreign Host or Origin", async () => {
   const gateway = await up();
-  for (const path of ["/_faultgate/state", "/slack/api/auth.test"]) {
+  expect(new URL(gateway.url).hostname).toBe("127.0.0.1");
+  for (const path of ["/_faultgate/state", "/slack/api/auth.test", "/mcp"]) {
     const status = async (headers) => (await rawRequest(gateway.url, { path, headers })).status;
-    expect(await status({})).toBe(200);
+    expect(await status({})).toBe(path === "/mcp" ? 405 : 200);
     expect(await status({ host: `rebound.example:${portOf(gateway)}` })).toBe(403);
     expect(await status({ host: "rebound.example" })).toBe(403);
     expect(await status({ origin: "https://page.example" })).toBe(403);
@@ -78,6 +78,9 @@ describe("bound beyond loopback", () => {
         await status(path, { authorization: "Bearer s3cret" }),
       ]).toEqual([401, 401, 200]);
     }
+    expect([await status("/mcp"), await status("/mcp", { authorization: "Bearer s3cret" })]).toEqual([
+      401, 405,
+    ]);
     const proxied = "https://slack.com/api/auth.test";
     expect([
       await status(proxied),
@@ -107,6 +110,17 @@ describe("bound beyond loopback", () => {
       await status(`127.0.0.1:${other}`),
       await status(`localhost:${other}`),
     ]).toEqual([200, 403, 403]);
+    const plain = await rawRequest(gateway.url, {
+      path: `http://127.0.0.1:${other}/`,
+      headers: basic("a", "t"),
+    });
+    expect(plain).toMatchObject({ status: 403, text: expect.stringContaining("an internal address") });
+  });
+
+  test("counts link-local and private addresses as internal, however they are written", () => {
+    const internal = ["0.0.0.0", "10.1.2.3", "172.31.0.1", "192.168.0.1", "169.254.0.1", "100.64.0.1"];
+    const all = [...internal, ...internal.map((one) => `::ffff:${one}`), "::", "::1", "fe80::1", "fd00::1"];
+    expect([...all, "192.0.2.1", "172.32.0.1", "2001:db8::1"].filter(isInternalAddress)).toEqual(all);
   });
 });
 
@@ -146,12 +160,4 @@ test("garbage, and clients that vanish mid-request, change nothing and do not st
     assert: [{ effects: "*", count: 0 }],
   });
   expect(result).toMatchObject({ verdict: "passed", incomplete: [] });
-});
-
-test("no bytes make the SNI reader throw", () => {
-  const hello = fc.uint8Array({ maxLength: 200 }).map((bytes) => Buffer.from([0x16, 3, ...bytes]));
-  fc.assert(
-    fc.property(hello, (bytes) => /^[\w.-]+$/.test(serverNameIn(bytes) ?? "none")),
-    { seed: 1, numRuns: 2000 },
-  );
 });

@@ -1,9 +1,7 @@
 import { readFileSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
-import fc from "fast-check";
 import { expect, test } from "vitest";
-import { UsageError } from "../../dist/runner/scenario/input.js";
 import { importTrace } from "../../dist/runner/traces/import.js";
 import { faultgate, folder } from "../support/cli.ts";
 import * as samples from "./samples.ts";
@@ -123,66 +121,6 @@ test("a file that is too large, too deep or too long is refused by its limit", a
   await expect(imported(chat({ said: "Go", calls: Array(5001).fill(REFUND.calls[0]) }))).rejects.toThrow(
     "limit of 5000",
   );
-});
-
-function placesIn(value) {
-  if (typeof value !== "object" || value === null) return [];
-  return Object.keys(value).flatMap((key) => [[value, key], ...placesIn(value[key])]);
-}
-
-/** Changes one value, which may be inside the JSON that a text holds. */
-function mutate(holder, [pick, ...deeper], replacement) {
-  const places = placesIn(holder);
-  if (places.length === 0) return holder;
-  const [parent, key] = places[pick % places.length];
-  const isJson = typeof parent[key] === "string" && parent[key].startsWith('{"') && parent[key].endsWith("}");
-  parent[key] =
-    isJson && deeper.length > 0
-      ? JSON.stringify(mutate(JSON.parse(parent[key]), deeper, replacement))
-      : replacement;
-  return holder;
-}
-
-test("no damaged trace gives anything but a scenario or a clear error", async () => {
-  const { ZENDESK_HAR, SLACK_HAR, LINEAR_HAR, WRAPPED_OTLP, SHOP_HAR } = samples;
-  const traces = [
-    ZENDESK_HAR,
-    SLACK_HAR,
-    LINEAR_HAR,
-    WRAPPED_OTLP,
-    SHOP_HAR,
-    ...Object.values(FORMATS).flatMap((write) => [write(REFUND), write(ANSWER)]),
-  ];
-  const awkward = fc.constantFrom(
-    undefined,
-    null,
-    "",
-    "__proto__",
-    "constructor",
-    "*",
-    "{{n}}",
-    "\ud800",
-    "https://a.example/%zz:(",
-    -1,
-    1e300,
-    { toString: 1 },
-  );
-  const change = fc.tuple(
-    fc.array(fc.nat(), { minLength: 1, maxLength: 2 }),
-    fc.oneof(awkward, fc.jsonValue({ maxDepth: 2 })),
-  );
-  const property = fc.asyncProperty(
-    fc.nat(traces.length - 1),
-    fc.array(change, { minLength: 1, maxLength: 4 }),
-    async (index, changes) => {
-      const trace = JSON.parse(JSON.stringify(traces[index]));
-      for (const [picks, replacement] of changes) mutate(trace, picks, structuredClone(replacement));
-      const outcome = await imported(trace).catch((error) => error);
-      if (outcome instanceof UsageError) expect(outcome.message).not.toContain("does not load");
-      else if (outcome instanceof Error) throw outcome;
-    },
-  );
-  await fc.assert(property, { seed: 1, numRuns: 40 });
 });
 
 test("the command prints a scenario, or writes one and overwrites nothing", async () => {

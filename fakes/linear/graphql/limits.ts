@@ -17,6 +17,8 @@ import { pastLimit } from "../../../world/failure.ts";
 const MAX_TOKENS = 100_000;
 const MAX_DEPTH = 64;
 const MAX_SELECTIONS = 100_000;
+/** The usual introspection query has some 200, and each may be answered for every field of the schema. */
+const MAX_INTROSPECTED = 1000;
 const MAX_RESOLVED = 250_000;
 const VALIDATION_MS = 5000;
 
@@ -43,16 +45,20 @@ function checkExpansion({ definitions }: DocumentNode): void {
   );
   const open = new Set<SelectionSetNode>();
   let count = 0;
-  const walk = (set: SelectionSetNode | undefined): void => {
+  let introspected = 0;
+  const walk = (set: SelectionSetNode | undefined, introspects = false): void => {
     if (!set || open.has(set)) return;
     if (open.add(set).size > MAX_DEPTH) throw tooDeep();
     for (const selection of set.selections) {
       if (++count > MAX_SELECTIONS)
         throw pastLimit("with its fragments written out, the GraphQL query has more fields", MAX_SELECTIONS);
+      if (introspects && ++introspected > MAX_INTROSPECTED)
+        throw pastLimit("the GraphQL query has more fields of introspection", MAX_INTROSPECTED);
       walk(
         selection.kind === Kind.FRAGMENT_SPREAD
           ? fragments.get(selection.name.value)
           : selection.selectionSet,
+        introspects || (selection.kind === Kind.FIELD && /^__(schema|type)$/.test(selection.name.value)),
       );
     }
     open.delete(set);

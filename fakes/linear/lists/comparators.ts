@@ -1,5 +1,5 @@
 // The leaves of a filter, as the schema's descriptions define them.
-import { isAbsent, isRecord } from "../../../rules/match/values.ts";
+import { asText, isAbsent, isRecord } from "../../../rules/match/values.ts";
 import type { Fields } from "../../../world/entry.ts";
 import { unsupported } from "../../../world/failure.ts";
 import { badArgument } from "../errors.ts";
@@ -12,18 +12,18 @@ const SECONDS_IN = [365 * 86_400, 30 * 86_400, 7 * 86_400, 86_400, 3600, 60, 1];
 
 /** A timestamp, a date, or a duration from now such as `-P7D`. */
 export function instant(value: unknown, now: number, field: string): number {
-  const [whole, sign, ...amounts] = DURATION.exec(String(value)) ?? [];
+  const [whole, sign, ...amounts] = DURATION.exec(asText(value)) ?? [];
   const seconds = amounts.reduce(
     (sum, amount, index) => sum + Number(amount ?? 0) * (SECONDS_IN[index] ?? 0),
     0,
   );
   const time =
-    whole === undefined ? Date.parse(String(value)) : now + (sign === "-" ? -1000 : 1000) * seconds;
+    whole === undefined ? Date.parse(asText(value)) : now + (sign === "-" ? -1000 : 1000) * seconds;
   if (Number.isNaN(time)) throw badArgument(field, `${field} must be an ISO 8601 date or duration`);
   return time;
 }
 
-const lower = (value: unknown): string => String(value).toLowerCase();
+const lower = (value: unknown): string => asText(value).toLowerCase();
 export const unaccented = (value: unknown): string => lower(value).normalize("NFD").replace(/\p{M}/gu, "");
 
 const POSITIVE: Record<string, (value: unknown, operand: unknown) => boolean> = {
@@ -34,12 +34,12 @@ const POSITIVE: Record<string, (value: unknown, operand: unknown) => boolean> = 
   gt: (value, operand) => Number(value) > Number(operand),
   gte: (value, operand) => Number(value) >= Number(operand),
   eqIgnoreCase: (value, operand) => lower(value) === lower(operand),
-  contains: (value, operand) => String(value).includes(String(operand)),
+  contains: (value, operand) => asText(value).includes(asText(operand)),
   containsIgnoreCase: (value, operand) => lower(value).includes(lower(operand)),
   containsIgnoreCaseAndAccent: (value, operand) => unaccented(value).includes(unaccented(operand)),
-  startsWith: (value, operand) => String(value).startsWith(String(operand)),
+  startsWith: (value, operand) => asText(value).startsWith(asText(operand)),
   startsWithIgnoreCase: (value, operand) => lower(value).startsWith(lower(operand)),
-  endsWith: (value, operand) => String(value).endsWith(String(operand)),
+  endsWith: (value, operand) => asText(value).endsWith(asText(operand)),
 };
 
 const NEGATIONS: Record<string, string> = {

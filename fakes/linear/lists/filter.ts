@@ -1,5 +1,5 @@
 // One evaluator for every type's filter.
-import { isRecord } from "../../../rules/match/values.ts";
+import { asText, isRecord } from "../../../rules/match/values.ts";
 import type { Fields } from "../../../world/entry.ts";
 import { unsupported } from "../../../world/failure.ts";
 import { take } from "../../../world/table.ts";
@@ -9,6 +9,15 @@ import { attachments, issues, labels, teams } from "../data/tables.ts";
 import type { Scope } from "../models/model.ts";
 import { modelOf, readerOf } from "../models/registry.ts";
 import { comparator, compound, instant, onlyExcludes, type Test, unaccented } from "./comparators.ts";
+
+/** A filter that goes to and fro between a team and its issues would otherwise multiply them at each level. */
+function onceForEachRow(test: Test<Row | undefined>): Test<Row | undefined> {
+  const results = new Map<string | undefined, boolean>();
+  return (row) => {
+    if (!results.has(row?.id)) results.set(row?.id, test(row));
+    return results.get(row?.id) as boolean;
+  };
+}
 
 function collection(records: Records, filter: Fields, scope: Scope): Test<Row[]> {
   return compound(filter, (key, operand): Test<Row[]> => {
@@ -24,7 +33,7 @@ function collection(records: Records, filter: Fields, scope: Scope): Test<Row[]>
     // That a field given directly acts as `some` is from memory, not verified.
     const inner =
       key === "some" || key === "every" || key === "none" ? (operand as Fields) : { [key]: operand };
-    const test = compileFilter(records, inner, scope);
+    const test = onceForEachRow(compileFilter(records, inner, scope));
     if (key === "none") return (rows) => !rows.some(test);
     const whenEmpty = records === labels && onlyExcludes(inner);
     return (rows) => (rows.length === 0 ? whenEmpty : rows[key === "every" ? "every" : "some"](test));
@@ -33,7 +42,7 @@ function collection(records: Records, filter: Fields, scope: Scope): Test<Row[]>
 
 /** An issue's identifier stands for its id. Any other name matches nothing. */
 function idIn(records: Records, reference: unknown, { tables, warn }: Scope): string {
-  const text = String(reference);
+  const text = asText(reference);
   if (records.get(tables, text)) return text;
   const found = records.find(tables, text);
   if (found && records === issues) return found.id;
@@ -56,7 +65,7 @@ export function compileFilter(records: Records, filter: Fields, scope: Scope): T
     const operand = given as Fields;
     const [toOne, toMany] = [one[key], many[key]];
     if (toOne) {
-      const test = compileFilter(toOne.records, operand, scope);
+      const test = onceForEachRow(compileFilter(toOne.records, operand, scope));
       return (row) => row !== undefined && test(toOne.read(row, scope));
     }
     if (toMany) {

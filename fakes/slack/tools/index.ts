@@ -1,5 +1,7 @@
 // faultgate's own Slack tools. They act as the bot, and all take a channel's name.
+
 import { z } from "zod";
+import { asText } from "../../../rules/match/values.ts";
 import type { Fields } from "../../../world/entry.ts";
 import { defineTool, pagingArguments, type Tool } from "../../tool.ts";
 import { findChannel } from "../access.ts";
@@ -35,7 +37,7 @@ function bind(name: string, { input, renamed = {}, gives, ...tool }: Binding): T
       const given: Fields = Object.fromEntries(
         Object.entries(args).map(([key, value]) => [renamed[key] ?? key, value]),
       );
-      if (given.channel) given.channel = findChannel(door.tables, String(given.channel))?.id ?? given.channel;
+      if (given.channel) given.channel = findChannel(door.tables, asText(given.channel))?.id ?? given.channel;
       const answer = callAs(BOT_TOKEN, door, operation, given);
       const cursor = nextCursor(answer);
       return {

@@ -1,5 +1,7 @@
 // How Zendesk calls a webhook: for the events that it subscribes to, or for a trigger that names it.
+
 import { createHmac } from "node:crypto";
+import { asText } from "../../../rules/match/values.ts";
 import type { Fields } from "../../../world/entry.ts";
 import type { VendorEvent } from "../../../world/outbox.ts";
 import type { Aftermath } from "../../../world/transaction.ts";
@@ -69,7 +71,7 @@ function triggered(tx: Aftermath, update: Update, subscribed: boolean): VendorEv
       // A form's or a query's template is a list of names and values.
       const body = Array.isArray(template)
         ? new URLSearchParams(
-            template.map(([name, value]): [string, string] => [String(name), filled(String(value), "")]),
+            template.map(([name, value]): [string, string] => [asText(name), filled(asText(value), "")]),
           ).toString()
         : filled(String(template ?? ""), String(webhook?.request_format ?? "json"));
       const event = addressed(`the trigger "${trigger.title}"`, tx.chance.uuid(), body, webhook);

@@ -22,7 +22,7 @@ export const macroAction = z
     value: z.union([z.string(), z.array(z.string())]),
   })
   .superRefine(({ field, value }, context) => {
-    const choices = CHOICES[field];
+    const choices = Object.hasOwn(CHOICES, field) ? CHOICES[field] : undefined;
     if (choices && !choices.includes(String(value)))
       context.addIssue({ code: "custom", path: ["value"], message: `expected ${choices.join(" or ")}` });
   });

@@ -1,5 +1,7 @@
 // Creating and updating tickets by the hundred.
+
 import { z } from "zod";
+import { asText } from "../../../rules/match/values.ts";
 import { defineOperation } from "../../service.ts";
 import { ACCOUNT_ID } from "../account.ts";
 import { defineJob, itemsOf, JOB_DOUBTS, jobReply, updatedRow } from "../jobs.ts";
@@ -64,7 +66,7 @@ const updateMany = defineOperation({
   run(tx, { tickets: each, ticket_ids = [], ...write }) {
     const items = each ?? ticket_ids.map((one) => ({ ...write, id: one }));
     // The job will write these only if they have not changed, which is as good as having read them.
-    for (const item of items) if (item.safe_update !== undefined) tx.noteRead(ticketName(String(item.id)));
+    for (const item of items) if (item.safe_update !== undefined) tx.noteRead(ticketName(asText(item.id)));
     return updateJob.start(tx, items);
   },
 });

@@ -35,7 +35,7 @@ export const condition = z
     value: z.string().nullable().default(null),
   })
   .superRefine(({ field, value }, context) => {
-    const choices = CHOICES[field];
+    const choices = Object.hasOwn(CHOICES, field) ? CHOICES[field] : undefined;
     if (choices && value && !choices.includes(value))
       context.addIssue({ code: "custom", path: ["value"], message: `expected ${choices.join(" or ")}` });
   });
