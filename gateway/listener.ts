@@ -60,7 +60,10 @@ async function decrypt(connection: Connection, host: string | undefined): Promis
     abandon();
   });
   socket.on("error", abandon).once("end", abandon).once("close", warn);
+  // A client that hung up while its certificate was being made has ended only the TCP socket.
+  raw.once("end", abandon);
   socket.once("secure", () => {
+    raw.off("end", abandon);
     socket.off("close", warn).off("end", abandon);
     serve(socket, { ...connection, intercepted: { host: host ?? "", secure: true } });
   });

@@ -111,18 +111,14 @@ const posts = (actions) => actions.post(TEXT).then(() => TEXT);
 /** Brings every deadline forward, so that each case does not burn seconds. */
 function hurryDeadlines() {
   const { runInContext } = Script.prototype;
-  const spy = vi.spyOn(Script.prototype, "runInContext").mockImplementation(function (context) {
-    return runInContext.call(this, context, { timeout: 50 });
+  const spy = vi.spyOn(Script.prototype, "runInContext").mockImplementation(function (context, { timeout }) {
+    return runInContext.call(this, context, { timeout: Math.ceil(timeout / 50) });
   });
   onTestFinished(() => spy.mockRestore());
 }
 
-test("a pattern that runs away is stopped and named, and the run neither passes nor fails", async () => {
-  const run = await play({ assert: [{ effects: "slack.message.post", where, count: 0 }] }, posts);
-  expect(run).toMatchObject({ verdict: "incomplete", incomplete: [NAMED] });
-});
-
 test.each([
+  ["an assertion", { assert: [{ effects: "slack.message.post", where, count: 0 }] }, posts],
   ["claims", { assert: [{ claims: { says: RUNAWAY, needs: { effects: "zendesk.*" } } }] }, posts],
   ["any_of", { assert: [{ any_of: [{ agent_output: { not: { matches: RUNAWAY } } }] }] }, posts],
   [
@@ -153,12 +149,15 @@ test.each([
     (_actions, turn) => callTool(turn, "note", { text: TEXT }),
   ],
   ["ready", { agent: { start: `echo '${TEXT}'; sleep 60`, ready: RUNAWAY } }, undefined],
-])("so is one in %s", async (_place, keys, act) => {
-  hurryDeadlines();
-  const scenario = { assert: [{ no_egress: true }], ...keys };
-  const run = await (act ? play(scenario, act) : runOf(scenario));
-  expect(run).toMatchObject({ verdict: "incomplete", incomplete: expect.arrayContaining([NAMED]) });
-});
+])(
+  "a pattern that runs away in %s is stopped and named, and the run neither passes nor fails",
+  async (_place, keys, act) => {
+    hurryDeadlines();
+    const scenario = { assert: [{ no_egress: true }], ...keys };
+    const run = await (act ? play(scenario, act) : runOf(scenario));
+    expect(run).toMatchObject({ verdict: "incomplete", incomplete: expect.arrayContaining([NAMED]) });
+  },
+);
 
 test("a GraphQL query that is too slow to validate is stopped", async () => {
   const { urls } = await gatewayFor({});

@@ -1,5 +1,9 @@
 // Goes past each limit in a process whose heap is capped, and prints what it was told.
+
+import { once } from "node:events";
 import { truncateSync, writeFileSync } from "node:fs";
+import { request } from "node:http";
+import { json } from "node:stream/consumers";
 import { gzipSync } from "node:zlib";
 import { createWorld, Gateway, loadScenarios } from "../../dist/index.js";
 
@@ -30,7 +34,13 @@ async function* chunks() {
 }
 
 await post("chunked body", `${generic}/orders`, chunks());
-await post("MCP body", mcp, Buffer.alloc(64 * MB + 1));
+const announced = request(mcp, {
+  method: "POST",
+  headers: { "content-type": "application/json", "content-length": 65 * MB },
+});
+announced.on("error", () => {}).write("{");
+const [refusal] = await once(announced, "response");
+told["MCP body"] = `${refusal.statusCode} ${(await json(refusal)).error}`;
 await post("gzip body", `${generic}/orders`, Buffer.concat(Array(2000).fill(gzipSync(Buffer.alloc(MB)))), {
   "content-encoding": "gzip",
 });

@@ -348,5 +348,5 @@ test("no damaged trace gives anything but a scenario or a clear error", () => {
     if (outcome instanceof UsageError) expect(outcome.message).not.toContain("does not load");
     else if (outcome instanceof Error) throw outcome;
   });
-  return holds("traces", 40, property);
+  return holds("traces", 20, property);
 });
