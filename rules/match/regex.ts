@@ -4,7 +4,7 @@ import { beforeDeadline } from "./deadline.ts";
 
 const ALLOWED_MS = 2000;
 /** A test that is quicker than this is not counted, so that a long journal is no reason to run out of time. */
-const SLOW_MS = 20;
+const SLOW_MS = 100;
 const FEW_STEPS = 1e7;
 
 /** By slow tests since the event loop last turned. Many texts that each stay just in time would hang a run too. */

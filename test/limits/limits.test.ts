@@ -111,8 +111,10 @@ const posts = (actions) => actions.post(TEXT).then(() => TEXT);
 /** Brings every deadline forward, so that each case does not burn seconds. */
 function hurryDeadlines() {
   const { runInContext } = Script.prototype;
-  const spy = vi.spyOn(Script.prototype, "runInContext").mockImplementation(function (context, { timeout }) {
-    return runInContext.call(this, context, { timeout: Math.ceil(timeout / 50) });
+  const spy = vi.spyOn(Script.prototype, "runInContext").mockImplementation(function (context, options) {
+    // Node runs scripts of its own this way too, with no timeout.
+    const timeout = options?.timeout && Math.ceil(options.timeout / 50);
+    return runInContext.call(this, context, { ...options, timeout });
   });
   onTestFinished(() => spy.mockRestore());
 }
