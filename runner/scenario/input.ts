@@ -1,7 +1,7 @@
 import { spelling } from "../../rules/match/nearest.ts";
 import { type Path, SpecError } from "../../rules/match/spec-error.ts";
 import { isRecord } from "../../rules/match/values.ts";
-import { LimitError, ServiceError } from "../../world/failure.ts";
+import { LimitError, Refusal, ServiceError } from "../../world/failure.ts";
 
 /** A mistake of the user's, found before any agent starts. Each problem says where it is. */
 export class UsageError extends Error {
@@ -77,7 +77,8 @@ export function placed<Result>(input: Input, read: () => Result): Result {
   try {
     return read();
   } catch (error) {
-    if (error instanceof ServiceError || error instanceof LimitError) return fail(input, error.message);
+    if (error instanceof ServiceError || error instanceof LimitError || error instanceof Refusal)
+      return fail(input, error.message);
     if (!(error instanceof SpecError)) throw error;
     return (error.atKey ? failAtKey : fail)(locate(input, error.path), error.message);
   }

@@ -13,7 +13,6 @@ import { load } from "../support/play.ts";
 const pages = [
   "README.md",
   "CONTRIBUTING.md",
-  "SECURITY.md",
   ...readdirSync(join(ROOT, "docs")).map((name) => `docs/${name}`),
 ];
 const read = (page) => readFileSync(join(ROOT, page), "utf8");

@@ -154,6 +154,7 @@ test.each([
   ["name:\u00a0a\ntags: b", "1:5: this line has a no-break space"],
   ['// about\n{ "name": "a" }', "1:1: a comment starts with #"],
   ["- a", "expected a scenario"],
+  ["seed: { generic: { collections: { a: [{ id: [1] }] } } }", "1:7: id must be text or a number"],
   ["settle: { quietMs: { toString: 1 } }", "expected milliseconds"],
   ["assert: [{ agent_output: { a: { gt: { toString: 1 } } } }]", '"gt" takes a number'],
   ['assert: [{ agent_output: { not_contains: [{ matches: "(" }] } }]', "Invalid regular expression"],
