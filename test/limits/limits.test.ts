@@ -196,6 +196,10 @@ test("a value with a field named toString, or a field named constructor, is no f
       query: "query($f: IssueFilter) { issues(filter: $f) { nodes { id } } }",
       variables: { f: { createdAt: { gt: odd } } },
     }),
+    await send("POST", urls.linear, {
+      query: 'mutation($ids: [UUID!]!) { issueBatchUpdate(ids: $ids, input: { title: "a" }) { success } }',
+      variables: { ids: [odd] },
+    }),
   ];
   expect(replies.filter(({ status }) => status >= 500)).toEqual([]);
   expect((await control("report")).incomplete.join()).not.toContain("itself failed");

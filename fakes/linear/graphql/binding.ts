@@ -1,6 +1,6 @@
 // How a root field of the schema becomes a call of an operation.
 import { z } from "zod";
-import { isAbsent } from "../../../rules/match/values.ts";
+import { asText, isAbsent } from "../../../rules/match/values.ts";
 import type { Fields } from "../../../world/entry.ts";
 import { type Refusal, unsupported } from "../../../world/failure.ts";
 import type { Door, Operation } from "../../service.ts";
@@ -60,7 +60,7 @@ const snake = (name: string): string => name.replace(/[A-Z]/g, (letter) => `_${l
 export function refusalOfIds(given: Fields, field: string, door: Door): Refusal | undefined {
   const value = given[field];
   const isId = (id: unknown): boolean =>
-    UUID.test(String(id)) || TYPES.some((records) => records.get(door.tables, id));
+    UUID.test(asText(id)) || TYPES.some((records) => records.get(door.tables, id));
   if ([value ?? []].flat().every(isId)) return undefined;
   const message = `${Array.isArray(value) ? "each value in " : ""}${field} must be a UUID`;
   return badArgument(field, message, { constraint: "isUuid", target: given });
@@ -111,7 +111,7 @@ export function shapeOf(operation: Operation): z.ZodRawShape {
 
 /** An operation finds a thing by its name too. At this door that must fail, as it does at the vendor. */
 export function refusalOfName(records: Records, reference: unknown, door: Door): Refusal | undefined {
-  return records.isOnlyOurName(door.tables, String(reference))
-    ? new NotFound(records, String(reference))
+  return records.isOnlyOurName(door.tables, asText(reference))
+    ? new NotFound(records, asText(reference))
     : undefined;
 }
