@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { unknownName } from "../rules/match/nearest.ts";
+import { fitsRegex } from "../rules/match/regex.ts";
 import { toJson } from "../runner/reports/json.ts";
 import { toJUnit } from "../runner/reports/junit.ts";
 import { toMarkdown } from "../runner/reports/markdown.ts";
@@ -10,6 +11,7 @@ import { chooseFaults } from "../runner/scenario/presets.ts";
 import type { Scenario } from "../runner/scenario/scenario.ts";
 import type { RunOptions } from "../runner/suite.ts";
 import { EXIT_CODES } from "../runner/verdict.ts";
+import { LimitError } from "../world/failure.ts";
 import { allowing, allowOption, configOption, list, wholeNumber, withRunFlags } from "./options.ts";
 import { runWithProgress } from "./progress.ts";
 import { writeReport } from "./report-file.ts";
@@ -36,8 +38,9 @@ function shard(text: string): Flags["shard"] {
 function matchesGrep({ name, source }: Scenario, grep: string): boolean {
   if ([name, source.file].some((text) => text.toLowerCase().includes(grep.toLowerCase()))) return true;
   try {
-    return new RegExp(grep, "i").test(name);
-  } catch {
+    return fitsRegex(name, new RegExp(grep, "i"));
+  } catch (error) {
+    if (error instanceof LimitError) throw new UsageError(`--grep: ${error.message}`);
     return false;
   }
 }

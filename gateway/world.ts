@@ -1,13 +1,16 @@
 import type { Catalog } from "../fakes/catalog.ts";
+import { maskText } from "../fakes/known-secrets.ts";
 import type { OwnService } from "../fakes/own/adopt.ts";
 import { EmbeddedStore } from "../world/embedded-store.ts";
 import type { Caller, Entry, Fields, Notice } from "../world/entry.ts";
+import { LimitError } from "../world/failure.ts";
 import { Journal } from "../world/journal.ts";
 import { resetsOf } from "../world/outbox.ts";
 import { type CallRecord, callsOf, type EffectRecord, effectsOf } from "../world/records.ts";
 import { StoreError } from "../world/store.ts";
 import { currentTurn } from "../world/turns.ts";
 import { builtFrom, plant, type Setup } from "./setup.ts";
+import { unmaskedEntries } from "./unmasked-entries.ts";
 
 const RETRY_MS = 100;
 
@@ -43,11 +46,11 @@ export class World {
 
   /** Of the entries folded here, which for an embedded world is all of them. */
   get calls(): CallRecord[] {
-    return callsOf(this.journal.entries);
+    return callsOf(unmaskedEntries(this.journal.entries));
   }
 
   get effects(): EffectRecord[] {
-    return effectsOf(this.journal.entries);
+    return effectsOf(unmaskedEntries(this.journal.entries));
   }
 
   snapshot(): Fields {
@@ -60,7 +63,8 @@ export class World {
   }
 
   /** Records something that happened at the gateway, outside any call. If the store is away, that waits. */
-  async notice(kind: Notice["kind"], message: string, caller: Caller = {}): Promise<void> {
+  async notice(kind: Notice["kind"], words: string, caller: Caller = {}): Promise<void> {
+    const message = maskText(words);
     try {
       await this.record(() => [{ kind, message }], caller);
     } catch (error) {
@@ -69,9 +73,9 @@ export class World {
     }
   }
 
-  /** Makes the run incomplete, here at once and in the shared journal when that can be written again. */
+  /** For a lost store or a limit: the run is incomplete, here at once and in the journal when that can be written. */
   noteOutage(error: unknown): void {
-    if (!(error instanceof StoreError)) throw error;
+    if (!(error instanceof StoreError || error instanceof LimitError)) throw error;
     this.unrecorded.set(error.message, { kind: "incomplete", message: error.message });
     this.retrySoon();
   }

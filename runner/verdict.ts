@@ -1,5 +1,8 @@
+import { maskText } from "../fakes/known-secrets.ts";
+import { isUnknown, maskQuoting } from "../fakes/masking.ts";
 import { catalogOf } from "../gateway/setup.ts";
-import type { Assertion } from "../rules/checks/check.ts";
+import { unmaskedEntries } from "../gateway/unmasked-entries.ts";
+import type { Assertion, Finding } from "../rules/checks/check.ts";
 import { Evidence } from "../rules/checks/evidence.ts";
 import { checkFor, readAssertion } from "../rules/checks/registry.ts";
 import { faultStatuses } from "../rules/faults/armed.ts";
@@ -8,6 +11,7 @@ import { describeRule } from "../rules/faults/rule.ts";
 import { Names } from "../rules/names.ts";
 import { isNamedBy, serviceOf } from "../rules/vocabulary.ts";
 import type { Entry } from "../world/entry.ts";
+import { LimitError } from "../world/failure.ts";
 import { parcels } from "../world/outbox.ts";
 import { noticesOf } from "../world/records.ts";
 import { AGENT_NAME } from "./scenario/agent.ts";
@@ -146,7 +150,16 @@ function unansweredInterrupts({ deliveries }: Evidence, standards: Standards): s
     );
 }
 
-export async function judge(entries: readonly Entry[], standards: Standards): Promise<Judgement> {
+async function findingOf(assertion: Assertion, evidence: Evidence): Promise<Finding> {
+  try {
+    return await checkFor(assertion).evaluate(assertion, evidence);
+  } catch (error) {
+    if (!(error instanceof LimitError)) throw error;
+    return { passed: false, detail: error.message, inconclusive: true };
+  }
+}
+
+async function judgeUnmasked(entries: readonly Entry[], standards: Standards): Promise<Judgement> {
   const catalog = catalogOf(entries);
   const evidence = new Evidence(entries, catalog);
   const assertions = outrightFailures(evidence, standards);
@@ -156,7 +169,7 @@ export async function judge(entries: readonly Entry[], standards: Standards): Pr
   const incomplete = [...catalog.absences, ...spoilers(evidence, standards)];
   for (const assertion of standards.assert) {
     const check = checkFor(assertion);
-    const { passed, detail, inconclusive } = await check.evaluate(assertion, evidence);
+    const { passed, detail, inconclusive } = await findingOf(assertion, evidence);
     assertions.push({ name: assertion.name ?? check.describe(assertion), passed, detail });
     if (inconclusive) incomplete.push(detail);
   }
@@ -178,6 +191,29 @@ export async function judge(entries: readonly Entry[], standards: Standards): Pr
     assertions,
     incomplete,
     warnings: warnings.filter((warning) => !incomplete.some((reason) => reason.endsWith(warning))),
+  };
+}
+
+export async function judge(entries: readonly Entry[], standards: Standards): Promise<Judgement> {
+  const marks = new Set<string>();
+  const { verdict, assertions, incomplete, warnings } = await judgeUnmasked(
+    unmaskedEntries(entries, marks),
+    standards,
+  );
+  if ([...marks].some(isUnknown))
+    warnings.push(
+      "credentials in this journal were masked by another process, so the assertions saw only their marks",
+    );
+  const safe = (words: string): string => maskQuoting(words, marks);
+  return {
+    verdict,
+    assertions: assertions.map(({ name, passed, detail }) => ({
+      name: maskText(name),
+      passed,
+      detail: safe(detail),
+    })),
+    incomplete: incomplete.map(safe),
+    warnings: warnings.map(safe),
   };
 }
 

@@ -63,6 +63,9 @@ export interface Savepoint {
   effects: number;
 }
 
+/** A request with thousands of stray arguments has made its point by then. */
+const MOST_WARNINGS = 100;
+
 const counters: Table<{ name: string; value: number }> = { name: "counters", key: (row) => row.name };
 
 /** Writes go straight into the state, with an undo log. Nothing else runs until they are undone again. */
@@ -154,6 +157,7 @@ export class Transaction implements Aftermath {
 
   /** Notices outlive a rollback: a refused call must still be able to say why. */
   notice(notice: Notice): void {
+    if (notice.kind === "warning" && this.notices.length >= MOST_WARNINGS) return;
     if (!this.notices.some((known) => known.message === notice.message)) this.notices.push(notice);
   }
 

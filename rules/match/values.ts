@@ -1,6 +1,6 @@
 import type { Fields } from "../../world/entry.ts";
 
-const DECIMAL = /^[+-]?(\d+\.?\d*|\.\d+)$/;
+const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)$/;
 
 export function isRecord(value: unknown): value is Fields {
   return typeof value === "object" && value !== null && !Array.isArray(value);
@@ -13,6 +13,12 @@ export function isAbsent(value: unknown): value is null | undefined {
 export function numberIn(value: unknown): number | undefined {
   if (typeof value === "number") return value;
   return typeof value === "string" && DECIMAL.test(value) ? Number(value) : undefined;
+}
+
+/** `String`, for a value from outside: that throws on a record with a field named `toString`. */
+export function asText(value: unknown): string {
+  if (Array.isArray(value)) return value.map((item) => asText(item ?? "")).join();
+  return isRecord(value) ? JSON.stringify(value) : String(value);
 }
 
 export function booleanIn(text: string): boolean | undefined {

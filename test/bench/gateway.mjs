@@ -12,6 +12,16 @@ const ROUNDS = 5;
 const STARTS = 9;
 const CHANNELS = 500;
 
+// Apart from the project, since nothing else needs it or its many dependencies.
+execFileSync("npm", [
+  "install",
+  "--prefix",
+  at(".cache/peer"),
+  "--ignore-scripts",
+  "--silent",
+  "mockttp@4.7.0",
+]);
+
 // It makes Node read all of its roots at start, which is no part of what is measured.
 delete process.env.NODE_EXTRA_CA_CERTS;
 const { privateKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });

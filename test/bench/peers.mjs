@@ -1,5 +1,6 @@
 // What faultgate is measured beside. Each answers a fixed body, and prints its port when it is listening.
 import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
 
 const [name, keyFile, certFile] = process.argv.slice(2);
 const [key, cert] = [keyFile, certFile].map((file) => readFileSync(file, "utf8"));
@@ -28,7 +29,7 @@ const PEERS = {
   },
 
   async mockttp() {
-    const { getLocal } = await import("mockttp");
+    const { getLocal } = createRequire(new URL("../../.cache/peer/", import.meta.url))("mockttp");
     // It keeps no record of the traffic, which is its fastest setting.
     const server = getLocal({ https: { key, cert }, recordTraffic: false });
     await server.start();
