@@ -1,5 +1,6 @@
 // Where an HTTP request is going, decided from its head alone.
 import type { IncomingMessage } from "node:http";
+import type { Catalog } from "../fakes/catalog.ts";
 import type { Reply } from "../fakes/http.ts";
 import { hasBearerToken, isForeign, isLoopback, proxyCaller } from "./access.ts";
 import { type Connection, type Control, plainHost, targetOf } from "./connection.ts";
@@ -89,7 +90,7 @@ function atGateway(connection: Connection, request: IncomingMessage, url: URL): 
   return { to: "control", control, origin: url.origin, path, query: url.searchParams };
 }
 
-export function destinationOf(
+function findDestination(
   connection: Connection,
   request: IncomingMessage,
   requestTarget: string,
@@ -114,4 +115,21 @@ export function destinationOf(
   if (!caller) return nowhere(407, NEEDS_PASSWORD, PROXY_CHALLENGE);
   connection.caller = caller;
   return atHost(connection, url);
+}
+
+const latest = new WeakMap<Connection, { asked: string; catalog: Catalog; destination: Destination }>();
+
+/** A client often calls one address again and again. Inside a tunnel, nothing but that address decides. */
+export function destinationOf(
+  connection: Connection,
+  request: IncomingMessage,
+  requestTarget: string,
+): Destination {
+  if (!connection.intercepted) return findDestination(connection, request, requestTarget);
+  const [asked, { catalog }] = [`${request.headers.host} ${requestTarget}`, connection.site.world];
+  const known = latest.get(connection);
+  if (known?.asked === asked && known.catalog === catalog) return known.destination;
+  const destination = findDestination(connection, request, requestTarget);
+  latest.set(connection, { asked, catalog, destination });
+  return destination;
 }

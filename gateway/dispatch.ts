@@ -105,7 +105,8 @@ export async function dispatch(site: Site, asked: Asked): Promise<Answer> {
   const { world } = site;
   const { service, caller } = asked;
   const passed: Passed[] = [];
-  await world.catalog.fakes.get(service)?.load?.();
+  const fake = world.catalog.fakes.get(service);
+  if (fake?.load) await fake.load();
   for (;;) {
     try {
       const outcome = await world.journal.transact("agent", (tx) => answerIn(tx, world, asked, passed));

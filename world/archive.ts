@@ -3,12 +3,21 @@ import type { Entry, SeedEntry } from "./entry.ts";
 
 const ENTRIES_A_BLOCK = 512;
 
+function pack(entries: Entry[]): Buffer {
+  // A copy, since what zlib gives may be a small part of a large buffer.
+  return Buffer.from(deflateRawSync(JSON.stringify(entries), { level: 1 }));
+}
+
+function unpack(entries: Entry[] | Buffer): Entry[] {
+  return Array.isArray(entries) ? entries : JSON.parse(inflateRawSync(entries).toString());
+}
+
 /** The entries that one process has folded, in order. */
 export class Archive {
-  private readonly blocks: { last: number; packed: Buffer }[] = [];
+  private readonly blocks: { last: number; entries: Entry[] | Buffer }[] = [];
   private recent: Entry[] = [];
 
-  /** With `packs`, all but the latest are kept compressed, for a gateway that may serve millions of calls. */
+  /** With `packs`, old reads are kept compressed, for a gateway that may serve millions of calls. */
   constructor(
     readonly seed: SeedEntry,
     public packs = false,
@@ -16,9 +25,9 @@ export class Archive {
 
   add(entry: Entry): void {
     if (this.recent.push(entry) < ENTRIES_A_BLOCK || !this.packs) return;
-    // A copy, since what zlib gives may be a small part of a large buffer.
-    const packed = Buffer.from(deflateRawSync(JSON.stringify(this.recent), { level: 1 }));
-    this.blocks.push({ last: entry.seq, packed });
+    // Writes share their rows with the state, so packing them would cost more time than it saves memory.
+    const isMostlyWrites = this.recent.filter(({ changes }) => changes).length > ENTRIES_A_BLOCK / 2;
+    this.blocks.push({ last: entry.seq, entries: isMostlyWrites ? this.recent : pack(this.recent) });
     this.recent = [];
   }
 
@@ -26,7 +35,7 @@ export class Archive {
   between(after: number, until: number): Entry[] {
     const unpacked = this.blocks
       .filter(({ last }, index) => last > after && (this.blocks[index - 1]?.last ?? 0) < until)
-      .flatMap(({ packed }): Entry[] => JSON.parse(inflateRawSync(packed).toString()));
+      .flatMap(({ entries }) => unpack(entries));
     return [this.seed, ...unpacked, ...this.recent].filter(({ seq }) => seq > after && seq <= until);
   }
 }

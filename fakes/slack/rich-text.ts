@@ -2,6 +2,7 @@
 import type { Fields } from "../../world/entry.ts";
 
 function unescaped(text: string): string {
+  if (!text.includes("&")) return text;
   return text.replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&");
 }
 

@@ -92,14 +92,22 @@ function withLocalLinks(answer: Reply, origin: string): Reply {
   return { ...answer, body };
 }
 
+const headerTexts = new WeakMap<readonly string[], string>();
+
+/** Every reply lists some forty scopes. */
+function joined(scopes: readonly string[]): string {
+  if (!headerTexts.has(scopes)) headerTexts.set(scopes, scopes.join());
+  return headerTexts.get(scopes) as string;
+}
+
 export function answerMethod(request: Request, door: Door, method: Method): Reply {
   const body = bodyOf(request);
   const { actor, refusal } = admit(door, tokenOf(request, body, door), method);
   const input = inputOf(request, body, method, door);
   const result = door.call(method, actor ? { ...input, actor } : input, refusal);
   const answer = reply(request, { ok: true, ...result }, 200, {
-    "x-oauth-scopes": [...botScopes(door.tables), ...(actor ? ["search:read"] : [])].join(),
-    ...(method.scopes ? { "x-accepted-oauth-scopes": method.scopes.join() } : {}),
+    "x-oauth-scopes": joined(botScopes(door.tables)) + (actor ? ",search:read" : ""),
+    ...(method.scopes ? { "x-accepted-oauth-scopes": joined(method.scopes) } : {}),
   });
   return request.host === undefined ? withLocalLinks(answer, request.origin) : answer;
 }

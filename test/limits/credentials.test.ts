@@ -87,7 +87,19 @@ test.runIf(hasRedis)(
       DATABASE_URL: "postgres://app:database-SECRET-26@db.example/app",
     };
     const cwd = folder({ "s.yaml": scenario });
-    const args = ["run", "s.yaml", "--json", "--junit", "junit.xml", "--out", "runs", "--redis", redis.url];
+    const args = [
+      "run",
+      "s.yaml",
+      "--json",
+      "--junit",
+      "junit.xml",
+      "--html",
+      "report.html",
+      "--out",
+      "runs",
+      "--redis",
+      redis.url,
+    ];
     const { stdout, stderr } = await faultgate(args, { cwd, env });
     const [run] = JSON.parse(stdout).scenarios[0].runs;
     expect(run.incomplete).toEqual([]);

@@ -120,3 +120,21 @@ test.each([
   await hit.close();
   expect((await other.history()).map(({ type }) => type)).toEqual(types);
 });
+
+test("old entries read back the same once they are packed, whole and from any place", async () => {
+  const [packed, plain] = [true, false].map((packs) => {
+    const { journal } = World.embedded({ seed: {}, faults: [], clock: "2026-01-01" });
+    if (packs) journal.packOldEntries();
+    return journal;
+  });
+  const read = (journal, agent) => journal.transact("agent", (tx) => tx.record({ type: "notice", agent }));
+  for (const journal of [packed, plain])
+    await Promise.all(
+      upTo(1800).map((n) => (n > 500 && n < 1100 ? increment(journal) : read(journal, `é${n}`))),
+    );
+  const seen = (entries) => entries.map(({ seq, agent, changes }) => [seq, agent, seq && changes]);
+  for (const [after, until] of [[-1], [0, 512], [511, 513], [1024, 1537], [1799]])
+    expect(seen(packed.between(after, until))).toEqual(seen(plain.between(after, until)));
+  expect(packed.between(511, 513).map(({ seq }) => seq)).toEqual([512, 513]);
+  expect(packed.entries[1]).not.toBe(packed.entries[1]);
+});
