@@ -25,14 +25,19 @@ const canRun =
 const run = (command, args, options = {}) =>
   execFileSync(command, args, { encoding: "utf8", stdio: "pipe", ...options }).trim();
 const which = (name) => realpathSync(run("sh", ["-c", `command -v ${name}`]));
+const librariesOf = (path) => run("ldd", [path]).match(/\/\S+/g);
 
 function makeBase(dir) {
   const copy = (from, to = from) => cpSync(realpathSync(from), join(dir, to), { recursive: true });
   for (const name of ["node", "sh", "env", "mkdir", "ln", "chown", "rm"]) {
     const path = name === "node" ? process.execPath : which(name);
     copy(path, `/usr/bin/${name}`);
-    for (const [library] of run("ldd", [path]).matchAll(/\/\S+/g)) copy(library);
+    for (const library of librariesOf(path)) copy(library);
   }
+  // Any real base has the whole C library, more of which the bundler needs than Node does.
+  const bundler = join(ROOT, `node_modules/@rolldown/binding-linux-${process.arch}-gnu`);
+  for (const name of readdirSync(bundler).filter((file) => file.endsWith(".node")))
+    for (const library of librariesOf(join(bundler, name))) copy(library);
   copy(dirname(dirname(which("npm"))), "/opt/npm");
   symlinkSync("/opt/npm/bin/npm-cli.js", join(dir, "usr/bin/npm"));
   symlinkSync("usr/bin", join(dir, "bin"));
