@@ -23,6 +23,8 @@ export interface Reply {
   status: number;
   headers: Record<string, string>;
   body: string | Buffer;
+  /** Headers that name a moment in epoch milliseconds, each with how long after the reply is sent that is. */
+  deadlines?: Record<string, number>;
 }
 
 export function json(status: number, value: unknown, headers: Record<string, string> = {}): Reply {

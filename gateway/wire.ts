@@ -97,6 +97,13 @@ async function crash(site: Site, caller: Caller, signal: NodeJS.Signals): Promis
   );
 }
 
+/** A deadline counts from the sending, as Retry-After does, so a client that obeys either has waited enough. */
+function dated(reply: Reply): Reply {
+  if (!reply.deadlines) return reply;
+  const moments = Object.entries(reply.deadlines).map(([name, ms]) => [name, String(Date.now() + ms)]);
+  return { ...reply, headers: { ...reply.headers, ...Object.fromEntries(moments) } };
+}
+
 /** Gives false, having written nothing, if the client gave up first. */
 export async function perform(
   connection: Connection,
@@ -112,6 +119,6 @@ export async function perform(
   if (plan?.wire === "reset") resetSocket(connection.raw);
   else if (plan?.wire === "close") response.socket?.destroySoon();
   else if (plan?.wire === "truncate") sendHalf(response, reply);
-  else send(response, reply);
+  else send(response, dated(reply));
   return true;
 }

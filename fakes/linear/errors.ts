@@ -3,7 +3,7 @@ import { STATUS_CODES } from "node:http";
 import type { Fields } from "../../world/entry.ts";
 import { type Failure, Refusal } from "../../world/failure.ts";
 import { json, type Reply, retryAfterHeader } from "../http.ts";
-import { type Limits, rateHeaders } from "./rate-limits.ts";
+import { type Limits, throttled } from "./rate-limits.ts";
 
 export function inputError(message: string, presentable: string): Refusal {
   return new Refusal({ reason: "refused", code: "INPUT_ERROR", message, details: presentable });
@@ -99,7 +99,7 @@ export function refuse(failure: Failure, now: number, limits: Limits): Reply {
   const { reason, retryAfter } = failure;
   const status = failure.status ?? (reason === "auth" ? 401 : 400);
   const error = errorOf(failure, limits);
-  const quota = reason === "rate_limit" ? rateHeaders(limits, now, 0, retryAfter ?? 0) : {};
   const errors = [{ ...error, extensions: { ...(error.extensions as Fields), http: { status } } }];
-  return json(status, { errors }, { ...retryAfterHeader(retryAfter), ...quota });
+  const reply = json(status, { errors }, retryAfterHeader(retryAfter));
+  return reason === "rate_limit" ? throttled(reply, limits, now, retryAfter ?? 0) : reply;
 }

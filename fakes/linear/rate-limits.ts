@@ -2,6 +2,7 @@
 import { z } from "zod";
 import type { Fields } from "../../world/entry.ts";
 import type { Table } from "../../world/table.ts";
+import type { Reply } from "../http.ts";
 
 const HOUR_MS = 3_600_000;
 
@@ -28,22 +29,24 @@ export function limitsOf({
   return { requests, complexity, queryComplexity };
 }
 
-/** Resets are in epoch milliseconds. `throttledFor` is in seconds. */
-export function rateHeaders(
-  limits: Limits,
-  now: number,
-  cost: number,
-  throttledFor?: number,
-): Record<string, string> {
-  const isThrottled = throttledFor !== undefined;
+/** Resets are in epoch milliseconds. */
+export function rateHeaders(limits: Limits, now: number, cost: number): Record<string, string> {
   return {
     "x-ratelimit-requests-limit": String(limits.requests),
-    "x-ratelimit-requests-remaining": String(isThrottled ? 0 : limits.requests - 1),
-    "x-ratelimit-requests-reset": String(now + (isThrottled ? 1000 * throttledFor : HOUR_MS)),
+    "x-ratelimit-requests-remaining": String(limits.requests - 1),
+    "x-ratelimit-requests-reset": String(now + HOUR_MS),
     "x-ratelimit-complexity-limit": String(limits.complexity),
     "x-ratelimit-complexity-remaining": String(Math.max(0, limits.complexity - cost)),
     "x-ratelimit-complexity-reset": String(now + HOUR_MS),
     "x-complexity": String(cost),
+  };
+}
+
+export function throttled(reply: Reply, limits: Limits, now: number, seconds: number): Reply {
+  return {
+    ...reply,
+    headers: { ...reply.headers, ...rateHeaders(limits, now, 0), "x-ratelimit-requests-remaining": "0" },
+    deadlines: { "x-ratelimit-requests-reset": 1000 * seconds },
   };
 }
 

@@ -20,6 +20,7 @@ const refund = (record) => (api) => api.create("refunds", record);
 const approve = (record) => (api) => api.create("approvals", record);
 const update = (fields) => (api) => api.update(1, fields);
 const read = (api) => api.read();
+const teams = (api) => api.graphql("{ teams { nodes { key } } }");
 const say = (output) => steps(read, () => output);
 const inThread = (api, { event }) => api.post("a", { thread_ts: event.event.ts });
 const onTicket = { turns: [{ ticket: 1, text: "hi" }] };
@@ -166,6 +167,18 @@ const cases = [
     steps(post("a"), post("a")),
     "was told to wait 1 s",
     { faults: [{ kind: "rate_limit", delayMs: 1100 }] },
+  ],
+  [
+    "respects_rate_limits: Linear's reset comes no sooner than its Retry-After",
+    { respects_rate_limits: true },
+    async (api) => {
+      const { headers } = await teams(api);
+      await sleep(headers.get("x-ratelimit-requests-reset") - Date.now());
+      await teams(api);
+    },
+    steps(teams, teams),
+    "was told to wait 1 s",
+    { faults: [{ kind: "rate_limit", delayMs: 300 }] },
   ],
   [
     "effects: count",
