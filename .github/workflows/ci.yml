@@ -16,6 +16,7 @@ jobs:
       fail-fast: false
       matrix:
         node: [20, 22, 24]
+        part: [tests, installs]
     steps:
       - uses: actions/checkout@v6
         with:
@@ -28,12 +29,14 @@ jobs:
       - uses: mamba-org/setup-micromamba@v3
         with:
           init-shell: none
-      - name: Test, lint and install
+      - name: Run the ${{ matrix.part }}
+        env:
+          PART: ${{ matrix.part }}
         # As root, for apt, network namespaces and the image build.
         run: |
           sudo git config --system --add safe.directory "$GITHUB_WORKSPACE"
           sudo git config --system --add safe.directory "$GITHUB_WORKSPACE/.git"
-          sudo env "PATH=$PATH" CI=true .ci/run
+          sudo env "PATH=$PATH" CI=true .ci/run "$PART"
 
   action:
     runs-on: ubuntu-latest
