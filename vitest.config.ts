@@ -1,16 +1,36 @@
 import { defineConfig } from "vitest/config";
 
+// These call `behindGateway`, which changes their process for good. The others share processes, to save time.
+const INTERCEPTED = [
+  "test/fakes/**/*.test.ts",
+  "test/faults/each-service.test.ts",
+  "test/mcp/vendors.test.ts",
+];
+
+const common = {
+  testTimeout: 60_000,
+  hookTimeout: 60_000,
+  maxConcurrency: 8,
+  // The tests load the built package as a user's program would, untransformed.
+  server: { deps: { external: [/\/dist\//] } },
+};
+
 export default defineConfig({
   test: {
-    include: ["test/**/*.test.ts"],
-    exclude: ["test/install/**"],
     globalSetup: "test/support/global-setup.ts",
-    testTimeout: 60_000,
-    hookTimeout: 60_000,
     // Most tests wait on processes and timers, so there are more workers than cores.
     maxWorkers: 3,
-    maxConcurrency: 8,
-    // The tests load the built package as a user's program would, untransformed.
-    server: { deps: { external: [/\/dist\//] } },
+    projects: [
+      {
+        test: {
+          ...common,
+          name: "direct",
+          include: ["test/**/*.test.ts"],
+          exclude: ["test/install/**", ...INTERCEPTED],
+          isolate: false,
+        },
+      },
+      { test: { ...common, name: "intercepted", include: INTERCEPTED } },
+    ],
   },
 });

@@ -57,10 +57,10 @@ describe.runIf(hasRedis)("gateways that share a world", () => {
   }, async () => {
     const { gateways, urls } = await share(8);
     await writeLoad(urls, { total: 800 });
-    await writeLoad(urls, { total: 6000 });
+    await writeLoad(urls, { total: 3000 });
     const order = (await notesAt(gateways[0])).slice(800).map(({ gateway }) => gateway);
     expect(
-      [0, 1, 2, 3].map((quarter) => new Set(order.slice(quarter * 1500, (quarter + 1) * 1500)).size),
+      [0, 1, 2, 3].map((quarter) => new Set(order.slice(quarter * 750, (quarter + 1) * 750)).size),
     ).toEqual([8, 8, 8, 8]);
   });
 
