@@ -1,6 +1,6 @@
 import { defineConfig } from "vitest/config";
 
-// These call `behindGateway`, which changes their process for good. The others share processes, to save time.
+// These call `behindGateway`, which changes their process for good, so the others must not share it.
 const INTERCEPTED = [
   "test/fakes/**/*.test.ts",
   "test/faults/each-service.test.ts",
@@ -8,6 +8,8 @@ const INTERCEPTED = [
 ];
 
 const common = {
+  // Loading the package and the vendors' SDKs afresh for each file would take minutes.
+  isolate: false,
   testTimeout: 60_000,
   hookTimeout: 60_000,
   maxConcurrency: 8,
@@ -27,7 +29,6 @@ export default defineConfig({
           name: "direct",
           include: ["test/**/*.test.ts"],
           exclude: ["test/install/**", ...INTERCEPTED],
-          isolate: false,
         },
       },
       { test: { ...common, name: "intercepted", include: INTERCEPTED } },

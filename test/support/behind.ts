@@ -3,17 +3,24 @@ import { LinearClient } from "@linear/sdk";
 import { WebClient } from "@slack/web-api";
 import { createWorld, Gateway } from "faultgate";
 import nodeZendesk from "node-zendesk";
-import { afterAll } from "vitest";
 
-/** Puts this test file's own process behind a gateway, with the preload that an agent gets. */
-export async function behindGateway(options = {}) {
-  const world = createWorld({ seed: { generic: { hosts: ["api.shop.example"] } }, ...options });
+const SEED = { generic: { hosts: ["api.shop.example"] } };
+let started;
+
+async function start() {
+  const world = createWorld({ seed: SEED });
   const gateway = new Gateway(world);
   const urls = await gateway.start();
   const { FAULTGATE_PROXY, FAULTGATE_CA, FAULTGATE_HOSTS } = gateway.env;
   Object.assign(process.env, { FAULTGATE_PROXY, FAULTGATE_CA, FAULTGATE_HOSTS });
   createRequire(import.meta.url)("../../dist/gateway/launch/preload.cjs");
-  afterAll(() => gateway.stop());
+  return { world, urls };
+}
+
+/** Puts this process behind a gateway for good, with the preload that an agent gets, and gives a fresh world. */
+export async function behindGateway() {
+  started ??= start();
+  const { world, urls } = await started;
 
   async function control(path, body) {
     const response = await fetch(
@@ -25,6 +32,7 @@ export async function behindGateway(options = {}) {
     return result;
   }
 
+  await control("reset", { seed: SEED, faults: [] });
   return {
     world,
     urls,

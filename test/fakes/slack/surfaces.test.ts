@@ -1,6 +1,6 @@
 // Modals, home tabs, assistant threads, and answers to clicks and commands.
 import { once } from "node:events";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import WebSocket from "ws";
 import { plain, ROOT, section, slackWorkspace } from "./workspace.ts";
 
@@ -138,8 +138,11 @@ test("an answer to a click replaces the clicked message, or deletes it", async (
 test("each Socket Mode address is new, and lets one link in", async () => {
   const { url } = await slack.apps.connections.open({ token: "xapp-dummy" });
   expect((await slack.apps.connections.open({ token: "xapp-dummy" })).url).not.toBe(url);
-  const greeting = () =>
-    once(new WebSocket(url), "message").then(([hello]) => JSON.parse(hello).type, String);
+  function greeting() {
+    const socket = new WebSocket(url);
+    onTestFinished(() => socket.terminate());
+    return once(socket, "message").then(([hello]) => JSON.parse(hello).type, String);
+  }
   expect([await greeting(), await greeting()]).toEqual(["hello", expect.stringContaining("401")]);
 });
 

@@ -51,8 +51,8 @@ const { operations } = new Catalog({}).fakes.get("zendesk");
 export const idsOf = (rows) => rows.map(({ id }) => id);
 
 /** Puts this file behind a gateway, with `SEED` and `more` planted before each test. */
-export async function openDesk(more = {}, options = {}) {
-  const gateway = await behindGateway(options);
+export async function openDesk(more = {}) {
+  const gateway = await behindGateway();
   const { world, zendesk } = gateway;
   const reseed = (changes = {}, faults = []) =>
     gateway.reset({ zendesk: { ...SEED, ...more, ...changes } }, faults);
