@@ -6,7 +6,7 @@ WORKDIR /app
 COPY package.json package-lock.json ./
 RUN npm ci --include=dev --ignore-scripts --no-audit --no-fund
 COPY . .
-RUN npm run build && node dist/cli/main.js --version && rm -r dist/build && npm prune --omit=dev --ignore-scripts --no-audit --no-fund
+RUN npm run build && node dist/cli/main.js --version && npm prune --omit=dev --ignore-scripts --no-audit --no-fund
 
 FROM ${BASE}
 WORKDIR /app

@@ -1,5 +1,5 @@
-export { defineService, type ServiceDefinition } from "./fakes/own/definition.ts";
-export { defineOperation, type Operation } from "./fakes/service.ts";
+export { defineOperation, type Operation } from "./fakes/contract/service.ts";
+export { defineService, type ServiceDefinition } from "./fakes/custom/definition.ts";
 export type { AgentFunction } from "./runner/agents/function.ts";
 export {
   createWorld,
@@ -11,15 +11,15 @@ export {
   type WorldOptions,
 } from "./runner/library.ts";
 export { toJUnit } from "./runner/reports/junit.ts";
-export type { RunResult } from "./runner/run.ts";
+export type { RunResult } from "./runner/run/run.ts";
+export { type RunOptions, runScenarios, type ScenarioResult, type SuiteResult } from "./runner/run/suite.ts";
+export type { TurnPayload } from "./runner/run/turns.ts";
 export type { AgentSpec } from "./runner/scenario/agent.ts";
 export { type LoadOptions, loadScenarios } from "./runner/scenario/load.ts";
 export type { Scenario } from "./runner/scenario/scenario.ts";
-export { type RunOptions, runScenarios, type ScenarioResult, type SuiteResult } from "./runner/suite.ts";
-export type { TurnPayload } from "./runner/turns.ts";
-export type { AssertionResult, Verdict } from "./runner/verdict.ts";
+export type { AssertionResult, Verdict } from "./runner/verdict/judge.ts";
 export type { EffectKind } from "./world/effect.ts";
 export { Refusal } from "./world/failure.ts";
-export type { CallRecord, EffectRecord } from "./world/records.ts";
-export type { Table } from "./world/table.ts";
+export type { CallRecord, EffectRecord } from "./world/journal/records.ts";
+export type { Table } from "./world/state/table.ts";
 export type { Tx } from "./world/transaction.ts";

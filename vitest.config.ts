@@ -3,8 +3,8 @@ import { defineConfig } from "vitest/config";
 // These call `behindGateway`, which changes their process for good, so the others must not share it.
 const INTERCEPTED = [
   "test/fakes/**/*.test.ts",
-  "test/faults/each-service.test.ts",
-  "test/mcp/vendors.test.ts",
+  "test/rules/faults/each-service.test.ts",
+  "test/gateway/mcp/vendors.test.ts",
 ];
 
 const common = {
@@ -13,7 +13,7 @@ const common = {
   testTimeout: 60_000,
   hookTimeout: 60_000,
   maxConcurrency: 8,
-  // The tests load the built package as a user's program would, untransformed.
+  // A scenario's own modules import the built package, which must load as it does for a user.
   server: { deps: { external: [/\/dist\//] } },
 };
 
@@ -28,7 +28,7 @@ export default defineConfig({
           ...common,
           name: "direct",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/install/**", ...INTERCEPTED],
+          exclude: ["test/e2e/install/**", ...INTERCEPTED],
         },
       },
       { test: { ...common, name: "intercepted", include: INTERCEPTED } },

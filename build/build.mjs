@@ -1,32 +1,52 @@
-// Compiles the source into dist/, copies what is not TypeScript, derives Linear's schema, and bundles it and the page.
+// Builds dist/: the bundled command and library, their types, and the files that they read at run time.
 import { execFileSync } from "node:child_process";
-import { chmodSync, cpSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { bundle } from "./bundle.mjs";
+import { bundlePackage, bundlePreload, importSource } from "./bundle.mjs";
 import { fingerprintOf } from "./fingerprint.mjs";
-import { bundlePage, PAGE } from "./page.mjs";
+import { bundlePage } from "./page.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const typescript = dirname(createRequire(import.meta.url).resolve("typescript/package.json"));
-const assets = ["gateway/launch/python/sitecustomize.py", "cli/starter"];
 
-function node(...args) {
-  execFileSync(process.execPath, args, { cwd: root, stdio: "inherit" });
+/** A fake that needs generated files has a `build/index.ts`, which writes them into the folder that it is given. */
+async function buildFakeAssets() {
+  for (const name of readdirSync("fakes").filter((one) => existsSync(`fakes/${one}/build/index.ts`))) {
+    mkdirSync(`dist/assets/${name}`, { recursive: true });
+    (await importSource(`fakes/${name}/build/index.ts`)).writeAssets(`dist/assets/${name}`);
+  }
+}
+
+/** These are the schemas that `faultgate init` points editors to. */
+async function writeJsonSchemas() {
+  const { jsonSchemas } = await importSource("runner/scenario/json-schema/format.ts");
+  mkdirSync("dist/schema");
+  for (const [name, schema] of Object.entries(jsonSchemas()))
+    writeFileSync(`dist/schema/${name}.json`, `${JSON.stringify(schema)}\n`);
 }
 
 async function build() {
-  rmSync(join(root, "dist"), { recursive: true, force: true });
-  node(join(typescript, "bin", "tsc"));
-  node(join(typescript, "bin", "tsc"), "--project", PAGE);
-  for (const asset of assets) cpSync(join(root, asset), join(root, "dist", asset), { recursive: true });
-  node("dist/build/linear-schema.js");
-  await Promise.all([bundlePage(root), bundle(join(root, "dist")), import("../dist/build/json-schema.js")]);
-  chmodSync(join(root, "dist/cli/main.js"), 0o755);
+  rmSync("dist", { recursive: true, force: true });
+  execFileSync(process.execPath, [join(typescript, "bin", "tsc")], { stdio: "inherit" });
+  cpSync("runner/launch/python/sitecustomize.py", "dist/assets/python/sitecustomize.py");
+  cpSync("cli/templates", "dist/assets/templates", { recursive: true });
+  await Promise.all([bundlePackage(), bundlePreload(), bundlePage(), buildFakeAssets(), writeJsonSchemas()]);
+  chmodSync("dist/cli/main.js", 0o755);
 }
 
-const stamp = join(root, "dist/build/fingerprint");
+process.chdir(root);
+const stamp = "dist/fingerprint";
 const fingerprint = fingerprintOf(root);
 if (!existsSync(stamp) || readFileSync(stamp, "utf8") !== fingerprint) {
   await build();

@@ -1,67 +1,55 @@
-// Node takes longer to find our hundreds of modules than to run them, so the command and the library load from a
-// few bundled files. The single modules stay for their types and for tests.
-import { copyFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { isAbsolute, join, relative, sep } from "node:path";
+// Node takes longer to find hundreds of modules than to run them, so the command and the library are bundled.
+import { writeFileSync } from "node:fs";
+import { isAbsolute } from "node:path";
+import { fileURLToPath } from "node:url";
 import { build } from "rolldown";
-import { adapt } from "./adapt.mjs";
+import { licencesOf } from "./licences.mjs";
 
-/** Loaded at every start. The others are loaded on first use, from wherever npm has put them. */
+/** These packages are loaded at every start. The others are loaded on first use, from node_modules. */
 const INLINED =
   /^(zod|yaml|commander|sorted-btree|entities|find-my-way|dns-packet|signal-exit|matcher|proxy-from-env|fastest-levenshtein)(\/|$)/;
 
-const HASHED = "[name]-[hash].cjs";
+function isPackage(name) {
+  return !name.startsWith(".") && !isAbsolute(name);
+}
 
-export function licencesOf(chunks) {
-  const files = chunks.flatMap(({ moduleIds = [] }) => moduleIds);
-  const packages = new Set(
-    files.flatMap((file) => /^.*node_modules[\\/](@[^\\/]+[\\/])?[^\\/]+/.exec(file)?.[0] ?? []),
-  );
-  return [...packages].sort().map((dir) => {
-    const { name, version } = JSON.parse(readFileSync(join(dir, "package.json"), "utf8"));
-    const licence = readdirSync(dir).find((file) => /^licen[cs]e/i.test(file));
-    return `${name} ${version}\n\n${readFileSync(join(dir, licence), "utf8")}`;
+export async function bundlePackage() {
+  const { output } = await build({
+    input: {
+      index: "index.ts",
+      "cli/main": "cli/main.ts",
+      "assets/module-host": "runner/agents/module-host.ts",
+      "assets/sandbox-holder": "runner/launch/sandbox/holder.ts",
+    },
+    platform: "node",
+    external: (name, importer = "") =>
+      isPackage(name) && !INLINED.test(name) && !importer.includes("node_modules"),
+    output: { dir: "dist", chunkFileNames: "chunks/[name]-[hash].js", keepNames: true },
+  });
+  writeFileSync("dist/chunks/LICENSES", licencesOf(output));
+}
+
+/** The preload is one CommonJS file, because `--require` loads it and containers get a copy of it. */
+export function bundlePreload() {
+  return build({
+    input: "runner/launch/preload.cts",
+    platform: "node",
+    output: { file: "dist/assets/preload.cjs", format: "cjs", strict: true },
   });
 }
 
-export async function bundle(dist) {
-  const dir = join(dist, "bundle");
-  /** A module finds its assets beside the place where it was compiled to. */
-  const keepAddresses = {
-    name: "keep-addresses",
-    transform(code, file) {
-      if (!file.startsWith(dist)) return null;
-      const address = JSON.stringify(relative(dir, file).replaceAll(sep, "/"));
-      return code.replaceAll("import.meta.url", `new URL(${address}, import.meta.url)`);
-    },
-  };
-  const { output } = await build({
-    cwd: dist,
-    input: { cli: "./cli/main.js", library: "./index.js" },
+/** Compiles a TypeScript module, which Node 20 cannot load by itself, and gives the result's URL. */
+export async function compileSource(file) {
+  const dir = new URL(`../.cache/build/${file}/`, import.meta.url);
+  await build({
+    input: { index: fileURLToPath(new URL(`../${file}`, import.meta.url)) },
     platform: "node",
-    external: (name, importer = "") =>
-      !(name.startsWith(".") || isAbsolute(name) || INLINED.test(name) || !importer.startsWith(dist)),
-    plugins: [keepAddresses, adapt],
-    output: {
-      dir,
-      format: "cjs",
-      strict: true,
-      entryFileNames: HASHED,
-      chunkFileNames: HASHED,
-      keepNames: true,
-      minify: false,
-    },
+    external: isPackage,
+    output: { dir: fileURLToPath(dir), cleanDir: true },
   });
-  writeFileSync(join(dir, "LICENSES"), licencesOf(output).join("\n\n"));
-  copyFileSync(new URL("load.cjs", import.meta.url), join(dir, "load.cjs"));
-  const [cli, library] = ["cli", "library"].map((name) =>
-    output.find((one) => one.isEntry && one.name === name),
-  );
-  writeFileSync(
-    join(dist, "index.js"),
-    `import load from "./bundle/load.cjs";\nexport const { ${library.exports.join(", ")} } = load("./${library.fileName}");\n`,
-  );
-  writeFileSync(
-    join(dist, "cli/main.js"),
-    `#!/usr/bin/env node\nimport load from "../bundle/load.cjs";\nload("./${cli.fileName}");\n`,
-  );
+  return new URL("index.js", dir).href;
+}
+
+export async function importSource(file) {
+  return import(await compileSource(file));
 }

@@ -1,7 +1,7 @@
 // docs/coverage.md, from the operation table. `npm run coverage` writes it, and a test fails when it drifts.
 import { z } from "zod";
 import { Catalog } from "../fakes/catalog.ts";
-import type { Fake, Operation, Source } from "../fakes/service.ts";
+import type { Fake, Operation, Source } from "../fakes/contract/service.ts";
 import type { EffectKind } from "../world/effect.ts";
 
 const SOURCES: Record<Source, string> = {

@@ -1,4 +1,5 @@
 import { writeFileSync } from "node:fs";
-import { coveragePage } from "../dist/build/coverage-page.js";
+import { importSource } from "./bundle.mjs";
 
-writeFileSync(new URL("../docs/coverage.md", import.meta.url), await coveragePage());
+const { coveragePage } = await importSource("build/coverage-page.ts");
+writeFileSync("docs/coverage.md", await coveragePage());

@@ -1,33 +1,34 @@
+#!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import { CaError } from "../certs/authority.ts";
-import { SandboxError } from "../gateway/launch/sandbox/sandbox.ts";
-import { ListenError } from "../gateway/ports.ts";
+import { ListenError } from "../gateway/listener/ports.ts";
 import { VERSION } from "../gateway/version.ts";
 import { SpecError } from "../rules/match/spec-error.ts";
+import { SandboxError } from "../runner/launch/sandbox/sandbox.ts";
 import { printable } from "../runner/reports/text.ts";
 import { UsageError } from "../runner/scenario/input.ts";
-import { EXIT_CODES } from "../runner/verdict.ts";
+import { EXIT_CODES } from "../runner/verdict/judge.ts";
 import { ServiceError } from "../world/failure.ts";
-import { JournalError } from "../world/journal-file.ts";
-import { StoreError, WorldLost } from "../world/store.ts";
-import { compare } from "./compare.ts";
-import { demo } from "./demo.ts";
-import { doctor } from "./doctor.ts";
-import { env } from "./env.ts";
-import { exec } from "./exec.ts";
-import { explore } from "./explore.ts";
-import { fault } from "./fault.ts";
-import { fromTrace } from "./from-trace.ts";
-import { init } from "./init.ts";
-import { mcp } from "./mcp.ts";
-import { replay } from "./replay.ts";
-import { report } from "./report.ts";
-import { reset } from "./reset.ts";
-import { run } from "./run.ts";
-import { turn } from "./turn.ts";
-import { up } from "./up.ts";
-import { validate } from "./validate.ts";
-import { verify } from "./verify.ts";
+import { JournalError } from "../world/journal/file.ts";
+import { StoreError, WorldLost } from "../world/stores/store.ts";
+import { compare } from "./commands/compare.ts";
+import { demo } from "./commands/demo.ts";
+import { doctor } from "./commands/doctor.ts";
+import { env } from "./commands/env.ts";
+import { exec } from "./commands/exec.ts";
+import { explore } from "./commands/explore.ts";
+import { fault } from "./commands/fault.ts";
+import { fromTrace } from "./commands/from-trace.ts";
+import { init } from "./commands/init.ts";
+import { mcp } from "./commands/mcp.ts";
+import { replay } from "./commands/replay.ts";
+import { report } from "./commands/report.ts";
+import { reset } from "./commands/reset.ts";
+import { run } from "./commands/run.ts";
+import { turn } from "./commands/turn.ts";
+import { up } from "./commands/up.ts";
+import { validate } from "./commands/validate.ts";
+import { verify } from "./commands/verify.ts";
 
 const commands = [
   demo,

@@ -1,13 +1,13 @@
 import type { z } from "zod";
 import { SpecError, within } from "../rules/match/spec-error.ts";
 import type { EffectKind } from "../world/effect.ts";
-import type { Fields } from "../world/entry.ts";
-import type { Tables } from "../world/table.ts";
+import type { Fields } from "../world/journal/entry.ts";
+import type { Tables } from "../world/state/table.ts";
 import type { Tx } from "../world/transaction.ts";
-import type { OwnService } from "./own/adopt.ts";
-import { describeAbsence } from "./own/outline.ts";
+import type { Fake, Operation, Service } from "./contract/service.ts";
+import type { CustomService } from "./custom/adopt.ts";
+import { describeAbsence } from "./custom/outline.ts";
 import { services } from "./registry.ts";
-import type { Fake, Operation, Service } from "./service.ts";
 
 function open(service: Service, seed: unknown): Fake {
   const { data, error } = service.seed.safeParse(seed ?? {});
@@ -30,11 +30,11 @@ export class Catalog {
     seed: Fields,
     backends?: readonly string[],
     /** The user's own services. */
-    readonly own: readonly OwnService[] = [],
+    readonly custom: readonly CustomService[] = [],
     /** The gateway's own, which `backends` does not govern. */
     always: readonly Service[] = [],
   ) {
-    for (const service of [...services, ...own, ...always]) {
+    for (const service of [...services, ...custom, ...always]) {
       const fake = within([service.name], () => open(service, seed[service.name]));
       this.claimHosts(service.name, fake);
     }
@@ -51,7 +51,7 @@ export class Catalog {
 
   /** Why this process cannot serve or judge the world, if it cannot. */
   get absences(): string[] {
-    return this.own.filter(({ absent }) => absent).map(({ name }) => describeAbsence(name));
+    return this.custom.filter(({ absent }) => absent).map(({ name }) => describeAbsence(name));
   }
 
   serviceAt(host: string): string | undefined {

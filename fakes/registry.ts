@@ -1,6 +1,6 @@
+import type { Service } from "./contract/service.ts";
 import { generic } from "./generic/index.ts";
 import { linear } from "./linear/index.ts";
-import type { Service } from "./service.ts";
 import { slack } from "./slack/index.ts";
 import { zendesk } from "./zendesk/index.ts";
 

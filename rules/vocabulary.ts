@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import type { EffectKind } from "../world/effect.ts";
-import type { Fields } from "../world/entry.ts";
-import type { Tables } from "../world/table.ts";
+import type { Fields } from "../world/journal/entry.ts";
+import type { Tables } from "../world/state/table.ts";
 import { fitsGlob } from "./match/glob.ts";
 
 export interface OperationInfo {

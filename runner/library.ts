@@ -1,13 +1,13 @@
 // The library's world and gateway. They are narrow on purpose: what they offer is promised for good.
 
 import { z } from "zod";
-import { adopt, type OwnService } from "../fakes/own/adopt.ts";
-import type { ServiceDefinition } from "../fakes/own/definition.ts";
-import { baseUrls } from "../gateway/launch/environment.ts";
-import { World as WholeWorld } from "../gateway/world.ts";
-import type { Fields } from "../world/entry.ts";
-import type { CallRecord, EffectRecord } from "../world/records.ts";
-import { LiveGateway } from "./live.ts";
+import { type CustomService, loadCustomService } from "../fakes/custom/adopt.ts";
+import type { ServiceDefinition } from "../fakes/custom/definition.ts";
+import { World as WholeWorld } from "../gateway/session/world.ts";
+import type { Fields } from "../world/journal/entry.ts";
+import type { CallRecord, EffectRecord } from "../world/journal/records.ts";
+import { LiveGateway } from "./control/live-gateway.ts";
+import { baseUrls } from "./launch/environment.ts";
 import { inputOf, placed } from "./scenario/input.ts";
 import { parse } from "./scenario/parse.ts";
 import { hostGlob } from "./scenario/scenario.ts";
@@ -37,9 +37,9 @@ export interface World {
 
 /** Throws if the seed or a fault has a mistake in it. */
 export function createWorld({ services = [], ...options }: WorldOptions = {}): World {
-  const own: OwnService[] = [];
+  const own: CustomService[] = [];
   for (const [index, definition] of services.entries())
-    own.push(placed(inputOf(null, `services[${index}]`), () => adopt(definition, own)));
+    own.push(placed(inputOf(null, `services[${index}]`), () => loadCustomService(definition, own)));
   return WholeWorld.embedded(readSetup(inputOf(options), own.length > 0 ? own : undefined));
 }
 
@@ -94,7 +94,7 @@ export class Gateway {
       throw error;
     });
     this.#env = await live.variables();
-    return baseUrls(live.url, this.#world.catalog.own) as Urls;
+    return baseUrls(live.url, this.#world.catalog.custom) as Urls;
   }
 
   /** The variables to add to a child's environment to put it behind this gateway. */

@@ -1,5 +1,5 @@
-import type { Actor, Caller, Fields } from "./entry.ts";
-import type { Table } from "./table.ts";
+import type { Actor, Caller, Fields } from "./journal/entry.ts";
+import type { Table } from "./state/table.ts";
 
 export interface DeferredWrite {
   op: string;

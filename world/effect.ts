@@ -1,6 +1,6 @@
 import type { z } from "zod";
-import type { Fields } from "./entry.ts";
-import type { Tables } from "./table.ts";
+import type { Fields } from "./journal/entry.ts";
+import type { Tables } from "./state/table.ts";
 
 /** Something that an operation can make happen, and how the checks should read it. */
 export interface EffectKind<Data extends Fields = Fields> {

@@ -1,6 +1,6 @@
 // Events on their way from a vendor to an agent. They are rows, so one gateway of a shared world sends each.
-import type { Fields } from "./entry.ts";
-import { first, type Table, type Tables } from "./table.ts";
+import type { Fields } from "./journal/entry.ts";
+import { first, type Table, type Tables } from "./state/table.ts";
 
 /** Something that a vendor tells an app of. */
 export interface VendorEvent {
@@ -33,19 +33,19 @@ export const subscribers: Table<Subscriber, "service"> = {
 };
 
 /** Why an attempt did not count as delivered. */
-export interface Miss {
+export interface DeliveryFailure {
   why: "timeout" | "status" | "connection";
   status?: number;
 }
 
 /** What a fault does to the first attempt. */
-export interface Mishap {
+export interface DeliveryFaultEffect {
   lost?: boolean;
   forged?: boolean;
   drop?: "close" | "silent";
 }
 
-export interface Parcel {
+export interface PendingDelivery {
   number: number;
   service: string;
   event: VendorEvent;
@@ -62,14 +62,14 @@ export interface Parcel {
   /** Its attempts and copies, from 1. */
   delivery: number;
   retries: number;
-  miss?: Miss;
+  miss?: DeliveryFailure;
   /** Copies that follow once this one is done with. */
   copiesLeft?: number;
   fault?: string;
-  mishap?: Mishap;
+  mishap?: DeliveryFaultEffect;
 }
 
-export const parcels: Table<Parcel, "due"> = {
+export const pendingDeliveries: Table<PendingDelivery, "due"> = {
   name: "parcels",
   key: (row) => row.number,
   indexes: { due: (row) => [row.due, row.number] },
@@ -87,10 +87,10 @@ export function subscribersOf(tables: Tables, service: string): Subscriber[] {
 }
 
 /** The first that a run should wait for: any but a retry that is due after `horizon`. */
-export function pendingParcel(tables: Tables, horizon: number): Parcel | undefined {
-  if (tables.count(parcels) === 0) return undefined;
+export function awaitedDelivery(tables: Tables, horizon: number): PendingDelivery | undefined {
+  if (tables.count(pendingDeliveries) === 0) return undefined;
   return first(
-    tables.scan(parcels, "due"),
+    tables.scan(pendingDeliveries, "due"),
     ({ lease, retries, due }) => lease !== undefined || retries === 0 || due <= horizon,
   );
 }

@@ -1,10 +1,10 @@
 import { Chance } from "./chance.ts";
 import { type Deferred, deferred } from "./deferred.ts";
 import type { EffectKind } from "./effect.ts";
-import type { Actor, Caller, Change, Draft, Effect, Entry, Fields, Notice } from "./entry.ts";
-import { forgettable, memory, PastTables, versions } from "./past.ts";
-import type { State } from "./state.ts";
-import type { Key, Range, Table, Tables } from "./table.ts";
+import type { Actor, Caller, Change, Draft, Effect, Entry, Fields, Notice } from "./journal/entry.ts";
+import { forgettable, memory, PastTables, versions } from "./state/past.ts";
+import type { State } from "./state/state.ts";
+import type { Key, Range, Table, Tables } from "./state/table.ts";
 
 export interface Deferral {
   /** Real time. */
@@ -46,12 +46,12 @@ export interface Tx extends Tables {
 }
 
 /** A transaction whose work is done, for those who tell others of it. */
-export interface Aftermath extends Tx {
+export interface CompletedTx extends Tx {
   /** Each row that it wrote, as it was before and as it is now. */
   rewritesOf<Row>(table: Table<Row, string> | Table<Row>): { before?: Row; after?: Row }[];
 }
 
-export interface Moment {
+export interface TransactionStart {
   seq: number;
   now: number;
   wall: number;
@@ -69,7 +69,7 @@ const MOST_WARNINGS = 100;
 const counters: Table<{ name: string; value: number }> = { name: "counters", key: (row) => row.name };
 
 /** Writes go straight into the state, with an undo log. Nothing else runs until they are undone again. */
-export class Transaction implements Aftermath {
+export class Transaction implements CompletedTx {
   readonly seq: number;
   readonly now: number;
   readonly wall: number;
@@ -88,7 +88,7 @@ export class Transaction implements Aftermath {
   constructor(
     private readonly state: State,
     readonly by: Actor,
-    moment: Moment,
+    moment: TransactionStart,
   ) {
     this.seq = moment.seq;
     this.cause = moment.seq;

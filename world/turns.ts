@@ -1,4 +1,4 @@
-import type { Table, Tables } from "./table.ts";
+import type { Table, Tables } from "./state/table.ts";
 import type { Tx } from "./transaction.ts";
 
 const latest: Table<{ turn: number }> = { name: "turns", key: () => "latest" };

@@ -2,9 +2,9 @@ import { z } from "zod";
 import { operators } from "../../rules/match/match.ts";
 import { asText, numberIn, valueAt } from "../../rules/match/values.ts";
 import { defineEffect, type EffectKind } from "../../world/effect.ts";
-import type { Fields } from "../../world/entry.ts";
 import { Refusal, unsupported } from "../../world/failure.ts";
-import type { Table, Tables } from "../../world/table.ts";
+import type { Fields } from "../../world/journal/entry.ts";
+import type { Table, Tables } from "../../world/state/table.ts";
 import type { Tx } from "../../world/transaction.ts";
 import { record } from "./seed.ts";
 

@@ -1,10 +1,10 @@
 import { SpecError, within } from "../../rules/match/spec-error.ts";
 import { asText } from "../../rules/match/values.ts";
-import { plainRefusal } from "../plain-refusal.ts";
-import { Router } from "../router.ts";
-import { keyedBy, refuseRepeats } from "../seeding.ts";
-import { defineService } from "../service.ts";
-import { plainTool } from "../tool.ts";
+import { defineService } from "../contract/service.ts";
+import { plainTool } from "../contract/tool.ts";
+import { plainRefusal } from "../shared/plain-refusal.ts";
+import { Router } from "../shared/router.ts";
+import { keyedBy, refuseRepeats } from "../shared/seeding.ts";
 import { Collection } from "./collection.ts";
 import { recordOperations, unknownRoute } from "./records.ts";
 import { customRoute } from "./routes.ts";

@@ -1,11 +1,11 @@
 // The five operations that every collection answers, and their routes.
 import { z } from "zod";
-import type { Fields } from "../../world/entry.ts";
 import { unsupported } from "../../world/failure.ts";
-import { describeRequest, json, type Reply, type Request } from "../http.ts";
-import { bodyOf, queryOf } from "../request-fields.ts";
-import type { Route } from "../router.ts";
-import { type Door, defineOperation, type Operation } from "../service.ts";
+import type { Fields } from "../../world/journal/entry.ts";
+import { describeRequest, json, type Reply, type Request } from "../contract/http.ts";
+import { type CallContext, defineOperation, type Operation } from "../contract/service.ts";
+import { bodyOf, queryOf } from "../shared/request-fields.ts";
+import type { Route } from "../shared/router.ts";
 import type { Collection } from "./collection.ts";
 import { record } from "./seed.ts";
 
@@ -66,7 +66,7 @@ export function recordOperations(collections: Collections): { operations: Operat
   const route = (
     method: string,
     path: string,
-    answer: (request: Request, door: Door, at: Fields) => Reply,
+    answer: (request: Request, door: CallContext, at: Fields) => Reply,
   ): Route => ({
     method,
     path,
@@ -75,7 +75,7 @@ export function recordOperations(collections: Collections): { operations: Operat
       throw unknownRoute(request);
     },
   });
-  const change = (request: Request, door: Door, at: Fields): Reply =>
+  const change = (request: Request, door: CallContext, at: Fields): Reply =>
     json(200, door.call(update, { ...at, data: bodyOf(request) }));
 
   return {

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { json } from "../http.ts";
-import { bodyOf, fieldsIn, queryOf } from "../request-fields.ts";
-import type { Route } from "../router.ts";
-import { type Door, defineOperation, type Operation } from "../service.ts";
+import { json } from "../contract/http.ts";
+import { type CallContext, defineOperation, type Operation } from "../contract/service.ts";
+import { bodyOf, fieldsIn, queryOf } from "../shared/request-fields.ts";
+import type { Route } from "../shared/router.ts";
 import { behave, responseOf, writesByDefault } from "./behaviour.ts";
 import type { Collections } from "./records.ts";
 import { type Action, type GenericSeed, record } from "./seed.ts";
@@ -65,7 +65,7 @@ export function customRoute(
   const wrapped = action === "list" && (seed.response ?? seed.responses) === undefined;
   const mentioned = new Set(JSON.stringify([seed.reject, seed.response, seed.responses]).match(/[\w-]+/g));
   const listed = action === "list" ? collections.get(seed.collection ?? "") : undefined;
-  const isUsed = (field: string, { tables }: Door): boolean =>
+  const isUsed = (field: string, { tables }: CallContext): boolean =>
     listed?.hasField(tables, field) || (mentioned.has(field) && mentioned.has("query"));
   const route: Route = {
     method: seed.method,

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { fieldPattern, oneOrMany } from "../../rules/match/schemas.ts";
-import { hostName } from "../host-name.ts";
+import { hostName } from "../shared/host-name.ts";
 
 export const record = z.record(z.string(), z.unknown());
 

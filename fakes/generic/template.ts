@@ -1,5 +1,5 @@
 import { isRecord, valueAt } from "../../rules/match/values.ts";
-import type { Fields } from "../../world/entry.ts";
+import type { Fields } from "../../world/journal/entry.ts";
 
 const PLACEHOLDER = /\{\{\s*([\w.-]+)\s*\}\}/g;
 

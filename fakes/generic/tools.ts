@@ -1,6 +1,6 @@
 import { isRecord } from "../../rules/match/values.ts";
-import { defineOperation, type Operation } from "../service.ts";
-import { plainTool, type Tool } from "../tool.ts";
+import { defineOperation, type Operation } from "../contract/service.ts";
+import { plainTool, type Tool } from "../contract/tool.ts";
 import { behave, responseOf, writesByDefault } from "./behaviour.ts";
 import type { Collections } from "./records.ts";
 import { type GenericSeed, record } from "./seed.ts";

@@ -1,6 +1,6 @@
 import { Refusal } from "../../world/failure.ts";
-import { credentialOf, type Request } from "../http.ts";
-import type { Door } from "../service.ts";
+import { credentialOf, type Request } from "../contract/http.ts";
+import type { CallContext } from "../contract/service.ts";
 
 export const API_KEY = "lin_api_faultgate_dummy";
 export const ACCESS_TOKEN = "lin_oauth_faultgate_dummy";
@@ -13,7 +13,7 @@ const KEY_AS_BEARER =
   "It looks like you're trying to use an API key as a Bearer token. Remove the Bearer prefix from the Authorization header.";
 
 /** Throws the vendor's refusal under `auth: strict`. */
-export function authenticate(request: Request, door: Door): Credential {
+export function authenticate(request: Request, door: CallContext): Credential {
   const bearer = credentialOf(request, "Bearer");
   const given = bearer ?? request.headers.authorization?.trim();
   const isKey = given?.startsWith("lin_api_") ?? false;

@@ -1,8 +1,8 @@
 // Error bodies as recorded from the vendor. Its SDK picks the error's class by `extensions.type`.
 import { STATUS_CODES } from "node:http";
-import type { Fields } from "../../world/entry.ts";
 import { type Failure, Refusal } from "../../world/failure.ts";
-import { json, type Reply, retryAfterHeader } from "../http.ts";
+import type { Fields } from "../../world/journal/entry.ts";
+import { json, type Reply, retryAfterHeader } from "../contract/http.ts";
 import { type Limits, throttled } from "./rate-limits.ts";
 
 export function inputError(message: string, presentable: string): Refusal {

@@ -1,7 +1,7 @@
 import { unsupported } from "../../world/failure.ts";
-import { describeRequest } from "../http.ts";
-import { defineService } from "../service.ts";
-import { isReadOnly, type Tool, type ToolServer } from "../tool.ts";
+import { describeRequest } from "../contract/http.ts";
+import { defineService } from "../contract/service.ts";
+import { isReadOnly, type Tool, type ToolServer } from "../contract/tool.ts";
 import { ACCESS_TOKEN, API_KEY, authenticate, WEBHOOK_SECRET } from "./credentials.ts";
 import { refuse } from "./errors.ts";
 import { eventsFor } from "./events/index.ts";

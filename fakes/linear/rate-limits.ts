@@ -1,8 +1,8 @@
 // The quotas are reported but never run down: the `rate_limit` fault decides when a caller is throttled.
 import { z } from "zod";
-import type { Fields } from "../../world/entry.ts";
-import type { Table } from "../../world/table.ts";
-import type { Reply } from "../http.ts";
+import type { Fields } from "../../world/journal/entry.ts";
+import type { Table } from "../../world/state/table.ts";
+import type { Reply } from "../contract/http.ts";
 
 const HOUR_MS = 3_600_000;
 

@@ -1,4 +1,4 @@
-import { type Guard, READ_BACK, type Remedies } from "../remedies.ts";
+import { type Guard, READ_BACK, type Remedies } from "../contract/remedies.ts";
 
 const OWN_ID: Guard = {
   advice: "Choose the id yourself, send the same one each time, and take Linear's conflict for success.",

@@ -1,7 +1,7 @@
 // What `linear.…` state paths lead to.
-import type { Fields } from "../../world/entry.ts";
-import type { Tables } from "../../world/table.ts";
-import { keyedBy } from "../seeding.ts";
+import type { Fields } from "../../world/journal/entry.ts";
+import type { Tables } from "../../world/state/table.ts";
+import { keyedBy } from "../shared/seeding.ts";
 import { issueUrl } from "./data/addresses.ts";
 import { type Records, rowsIn } from "./data/records.ts";
 import { type Issue, PRIORITY_LABELS, type Row } from "./data/rows.ts";

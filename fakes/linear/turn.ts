@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Fields, Prompt } from "../../world/entry.ts";
+import type { Fields, Prompt } from "../../world/journal/entry.ts";
 import type { Tx } from "../../world/transaction.ts";
 import { issueName } from "./data/lookups.ts";
 import type { Issue } from "./data/rows.ts";

@@ -1,6 +1,6 @@
 // Finding a conversation, and what a caller may do in it.
 import { Chance } from "../../world/chance.ts";
-import { first, type Tables } from "../../world/table.ts";
+import { first, type Tables } from "../../world/state/table.ts";
 import type { Tx } from "../../world/transaction.ts";
 import { slackError } from "./arguments.ts";
 import { userById } from "./people.ts";

@@ -1,7 +1,7 @@
 // Every method and other address, and which door a request goes to.
 import { type Failure, unsupported } from "../../world/failure.ts";
-import type { Reply, Request } from "../http.ts";
-import type { Door, Operation } from "../service.ts";
+import type { Reply, Request } from "../contract/http.ts";
+import type { CallContext, Operation } from "../contract/service.ts";
 import { assistantMethods } from "./assistant.ts";
 import { bookmarkMethods } from "./bookmarks.ts";
 import { channelSettingMethods } from "./channel-settings.ts";
@@ -83,7 +83,7 @@ function describeUnknown(request: Request): string {
   return `the Slack address ${method} ${host}${start ? `${start[0]}…` : path}`;
 }
 
-export function answer(request: Request, door: Door): Reply {
+export function answer(request: Request, door: CallContext): Reply {
   const { method: verb, path } = request;
   const name = METHOD_PATH.exec(path)?.[1];
   const method = methods.get(name ?? "");

@@ -1,9 +1,9 @@
 // The kinds of argument that methods take. In a form, every one of them arrives as text.
 
 import { z } from "zod";
-import type { Fields } from "../../world/entry.ts";
 import { type Failure, Refusal } from "../../world/failure.ts";
-import { checkJsonLimits } from "../json-limits.ts";
+import type { Fields } from "../../world/journal/entry.ts";
+import { checkJsonLimits } from "../shared/json-limits.ts";
 
 export const flag = z
   .union([z.boolean(), z.stringbool(), z.number().transform(Boolean), z.literal("").transform(Boolean)])

@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { defineEffect } from "../../world/effect.ts";
-import type { Fields } from "../../world/entry.ts";
 import { unsupported } from "../../world/failure.ts";
-import type { Table, Tables } from "../../world/table.ts";
+import type { Fields } from "../../world/journal/entry.ts";
+import type { Table, Tables } from "../../world/state/table.ts";
 import type { Tx } from "../../world/transaction.ts";
-import { changesBetween, changesSchema } from "../changes.ts";
-import { withoutUndefined } from "../seeding.ts";
+import { changesBetween, changesSchema } from "../shared/changes.ts";
+import { withoutUndefined } from "../shared/seeding.ts";
 import { readableChannel, writableChannel } from "./access.ts";
 import { slackError, textual } from "./arguments.ts";
 import { defineMethod } from "./method.ts";

@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { defineEffect } from "../../world/effect.ts";
 import type { Tx } from "../../world/transaction.ts";
-import { changesBetween, changesSchema } from "../changes.ts";
+import { changesBetween, changesSchema } from "../shared/changes.ts";
 import {
   addChannel,
   channelNamed,

@@ -1,7 +1,7 @@
 // Reading conversations.
 import { z } from "zod";
-import type { Fields } from "../../world/entry.ts";
-import type { Tables } from "../../world/table.ts";
+import type { Fields } from "../../world/journal/entry.ts";
+import type { Tables } from "../../world/state/table.ts";
 import type { Tx } from "../../world/transaction.ts";
 import { isGeneral, isMember, isVisible, listedMembers, visibleChannel } from "./access.ts";
 import { flag, list, slackError } from "./arguments.ts";

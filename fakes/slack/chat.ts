@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { defineEffect } from "../../world/effect.ts";
 import type { Tx } from "../../world/transaction.ts";
-import { withoutUndefined } from "../seeding.ts";
+import { withoutUndefined } from "../shared/seeding.ts";
 import { destination, isMember, knownMessage, visibleChannel, withChannelId } from "./access.ts";
 import { slackError, textual } from "./arguments.ts";
 import {

@@ -1,6 +1,6 @@
 // The parts that a stream is sent in, and what each adds to its message.
 import { z } from "zod";
-import type { Fields } from "../../world/entry.ts";
+import type { Fields } from "../../world/journal/entry.ts";
 import type { Tx } from "../../world/transaction.ts";
 import { slackError, structured } from "./arguments.ts";
 import { checkBlocks, MAX_MARKDOWN } from "./content.ts";

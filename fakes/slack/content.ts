@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { isRecord } from "../../rules/match/values.ts";
 import type { Tx } from "../../world/transaction.ts";
-import { withoutUndefined } from "../seeding.ts";
+import { withoutUndefined } from "../shared/seeding.ts";
 import { flag, record, slackError, structured, textual } from "./arguments.ts";
 import { items } from "./block-rules.ts";
 import { attachment, enforce, messageBlocks } from "./blocks.ts";

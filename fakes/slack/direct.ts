@@ -1,7 +1,7 @@
 // Opening and closing direct messages, with one user or with a group.
 import { z } from "zod";
 import { defineEffect } from "../../world/effect.ts";
-import { first } from "../../world/table.ts";
+import { first } from "../../world/state/table.ts";
 import type { Tx } from "../../world/transaction.ts";
 import { addChannel, directChannel, findDirect, isDirect, listedMembers, visibleChannel } from "./access.ts";
 import { flag, list, slackError } from "./arguments.ts";

@@ -1,7 +1,7 @@
 // Drafts and canvases, which only the tools of mcp.slack.com reach.
 import { z } from "zod";
 import { defineEffect } from "../../world/effect.ts";
-import type { Table } from "../../world/table.ts";
+import type { Table } from "../../world/state/table.ts";
 import { destination, withChannelId } from "./access.ts";
 import { slackError } from "./arguments.ts";
 import { defineMethod } from "./method.ts";

@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { defineEffect } from "../../world/effect.ts";
 import type { Tx } from "../../world/transaction.ts";
-import { withoutUndefined } from "../seeding.ts";
+import { withoutUndefined } from "../shared/seeding.ts";
 import { chatChannel, knownMessage } from "./access.ts";
 import { flag, slackError, textual } from "./arguments.ts";
 import { ADVISED_TEXT, checkedContent, contentFields, keptMetadata } from "./content.ts";

@@ -1,6 +1,6 @@
 // The door at files.slack.com, where bytes come and go.
-import { credentialOf, mediaType, type Reply, type Request } from "../http.ts";
-import type { Door } from "../service.ts";
+import { credentialOf, mediaType, type Reply, type Request } from "../contract/http.ts";
+import type { CallContext } from "../contract/service.ts";
 import { download } from "./files.ts";
 import { partsOf } from "./multipart.ts";
 import { plainText } from "./plain-text.ts";
@@ -17,12 +17,12 @@ function bytesIn(request: Request): Buffer {
   return (parts.find(({ isFile }) => isFile) ?? parts.at(-1))?.bytes ?? Buffer.alloc(0);
 }
 
-export function answerUpload(request: Request, door: Door, file: string): Reply {
+export function answerUpload(request: Request, door: CallContext, file: string): Reply {
   const { size } = door.call(transfer, { file, base64: bytesIn(request).toString("base64") });
   return plainText(200, `OK - ${size}`);
 }
 
-export function answerDownload(request: Request, door: Door, file: string): Reply {
+export function answerDownload(request: Request, door: CallContext, file: string): Reply {
   const token = credentialOf(request, "Bearer");
   const { actor, refusal } = admit(door, token, { scopes: ["files:read"] });
   if (!token && !refusal)

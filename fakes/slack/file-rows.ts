@@ -2,10 +2,10 @@
 import { isUtf8 } from "node:buffer";
 import { createHash } from "node:crypto";
 import { z } from "zod";
-import type { Fields } from "../../world/entry.ts";
-import type { Table, Tables } from "../../world/table.ts";
+import type { Fields } from "../../world/journal/entry.ts";
+import type { Table, Tables } from "../../world/state/table.ts";
 import type { Tx } from "../../world/transaction.ts";
-import { withoutUndefined } from "../seeding.ts";
+import { withoutUndefined } from "../shared/seeding.ts";
 import { isPublic, isVisible } from "./access.ts";
 import { slackError } from "./arguments.ts";
 import { type Channel, channels, type Message, messageAt, newId, secondsNow, TEAM } from "./tables.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Fields } from "../../world/entry.ts";
+import type { Fields } from "../../world/journal/entry.ts";
 import type { Tx } from "../../world/transaction.ts";
 import { readableChannel } from "./access.ts";
 import { flag, slackError, textual } from "./arguments.ts";

@@ -1,4 +1,4 @@
-import { defineService } from "../service.ts";
+import { defineService } from "../contract/service.ts";
 import { addresses, answer, ownsPath, refuse } from "./addresses.ts";
 import { createCanvas, readCanvas, saveDraft } from "./drafts.ts";
 import { eventsFor } from "./events/index.ts";

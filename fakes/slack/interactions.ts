@@ -1,7 +1,7 @@
 // A person clicks a button, or runs a slash command.
 import { SpecError } from "../../rules/match/spec-error.ts";
 import { asText, isRecord, valueAt } from "../../rules/match/values.ts";
-import type { Fields, Prompt } from "../../world/entry.ts";
+import type { Fields, Prompt } from "../../world/journal/entry.ts";
 import type { Tx } from "../../world/transaction.ts";
 import { knownUser } from "./people.ts";
 import { issueResponseUrl } from "./responses.ts";

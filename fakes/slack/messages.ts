@@ -1,10 +1,10 @@
 // How a message is stored. Every post, turn and seeded message comes through here.
 import { z } from "zod";
 import { defineEffect } from "../../world/effect.ts";
-import type { Fields } from "../../world/entry.ts";
-import { first, type Tables } from "../../world/table.ts";
+import type { Fields } from "../../world/journal/entry.ts";
+import { first, type Tables } from "../../world/state/table.ts";
 import type { Tx } from "../../world/transaction.ts";
-import { withoutUndefined } from "../seeding.ts";
+import { withoutUndefined } from "../shared/seeding.ts";
 import { keptMetadata } from "./content.ts";
 import { describeFile, fileFields, type SlackFile } from "./file-rows.ts";
 import { type Linking, rewrittenOf } from "./rewriting.ts";

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import type { EffectKind } from "../../world/effect.ts";
-import type { Fields } from "../../world/entry.ts";
-import type { Tables } from "../../world/table.ts";
+import type { Fields } from "../../world/journal/entry.ts";
+import type { Tables } from "../../world/state/table.ts";
 import type { Tx } from "../../world/transaction.ts";
-import type { Operation, Source } from "../service.ts";
+import type { Operation, Source } from "../contract/service.ts";
 import { actorId } from "./people.ts";
 
 interface Access {

@@ -1,4 +1,4 @@
-import { checkFieldCount, type Request } from "../http.ts";
+import { checkFieldCount, type Request } from "../contract/http.ts";
 import { slackError } from "./arguments.ts";
 
 export interface Part {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { take } from "../../world/table.ts";
+import { take } from "../../world/state/table.ts";
 import type { Tx } from "../../world/transaction.ts";
 import { slackError, whole } from "./arguments.ts";
 

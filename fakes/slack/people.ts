@@ -1,6 +1,6 @@
 // How a user is stored, found and shown.
-import type { Fields } from "../../world/entry.ts";
-import { first, type Tables } from "../../world/table.ts";
+import type { Fields } from "../../world/journal/entry.ts";
+import { first, type Tables } from "../../world/state/table.ts";
 import type { Tx } from "../../world/transaction.ts";
 import { slackError } from "./arguments.ts";
 import { APP, botId, settingsOf, TEAM, type User, users } from "./tables.ts";

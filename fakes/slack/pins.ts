@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { defineEffect } from "../../world/effect.ts";
-import type { Tables } from "../../world/table.ts";
+import type { Tables } from "../../world/state/table.ts";
 import type { Tx } from "../../world/transaction.ts";
 import { readableChannel } from "./access.ts";
 import { slackError } from "./arguments.ts";

@@ -1,6 +1,6 @@
 // Webhooks and the file host answer in plain text, with real statuses.
 import type { Failure } from "../../world/failure.ts";
-import { type Reply, retryAfterHeader } from "../http.ts";
+import { type Reply, retryAfterHeader } from "../contract/http.ts";
 
 export function plainText(status: number, body: string, headers: Record<string, string> = {}): Reply {
   return { status, headers: { "content-type": "text/plain; charset=utf-8", ...headers }, body };

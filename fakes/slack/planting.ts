@@ -1,7 +1,7 @@
 // Writing a seed into the tables.
 import { type Path, SpecError } from "../../rules/match/spec-error.ts";
 import type { Tx } from "../../world/transaction.ts";
-import { missing, refuseRepeats, withoutUndefined } from "../seeding.ts";
+import { missing, refuseRepeats, withoutUndefined } from "../shared/seeding.ts";
 import { addChannel, findChannel, idForName } from "./access.ts";
 import { addBookmark } from "./bookmarks.ts";
 import { addFile, fileContents, files, recordShare, type SlackFile } from "./file-rows.ts";

@@ -1,4 +1,4 @@
-import { type Remedies, USUAL_REMEDIES } from "../remedies.ts";
+import { type Remedies, USUAL_REMEDIES } from "../contract/remedies.ts";
 
 export const remedies: Remedies = {
   ...USUAL_REMEDIES,

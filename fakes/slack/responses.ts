@@ -2,12 +2,12 @@
 
 import { z } from "zod";
 import { isRecord } from "../../rules/match/values.ts";
-import type { Fields } from "../../world/entry.ts";
-import type { Table } from "../../world/table.ts";
+import type { Fields } from "../../world/journal/entry.ts";
+import type { Table } from "../../world/state/table.ts";
 import type { Tx } from "../../world/transaction.ts";
-import { jsonWithinLimits } from "../json-limits.ts";
-import { withoutUndefined } from "../seeding.ts";
-import { defineOperation, type Operation } from "../service.ts";
+import { defineOperation, type Operation } from "../contract/service.ts";
+import { jsonWithinLimits } from "../shared/json-limits.ts";
+import { withoutUndefined } from "../shared/seeding.ts";
 import { flag, slackError } from "./arguments.ts";
 import { whispered } from "./chat.ts";
 import { checkedContent, contentFields, threadFields } from "./content.ts";

@@ -1,8 +1,8 @@
 // What Slack makes of a message when it stores it. An agent that looks for its own post by comparing text
 // does not find it if the text held a link, an address, an emoji or an ampersand.
 import { isRecord } from "../../rules/match/values.ts";
-import type { Fields } from "../../world/entry.ts";
-import { first } from "../../world/table.ts";
+import type { Fields } from "../../world/journal/entry.ts";
+import { first } from "../../world/state/table.ts";
 import type { Tx } from "../../world/transaction.ts";
 import { channelNamed, isPublic } from "./access.ts";
 import { isInteractive } from "./block-elements.ts";

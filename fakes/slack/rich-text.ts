@@ -1,5 +1,5 @@
 // Slack gives a message that has only text a `rich_text` block saying the same (from memory).
-import type { Fields } from "../../world/entry.ts";
+import type { Fields } from "../../world/journal/entry.ts";
 
 function unescaped(text: string): string {
   if (!text.includes("&")) return text;

@@ -1,10 +1,10 @@
 // Messages that Slack posts later. No run waits for them.
 import { z } from "zod";
 import { defineEffect } from "../../world/effect.ts";
-import { type Table, take } from "../../world/table.ts";
+import { type Table, take } from "../../world/state/table.ts";
 import type { Tx } from "../../world/transaction.ts";
-import { withoutUndefined } from "../seeding.ts";
-import { defineOperation } from "../service.ts";
+import { defineOperation } from "../contract/service.ts";
+import { withoutUndefined } from "../shared/seeding.ts";
 import { destination, visibleChannel, withChannelId } from "./access.ts";
 import { slackError, textual } from "./arguments.ts";
 import { checkedContent, contentFields, threadFields } from "./content.ts";

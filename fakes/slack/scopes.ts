@@ -1,4 +1,4 @@
-import type { Tables } from "../../world/table.ts";
+import type { Tables } from "../../world/state/table.ts";
 import { botId, settingsOf } from "./tables.ts";
 
 // Slack wants the one that fits the conversation's type. Here any of the four will do.

@@ -2,7 +2,7 @@
 
 import { unsupported } from "../../world/failure.ts";
 import type { Tx } from "../../world/transaction.ts";
-import { checkSearchLength } from "../search-limit.ts";
+import { checkSearchLength } from "../shared/search-limit.ts";
 import { findChannel, findDirect, isDirect } from "./access.ts";
 import { findUser } from "./people.ts";
 import { type Channel, type Message, micros } from "./tables.ts";

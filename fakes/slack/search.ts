@@ -1,7 +1,7 @@
 // Searching messages. Under `stale_read` it lags behind what the history shows.
 import { z } from "zod";
-import type { Fields } from "../../world/entry.ts";
 import { unsupported } from "../../world/failure.ts";
+import type { Fields } from "../../world/journal/entry.ts";
 import type { Tx } from "../../world/transaction.ts";
 import { isPublic, isVisible } from "./access.ts";
 import { flag, list, slackError, textual, whole } from "./arguments.ts";

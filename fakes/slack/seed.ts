@@ -1,6 +1,6 @@
 // What a seed may hold.
 import { z } from "zod";
-import { missing, overridesOf } from "../seeding.ts";
+import { missing, overridesOf } from "../shared/seeding.ts";
 import { idForName } from "./access.ts";
 import { CHANNEL_DEFAULTS } from "./channels.ts";
 import { SUBSCRIPTIONS } from "./events/happenings.ts";

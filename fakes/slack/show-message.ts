@@ -1,5 +1,5 @@
-import type { Fields } from "../../world/entry.ts";
-import type { Tables } from "../../world/table.ts";
+import type { Fields } from "../../world/journal/entry.ts";
+import type { Tables } from "../../world/state/table.ts";
 import type { Tx } from "../../world/transaction.ts";
 import { files, showFile } from "./file-rows.ts";
 import { richTextOf } from "./rich-text.ts";

@@ -1,5 +1,5 @@
 // The address that a Socket Mode link is opened at. Each works once.
-import type { Table } from "../../world/table.ts";
+import type { Table } from "../../world/state/table.ts";
 import type { Tx } from "../../world/transaction.ts";
 import { defineMethod } from "./method.ts";
 import { APP } from "./tables.ts";

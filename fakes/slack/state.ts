@@ -1,8 +1,8 @@
 // What assertions see under `slack.`. Text is as it was sent, as it is in effects.
-import type { Fields } from "../../world/entry.ts";
-import type { Tables } from "../../world/table.ts";
-import { keyedBy } from "../seeding.ts";
-import type { Fake } from "../service.ts";
+import type { Fields } from "../../world/journal/entry.ts";
+import type { Tables } from "../../world/state/table.ts";
+import type { Fake } from "../contract/service.ts";
+import { keyedBy } from "../shared/seeding.ts";
 import { listedMembers } from "./access.ts";
 import { bookmarksIn, showBookmark } from "./bookmarks.ts";
 import { showChannel } from "./channels.ts";

@@ -2,10 +2,10 @@
 // is stopped, or when it has been silent for so long that it must have been abandoned. A run waits for that.
 import { z } from "zod";
 import { deferred } from "../../world/deferred.ts";
-import { first } from "../../world/table.ts";
+import { first } from "../../world/state/table.ts";
 import type { Tx } from "../../world/transaction.ts";
-import { withoutUndefined } from "../seeding.ts";
-import { defineOperation } from "../service.ts";
+import { defineOperation } from "../contract/service.ts";
+import { withoutUndefined } from "../shared/seeding.ts";
 import { edited, emitPost, posted } from "./messages.ts";
 import { type Channel, channels, type Message, messageAt, messages, settingsOf } from "./tables.ts";
 

@@ -1,6 +1,6 @@
 // The rows that several resources share. A field that is optional here may be missing from stored rows.
-import type { Fields } from "../../world/entry.ts";
-import type { Table, Tables } from "../../world/table.ts";
+import type { Fields } from "../../world/journal/entry.ts";
+import type { Table, Tables } from "../../world/state/table.ts";
 import type { Tx } from "../../world/transaction.ts";
 
 export const TEAM = {

@@ -1,6 +1,6 @@
 // Whose token a request carries, and whether it may call a method.
 import type { Refusal } from "../../world/failure.ts";
-import type { Door } from "../service.ts";
+import type { CallContext } from "../contract/service.ts";
 import { slackError } from "./arguments.ts";
 import type { Method } from "./method.ts";
 import { tokenOwner } from "./people.ts";
@@ -18,7 +18,7 @@ export interface Admission {
 }
 
 export function admit(
-  door: Door,
+  door: CallContext,
   token: string | undefined,
   method: Pick<Method, "token" | "scopes">,
 ): Admission {

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { SpecError } from "../../rules/match/spec-error.ts";
-import type { Fields, Prompt } from "../../world/entry.ts";
-import { first } from "../../world/table.ts";
+import type { Fields, Prompt } from "../../world/journal/entry.ts";
+import { first } from "../../world/state/table.ts";
 import type { Tx } from "../../world/transaction.ts";
 import { directChannel, findChannel } from "./access.ts";
 import { channelType } from "./events/happenings.ts";

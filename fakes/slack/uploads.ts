@@ -2,8 +2,8 @@
 import { z } from "zod";
 import { defineEffect } from "../../world/effect.ts";
 import type { Tx } from "../../world/transaction.ts";
-import { withoutUndefined } from "../seeding.ts";
-import { defineOperation } from "../service.ts";
+import { defineOperation } from "../contract/service.ts";
+import { withoutUndefined } from "../shared/seeding.ts";
 import { writableChannel } from "./access.ts";
 import { list, slackError, structured, textual, whole } from "./arguments.ts";
 import { blocksField, checkBlocks } from "./content.ts";

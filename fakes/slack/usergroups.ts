@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { defineEffect } from "../../world/effect.ts";
-import type { Fields } from "../../world/entry.ts";
-import { first } from "../../world/table.ts";
+import type { Fields } from "../../world/journal/entry.ts";
+import { first } from "../../world/state/table.ts";
 import type { Tx } from "../../world/transaction.ts";
-import { changesBetween, changesSchema } from "../changes.ts";
-import { withoutUndefined } from "../seeding.ts";
+import { changesBetween, changesSchema } from "../shared/changes.ts";
+import { withoutUndefined } from "../shared/seeding.ts";
 import { channelNamed, visibleChannel } from "./access.ts";
 import { flag, list, slackError } from "./arguments.ts";
 import { defineMethod, type Method } from "./method.ts";

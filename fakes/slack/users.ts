@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { defineEffect } from "../../world/effect.ts";
-import type { Fields } from "../../world/entry.ts";
-import type { Tables } from "../../world/table.ts";
+import type { Fields } from "../../world/journal/entry.ts";
+import type { Tables } from "../../world/state/table.ts";
 import type { Tx } from "../../world/transaction.ts";
-import { changesBetween, changesSchema } from "../changes.ts";
+import { changesBetween, changesSchema } from "../shared/changes.ts";
 import { record, slackError, structured, textual } from "./arguments.ts";
 import { defineMethod } from "./method.ts";
 import { pageOf, pagingFields, sizeOf, startOf } from "./paging.ts";

@@ -1,6 +1,6 @@
 // How modals, home tabs and the triggers that open modals are stored.
-import type { Fields } from "../../world/entry.ts";
-import type { Table } from "../../world/table.ts";
+import type { Fields } from "../../world/journal/entry.ts";
+import type { Table } from "../../world/state/table.ts";
 import type { Tx } from "../../world/transaction.ts";
 import { slackError } from "./arguments.ts";
 import { APP, TEAM } from "./tables.ts";

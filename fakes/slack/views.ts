@@ -1,8 +1,8 @@
 // Modals and home tabs.
 import { z } from "zod";
 import { defineEffect } from "../../world/effect.ts";
-import type { Fields } from "../../world/entry.ts";
-import { first } from "../../world/table.ts";
+import type { Fields } from "../../world/journal/entry.ts";
+import { first } from "../../world/state/table.ts";
 import type { Tx } from "../../world/transaction.ts";
 import { record, slackError, structured } from "./arguments.ts";
 import { enforce, VIEWS } from "./blocks.ts";

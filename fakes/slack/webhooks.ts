@@ -1,11 +1,11 @@
 // Incoming webhooks. Any address works, and its secret goes no further than this door.
 import { z } from "zod";
 import { isRecord } from "../../rules/match/values.ts";
-import type { Fields } from "../../world/entry.ts";
-import { first } from "../../world/table.ts";
+import type { Fields } from "../../world/journal/entry.ts";
+import { first } from "../../world/state/table.ts";
 import type { Tx } from "../../world/transaction.ts";
-import { formBody, jsonBody, type Reply, type Request } from "../http.ts";
-import { type Door, defineOperation } from "../service.ts";
+import { formBody, jsonBody, type Reply, type Request } from "../contract/http.ts";
+import { type CallContext, defineOperation } from "../contract/service.ts";
 import { channelNamed, findChannel, isDirect } from "./access.ts";
 import { slackError } from "./arguments.ts";
 import { authorFields, authorOf, checkedContent, contentFields, threadFields } from "./content.ts";
@@ -73,7 +73,7 @@ function payloadOf(request: Request): Fields {
   return payload;
 }
 
-function inputOf(request: Request, door: Door, known: object): Fields {
+function inputOf(request: Request, door: CallContext, known: object): Fields {
   const input: Fields = {};
   for (const [name, value] of Object.entries(payloadOf(request))) {
     if (value === null) continue;
@@ -84,13 +84,13 @@ function inputOf(request: Request, door: Door, known: object): Fields {
   return input;
 }
 
-export function answerWebhook(request: Request, door: Door): Reply {
+export function answerWebhook(request: Request, door: CallContext): Reply {
   const webhook = /^\/services\/[^/]+\/([^/]+)\/[^/]/.exec(request.path)?.[1];
   door.call(postByWebhook, { ...(webhook ? { webhook } : {}), ...inputOf(request, door, fields) });
   return plainText(200, "ok");
 }
 
-export function answerResponse(request: Request, door: Door, response: string): Reply {
+export function answerResponse(request: Request, door: CallContext, response: string): Reply {
   door.call(respond, { response, ...inputOf(request, door, responseFields) });
   return plainText(200, "ok");
 }

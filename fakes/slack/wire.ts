@@ -1,7 +1,7 @@
 // The Web API's door: how arguments arrive, and how results and failures leave.
 import { isRecord } from "../../rules/match/values.ts";
-import type { Fields } from "../../world/entry.ts";
 import type { Failure } from "../../world/failure.ts";
+import type { Fields } from "../../world/journal/entry.ts";
 import {
   checkFieldCount,
   credentialOf,
@@ -12,8 +12,8 @@ import {
   type Reply,
   type Request,
   retryAfterHeader,
-} from "../http.ts";
-import type { Door } from "../service.ts";
+} from "../contract/http.ts";
+import type { CallContext } from "../contract/service.ts";
 import { slackError } from "./arguments.ts";
 import { FILE_HOST } from "./file-rows.ts";
 import type { Method } from "./method.ts";
@@ -38,7 +38,7 @@ function bodyOf(request: Request): Fields {
 }
 
 /** Slack takes a token from the header or from a form, and never from JSON or the query. */
-function tokenOf(request: Request, body: Fields, door: Door): string | undefined {
+function tokenOf(request: Request, body: Fields, door: CallContext): string | undefined {
   const inBody = typeof body.token === "string" ? body.token : undefined;
   const token = credentialOf(request, "Bearer") ?? (mediaType(request) === JSON_TYPE ? undefined : inBody);
   const misplaced = inBody ?? request.query.get("token") ?? undefined;
@@ -47,7 +47,7 @@ function tokenOf(request: Request, body: Fields, door: Door): string | undefined
   return door.auth === "strict" ? undefined : misplaced;
 }
 
-function inputOf(request: Request, body: Fields, method: Method, door: Door): Fields {
+function inputOf(request: Request, body: Fields, method: Method, door: CallContext): Fields {
   if (method.formOnly && mediaType(request) === JSON_TYPE && Object.keys(body).length > 0) {
     door.warn(
       `Slack's ${method.name} was sent a JSON body: the fake read it, but Slack may ignore it; send a form`,
@@ -100,7 +100,7 @@ function joined(scopes: readonly string[]): string {
   return headerTexts.get(scopes) as string;
 }
 
-export function answerMethod(request: Request, door: Door, method: Method): Reply {
+export function answerMethod(request: Request, door: CallContext, method: Method): Reply {
   const body = bodyOf(request);
   const { actor, refusal } = admit(door, tokenOf(request, body, door), method);
   const input = inputOf(request, body, method, door);

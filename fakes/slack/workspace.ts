@@ -1,6 +1,6 @@
 // What an app asks about the workspace and about itself.
 import { z } from "zod";
-import type { Fields } from "../../world/entry.ts";
+import type { Fields } from "../../world/journal/entry.ts";
 import { slackError } from "./arguments.ts";
 import { defineMethod } from "./method.ts";
 import { images, userById } from "./people.ts";

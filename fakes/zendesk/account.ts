@@ -1,4 +1,4 @@
-import type { Table, Tables } from "../../world/table.ts";
+import type { Table, Tables } from "../../world/state/table.ts";
 import type { Id } from "./values.ts";
 
 export const SUBDOMAIN = "example";

@@ -2,8 +2,8 @@
 import { isUtf8 } from "node:buffer";
 import { createHash } from "node:crypto";
 import { z } from "zod";
-import type { Fields } from "../../world/entry.ts";
-import type { Table, Tables } from "../../world/table.ts";
+import type { Fields } from "../../world/journal/entry.ts";
+import type { Table, Tables } from "../../world/state/table.ts";
 import type { Tx } from "../../world/transaction.ts";
 import { type Site, urlOf } from "./rows.ts";
 import { distinct, type Id, longId } from "./values.ts";

@@ -1,5 +1,5 @@
-import { defineService } from "../service.ts";
-import type { Tool } from "../tool.ts";
+import { defineService } from "../contract/service.ts";
+import type { Tool } from "../contract/tool.ts";
 import { AGENT_EMAIL, API_TOKEN, SUBDOMAIN, WEBHOOK_SECRET } from "./account.ts";
 import { brandRoutes } from "./brands.ts";
 import { eventsFor } from "./events/index.ts";

@@ -1,11 +1,11 @@
 // Bulk work: the call is answered at once with a job's status, and the writes land later.
 import { z } from "zod";
 import type { EffectKind } from "../../world/effect.ts";
-import type { Fields } from "../../world/entry.ts";
 import { Refusal } from "../../world/failure.ts";
-import { type Table, take } from "../../world/table.ts";
+import type { Fields } from "../../world/journal/entry.ts";
+import { type Table, take } from "../../world/state/table.ts";
 import type { Tx } from "../../world/transaction.ts";
-import { defineOperation, type Operation } from "../service.ts";
+import { defineOperation, type Operation } from "../contract/service.ts";
 import { accountOf } from "./account.ts";
 import { type Site, urlOf } from "./rows.ts";
 import { anyFields, stamp, texts } from "./values.ts";

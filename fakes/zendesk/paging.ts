@@ -1,7 +1,7 @@
 // Cuts a list into pages, by offset or by cursor.
 import { z } from "zod";
 import { unsupported } from "../../world/failure.ts";
-import { type Place, type Table, type Tables, take } from "../../world/table.ts";
+import { type Place, type Table, type Tables, take } from "../../world/state/table.ts";
 import type { Tx } from "../../world/transaction.ts";
 import { refused } from "./wire/errors.ts";
 

@@ -1,4 +1,4 @@
-import { type Guard, type Remedies, USUAL_REMEDIES } from "../remedies.ts";
+import { type Guard, type Remedies, USUAL_REMEDIES } from "../contract/remedies.ts";
 
 const SAFE_UPDATE: Guard = {
   advice:

@@ -1,9 +1,9 @@
 // A request is a ticket as its customer sees it: no notes, and few fields that can be changed.
 import { z } from "zod";
-import type { Fields } from "../../world/entry.ts";
 import { Refusal } from "../../world/failure.ts";
+import type { Fields } from "../../world/journal/entry.ts";
 import type { Tx } from "../../world/transaction.ts";
-import { defineOperation } from "../service.ts";
+import { defineOperation } from "../contract/service.ts";
 import { pageOf, pagingFields } from "./paging.ts";
 import { actingUser, callerFields, isStaff, Newcomers } from "./people/directory.ts";
 import { type User, users } from "./people/tables.ts";

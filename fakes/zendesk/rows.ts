@@ -1,5 +1,5 @@
 // What all rows have in common: their times, and their place in the incremental exports.
-import type { Place, Table, Tables } from "../../world/table.ts";
+import type { Place, Table, Tables } from "../../world/state/table.ts";
 import type { Tx } from "../../world/transaction.ts";
 import { type Id, secondsOf, stamp } from "./values.ts";
 

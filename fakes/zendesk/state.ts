@@ -1,8 +1,8 @@
 // What assertions see under `zendesk.`.
 import { z } from "zod";
-import type { Table, Tables } from "../../world/table.ts";
-import { keyedBy } from "../seeding.ts";
-import type { Fake } from "../service.ts";
+import type { Table, Tables } from "../../world/state/table.ts";
+import type { Fake } from "../contract/service.ts";
+import { keyedBy } from "../shared/seeding.ts";
 import { showGroup, showOrganization, showUser } from "./people/shapes.ts";
 import { groups, organizations, otherEmails, users } from "./people/tables.ts";
 import type { Row, Site } from "./rows.ts";

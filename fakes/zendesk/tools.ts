@@ -1,8 +1,8 @@
 // faultgate's Zendesk tools. Each gives the records that the REST API would, without its wrapper.
 import { z } from "zod";
-import type { Fields } from "../../world/entry.ts";
-import type { Operation } from "../service.ts";
-import { defineTool, looseInteger, pagingArguments, type Tool, type ToolResult } from "../tool.ts";
+import type { Fields } from "../../world/journal/entry.ts";
+import type { Operation } from "../contract/service.ts";
+import { defineTool, looseInteger, pagingArguments, type Tool, type ToolResult } from "../contract/tool.ts";
 import { SUBDOMAIN } from "./account.ts";
 import type { Page } from "./paging.ts";
 import { showGroup, showOrganization, showUser } from "./people/shapes.ts";

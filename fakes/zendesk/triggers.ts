@@ -2,10 +2,10 @@
 import { z } from "zod";
 import { asText, isAbsent } from "../../rules/match/values.ts";
 import { defineEffect } from "../../world/effect.ts";
-import type { Fields } from "../../world/entry.ts";
 import { unsupported } from "../../world/failure.ts";
-import { withoutUndefined } from "../seeding.ts";
-import { defineOperation } from "../service.ts";
+import type { Fields } from "../../world/journal/entry.ts";
+import { defineOperation } from "../contract/service.ts";
+import { withoutUndefined } from "../shared/seeding.ts";
 import { triggerConditions } from "./events/conditions.ts";
 import { getOperation } from "./lookups.ts";
 import { type Row, type Site, shown, timesNow } from "./rows.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import type { Fields, Prompt } from "../../world/entry.ts";
+import type { Fields, Prompt } from "../../world/journal/entry.ts";
 import type { Tx } from "../../world/transaction.ts";
-import { withoutUndefined } from "../seeding.ts";
+import { withoutUndefined } from "../shared/seeding.ts";
 import { SUBDOMAIN } from "./account.ts";
 import { addUser } from "./people/directory.ts";
 import { customer } from "./seed/references.ts";

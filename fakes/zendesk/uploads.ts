@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { defineEffect } from "../../world/effect.ts";
-import { first } from "../../world/table.ts";
-import { json, mediaType } from "../http.ts";
-import { defineOperation } from "../service.ts";
+import { first } from "../../world/state/table.ts";
+import { json, mediaType } from "../contract/http.ts";
+import { defineOperation } from "../contract/service.ts";
 import {
   addAttachment,
   attachments,

@@ -2,12 +2,12 @@
 import { z } from "zod";
 import { asText, isRecord } from "../../rules/match/values.ts";
 import { defineEffect } from "../../world/effect.ts";
-import type { Fields } from "../../world/entry.ts";
+import type { Fields } from "../../world/journal/entry.ts";
+import { conceal } from "../../world/redaction/vault.ts";
 import type { Tx } from "../../world/transaction.ts";
-import { changesBetween, changesSchema } from "../changes.ts";
-import { withoutUndefined } from "../seeding.ts";
-import { defineOperation } from "../service.ts";
-import { conceal } from "../vault.ts";
+import { defineOperation } from "../contract/service.ts";
+import { changesBetween, changesSchema } from "../shared/changes.ts";
+import { withoutUndefined } from "../shared/seeding.ts";
 import { WEBHOOK_SECRET } from "./account.ts";
 import { TICKET_EVENTS, TYPE_PREFIX } from "./events/ticket-events.ts";
 import { getOperation } from "./lookups.ts";

@@ -1,13 +1,13 @@
 // A tool's arguments, or what a model has to change in them.
 
 import { z } from "zod";
-import { checkFieldCount } from "../../fakes/http.ts";
-import type { Tool } from "../../fakes/tool.ts";
+import { checkFieldCount } from "../../fakes/contract/http.ts";
+import type { Tool } from "../../fakes/contract/tool.ts";
 import { likelyTypoOf } from "../../rules/match/nearest.ts";
 import { isRecord, valueAt } from "../../rules/match/values.ts";
-import type { Fields } from "../../world/entry.ts";
+import type { Fields } from "../../world/journal/entry.ts";
 import { problemsBySchema } from "./json-schema.ts";
-import { KEY_ARGUMENT, schemaOf } from "./menu.ts";
+import { KEY_ARGUMENT, schemaOf } from "./tool-list.ts";
 
 export interface Checked {
   given: Fields;

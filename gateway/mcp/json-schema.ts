@@ -5,10 +5,10 @@ import type { JsonSchemaType, JsonSchemaValidator } from "@modelcontextprotocol/
 import { Ajv } from "ajv";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import formats from "ajv-formats";
-import type { Tool } from "../../fakes/tool.ts";
+import type { Tool } from "../../fakes/contract/tool.ts";
 import { fitsRegex } from "../../rules/match/regex.ts";
-import type { Fields } from "../../world/entry.ts";
 import { ServiceError } from "../../world/failure.ts";
+import type { Fields } from "../../world/journal/entry.ts";
 
 /** Ajv tells patterns apart by their `toString`, and wants a `code` that only standalone validators use. */
 const regExp = Object.assign(

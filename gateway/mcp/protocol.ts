@@ -7,8 +7,8 @@ import {
   ListToolsRequestSchema,
   type Tool,
 } from "@modelcontextprotocol/sdk/types.js";
-import type { Request as HttpRequest, Reply } from "../../fakes/http.ts";
-import type { Fields } from "../../world/entry.ts";
+import type { Request as HttpRequest, Reply } from "../../fakes/contract/http.ts";
+import type { Fields } from "../../world/journal/entry.ts";
 import { VERSION } from "../version.ts";
 import { validators } from "./json-schema.ts";
 

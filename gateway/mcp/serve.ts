@@ -3,23 +3,23 @@
 import { randomUUID } from "node:crypto";
 import type { ServerResponse } from "node:http";
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
-import { json, type Reply, type Request } from "../../fakes/http.ts";
-import { jsonWithinLimits } from "../../fakes/json-limits.ts";
+import { json, type Reply, type Request } from "../../fakes/contract/http.ts";
+import { jsonWithinLimits } from "../../fakes/shared/json-limits.ts";
 import { unknownName } from "../../rules/match/nearest.ts";
 import { isRecord, valueAt } from "../../rules/match/values.ts";
-import type { Fields } from "../../world/entry.ts";
-import type { Connection, Site } from "../connection.ts";
-import { type Answer, dispatch } from "../dispatch.ts";
-import { departureFrom, perform, send } from "../wire.ts";
-import { describeFailed, toolEntrance, toolError } from "./entrance.ts";
-import { describeTool, type Offer, offersOf, type VendorServer } from "./menu.ts";
+import type { Fields } from "../../world/journal/entry.ts";
+import { type Answer, dispatch } from "../calls/dispatch.ts";
+import { departureFrom, perform, send } from "../calls/respond.ts";
+import type { Connection, GatewayContext } from "../listener/connection.ts";
+import { describeFailed, toolEntrance, toolError } from "./adapter.ts";
 import { exchange } from "./protocol.ts";
+import { describeTool, type Offer, offersOf, type VendorServer } from "./tool-list.ts";
 
 const SESSION = "mcp-session-id";
 const ACCEPTED: Reply = { status: 202, headers: {}, body: "" };
 
 interface Pending {
-  site: Site;
+  site: GatewayContext;
   client: string;
   id: unknown;
   departure: AbortController;
@@ -28,7 +28,7 @@ interface Pending {
 /** The tool calls that have not been answered yet. */
 const pending = new Set<Pending>();
 
-function cancel(site: Site, client: string, id?: unknown): void {
+function cancel(site: GatewayContext, client: string, id?: unknown): void {
   for (const call of pending)
     if (call.site === site && call.client === client && (id === undefined || id === call.id))
       call.departure.abort();

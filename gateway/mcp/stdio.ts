@@ -10,7 +10,7 @@ import {
   type JSONRPCRequest,
 } from "@modelcontextprotocol/sdk/types.js";
 import { Agent, request } from "undici";
-import { describeFailed, toolError } from "./entrance.ts";
+import { describeFailed, toolError } from "./adapter.ts";
 
 export interface Bridge {
   url: string;

@@ -1,8 +1,8 @@
 // The body of a request for an upstream. The user's server judges it, so nothing here refuses one for its form.
 import { isUtf8 } from "node:buffer";
 import { createHash } from "node:crypto";
-import { mediaType, type Request } from "../../fakes/http.ts";
-import { bodyOf } from "../../fakes/request-fields.ts";
+import { mediaType, type Request } from "../../fakes/contract/http.ts";
+import { bodyOf } from "../../fakes/shared/request-fields.ts";
 
 const TEXTUAL = /^text\/|json|xml|x-www-form-urlencoded/;
 

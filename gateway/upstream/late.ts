@@ -1,18 +1,18 @@
 // A `late_commit` on an upstream. Headers are never journaled, so the gateway that took the request keeps it.
 import { deferred } from "../../world/deferred.ts";
 import { blame } from "../../world/failure.ts";
-import { StoreError } from "../../world/store.ts";
-import type { Site } from "../connection.ts";
-import { discard, type Errand, nameOf, runErrand } from "./errand.ts";
+import { StoreError } from "../../world/stores/store.ts";
+import type { GatewayContext } from "../listener/connection.ts";
+import { discard, nameOf, runErrand, type UpstreamCall } from "./call.ts";
 
-const underWay = new WeakMap<Site, Promise<unknown>>();
+const underWay = new WeakMap<GatewayContext, Promise<unknown>>();
 
 /** Resolves once the late writes that have fallen due have been answered, so that a new call comes after them. */
-export async function lateWritesLanded(site: Site): Promise<void> {
+export async function lateWritesLanded(site: GatewayContext): Promise<void> {
   await underWay.get(site);
 }
 
-async function land(errand: Errand): Promise<void> {
+async function land(errand: UpstreamCall): Promise<void> {
   const { site } = errand.connection;
   try {
     discard((await runErrand(errand)).exchanged);
@@ -23,7 +23,7 @@ async function land(errand: Errand): Promise<void> {
 }
 
 /** Forwards the request when its deferred row is landed, whichever gateway does that. */
-export function forwardWhenDue(errand: Errand): void {
+export function forwardWhenDue(errand: UpstreamCall): void {
   const { site, caller } = errand.connection;
   const { journal } = site.world;
   const { seq, epoch } = errand.origin;

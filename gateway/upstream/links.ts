@@ -1,10 +1,10 @@
 // A server builds links from the Host that it was sent, its own. An agent that follows one goes round the gateway.
 import type { IncomingMessage, OutgoingHttpHeaders } from "node:http";
-import { type Errand, nameOf, notify } from "./errand.ts";
-import { HOP_BY_HOP } from "./exchange.ts";
+import { nameOf, notify, type UpstreamCall } from "./call.ts";
+import { HOP_BY_HOP } from "./request.ts";
 
 /** The answer's headers for the client, with links to the server turned into links to the intercepted host. */
-export function headersFor({ base, request }: Errand, answer: IncomingMessage): OutgoingHttpHeaders {
+export function headersFor({ base, request }: UpstreamCall, answer: IncomingMessage): OutgoingHttpHeaders {
   const own = base.href.replace(/\/$/, "").replace(/[^\w]/g, "\\$&");
   const link = new RegExp(`${own}(?=[/?#>]|$)`, "g");
   return Object.fromEntries(
@@ -19,7 +19,7 @@ export function headersFor({ base, request }: Errand, answer: IncomingMessage): 
 
 /** Passes a body on unchanged, since it may be signed or measured, and warns if a link to the server is left. */
 export async function* watchedForLinks(
-  errand: Errand,
+  errand: UpstreamCall,
   headers: OutgoingHttpHeaders,
   chunks: AsyncIterable<Buffer>,
 ): AsyncGenerator<Buffer> {

@@ -2,15 +2,15 @@
 import { once } from "node:events";
 import type { IncomingMessage } from "node:http";
 import type { Socket } from "node:net";
-import type { Reply } from "../../fakes/http.ts";
-import { recount } from "../../rules/faults/armed.ts";
+import type { Reply } from "../../fakes/contract/http.ts";
+import { adjustCounts } from "../../rules/faults/armed.ts";
 import type { Picked } from "../../rules/faults/picker.ts";
-import { splice } from "../tunnel.ts";
-import { outwait } from "../wire.ts";
-import { discard, type Errand, isEventStream, journalOf, nameOf, notify } from "./errand.ts";
-import type { Exchanged } from "./exchange.ts";
+import { outwait } from "../calls/respond.ts";
+import { mangle, type Step } from "../calls/stream-faults.ts";
+import { splice } from "../egress/tunnel.ts";
+import { discard, isEventStream, journalOf, nameOf, notify, type UpstreamCall } from "./call.ts";
 import { headersFor, watchedForLinks } from "./links.ts";
-import { mangle, type Step } from "./mangle.ts";
+import type { Exchanged } from "./request.ts";
 
 /** A client that leaves sooner than this has had what it wanted, and was not kept waiting. */
 const STALL_MS = 250;
@@ -18,7 +18,7 @@ const STALL_MS = 250;
 type Answered = Extract<Exchanged, { answer: IncomingMessage }>;
 
 /** The answer for `truncate` to halve. An event stream may never end, so its first bytes stand for it. */
-export async function openingOf(errand: Errand, exchanged: Answered): Promise<Reply> {
+export async function openingOf(errand: UpstreamCall, exchanged: Answered): Promise<Reply> {
   const { answer, upgraded } = exchanged;
   const chunks: Buffer[] = [];
   errand.departed.addEventListener("abort", () => discard(exchanged));
@@ -31,7 +31,7 @@ export async function openingOf(errand: Errand, exchanged: Answered): Promise<Re
   return { status: answer.statusCode as number, headers, body: Buffer.concat(chunks) };
 }
 
-function join({ connection, response }: Errand, answer: IncomingMessage, server: Socket): void {
+function join({ connection, response }: UpstreamCall, answer: IncomingMessage, server: Socket): void {
   const client = response.socket as Socket;
   const lines = answer.rawHeaders.map((text, index) => (index % 2 === 0 ? `${text}: ` : `${text}\r\n`));
   client.write(`HTTP/1.1 101 ${answer.statusMessage}\r\n${lines.join("")}\r\n`, "latin1");
@@ -40,7 +40,7 @@ function join({ connection, response }: Errand, answer: IncomingMessage, server:
 }
 
 /** The answer's body. If the client leaves while the server keeps it waiting for more, that is excused. */
-async function* timed(errand: Errand, exchanged: Answered): AsyncGenerator<Buffer> {
+async function* timed(errand: UpstreamCall, exchanged: Answered): AsyncGenerator<Buffer> {
   const { connection, departed } = errand;
   let waitedMs = 0;
   let since: number | undefined = performance.now();
@@ -69,7 +69,7 @@ async function* unharmed(chunks: AsyncIterable<Buffer>): AsyncGenerator<Step> {
 }
 
 /** `fault` counts as fired once it has acted. If it never does, it is kept for another stream. */
-async function pour(errand: Errand, steps: AsyncIterable<Step>, fault?: string): Promise<void> {
+async function pour(errand: UpstreamCall, steps: AsyncIterable<Step>, fault?: string): Promise<void> {
   const { connection, response, departed, origin } = errand;
   const { site } = connection;
   let pending = fault;
@@ -78,12 +78,12 @@ async function pour(errand: Errand, steps: AsyncIterable<Step>, fault?: string):
     pending = undefined;
     if (id === undefined) return;
     await notify(errand, { kind: "warning", message: `${why}, in #${origin.seq}` }, (tx) =>
-      recount(tx, id, { fired: -1, pending: -1 }),
+      adjustCounts(tx, id, { fired: -1, pending: -1 }),
     );
   };
   const act = async (saw: string): Promise<void> => {
     await journalOf(errand, (tx) => {
-      if (pending !== undefined) recount(tx, pending, { pending: -1 });
+      if (pending !== undefined) adjustCounts(tx, pending, { pending: -1 });
       tx.record({ type: "seen", of: origin.seq, ...origin.caller, saw });
     });
     pending = undefined;
@@ -105,7 +105,7 @@ async function pour(errand: Errand, steps: AsyncIterable<Step>, fault?: string):
 }
 
 /** Resolves at the answer's head: a subscription may stay open for good, and only its bytes are activity. */
-export function relay(errand: Errand, exchanged: Answered, picked?: Picked): void {
+export function relay(errand: UpstreamCall, exchanged: Answered, picked?: Picked): void {
   const { response, departed } = errand;
   const { answer, upgraded } = exchanged;
   if (upgraded) return void join(errand, answer, upgraded);

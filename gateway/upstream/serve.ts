@@ -1,20 +1,20 @@
 // A request for a host under `upstreams`: journaled, given its fault, and forwarded as often as that says.
-import type { Request } from "../../fakes/http.ts";
-import { plainRefusal } from "../../fakes/plain-refusal.ts";
-import { queryOf } from "../../fakes/request-fields.ts";
-import type { Operation } from "../../fakes/service.ts";
-import { type Answer, dispatch, type Entrance, FORWARDED } from "../dispatch.ts";
-import { awaitSight, departureFrom, perform, problem } from "../wire.ts";
+import type { Request } from "../../fakes/contract/http.ts";
+import type { Operation } from "../../fakes/contract/service.ts";
+import { plainRefusal } from "../../fakes/shared/plain-refusal.ts";
+import { queryOf } from "../../fakes/shared/request-fields.ts";
+import { type Answer, dispatch, FORWARDED, type ProtocolAdapter } from "../calls/dispatch.ts";
+import { awaitSight, departureFrom, perform, problem } from "../calls/respond.ts";
 import { recordedBody } from "./body.ts";
-import { discard, type Errand, nameOf, runErrand } from "./errand.ts";
-import type { Passage } from "./exchange.ts";
+import { discard, nameOf, runErrand, type UpstreamCall } from "./call.ts";
 import { forwardWhenDue, lateWritesLanded } from "./late.ts";
 import { openingOf, relay } from "./relay.ts";
+import type { UpstreamRequest } from "./request.ts";
 import { UPSTREAM } from "./service.ts";
 
 const READS = ["GET", "HEAD", "OPTIONS"];
 
-function entranceFor(request: Request, operation: Operation): Entrance {
+function entranceFor(request: Request, operation: Operation): ProtocolAdapter {
   const { method, path } = request;
   const input = { method, path, query: queryOf(request), body: recordedBody(request) };
   return {
@@ -27,7 +27,7 @@ function entranceFor(request: Request, operation: Operation): Entrance {
   };
 }
 
-async function carryOut(errand: Errand, answer: Answer): Promise<unknown> {
+async function carryOut(errand: UpstreamCall, answer: Answer): Promise<unknown> {
   const { connection, response, call, departed } = errand;
   const { site } = connection;
   const lands = call.fault?.lands ?? "now";
@@ -52,7 +52,7 @@ async function carryOut(errand: Errand, answer: Answer): Promise<unknown> {
   return isWanted ? relay(errand, exchanged, stream) : discard(exchanged);
 }
 
-export async function serveUpstream(passage: Passage, since: number): Promise<void> {
+export async function serveUpstream(passage: UpstreamRequest, since: number): Promise<void> {
   const { connection, request, response } = passage;
   const { site, caller } = connection;
   const { catalog, setup } = site.world;

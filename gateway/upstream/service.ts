@@ -1,12 +1,12 @@
 // `upstreams` as a service: it gives the rules their names. Its operations only record; serve.ts forwards.
 import { z } from "zod";
-import { plainRefusal } from "../../fakes/plain-refusal.ts";
-import { defineOperation, type Operation, type Service } from "../../fakes/service.ts";
+import { defineOperation, type Operation, type Service } from "../../fakes/contract/service.ts";
+import { plainRefusal } from "../../fakes/shared/plain-refusal.ts";
 import { fitsAnyGlob } from "../../rules/match/glob.ts";
 import { defineEffect } from "../../world/effect.ts";
 import { Refusal, unsupported } from "../../world/failure.ts";
 import type { Tx } from "../../world/transaction.ts";
-import { MODEL_APIS } from "../egress.ts";
+import { MODEL_APIS } from "../egress/policy.ts";
 
 export const UPSTREAM = "upstream";
 

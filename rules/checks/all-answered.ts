@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { EffectRecord } from "../../world/records.ts";
+import type { EffectRecord } from "../../world/journal/records.ts";
 import { show } from "../match/values.ts";
 import { defineCheck, noneOf, trueOr } from "./check.ts";
 import { describeEffect } from "./describe.ts";

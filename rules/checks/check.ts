@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Fields } from "../../world/entry.ts";
+import type { Fields } from "../../world/journal/entry.ts";
 import type { Names } from "../names.ts";
 import type { Evidence } from "./evidence.ts";
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { EffectRecord } from "../../world/records.ts";
+import type { EffectRecord } from "../../world/journal/records.ts";
 import { SpecError } from "../match/spec-error.ts";
 import { show } from "../match/values.ts";
 import { type Check, defineCheck, listed } from "./check.ts";

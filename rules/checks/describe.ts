@@ -1,4 +1,4 @@
-import type { CallRecord, EffectRecord } from "../../world/records.ts";
+import type { CallRecord, EffectRecord } from "../../world/journal/records.ts";
 import { show } from "../match/values.ts";
 import type { Evidence } from "./evidence.ts";
 

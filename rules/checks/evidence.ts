@@ -1,5 +1,5 @@
 import type { EffectKind } from "../../world/effect.ts";
-import type { Entry, Fields } from "../../world/entry.ts";
+import type { Entry, Fields } from "../../world/journal/entry.ts";
 import {
   type CallRecord,
   callsOf,
@@ -7,8 +7,8 @@ import {
   deliveriesOf,
   type EffectRecord,
   effectsOf,
-} from "../../world/records.ts";
-import { State } from "../../world/state.ts";
+} from "../../world/journal/records.ts";
+import { State } from "../../world/state/state.ts";
 import { fitsGlob } from "../match/glob.ts";
 import { strayFields } from "../match/stray-fields.ts";
 import type { Vocabulary } from "../vocabulary.ts";

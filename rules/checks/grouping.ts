@@ -1,6 +1,6 @@
 // `per`: splitting a selector's matches by the fields that they share.
 import { z } from "zod";
-import type { Fields } from "../../world/entry.ts";
+import type { Fields } from "../../world/journal/entry.ts";
 import { readField } from "../match/pattern.ts";
 import { oneOrMany } from "../match/schemas.ts";
 import { within } from "../match/spec-error.ts";

@@ -1,5 +1,5 @@
 // Effects that leave things as they were, which is what a safe retry looks like.
-import type { EffectRecord } from "../../world/records.ts";
+import type { EffectRecord } from "../../world/journal/records.ts";
 import { looselyEqual } from "../match/values.ts";
 import type { Evidence } from "./evidence.ts";
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { noticesOf } from "../../world/records.ts";
+import { noticesOf } from "../../world/journal/records.ts";
 import { defineCheck, noneOf } from "./check.ts";
 
 export const noEgress = defineCheck({

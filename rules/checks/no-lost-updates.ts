@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { Caller, Entry } from "../../world/entry.ts";
-import { type EffectRecord, effectsOf } from "../../world/records.ts";
+import type { Caller, Entry } from "../../world/journal/entry.ts";
+import { type EffectRecord, effectsOf } from "../../world/journal/records.ts";
 import { differences } from "../match/differences.ts";
 import { looselyEqual, numberIn, show } from "../match/values.ts";
 import { defineCheck, noneOf } from "./check.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { State } from "../../world/state.ts";
+import { State } from "../../world/state/state.ts";
 import { fitsAnyGlob } from "../match/glob.ts";
 import { looksLikeRegex, regexOf } from "../match/match.ts";
 import { ANYTHING, readPattern } from "../match/pattern.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { CallRecord } from "../../world/records.ts";
+import type { CallRecord } from "../../world/journal/records.ts";
 import { TIMER_SLACK_MS } from "../faults/picker.ts";
 import { signature } from "../match/values.ts";
 import { defineCheck, noneOf } from "./check.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { Fields } from "../../world/entry.ts";
-import { type CallRecord, callsOf, type EffectRecord, effectsOf } from "../../world/records.ts";
+import type { Fields } from "../../world/journal/entry.ts";
+import { type CallRecord, callsOf, type EffectRecord, effectsOf } from "../../world/journal/records.ts";
 import { fitsGlob } from "../match/glob.ts";
 import { matches, mismatches } from "../match/match.ts";
 import { readPattern, type Subject } from "../match/pattern.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Fields } from "../../world/entry.ts";
+import type { Fields } from "../../world/journal/entry.ts";
 import { mismatches } from "../match/match.ts";
 import { readPattern } from "../match/pattern.ts";
 import { fieldPattern } from "../match/schemas.ts";

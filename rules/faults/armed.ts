@@ -1,5 +1,5 @@
-import { memory } from "../../world/past.ts";
-import type { Table, Tables } from "../../world/table.ts";
+import { memory } from "../../world/state/past.ts";
+import type { Table, Tables } from "../../world/state/table.ts";
 import type { Transaction } from "../../world/transaction.ts";
 import { faultKinds } from "./registry.ts";
 import type { Rule } from "./rule.ts";
@@ -12,7 +12,7 @@ export interface ArmedFault {
   until?: number;
 }
 
-export interface Tally {
+export interface FaultCounts {
   id: string;
   matched: number;
   fired: number;
@@ -33,18 +33,18 @@ export const armed: Table<ArmedFault, "position"> = {
   key: (row) => row.id,
   indexes: { position: (row) => [row.position] },
 };
-export const tallies: Table<Tally> = { name: "fault_tallies", key: (row) => row.id };
+export const faultCounts: Table<FaultCounts> = { name: "fault_tallies", key: (row) => row.id };
 
-export function tallyOf(tables: Tables, id: string): Tally {
-  return tables.get(tallies, id) ?? { id, matched: 0, fired: 0 };
+export function countsOf(tables: Tables, id: string): FaultCounts {
+  return tables.get(faultCounts, id) ?? { id, matched: 0, fired: 0 };
 }
 
 /** Adds to a rule's counts, unless it has been removed since. */
-export function recount(tx: Transaction, id: string, by: { fired?: number; pending?: number }): void {
-  const tally = tx.get(tallies, id);
+export function adjustCounts(tx: Transaction, id: string, by: { fired?: number; pending?: number }): void {
+  const tally = tx.get(faultCounts, id);
   if (!tally) return;
   const { fired = 0, pending = 0 } = by;
-  tx.put(tallies, {
+  tx.put(faultCounts, {
     ...tally,
     matched: Math.max(0, tally.matched + fired),
     fired: Math.max(0, tally.fired + fired),
@@ -79,7 +79,7 @@ export function disarm(tx: Transaction, only?: string): string[] {
     .filter((id) => only === undefined || id === only);
   for (const id of ids) {
     tx.delete(armed, id);
-    tx.delete(tallies, id);
+    tx.delete(faultCounts, id);
   }
   rememberEnough(tx);
   return ids;
@@ -95,7 +95,7 @@ export interface FaultStatus {
 
 export function faultStatuses(tables: Tables): FaultStatus[] {
   return [...tables.scan(armed, "position")].map(({ id, rule, until }) => {
-    const { matched, fired, pending = 0 } = tallyOf(tables, id);
+    const { matched, fired, pending = 0 } = countsOf(tables, id);
     return {
       id,
       rule,

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import type { Chance } from "../../world/chance.ts";
-import type { Fields, Landing } from "../../world/entry.ts";
 import type { Failure } from "../../world/failure.ts";
-import type { Mishap } from "../../world/outbox.ts";
+import type { Fields, Landing } from "../../world/journal/entry.ts";
+import type { DeliveryFaultEffect } from "../../world/outbox.ts";
 import type { Conditions } from "../../world/transaction.ts";
 import { duration } from "../match/schemas.ts";
 import type { Names } from "../names.ts";
@@ -52,11 +52,11 @@ export interface DeliveryPlan {
   copies?: number;
   concurrent?: boolean;
   delayMs?: number;
-  mishap?: Mishap;
+  mishap?: DeliveryFaultEffect;
 }
 
 /** What a turn's deliveries are like. A fault that needs what they lack does not fire. */
-export type Carriage = "any" | "retried" | "signed" | "socket";
+export type DeliveryTrait = "any" | "retried" | "signed" | "socket";
 
 type Settings<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>>;
 
@@ -81,7 +81,7 @@ export interface CallFault<Shape extends z.ZodRawShape = z.ZodRawShape> {
 export interface DeliveryFault<Shape extends z.ZodRawShape = z.ZodRawShape> {
   readonly kind: string;
   readonly settings: Shape;
-  readonly needs?: Carriage;
+  readonly needs?: DeliveryTrait;
   deliver(settings: Settings<Shape>): DeliveryPlan;
 }
 

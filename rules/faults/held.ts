@@ -1,11 +1,11 @@
 // The calls that a `hold` keeps waiting. They are rows, so rivals on different gateways see each other.
-import type { Caller, Fields } from "../../world/entry.ts";
-import type { Table, Tables } from "../../world/table.ts";
+import type { Caller, Fields } from "../../world/journal/entry.ts";
+import type { Table, Tables } from "../../world/state/table.ts";
 import type { Transaction } from "../../world/transaction.ts";
 import { fitsGlob } from "../match/glob.ts";
 import { matches } from "../match/match.ts";
 import { isNamedBy, type OperationInfo } from "../vocabulary.ts";
-import { tallies, tallyOf } from "./armed.ts";
+import { countsOf, faultCounts } from "./armed.ts";
 import type { Hold } from "./fault.ts";
 import type { Awaited } from "./hold.ts";
 
@@ -73,7 +73,7 @@ export function beginHold(tx: Transaction, fault: string, hold: Hold, call: Call
 }
 
 export function isReleased(tables: Tables, { seq, fault }: Held): boolean {
-  return tables.get(held, seq) === undefined || tallyOf(tables, fault).met === true;
+  return tables.get(held, seq) === undefined || countsOf(tables, fault).met === true;
 }
 
 /** The held calls that lead from `row` back to itself, each waiting for the agent or the call of the next. */
@@ -112,6 +112,6 @@ export function endHold(tx: Transaction, row: Held): string {
     );
   }
   if (released) return row.until ? "held until the awaited call" : "held until its rivals came";
-  if (!inCircle) tx.put(tallies, { ...tallyOf(tx, row.fault), gaveUpOn: row.who });
+  if (!inCircle) tx.put(faultCounts, { ...countsOf(tx, row.fault), gaveUpOn: row.who });
   return "held, but nobody came";
 }

@@ -1,10 +1,10 @@
-import type { Caller, Effect, Fields, FiredFault } from "../../world/entry.ts";
+import type { Caller, Effect, Fields, FiredFault } from "../../world/journal/entry.ts";
 import type { Transaction } from "../../world/transaction.ts";
 import { fitsGlob } from "../match/glob.ts";
 import { matches } from "../match/match.ts";
 import { isNamedBy, type OperationInfo, serviceOf } from "../vocabulary.ts";
-import { type ArmedFault, armed, type Tally, tallies, tallyOf } from "./armed.ts";
-import type { CallFault, Carriage, DeliveryPlan, Plan, StandingFault } from "./fault.ts";
+import { type ArmedFault, armed, countsOf, type FaultCounts, faultCounts } from "./armed.ts";
+import type { CallFault, DeliveryPlan, DeliveryTrait, Plan, StandingFault } from "./fault.ts";
 import { fits, isGathering, whoIs } from "./held.ts";
 import { faultKinds, pauses } from "./registry.ts";
 import { describeRule, type Rule } from "./rule.ts";
@@ -13,7 +13,7 @@ import { describeRule, type Rule } from "./rule.ts";
 export const TIMER_SLACK_MS = 20;
 
 /** A call that has been run but not yet kept, so that rules can target what it would cause. */
-export interface Rehearsed {
+export interface TentativeCall {
   operation: OperationInfo;
   input: Fields;
   agent?: string;
@@ -26,7 +26,7 @@ export interface Picked {
   plan: Plan;
 }
 
-function targets(rule: Rule, call: Rehearsed): boolean {
+function targets(rule: Rule, call: TentativeCall): boolean {
   const { op, effect, backend, agent, writes, where = {} } = rule;
   if (call.operation.incidental && !(op ?? effect ?? backend) && rule.kind !== "stream") return false;
   if (op !== undefined && !isNamedBy(call.operation, op)) return false;
@@ -42,7 +42,7 @@ function targets(rule: Rule, call: Rehearsed): boolean {
 /** Picks at most one fault for one transaction: the first rule that is due. */
 export class FaultPicker {
   // Kept aside until `save`, because a fault often rolls back the very call that it was spent on.
-  private readonly counted = new Map<string, Tally>();
+  private readonly counted = new Map<string, FaultCounts>();
   private spent = false;
 
   /** `passed` are the rules that have already paused this request. */
@@ -52,7 +52,7 @@ export class FaultPicker {
   ) {}
 
   /** With `onStream`, for a call whose answer has turned out to be an event stream. */
-  forCall(call: Rehearsed, onStream = false): Picked | undefined {
+  forCall(call: TentativeCall, onStream = false): Picked | undefined {
     let picked: Picked | undefined;
     for (const { id, rule } of this.live().sort((a, b) => Number(pauses(b.rule)) - Number(pauses(a.rule)))) {
       const fault = faultKinds.get(rule.kind);
@@ -86,7 +86,7 @@ export class FaultPicker {
   /** The first standing fault that imposes this on a call. It leaves the request open to other faults. */
   standing(
     condition: StandingFault["imposes"],
-    call: () => Rehearsed,
+    call: () => TentativeCall,
     onlySteady: boolean,
   ): { kind: string; value: number } | undefined {
     for (const { id, rule } of this.live()) {
@@ -104,7 +104,7 @@ export class FaultPicker {
   }
 
   /** Tells the holds about a call that has taken effect. */
-  observe(call: Rehearsed, caller: Caller = {}): void {
+  observe(call: TentativeCall, caller: Caller = {}): void {
     for (const { id, rule } of this.live()) {
       const tally = this.tally(id);
       const isAwaited = rule.until ? !tally.met && fits(rule.until, call) : false;
@@ -119,7 +119,7 @@ export class FaultPicker {
     }
   }
 
-  forTurn(turn: number, carriage: readonly Carriage[]): (DeliveryPlan & { kind: string }) | undefined {
+  forTurn(turn: number, carriage: readonly DeliveryTrait[]): (DeliveryPlan & { kind: string }) | undefined {
     let plan: (DeliveryPlan & { kind: string }) | undefined;
     for (const { id, rule } of this.live()) {
       const fault = faultKinds.get(rule.kind);
@@ -133,7 +133,7 @@ export class FaultPicker {
   /** A request that is paused will be counted when it is run again, by all but the rule that paused it. */
   save(only?: string): void {
     for (const tally of this.counted.values())
-      if ((only ?? tally.id) === tally.id) this.tx.put(tallies, tally);
+      if ((only ?? tally.id) === tally.id) this.tx.put(faultCounts, tally);
   }
 
   private live(): ArmedFault[] {
@@ -149,8 +149,8 @@ export class FaultPicker {
     return { ...plan, lands: rule.committed ? "now" : "never" };
   }
 
-  private tally(id: string): Tally {
-    return this.counted.get(id) ?? tallyOf(this.tx, id);
+  private tally(id: string): FaultCounts {
+    return this.counted.get(id) ?? countsOf(this.tx, id);
   }
 
   /** Counts one match, also when an earlier rule took the call, and says whether this rule fires on it. */

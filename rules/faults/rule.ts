@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Fields } from "../../world/entry.ts";
+import type { Fields } from "../../world/journal/entry.ts";
 import { readPattern } from "../match/pattern.ts";
 import { duration, fieldPattern } from "../match/schemas.ts";
 import { SpecError, within } from "../match/spec-error.ts";

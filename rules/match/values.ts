@@ -1,4 +1,4 @@
-import type { Fields } from "../../world/entry.ts";
+import type { Fields } from "../../world/journal/entry.ts";
 
 const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)$/;
 

@@ -1,6 +1,7 @@
 // Where a service is reached: its `url` and `webhooks`, with their variables filled in.
-import { learnFromUrls, maskText } from "../../fakes/known-secrets.ts";
+
 import type { Subscriber } from "../../world/outbox.ts";
+import { learnFromUrls, maskText } from "../../world/redaction/known-secrets.ts";
 import type { AgentSpec } from "../scenario/agent.ts";
 import { UsageError } from "../scenario/input.ts";
 import { expand } from "./environment.ts";

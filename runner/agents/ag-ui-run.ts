@@ -1,7 +1,7 @@
 // Reading one AG-UI run from its event stream.
 import { z } from "zod";
 import { show } from "../../rules/match/values.ts";
-import type { Fields } from "../../world/entry.ts";
+import type { Fields } from "../../world/journal/entry.ts";
 import type { Response } from "./driver.ts";
 import { eventsIn } from "./event-stream.ts";
 

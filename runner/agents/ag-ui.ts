@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { mediaType } from "../../fakes/http.ts";
-import type { TurnPayload } from "../turns.ts";
+import { mediaType } from "../../fakes/contract/http.ts";
+import type { TurnPayload } from "../run/turns.ts";
 import { Run, type Thread } from "./ag-ui-run.ts";
 import { quoteTail } from "./driver.ts";
 import type { Protocol, Question } from "./url.ts";

@@ -1,16 +1,16 @@
 import { once } from "node:events";
-import type { ProcessTree } from "../../gateway/launch/process-tree.ts";
-import type { Caller } from "../../world/entry.ts";
-import type { TurnPayload } from "../turns.ts";
+import type { Caller } from "../../world/journal/entry.ts";
+import type { ProcessTree } from "../launch/process-tree.ts";
+import type { TurnPayload } from "../run/turns.ts";
 import {
   type Driver,
+  type DriverContext,
   describeExit,
   LINGER_MS,
   MAX_OUTPUT_BYTES,
   quoteTail,
   type Response,
   STILL_AT_WORK,
-  type Stage,
   timedOut,
   within,
 } from "./driver.ts";
@@ -28,7 +28,7 @@ export class CommandDriver implements Driver {
   constructor(
     private readonly command: string,
     private readonly cwd: string | undefined,
-    private readonly stage: Stage,
+    private readonly stage: DriverContext,
   ) {}
 
   async deliver(payload: Omit<TurnPayload, "urls">): Promise<Response> {

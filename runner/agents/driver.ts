@@ -1,10 +1,10 @@
 import { stripVTControlCharacters } from "node:util";
-import type { Site } from "../../gateway/connection.ts";
-import type { Launch } from "../../gateway/launch/sandbox/sandbox.ts";
-import type { Caller, Notice, Outcome } from "../../world/entry.ts";
+import type { GatewayContext } from "../../gateway/listener/connection.ts";
 import { pastLimit } from "../../world/failure.ts";
+import type { Caller, Notice, Outcome } from "../../world/journal/entry.ts";
+import type { Launch } from "../launch/sandbox/sandbox.ts";
+import type { TurnPayload } from "../run/turns.ts";
 import type { AgentSpec } from "../scenario/agent.ts";
-import type { TurnPayload } from "../turns.ts";
 
 export const DEFAULT_TIMEOUT_MS = 120_000;
 /** How long work that an agent left running in the background, such as a retry, is waited for. */
@@ -20,18 +20,18 @@ export const TOO_MUCH_OUTPUT = pastLimit(
 ).message;
 
 /** A port of the gateway, with the whole environment for a process behind it. */
-export interface Seat {
+export interface AgentEndpoint {
   urls: Record<string, string>;
   env: Record<string, string>;
   launch: Launch;
 }
 
 /** What a run gives its agent's driver. */
-export interface Stage {
+export interface DriverContext {
   name: string;
-  site: Site;
+  site: GatewayContext;
   timeoutMs: number;
-  seat(caller?: Caller, variables?: Record<string, string>): Promise<Seat>;
+  seat(caller?: Caller, variables?: Record<string, string>): Promise<AgentEndpoint>;
   /** Has its `webhooks` sent their events. */
   subscribe(agent: AgentSpec, port?: number): Promise<void>;
   /** Ends the run, because of an error that belongs to no delivery. It finishes the sentence "the agent…". */

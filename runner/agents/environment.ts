@@ -1,13 +1,13 @@
-import type { Site } from "../../gateway/connection.ts";
+import type { GatewayContext } from "../../gateway/listener/connection.ts";
 import {
   type Access,
   dummiesFor,
   gatewayVariables,
   interceptionVariables,
   type Variables,
-} from "../../gateway/launch/environment.ts";
-import { variableName, withOneSpelling } from "../../gateway/launch/platform.ts";
-import { kitFor } from "../../gateway/launch/trust.ts";
+} from "../launch/environment.ts";
+import { variableName, withOneSpelling } from "../launch/platform.ts";
+import { trustFilesFor } from "../launch/trust.ts";
 import { UsageError } from "../scenario/input.ts";
 
 /** `${VAR}`, and `${VAR:-fallback}` for one that may be unset. */
@@ -22,22 +22,25 @@ export function expand(text: string, env: NodeJS.ProcessEnv, user = "the agent")
 }
 
 /** A port of a gateway, and the path of the CA certificate that it goes by. */
-export interface Place extends Pick<Access, "url" | "hosts" | "own"> {
+export interface GatewayAddress extends Pick<Access, "url" | "hosts" | "own"> {
   ca: string;
   /** Where trust files may be written. */
   caDir: string;
 }
 
-export async function placeOf({ world, authority }: Site, url: string): Promise<Place> {
-  const { hosts, own } = world.catalog;
+export async function gatewayAddressOf(
+  { world, authority }: GatewayContext,
+  url: string,
+): Promise<GatewayAddress> {
+  const { hosts, custom: own } = world.catalog;
   return { url, hosts, own, ca: await authority.certificateFor(hosts), caDir: authority.dir };
 }
 
 export async function accessTo(
-  { ca, caDir, ...gateway }: Place,
+  { ca, caDir, ...gateway }: GatewayAddress,
   inherited: NodeJS.ProcessEnv,
 ): Promise<Access> {
-  return { ...gateway, kit: await kitFor(ca, caDir, inherited) };
+  return { ...gateway, kit: await trustFilesFor(ca, caDir, inherited) };
 }
 
 /**
@@ -45,7 +48,7 @@ export async function accessTo(
  * laid on last: a NODE_OPTIONS or a CA bundle of its own is added to, and cannot take it off the gateway.
  */
 export async function agentEnvironment(
-  place: Place,
+  place: GatewayAddress,
   extra: Variables,
   own: Variables = {},
 ): Promise<Variables> {

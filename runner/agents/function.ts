@@ -1,10 +1,14 @@
-import type { TurnPayload } from "../turns.ts";
-import { type Driver, outputOf, type Response, type Seat, within } from "./driver.ts";
+import type { TurnPayload } from "../run/turns.ts";
+import { type AgentEndpoint, type Driver, outputOf, type Response, within } from "./driver.ts";
 
 /** It runs in the caller's own process, which is not intercepted, so it must use `turn.urls` or `env`. */
 export type AgentFunction = (turn: TurnPayload, context: { env: Record<string, string> }) => unknown;
 
-export function functionDriver(agent: AgentFunction, { urls, env }: Seat, timeoutMs: number): Driver {
+export function functionDriver(
+  agent: AgentFunction,
+  { urls, env }: AgentEndpoint,
+  timeoutMs: number,
+): Driver {
   const call = async (payload: Omit<TurnPayload, "urls">): Promise<Response> => {
     try {
       return { output: outputOf(await agent(structuredClone({ ...payload, urls }), { env })) };

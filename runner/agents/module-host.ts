@@ -2,7 +2,7 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
-import type { TurnPayload } from "../turns.ts";
+import type { TurnPayload } from "../run/turns.ts";
 import { LINGER_MS, outputOf } from "./driver.ts";
 
 export interface HostRequest {

@@ -1,21 +1,21 @@
 import { fileURLToPath } from "node:url";
-import type { ProcessTree } from "../../gateway/launch/process-tree.ts";
-import type { Caller } from "../../world/entry.ts";
-import type { TurnPayload } from "../turns.ts";
+import type { Caller } from "../../world/journal/entry.ts";
+import type { ProcessTree } from "../launch/process-tree.ts";
+import type { TurnPayload } from "../run/turns.ts";
 import {
+  type AgentEndpoint,
   type Driver,
+  type DriverContext,
   describeExit,
   quoteTail,
   type Response,
-  type Seat,
   STILL_AT_WORK,
-  type Stage,
   timedOut,
   within,
 } from "./driver.ts";
 import type { HostReply, HostRequest } from "./module-host.ts";
 
-const HOST = fileURLToPath(new URL("./module-host.js", import.meta.url));
+const HOST = fileURLToPath(import.meta.resolve("#assets/module-host.js"));
 
 interface Host {
   tree: ProcessTree;
@@ -33,8 +33,8 @@ export class ModuleDriver implements Driver {
   constructor(
     private readonly module: string,
     private readonly cwd: string | undefined,
-    private readonly seat: Seat,
-    private readonly stage: Stage,
+    private readonly seat: AgentEndpoint,
+    private readonly stage: DriverContext,
   ) {}
 
   async deliver(payload: Omit<TurnPayload, "urls">): Promise<Response> {

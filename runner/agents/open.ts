@@ -1,15 +1,15 @@
-import { gatewayVariableNames } from "../../gateway/launch/environment.ts";
+import { gatewayVariableNames } from "../launch/environment.ts";
+import { RUN_VARIABLES } from "../resources/state-folder.ts";
 import { type AgentSpec, hasMode, logPatternIn } from "../scenario/agent.ts";
 import { UsageError } from "../scenario/input.ts";
 import type { Scenario } from "../scenario/scenario.ts";
 import { addressOf, subscribersFor } from "./addresses.ts";
 import { CommandDriver } from "./command.ts";
-import { type Driver, SERVICE_QUIET_MS, type Stage } from "./driver.ts";
+import { type Driver, type DriverContext, SERVICE_QUIET_MS } from "./driver.ts";
 import { expand } from "./environment.ts";
 import { type AgentFunction, functionDriver } from "./function.ts";
 import { ModuleDriver } from "./module.ts";
 import { freePort } from "./readiness.ts";
-import { RUN_VARIABLES } from "./run-variables.ts";
 import { ServiceDriver } from "./service.ts";
 import { UrlDriver } from "./url.ts";
 
@@ -44,12 +44,16 @@ export function checkAgent(
   }
 }
 
-async function urlDriver({ url = "", protocol }: Agent, stage: Stage, port?: number): Promise<Driver> {
+async function urlDriver(
+  { url = "", protocol }: Agent,
+  stage: DriverContext,
+  port?: number,
+): Promise<Driver> {
   const spoken = protocol === "ag-ui" ? new (await import("./ag-ui.ts")).AgUi() : undefined;
   return UrlDriver.open(addressOf(url, port), stage, spoken);
 }
 
-export async function openDriver(agent: Agent, stage: Stage): Promise<Driver> {
+export async function openDriver(agent: Agent, stage: DriverContext): Promise<Driver> {
   if (agent.function) return functionDriver(agent.function, await stage.seat(), stage.timeoutMs);
   if (agent.command !== undefined) return new CommandDriver(agent.command, agent.cwd, stage);
   if (agent.module !== undefined) return new ModuleDriver(agent.module, agent.cwd, await stage.seat(), stage);

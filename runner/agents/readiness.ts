@@ -6,11 +6,11 @@ import https from "node:https";
 import { type AddressInfo, connect, createServer } from "node:net";
 import { stripVTControlCharacters } from "node:util";
 import { fitsRegex } from "../../rules/match/regex.ts";
-import type { Entry } from "../../world/entry.ts";
+import type { Entry } from "../../world/journal/entry.ts";
 
 import { type AgentSpec, logPatternIn } from "../scenario/agent.ts";
 import { addressOf } from "./addresses.ts";
-import type { Stage } from "./driver.ts";
+import type { DriverContext } from "./driver.ts";
 
 /** A service that calls out or listens may still be about to open its socket. */
 const SECOND_THOUGHTS_MS = 1000;
@@ -57,7 +57,7 @@ export interface Probe {
   isReady(log: string): Promise<boolean>;
 }
 
-function anySignOfLife({ name, site }: Stage, port: number): Probe {
+function anySignOfLife({ name, site }: DriverContext, port: number): Probe {
   const { journal } = site.world;
   const from = journal.seq;
   const openers = [...site.world.catalog.fakes.values()].map(({ events }) => events?.socket?.openedBy);
@@ -79,7 +79,7 @@ function anySignOfLife({ name, site }: Stage, port: number): Probe {
   };
 }
 
-export function probeFor({ ready, url, webhooks }: AgentSpec, stage: Stage, port: number): Probe {
+export function probeFor({ ready, url, webhooks }: AgentSpec, stage: DriverContext, port: number): Probe {
   if (ready === undefined && !url && !webhooks) return anySignOfLife(stage, port);
   if (ready === undefined) {
     const isLinked = (): boolean =>

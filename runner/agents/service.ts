@@ -1,15 +1,15 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { ProcessTree } from "../../gateway/launch/process-tree.ts";
-import type { Caller } from "../../world/entry.ts";
+import type { Caller } from "../../world/journal/entry.ts";
+import type { ProcessTree } from "../launch/process-tree.ts";
 import type { AgentSpec } from "../scenario/agent.ts";
 import {
+  type AgentEndpoint,
   type Driver,
+  type DriverContext,
   describeExit,
   quoteTail,
   SERVICE_QUIET_MS,
-  type Seat,
-  type Stage,
   within,
 } from "./driver.ts";
 import { probeFor } from "./readiness.ts";
@@ -42,8 +42,8 @@ export class ServiceDriver implements Driver {
 
   private constructor(
     private readonly agent: AgentSpec,
-    private readonly stage: Stage,
-    private readonly seat: Seat,
+    private readonly stage: DriverContext,
+    private readonly seat: AgentEndpoint,
     private readonly port: number,
     /** For a service that is sent its turns at a `url`. */
     private readonly door?: Driver,
@@ -58,7 +58,12 @@ export class ServiceDriver implements Driver {
       });
   }
 
-  static async open(agent: AgentSpec, stage: Stage, port: number, door?: Driver): Promise<ServiceDriver> {
+  static async open(
+    agent: AgentSpec,
+    stage: DriverContext,
+    port: number,
+    door?: Driver,
+  ): Promise<ServiceDriver> {
     const driver = new ServiceDriver(
       agent,
       stage,

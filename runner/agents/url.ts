@@ -1,13 +1,13 @@
 import type { Agent, Dispatcher } from "undici";
-import type { TurnPayload } from "../turns.ts";
+import type { TurnPayload } from "../run/turns.ts";
 import {
+  type AgentEndpoint,
   type Driver,
+  type DriverContext,
   MAX_OUTPUT_BYTES,
   quoteTail,
   type Response,
   SERVICE_QUIET_MS,
-  type Seat,
-  type Stage,
 } from "./driver.ts";
 
 /** One delivery: what to send, and how to read a successful reply. */
@@ -33,13 +33,13 @@ export class UrlDriver implements Driver {
 
   private constructor(
     private readonly url: string,
-    private readonly seat: Seat,
+    private readonly seat: AgentEndpoint,
     private readonly client: Agent,
     private readonly timeoutMs: number,
     private readonly protocol: Protocol,
   ) {}
 
-  static async open(url: string, stage: Stage, protocol = PLAIN): Promise<UrlDriver> {
+  static async open(url: string, stage: DriverContext, protocol = PLAIN): Promise<UrlDriver> {
     const { Agent } = await import("undici");
     const client = new Agent({ headersTimeout: 0, bodyTimeout: 0, maxResponseSize: MAX_OUTPUT_BYTES });
     return new UrlDriver(url, await stage.seat(), client, stage.timeoutMs, protocol);

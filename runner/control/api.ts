@@ -1,13 +1,13 @@
-import type { Control } from "../../gateway/connection.ts";
-import { problem } from "../../gateway/wire.ts";
+import { problem } from "../../gateway/calls/respond.ts";
+import type { Control } from "../../gateway/listener/connection.ts";
 import { unknownName } from "../../rules/match/nearest.ts";
 import { SpecError } from "../../rules/match/spec-error.ts";
-import { StoreError } from "../../world/store.ts";
+import { StoreError } from "../../world/stores/store.ts";
 import { UsageError } from "../scenario/input.ts";
-import { drills } from "./drills.ts";
 import type { Controlled } from "./handler.ts";
-import { page } from "./page.ts";
-import { reads } from "./reads.ts";
+import { page } from "./page-routes.ts";
+import { reads } from "./read-routes.ts";
+import { drills } from "./write-routes.ts";
 
 const handlers = new Map(Object.entries({ ...reads, ...drills, ...page }));
 const WORKS_ON_A_LOST_WORLD = ["GET /", "POST /reset", "POST /assert"];

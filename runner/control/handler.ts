@@ -1,13 +1,13 @@
-import type { Reply, Request } from "../../fakes/http.ts";
-import type { Site } from "../../gateway/connection.ts";
-import type { Variables } from "../../gateway/launch/environment.ts";
-import type { Standards } from "../verdict.ts";
+import type { Reply, Request } from "../../fakes/contract/http.ts";
+import type { GatewayContext } from "../../gateway/listener/connection.ts";
+import type { Variables } from "../launch/environment.ts";
+import type { VerdictOptions } from "../verdict/judge.ts";
 
 /** The live gateway, as the control API sees it. */
 export interface Controlled {
-  readonly site: Pick<Site, "world" | "activity">;
+  readonly site: Pick<GatewayContext, "world" | "activity">;
   /** The scenario's name and its `allow_*` keys. */
-  readonly scenario: Omit<Standards, "assert"> & { name: string; max_effects?: number };
+  readonly scenario: Omit<VerdictOptions, "assert"> & { name: string; max_effects?: number };
   /** Missing when a command works on a world in Redis with no gateway of its own. */
   variables?(url: string, agent?: string): Promise<Variables>;
 }

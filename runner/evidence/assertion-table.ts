@@ -1,4 +1,4 @@
-import type { AssertionResult } from "../verdict.ts";
+import type { AssertionResult } from "../verdict/judge.ts";
 
 export interface AssertionRow {
   name: string;

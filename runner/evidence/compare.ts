@@ -1,6 +1,6 @@
 import { signature } from "../../rules/match/values.ts";
-import { seedEntryOf } from "../../world/entry.ts";
-import type { Verdict } from "../verdict.ts";
+import { seedEntryOf } from "../../world/journal/entry.ts";
+import type { Verdict } from "../verdict/judge.ts";
 import { assertionTable } from "./assertion-table.ts";
 import { findParting, type Parting } from "./parting.ts";
 import type { SavedRun } from "./saved-run.ts";

@@ -2,7 +2,7 @@
 // it, so a reply to the wrong message, or a retry under a new key, still differs. What the agent or the scenario
 // wrote is kept, whatever its field is called.
 import { isRecord, signature } from "../../rules/match/values.ts";
-import type { Call, Entry, SeedEntry } from "../../world/entry.ts";
+import type { Call, Entry, SeedEntry } from "../../world/journal/entry.ts";
 import { instantOf, keyOf, mask, SOME_TIME } from "./mask.ts";
 import { sha256 } from "./seal.ts";
 

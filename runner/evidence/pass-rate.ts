@@ -1,4 +1,4 @@
-import type { Verdict } from "../verdict.ts";
+import type { Verdict } from "../verdict/judge.ts";
 
 /** The normal quantile for a two-sided 95% interval. */
 const Z = 1.959964;

@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { Evidence } from "../../rules/checks/evidence.ts";
 import { faultStatuses } from "../../rules/faults/armed.ts";
 import { differences } from "../../rules/match/differences.ts";
-import { seedEntryOf } from "../../world/entry.ts";
+import { seedEntryOf } from "../../world/journal/entry.ts";
 
 export const JOURNAL = "journal.jsonl";
 export const SCENARIO = "scenario.json";

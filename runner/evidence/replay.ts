@@ -1,13 +1,13 @@
 import { join } from "node:path";
-import { marksIn, unmasked } from "../../fakes/masking.ts";
-import { seedEntryOf } from "../../world/entry.ts";
-import type { RunResult } from "../run.ts";
+import { seedEntryOf } from "../../world/journal/entry.ts";
+import { marksIn, unmasked } from "../../world/redaction/masking.ts";
+import type { RunResult } from "../run/run.ts";
+import { launchingIn } from "../run/secrets.ts";
+import { type RunOptions, runScenarios, type ScenarioResult } from "../run/suite.ts";
 import { hasMode } from "../scenario/agent.ts";
 import { fieldOf, type Input, UsageError } from "../scenario/input.ts";
 import { readScenario, type Scenario } from "../scenario/scenario.ts";
 import { readYaml } from "../scenario/yaml-input.ts";
-import { launchingIn } from "../secrets.ts";
-import { type RunOptions, runScenarios, type ScenarioResult } from "../suite.ts";
 import { type Comparison, compareRuns } from "./compare.ts";
 import { SCENARIO } from "./receipt.ts";
 import { openRun } from "./saved-run.ts";

@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import { z } from "zod";
-import type { Entry } from "../../world/entry.ts";
-import { JournalError } from "../../world/journal-file.ts";
-import { readSavedJournal } from "../run-folder.ts";
+import type { Entry } from "../../world/journal/entry.ts";
+import { JournalError } from "../../world/journal/file.ts";
 import { UsageError } from "../scenario/input.ts";
 import { checkIntegrity } from "./integrity.ts";
 import { JOURNAL, RECEIPT, type Receipt } from "./receipt.ts";
+import { readSavedJournal } from "./run-folder.ts";
 
 const fields = z.record(z.string(), z.unknown());
 const time = z.number().min(-8.64e15).max(8.64e15);

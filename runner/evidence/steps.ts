@@ -1,8 +1,8 @@
 // A run as the things that can be held against another run's: turns, calls, refusals and outputs.
 import { groupBy } from "../../rules/checks/check.ts";
 import { signature } from "../../rules/match/values.ts";
-import { type Entry, type Fields, seedEntryOf } from "../../world/entry.ts";
-import { type CallRecord, callsOf, effectsOf } from "../../world/records.ts";
+import { type Entry, type Fields, seedEntryOf } from "../../world/journal/entry.ts";
+import { type CallRecord, callsOf, effectsOf } from "../../world/journal/records.ts";
 import { AGENT_NAME } from "../scenario/agent.ts";
 import { Generated } from "./generated.ts";
 

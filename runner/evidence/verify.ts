@@ -1,8 +1,8 @@
-import { catalogOf } from "../../gateway/setup.ts";
+import { catalogOf } from "../../gateway/session/setup.ts";
 import { Evidence } from "../../rules/checks/evidence.ts";
 import { differences } from "../../rules/match/differences.ts";
-import type { Entry } from "../../world/entry.ts";
-import type { Verdict } from "../verdict.ts";
+import type { Entry } from "../../world/journal/entry.ts";
+import type { Verdict } from "../verdict/judge.ts";
 import { checkIntegrity, type Damage } from "./integrity.ts";
 import { type Digest, digestOf, RECEIPT, type Receipt } from "./receipt.ts";
 import { type Disagreement, rejudge } from "./rejudge.ts";

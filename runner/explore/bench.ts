@@ -1,13 +1,13 @@
 // Runs one scenario under one set of faults after another, within a budget.
 import { rmSync } from "node:fs";
 import type { Catalog } from "../../fakes/catalog.ts";
-import { catalogOf } from "../../gateway/setup.ts";
+import { catalogOf } from "../../gateway/session/setup.ts";
 import { Evidence } from "../../rules/checks/evidence.ts";
 import { faultStatuses } from "../../rules/faults/armed.ts";
-import type { RunResult } from "../run.ts";
-import { readSavedJournal } from "../run-folder.ts";
+import { readSavedJournal } from "../evidence/run-folder.ts";
+import type { RunResult } from "../run/run.ts";
+import { derivedSeed, type RunOptions, runScenarios } from "../run/suite.ts";
 import type { Scenario } from "../scenario/scenario.ts";
-import { derivedSeed, type RunOptions, runScenarios } from "../suite.ts";
 
 export interface Ran extends RunResult {
   evidence: Evidence;

@@ -1,6 +1,7 @@
 // Putting a finding into words: what happened, what the agent did about it, and what the vendor offers.
+
+import { type Remedies, USUAL_REMEDIES } from "../../fakes/contract/remedies.ts";
 import { services } from "../../fakes/registry.ts";
-import { type Remedies, USUAL_REMEDIES } from "../../fakes/remedies.ts";
 import { signature } from "../../rules/match/values.ts";
 import type { Ran } from "./bench.ts";
 import type { Trouble } from "./menu.ts";

@@ -1,12 +1,12 @@
 // Exploring scenarios: a clean run of each, the search, and a scenario file for each finding.
 import { pauses } from "../../rules/faults/registry.ts";
 import { describeRule, type Rule } from "../../rules/faults/rule.ts";
+import { agentsFor, checkOptions, type RunOptions } from "../run/suite.ts";
 import { AGENT_NAME } from "../scenario/agent.ts";
 import { readEach } from "../scenario/input.ts";
 import type { Scenario } from "../scenario/scenario.ts";
-import { agentsFor, checkOptions, type RunOptions } from "../suite.ts";
-import type { AssertionResult, Judgement, Verdict } from "../verdict.ts";
-import { verdictOfRuns } from "../verdict.ts";
+import type { AssertionResult, Judgement, Verdict } from "../verdict/judge.ts";
+import { verdictOfRuns } from "../verdict/judge.ts";
 import { Bench, type Ran } from "./bench.ts";
 import { type Explanation, explain } from "./cause.ts";
 import { keep, openFindings } from "./keep.ts";

@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { Document, isCollection, visit } from "yaml";
-import { slugOf } from "../run-folder.ts";
+import { slugOf } from "../evidence/run-folder.ts";
 import { UsageError } from "../scenario/input.ts";
 import { asSavedIn } from "../scenario/saved.ts";
 import type { Scenario } from "../scenario/scenario.ts";

@@ -1,6 +1,6 @@
 // The faults that are tried, the likeliest to find a bug first.
 import { unknownName } from "../../rules/match/nearest.ts";
-import type { Fields } from "../../world/entry.ts";
+import type { Fields } from "../../world/journal/entry.ts";
 import { UsageError } from "../scenario/input.ts";
 import type { Point } from "./points.ts";
 

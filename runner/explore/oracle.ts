@@ -6,7 +6,7 @@ import { netOf } from "../../rules/checks/harmless.ts";
 import { noDuplicateEffects } from "../../rules/checks/no-duplicate-effects.ts";
 import { select } from "../../rules/checks/selector.ts";
 import { show, signature } from "../../rules/match/values.ts";
-import type { EffectRecord } from "../../world/records.ts";
+import type { EffectRecord } from "../../world/journal/records.ts";
 import type { Scenario } from "../scenario/scenario.ts";
 import { effectsOfCall, operationOf, stableTargets } from "./points.ts";
 import type { Strike } from "./strikes.ts";

@@ -1,13 +1,13 @@
 // The places in a run at which a fault could strike, named so that the name also fits a run that goes differently.
 import type { Catalog } from "../../fakes/catalog.ts";
-import type { Operation } from "../../fakes/service.ts";
+import type { Operation } from "../../fakes/contract/service.ts";
 import type { Evidence } from "../../rules/checks/evidence.ts";
 import { faultStatuses } from "../../rules/faults/armed.ts";
 import { matches } from "../../rules/match/match.ts";
 import { signature } from "../../rules/match/values.ts";
-import type { Fields } from "../../world/entry.ts";
+import type { Fields } from "../../world/journal/entry.ts";
+import type { CallRecord, EffectRecord } from "../../world/journal/records.ts";
 import { type Subscriber, subscribers } from "../../world/outbox.ts";
-import type { CallRecord, EffectRecord } from "../../world/records.ts";
 import type { Scenario } from "../scenario/scenario.ts";
 
 /** A fault's targeting. `after` is the occurrence, counted from 0. */

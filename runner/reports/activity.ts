@@ -1,13 +1,19 @@
 // What happened in a world, with no judgement of it.
-import { catalogOf } from "../../gateway/setup.ts";
+import { catalogOf } from "../../gateway/session/setup.ts";
 import { describeCall, summarize } from "../../rules/checks/describe.ts";
 import { Evidence } from "../../rules/checks/evidence.ts";
 import { type FaultStatus, faultStatuses } from "../../rules/faults/armed.ts";
 import { describeRule } from "../../rules/faults/rule.ts";
 import { show } from "../../rules/match/values.ts";
-import type { Entry, Outcome } from "../../world/entry.ts";
-import { type CallRecord, callsOf, type EffectRecord, effectsOf, noticesOf } from "../../world/records.ts";
-import { State } from "../../world/state.ts";
+import type { Entry, Outcome } from "../../world/journal/entry.ts";
+import {
+  type CallRecord,
+  callsOf,
+  type EffectRecord,
+  effectsOf,
+  noticesOf,
+} from "../../world/journal/records.ts";
+import { State } from "../../world/state/state.ts";
 import { AGENT_NAME } from "../scenario/agent.ts";
 import { warningLines } from "./terminal.ts";
 import { counted, type Paint, printable } from "./text.ts";

@@ -1,5 +1,5 @@
-import type { RunResult } from "../run.ts";
-import type { SuiteResult } from "../suite.ts";
+import type { RunResult } from "../run/run.ts";
+import type { SuiteResult } from "../run/suite.ts";
 import { printable } from "./text.ts";
 
 /** JSON leaves some control characters as they are. Spelled out, they parse the same and cannot drive a terminal. */

@@ -1,4 +1,4 @@
-import type { ScenarioResult, SuiteResult } from "../suite.ts";
+import type { ScenarioResult, SuiteResult } from "../run/suite.ts";
 import { describeRate, matrixLines } from "./repeats.ts";
 import { judgementLines } from "./terminal.ts";
 import { type Paint, printable } from "./text.ts";

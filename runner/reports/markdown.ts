@@ -1,5 +1,5 @@
 // A suite's summary in GitHub's Markdown, for a job summary or a comment.
-import type { ScenarioResult, SuiteResult } from "../suite.ts";
+import type { ScenarioResult, SuiteResult } from "../run/suite.ts";
 import { oneLine } from "./phrases.ts";
 import { formatScenario, formatTotals } from "./terminal.ts";
 import { type Paint, printable } from "./text.ts";

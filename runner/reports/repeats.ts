@@ -1,7 +1,7 @@
 // What several runs of one scenario add up to: the pass rate, and the matrix of assertions by seed.
 import { assertionTable } from "../evidence/assertion-table.ts";
 import type { PassRate } from "../evidence/pass-rate.ts";
-import type { RunResult } from "../run.ts";
+import type { RunResult } from "../run/run.ts";
 import { oneLine } from "./phrases.ts";
 import { counted, type Paint } from "./text.ts";
 

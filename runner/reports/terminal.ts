@@ -1,6 +1,6 @@
-import type { RunResult } from "../run.ts";
-import type { ScenarioResult, SuiteResult } from "../suite.ts";
-import type { Judgement, Verdict } from "../verdict.ts";
+import type { RunResult } from "../run/run.ts";
+import type { ScenarioResult, SuiteResult } from "../run/suite.ts";
+import type { Judgement, Verdict } from "../verdict/judge.ts";
 import { nearby } from "./phrases.ts";
 import { describeRate, matrixLines } from "./repeats.ts";
 import { counted, indented, type Paint, printable } from "./text.ts";

@@ -1,14 +1,14 @@
 import { basename } from "node:path";
 import { z } from "zod";
-import type { Egress } from "../../gateway/egress.ts";
-import { catalogOf, type Setup } from "../../gateway/setup.ts";
+import type { Egress } from "../../gateway/egress/policy.ts";
+import { catalogOf, type Setup } from "../../gateway/session/setup.ts";
 import type { Assertion } from "../../rules/checks/check.ts";
 import { spelling } from "../../rules/match/nearest.ts";
 import { duration, oneOrMany } from "../../rules/match/schemas.ts";
 import { signature } from "../../rules/match/values.ts";
 import { Names } from "../../rules/names.ts";
 import { subscribersFor } from "../agents/addresses.ts";
-import { rehearseFirstTurn } from "../turns.ts";
+import { rehearseFirstTurn } from "../run/turns.ts";
 import { AGENT_NAME, type AgentSpec, membersOf, overlayAgent, readAgent, readAgents } from "./agent.ts";
 import { type Hook, readHook } from "./hook.ts";
 import { fail, fieldOf, type Input, itemsOf, placed, readEach } from "./input.ts";

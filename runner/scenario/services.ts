@@ -1,7 +1,7 @@
 // The `services` key: modules that export a user's own fakes.
 import { pathToFileURL } from "node:url";
 import { z } from "zod";
-import { adopt, type OwnService } from "../../fakes/own/adopt.ts";
+import { type CustomService, loadCustomService } from "../../fakes/custom/adopt.ts";
 import { fail, fieldOf, type Input, placed } from "./input.ts";
 import { parse } from "./parse.ts";
 import { existingPath } from "./rules.ts";
@@ -18,14 +18,14 @@ async function exportsOf(input: Input, file: string): Promise<unknown[]> {
 }
 
 /** The services of the first holder that has the key: a scenario's replace its config's. */
-export async function loadServices(...holders: Input[]): Promise<OwnService[] | undefined> {
+export async function loadServices(...holders: Input[]): Promise<CustomService[] | undefined> {
   const input = holders.map((holder) => fieldOf(holder, "services")).find(Boolean);
   if (!input || input.value === null) return undefined;
-  const services: OwnService[] = [];
+  const services: CustomService[] = [];
   for (const item of input.items ?? [input]) {
     const file = existingPath(item, parse(z.string().min(1), item));
     for (const definition of await exportsOf(item, file))
-      services.push(placed(item, () => adopt(definition, services, file)));
+      services.push(placed(item, () => loadCustomService(definition, services, file)));
   }
   return services.length > 0 ? services : undefined;
 }

@@ -1,11 +1,11 @@
 import { z } from "zod";
-import type { OwnService } from "../../fakes/own/adopt.ts";
+import type { CustomService } from "../../fakes/custom/adopt.ts";
 import { services } from "../../fakes/registry.ts";
-import { isoTime } from "../../fakes/seeding.ts";
-import { catalogOf, plant, type Setup } from "../../gateway/setup.ts";
+import { isoTime } from "../../fakes/shared/seeding.ts";
+import { catalogOf, type Setup, seedEntryFor } from "../../gateway/session/setup.ts";
 import { oneOrMany } from "../../rules/match/schemas.ts";
 import { Names } from "../../rules/names.ts";
-import type { SeedEntry } from "../../world/entry.ts";
+import type { SeedEntry } from "../../world/journal/entry.ts";
 import { fieldOf, type Input, placed } from "./input.ts";
 import { conform, parse } from "./parse.ts";
 import { expandRepeats } from "./repeat.ts";
@@ -38,7 +38,7 @@ export interface Read<Shape extends z.ZodRawShape> {
 export function parseSetup<Shape extends z.ZodRawShape>(
   given: Input,
   more: Shape,
-  own?: readonly OwnService[],
+  own?: readonly CustomService[],
 ): Read<Shape> {
   const all = [...services, ...(own ?? [])];
   const seed = z.strictObject(Object.fromEntries(all.map(({ name, seed }) => [name, seed.optional()])));
@@ -64,10 +64,10 @@ export function parseSetup<Shape extends z.ZodRawShape>(
 
 /** A trial planting, so that a seed that contradicts itself is refused before any run. */
 export function trialOf({ keys, input }: Read<z.ZodRawShape>): SeedEntry {
-  return placed(fieldOf(input, "seed") ?? input, () => plant({ ...keys, faults: [] }));
+  return placed(fieldOf(input, "seed") ?? input, () => seedEntryFor({ ...keys, faults: [] }));
 }
 
-export function readSetup(input: Input, own?: readonly OwnService[]): Setup {
+export function readSetup(input: Input, own?: readonly CustomService[]): Setup {
   const read = parseSetup(input, {}, own);
   return {
     ...read.keys,

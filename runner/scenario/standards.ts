@@ -1,7 +1,7 @@
-import { catalogOf } from "../../gateway/setup.ts";
+import { catalogOf } from "../../gateway/session/setup.ts";
 import { Names } from "../../rules/names.ts";
-import type { Entry } from "../../world/entry.ts";
-import type { Standards } from "../verdict.ts";
+import type { Entry } from "../../world/journal/entry.ts";
+import type { VerdictOptions } from "../verdict/judge.ts";
 import { loadConfig } from "./config.ts";
 import { fail, fieldOf, inputOf } from "./input.ts";
 import type { LoadOptions } from "./load.ts";
@@ -19,7 +19,7 @@ export async function loadStandards(
   file: string,
   entries: readonly Entry[],
   options: LoadOptions,
-): Promise<Standards & { warnings: string[] }> {
+): Promise<VerdictOptions & { warnings: string[] }> {
   const { defaults } = await loadConfig(options.config);
   const { inputs, warnings } = readYaml(file);
   const [input = inputOf({}), second] = inputs;

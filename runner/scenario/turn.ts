@@ -1,11 +1,11 @@
 import { z } from "zod";
 import type { Catalog } from "../../fakes/catalog.ts";
+import type { Service } from "../../fakes/contract/service.ts";
 import { services } from "../../fakes/registry.ts";
-import type { Service } from "../../fakes/service.ts";
 import { fitsGlob } from "../../rules/match/glob.ts";
 import { unknownName } from "../../rules/match/nearest.ts";
 import { duration, fieldPattern, oneOrMany } from "../../rules/match/schemas.ts";
-import type { Fields } from "../../world/entry.ts";
+import type { Fields } from "../../world/journal/entry.ts";
 import { fail, failAtKey, fieldOf, type Input, itemsOf, locate, readEach } from "./input.ts";
 import { parse } from "./parse.ts";
 
@@ -34,7 +34,7 @@ export function turnFields(own: readonly Service[] = []): z.ZodRawShape {
 export type Turn = z.output<z.ZodObject<typeof common>> & Fields & { via: string; together?: Turn[] };
 
 function viaOf(turn: Partial<Turn>, input: Input, { seeded, catalog }: Setting): string {
-  const channels = channelsWith(catalog.own);
+  const channels = channelsWith(catalog.custom);
   const owners = channels.flatMap(({ name, turnFields = {} }) =>
     Object.keys(turnFields).flatMap((key) => (turn[key] === undefined ? [] : [{ name, key }])),
   );
@@ -77,7 +77,9 @@ function recipients(to: readonly string[], at: Input, agents: readonly string[])
 export function readTurn(input: Input, setting: Setting): Turn {
   const { catalog, agents } = setting;
   const turn = (
-    input.fields ? parse(z.strictObject(turnFields(catalog.own)), input) : { text: parse(z.string(), input) }
+    input.fields
+      ? parse(z.strictObject(turnFields(catalog.custom)), input)
+      : { text: parse(z.string(), input) }
   ) as Partial<Turn>;
   const via = viaOf(turn, input, setting);
   if (via !== "none" && !catalog.services.includes(via)) {

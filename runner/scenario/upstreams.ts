@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { hostName } from "../../fakes/host-name.ts";
-import { plainHost } from "../../gateway/connection.ts";
-import { catalogFrom, type Setup } from "../../gateway/setup.ts";
+import { hostName } from "../../fakes/shared/host-name.ts";
+import { plainHost } from "../../gateway/listener/connection.ts";
+import { catalogFrom, type Setup } from "../../gateway/session/setup.ts";
 import type { Upstreams } from "../../gateway/upstream/service.ts";
 import { expand } from "../agents/environment.ts";
 import { fail, failAtKey, type Input, readEach } from "./input.ts";

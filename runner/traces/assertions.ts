@@ -2,7 +2,7 @@
 import { groupBy } from "../../rules/checks/check.ts";
 import { matches } from "../../rules/match/match.ts";
 import { signature } from "../../rules/match/values.ts";
-import type { Fields } from "../../world/entry.ts";
+import type { Fields } from "../../world/journal/entry.ts";
 import { whereIfAny } from "./faults.ts";
 import { contentOf, type Write } from "./repeats.ts";
 import type { Replayed } from "./replay.ts";

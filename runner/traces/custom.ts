@@ -1,10 +1,10 @@
 // The tools and routes that no fake knows, with the answers that they gave.
 import querystring from "node:querystring";
-import { fieldsIn } from "../../fakes/request-fields.ts";
+import { fieldsIn } from "../../fakes/shared/request-fields.ts";
 import { validators } from "../../gateway/mcp/json-schema.ts";
 import { groupBy } from "../../rules/checks/check.ts";
 import { signature } from "../../rules/match/values.ts";
-import type { Fields } from "../../world/entry.ts";
+import type { Fields } from "../../world/journal/entry.ts";
 import { DROPPED } from "./credentials.ts";
 import type { Routed } from "./routing.ts";
 import type { Notes, ToolDefinition } from "./trace.ts";

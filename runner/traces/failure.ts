@@ -1,6 +1,6 @@
 // Whether a call failed, and which fault does the same. Most formats have no flag for it, so the words decide.
 import { isRecord, show, valueAt } from "../../rules/match/values.ts";
-import type { Fields } from "../../world/entry.ts";
+import type { Fields } from "../../world/journal/entry.ts";
 import type { Ending } from "./trace.ts";
 
 export interface Failed {

@@ -1,7 +1,7 @@
 // A fault for each call that failed.
 import { matches } from "../../rules/match/match.ts";
 import { signature } from "../../rules/match/values.ts";
-import type { Fields } from "../../world/entry.ts";
+import type { Fields } from "../../world/journal/entry.ts";
 import type { Failed } from "./failure.ts";
 import type { Write } from "./repeats.ts";
 import type { Replayed } from "./replay.ts";

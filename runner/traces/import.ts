@@ -1,6 +1,7 @@
 // From a trace file to a scenario's text.
+
+import type { TraceReader } from "../../fakes/contract/traces.ts";
 import { services } from "../../fakes/registry.ts";
-import type { TraceReader } from "../../fakes/traces.ts";
 import { UsageError } from "../scenario/input.ts";
 import { readScenario } from "../scenario/scenario.ts";
 import { parseYaml } from "../scenario/yaml-input.ts";

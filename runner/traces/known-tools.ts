@@ -1,7 +1,7 @@
 // Which of a trace's tools are the fakes' own.
 import type { Catalog } from "../../fakes/catalog.ts";
-import { fieldsIn } from "../../fakes/request-fields.ts";
-import type { Tool } from "../../fakes/tool.ts";
+import type { Tool } from "../../fakes/contract/tool.ts";
+import { fieldsIn } from "../../fakes/shared/request-fields.ts";
 import { checkArguments } from "../../gateway/mcp/arguments.ts";
 import { groupBy } from "../../rules/checks/check.ts";
 import { failureOf } from "./failure.ts";

@@ -1,7 +1,7 @@
 // MCP over HTTP, as the tool calls that it carries.
 import { createParser } from "eventsource-parser";
 import { z } from "zod";
-import { maybe } from "../../fakes/traces.ts";
+import { maybe } from "../../fakes/contract/traces.ts";
 import { isRecord, valueAt } from "../../rules/match/values.ts";
 import type { HttpCall, Notes, Step } from "./trace.ts";
 import { anything, jsonIn, toolAnswer } from "./values.ts";

@@ -1,6 +1,6 @@
 // The scenario as YAML for a person to read and edit.
 import { Document, isCollection, isPair, isScalar, type Node, Scalar, visit, YAMLSeq } from "yaml";
-import type { Fields } from "../../world/entry.ts";
+import type { Fields } from "../../world/journal/entry.ts";
 import { printable } from "../reports/text.ts";
 import type { Starters } from "./assertions.ts";
 import { CUSTOM } from "./routing.ts";

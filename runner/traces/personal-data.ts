@@ -1,7 +1,7 @@
 // Learns who is in a trace, and gives each detail a stand-in that is the same wherever it appears.
-import { nameFromEmail } from "../../fakes/seeding.ts";
+import { nameFromEmail } from "../../fakes/shared/seeding.ts";
 import { piiDetector, type Sighting } from "../../rules/checks/pii.ts";
-import type { Fields } from "../../world/entry.ts";
+import type { Fields } from "../../world/journal/entry.ts";
 import { snakeCase } from "./values.ts";
 
 const PERSON =

@@ -1,19 +1,19 @@
 // Plays a trace's calls through the fakes' own doors, to learn their operations and effects.
 import type { Catalog } from "../../fakes/catalog.ts";
-import type { Request } from "../../fakes/http.ts";
-import { fieldsIn } from "../../fakes/request-fields.ts";
-import type { Fake } from "../../fakes/service.ts";
-import type { Tool } from "../../fakes/tool.ts";
-import { type Entrance, overHttp } from "../../gateway/dispatch.ts";
-import { RequestDoor } from "../../gateway/door.ts";
-import { runDeferred } from "../../gateway/late-writes.ts";
-import { toolEntrance } from "../../gateway/mcp/entrance.ts";
-import { catalogOf, plant } from "../../gateway/setup.ts";
+import type { Request } from "../../fakes/contract/http.ts";
+import type { Fake } from "../../fakes/contract/service.ts";
+import type { Tool } from "../../fakes/contract/tool.ts";
+import { fieldsIn } from "../../fakes/shared/request-fields.ts";
+import { overHttp, type ProtocolAdapter } from "../../gateway/calls/dispatch.ts";
+import { runDeferred } from "../../gateway/calls/late-writes.ts";
+import { CallPipeline } from "../../gateway/calls/pipeline.ts";
+import { toolEntrance } from "../../gateway/mcp/adapter.ts";
+import { catalogOf, seedEntryFor } from "../../gateway/session/setup.ts";
 import { SpecError } from "../../rules/match/spec-error.ts";
-import type { Actor, Effect, Fields, Call as Recorded } from "../../world/entry.ts";
 import { Refusal } from "../../world/failure.ts";
-import { State } from "../../world/state.ts";
-import { type Moment, Transaction } from "../../world/transaction.ts";
+import type { Actor, Effect, Fields, Call as Recorded } from "../../world/journal/entry.ts";
+import { State } from "../../world/state/state.ts";
+import { Transaction, type TransactionStart } from "../../world/transaction.ts";
 import type { Call, HttpCall } from "./trace.ts";
 import { jsonIn, toolAnswer } from "./values.ts";
 
@@ -44,7 +44,7 @@ function requestOf({ method, url, headers, body }: Omit<HttpCall, "type" | "endi
   };
 }
 
-function entranceOf(call: Call, tool: Tool | undefined): Entrance {
+function entranceOf(call: Call, tool: Tool | undefined): ProtocolAdapter {
   if (call.type === "http") return overHttp(requestOf(call));
   if (!tool) throw new Error(`${call.name} was not bound to a tool`);
   return toolEntrance(
@@ -58,11 +58,11 @@ function entranceOf(call: Call, tool: Tool | undefined): Entrance {
 export class Rehearsal {
   readonly catalog: Catalog;
   private readonly state: State;
-  private moment: Moment;
+  private moment: TransactionStart;
 
   /** Throws a `SpecError` for a seed that cannot be planted. */
   constructor(seed: Fields) {
-    const entry = plant({ seed, faults: [] }, "0");
+    const entry = seedEntryFor({ seed, faults: [] }, "0");
     this.moment = { seq: 1, now: entry.at, wall: entry.wall, chanceSeed: entry.chanceSeed };
     this.catalog = catalogOf([entry]);
     this.state = State.of([entry]);
@@ -88,7 +88,7 @@ export class Rehearsal {
     const before = tx.savepoint();
     const entrance = entranceOf(call, tool);
     const { idempotencyKey } = entrance;
-    const door = new RequestDoor(tx, {
+    const door = new CallPipeline(tx, {
       catalog,
       caller: {},
       auth: "any",

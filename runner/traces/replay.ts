@@ -1,7 +1,7 @@
 // The incident, played against the seed: what each call is, and what it brought about.
 import { isOperator } from "../../rules/match/match.ts";
 import type { EffectKind } from "../../world/effect.ts";
-import type { Effect, Fields } from "../../world/entry.ts";
+import type { Effect, Fields } from "../../world/journal/entry.ts";
 import { DROPPED } from "./credentials.ts";
 import { soundsLikeRead } from "./custom.ts";
 import { Ids } from "./ids.ts";

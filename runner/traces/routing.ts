@@ -1,13 +1,13 @@
 // Says which service answers each of a trace's calls.
 import type { Catalog } from "../../fakes/catalog.ts";
-import { hostName } from "../../fakes/host-name.ts";
-import { fieldsIn } from "../../fakes/request-fields.ts";
-import type { Tool } from "../../fakes/tool.ts";
-import type { TraceReader } from "../../fakes/traces.ts";
-import { MODEL_APIS } from "../../gateway/egress.ts";
+import type { Tool } from "../../fakes/contract/tool.ts";
+import type { TraceReader } from "../../fakes/contract/traces.ts";
+import { hostName } from "../../fakes/shared/host-name.ts";
+import { fieldsIn } from "../../fakes/shared/request-fields.ts";
+import { MODEL_APIS } from "../../gateway/egress/policy.ts";
 import { fitsAnyGlob } from "../../rules/match/glob.ts";
 import { isRecord, show } from "../../rules/match/values.ts";
-import type { Fields } from "../../world/entry.ts";
+import type { Fields } from "../../world/journal/entry.ts";
 import { type Failed, failureOf } from "./failure.ts";
 import type { KnownTool } from "./known-tools.ts";
 import type { Call, HttpCall, Notes, ToolCall } from "./trace.ts";

@@ -1,6 +1,6 @@
 // Takes credentials and personal data out of a trace, before anything is made from it.
 import { isDeepStrictEqual } from "node:util";
-import { fieldsIn } from "../../fakes/request-fields.ts";
+import { fieldsIn } from "../../fakes/shared/request-fields.ts";
 import { isRecord } from "../../rules/match/values.ts";
 import { DROPPED, isCredentialName, secretsIn, withoutCredentials } from "./credentials.ts";
 import { PersonalData } from "./personal-data.ts";

@@ -1,9 +1,10 @@
 // The world before the incident. Each vendor's part comes from its own service.
-import { fieldsIn } from "../../fakes/request-fields.ts";
-import { EVENT, type Seen } from "../../fakes/traces.ts";
+
+import { EVENT, type Seen } from "../../fakes/contract/traces.ts";
+import { fieldsIn } from "../../fakes/shared/request-fields.ts";
 import { SpecError } from "../../rules/match/spec-error.ts";
 import { isRecord } from "../../rules/match/values.ts";
-import type { Fields } from "../../world/entry.ts";
+import type { Fields } from "../../world/journal/entry.ts";
 import { customSeed } from "./custom.ts";
 import { Rehearsal } from "./rehearsal.ts";
 import { CUSTOM, type Routed, type Setting } from "./routing.ts";

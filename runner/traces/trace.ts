@@ -1,5 +1,5 @@
 // What every format is read into.
-import type { Fields } from "../../world/entry.ts";
+import type { Fields } from "../../world/journal/entry.ts";
 
 /** How a call ended, as far as the trace says. */
 export interface Ending {

@@ -1,9 +1,10 @@
 // Cuts a trace into turns: what the agent was told, how often, and the calls that followed.
-import { fieldsIn } from "../../fakes/request-fields.ts";
-import { type Delivered, recordsIn, Written } from "../../fakes/traces.ts";
-import { isLoopback } from "../../gateway/access.ts";
+
+import { type Delivered, recordsIn, Written } from "../../fakes/contract/traces.ts";
+import { fieldsIn } from "../../fakes/shared/request-fields.ts";
+import { isLoopback } from "../../gateway/listener/access.ts";
 import { isRecord } from "../../rules/match/values.ts";
-import type { Fields } from "../../world/entry.ts";
+import type { Fields } from "../../world/journal/entry.ts";
 import { CallRouter, type Routed, type Setting } from "./routing.ts";
 import type { HttpCall, Remarked, Said, Step } from "./trace.ts";
 import { decoded } from "./values.ts";

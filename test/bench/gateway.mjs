@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { generateKeyPairSync } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { caCertificate } from "../../dist/certs/x509.js";
+import { importSource } from "../../build/bundle.mjs";
 import { at, dir, median, serverIn, startGateway, startRedis, startUntil } from "./processes.mjs";
 import { post, read, slackLoad } from "./slack-load.mjs";
 import { showTargets } from "./targets.mjs";
@@ -24,6 +24,7 @@ execFileSync("npm", [
 
 // It makes Node read all of its roots at start, which is no part of what is measured.
 delete process.env.NODE_EXTRA_CA_CERTS;
+const { caCertificate } = await importSource("certs/x509.ts");
 const { privateKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
 const pems = [
   privateKey.export({ type: "pkcs8", format: "pem" }),

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { parseEnv } from "node:util";
 import { describe, expect, test } from "vitest";
-import { SHELLS } from "../../dist/cli/shells.js";
+import { SHELLS } from "../../cli/shared/shells.ts";
 import { faultgate, folder, has, program, up } from "../support/cli.ts";
 import { SEED } from "../support/play.ts";
 import { freePort } from "../support/servers.ts";

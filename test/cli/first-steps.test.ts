@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import * as library from "faultgate";
-import { createWorld, FakeServer, Gateway } from "faultgate";
 import { expect, test } from "vitest";
+import * as library from "../../index.ts";
+import { createWorld, FakeServer, Gateway } from "../../index.ts";
 import { faultgate, folder, program, ROOT } from "../support/cli.ts";
 
 test("the demo catches the naive agent three times, each for its real reason, and passes the careful one", async () => {

@@ -1,8 +1,8 @@
 import { createRequire } from "node:module";
 import { LinearClient } from "@linear/sdk";
 import { WebClient } from "@slack/web-api";
-import { createWorld, Gateway } from "faultgate";
 import nodeZendesk from "node-zendesk";
+import { createWorld, Gateway } from "../../index.ts";
 
 const SEED = { generic: { hosts: ["api.shop.example"] } };
 let started;
@@ -13,7 +13,7 @@ async function start() {
   const urls = await gateway.start();
   const { FAULTGATE_PROXY, FAULTGATE_CA, FAULTGATE_HOSTS } = gateway.env;
   Object.assign(process.env, { FAULTGATE_PROXY, FAULTGATE_CA, FAULTGATE_HOSTS });
-  createRequire(import.meta.url)("../../dist/gateway/launch/preload.cjs");
+  createRequire(import.meta.url)("#assets/preload.cjs");
   return { world, urls };
 }
 

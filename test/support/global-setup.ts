@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { Authority } from "../../dist/certs/authority.js";
+import { Authority } from "../../certs/authority.ts";
 
 /** One scratch folder and one CA for the whole suite. Workers trust it from their start, as an agent does. */
 export default async function setup() {

@@ -1,5 +1,5 @@
-import { createWorld, Gateway } from "faultgate";
 import { onTestFinished } from "vitest";
+import { createWorld, Gateway } from "../../index.ts";
 import { send } from "./send.ts";
 
 /** A gateway in this process, until the test ends. */

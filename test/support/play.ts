@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { loadScenarios, runScenarios } from "faultgate";
+import { loadScenarios, runScenarios } from "../../index.ts";
 import { folder } from "./cli.ts";
 import { send } from "./send.ts";
 

@@ -1,13 +1,13 @@
 // What a journal does on a store that others share.
 import { describe, expect, onTestFinished, test } from "vitest";
-import { plant } from "../../dist/gateway/setup.js";
-import { World } from "../../dist/gateway/world.js";
-import { seedEntry } from "../../dist/world/genesis.js";
-import { Journal } from "../../dist/world/journal.js";
-import { RedisStore } from "../../dist/world/redis/store.js";
-import { StoreError } from "../../dist/world/store.js";
+import { seedEntryFor } from "../../gateway/session/setup.ts";
+import { World } from "../../gateway/session/world.ts";
+import { Journal } from "../../world/journal/journal.ts";
+import { seedEntry } from "../../world/journal/seed-entry.ts";
+import { RedisStore } from "../../world/stores/redis/store.ts";
+import { StoreError } from "../../world/stores/store.ts";
+import { eventually } from "../support/eventually.ts";
 import { MemoryStore } from "../support/memory-store.ts";
-import { eventually } from "../support/patience.ts";
 import { hasRedis, startRedis } from "../support/redis.ts";
 
 const seed = () => seedEntry({ setup: {} }, () => {});
@@ -112,7 +112,7 @@ test.each([
   ["stays out of the next one, though the reset was not yet seen", true, ["seed"]],
 ])("an outage in one world %s", async (_what, isReset, types) => {
   const setup = { seed: {}, faults: [] };
-  const store = new MemoryStore(plant(setup));
+  const store = new MemoryStore(seedEntryFor(setup));
   const join = () => new World(new Journal(store, store.opening));
   const [hit, other] = [join(), join()];
   hit.noteOutage(new StoreError("away"));

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { State } from "../../dist/world/state.js";
-import { Transaction } from "../../dist/world/transaction.js";
+import { State } from "../../world/state/state.ts";
+import { Transaction } from "../../world/transaction.ts";
 
 const items = {
   name: "items",

@@ -1,5 +1,5 @@
 // Questions about the workspace that both reads and writes ask.
-import { first, type Tables } from "../../../world/table.ts";
+import { first, type Tables } from "../../../world/state/table.ts";
 import type { Tx } from "../../../world/transaction.ts";
 import { issueUrl, SITE, sluggedUrl } from "./addresses.ts";
 import {

@@ -1,6 +1,6 @@
 // A table of one GraphQL type, with the indexes that keep a get or a page from scanning it.
-import { first, type Place, type Range, type Table, type Tables } from "../../../world/table.ts";
-import type { Aftermath, Tx } from "../../../world/transaction.ts";
+import { first, type Place, type Range, type Table, type Tables } from "../../../world/state/table.ts";
+import type { CompletedTx, Tx } from "../../../world/transaction.ts";
 import { conflict, NotFound } from "../errors.ts";
 import { newRow, type Row } from "./rows.ts";
 
@@ -164,7 +164,7 @@ export class Records<Item extends Row = Row> {
     return newRow(tx, id);
   }
 
-  rewrites(tx: Aftermath): { before?: Item; after?: Item }[] {
+  rewrites(tx: CompletedTx): { before?: Item; after?: Item }[] {
     return tx.rewritesOf(this.table) as { before?: Item; after?: Item }[];
   }
 

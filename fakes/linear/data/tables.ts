@@ -1,4 +1,4 @@
-import type { Table } from "../../../world/table.ts";
+import type { Table } from "../../../world/state/table.ts";
 import { slugOf } from "./addresses.ts";
 import { Records } from "./records.ts";
 import type * as rows from "./rows.ts";

@@ -1,6 +1,6 @@
 // Running sums over issues. The SDK selects a team's count or a project's progress with every get.
 import { isDeepStrictEqual } from "node:util";
-import type { Table, Tables } from "../../../world/table.ts";
+import type { Table, Tables } from "../../../world/state/table.ts";
 import type { Tx } from "../../../world/transaction.ts";
 import type { Issue } from "./rows.ts";
 import { issues, states } from "./tables.ts";

@@ -1,11 +1,11 @@
 // How Linear calls a webhook.
 import { createHmac } from "node:crypto";
 import { valueAt } from "../../../rules/match/values.ts";
-import type { Fields } from "../../../world/entry.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
 import type { VendorEvent } from "../../../world/outbox.ts";
-import type { Aftermath, Tx } from "../../../world/transaction.ts";
-import { type Attempt, type Events, type Posting, signingKey } from "../../events.ts";
-import { reveal } from "../../vault.ts";
+import { reveal } from "../../../world/redaction/vault.ts";
+import type { CompletedTx, Tx } from "../../../world/transaction.ts";
+import { type DeliveryAttempt, type Events, signingKey, type WebhookRequest } from "../../contract/events.ts";
 import { WEBHOOK_SECRET } from "../credentials.ts";
 import { rowsIn } from "../data/records.ts";
 import type { Row } from "../data/rows.ts";
@@ -18,7 +18,7 @@ const RETRIES_MS = [60_000, 3_600_000, 6 * 3_600_000];
 const SUBSCRIBER_ID = "7d2f4b86-1c9a-4e35-b0d7-5a8c3e6f9b14";
 
 /** Only what a person began: an app is not told of the sessions that it opens itself. */
-function sessionEvents(tx: Aftermath): Fields[] {
+function sessionEvents(tx: CompletedTx): Fields[] {
   const opened = t.sessions
     .rewrites(tx)
     .flatMap(({ before, after }) => (after && !before && after.status === "pending" ? after : []));
@@ -52,7 +52,7 @@ function addressed(tx: Tx, payload: Fields, webhook?: Row): VendorEvent {
     : event;
 }
 
-function posting({ id, body: payload, secret }: VendorEvent, attempt: Attempt): Posting {
+function posting({ id, body: payload, secret }: VendorEvent, attempt: DeliveryAttempt): WebhookRequest {
   // The SDK holds the stamp against its own clock. The newline makes it a body that does not survive being written again.
   const body = `${JSON.stringify({ ...(payload as Fields), webhookTimestamp: attempt.wall })}\n`;
   return {
@@ -90,7 +90,7 @@ export function eventsFor({ events: subscriptions = USUAL }: { events?: readonly
       ]);
     },
     asWritten: (tx, body) => addressed(tx, body),
-    posting,
+    webhookRequest: posting,
     acknowledges: (status) => status === 200,
     retryAfterMs: (_event, retries) => RETRIES_MS[retries],
   };

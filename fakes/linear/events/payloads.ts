@@ -1,7 +1,7 @@
 // The bodies of Linear's webhooks. They follow the `…WebhookPayload` types of its schema.
 import { isDeepStrictEqual } from "node:util";
-import type { Fields } from "../../../world/entry.ts";
-import type { Tables } from "../../../world/table.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
+import type { Tables } from "../../../world/state/table.ts";
 import type { Tx } from "../../../world/transaction.ts";
 import { issueUrl } from "../data/addresses.ts";
 import { actorId, commentUrl } from "../data/lookups.ts";

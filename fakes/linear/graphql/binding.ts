@@ -1,9 +1,9 @@
 // How a root field of the schema becomes a call of an operation.
 import { z } from "zod";
 import { asText, isAbsent } from "../../../rules/match/values.ts";
-import type { Fields } from "../../../world/entry.ts";
 import { type Refusal, unsupported } from "../../../world/failure.ts";
-import type { Door, Operation } from "../../service.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
+import type { CallContext, Operation } from "../../contract/service.ts";
 import type { Credential } from "../credentials.ts";
 import { Records } from "../data/records.ts";
 import * as tables from "../data/tables.ts";
@@ -12,7 +12,7 @@ import type { Limits } from "../rate-limits.ts";
 import { UUID } from "../writes/columns.ts";
 
 export interface Context {
-  door: Door;
+  door: CallContext;
   credential: Credential;
   limits: Limits;
 }
@@ -57,7 +57,7 @@ export interface Translated {
 const snake = (name: string): string => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 
 /** The vendor wants UUIDs, never names. A seed's own ids, such as `u1`, pass as well. */
-export function refusalOfIds(given: Fields, field: string, door: Door): Refusal | undefined {
+export function refusalOfIds(given: Fields, field: string, door: CallContext): Refusal | undefined {
   const value = given[field];
   const isId = (id: unknown): boolean =>
     UUID.test(asText(id)) || TYPES.some((records) => records.get(door.tables, id));
@@ -110,7 +110,7 @@ export function shapeOf(operation: Operation): z.ZodRawShape {
 }
 
 /** An operation finds a thing by its name too. At this door that must fail, as it does at the vendor. */
-export function refusalOfName(records: Records, reference: unknown, door: Door): Refusal | undefined {
+export function refusalOfName(records: Records, reference: unknown, door: CallContext): Refusal | undefined {
   return records.isOnlyOurName(door.tables, asText(reference))
     ? new NotFound(records, asText(reference))
     : undefined;

@@ -8,7 +8,7 @@ import {
   type SelectionSetNode,
   valueFromASTUntyped,
 } from "graphql";
-import type { Fields } from "../../../world/entry.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
 import { DEFAULT_PAGE_SIZE } from "../lists/pager.ts";
 
 export function complexityOf(

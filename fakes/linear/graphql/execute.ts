@@ -4,10 +4,10 @@ import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { buildSchema, type DocumentNode, executeSync, GraphQLError } from "graphql";
 import { z } from "zod";
-import type { Fields } from "../../../world/entry.ts";
 import { Refusal } from "../../../world/failure.ts";
-import { json, jsonBody, type Reply, type Request } from "../../http.ts";
-import type { Door } from "../../service.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
+import { json, jsonBody, type Reply, type Request } from "../../contract/http.ts";
+import type { CallContext } from "../../contract/service.ts";
 import { errorOf, inputError } from "../errors.ts";
 import { rateHeaders } from "../rate-limits.ts";
 import type { Context } from "./binding.ts";
@@ -21,7 +21,7 @@ const FIELDS_A_POINT = 100;
 const MAX_CACHED_DOCUMENTS = 500;
 const MAX_CACHED_LENGTH = 100_000;
 
-const sdl = readFileSync(new URL("../schema.graphql", import.meta.url), "utf8");
+const sdl = readFileSync(new URL(import.meta.resolve("#assets/linear/schema.graphql")), "utf8");
 const schema = buildSchema(sdl, { assumeValid: true, assumeValidSDL: true, noLocation: true });
 const validDocuments = new Map<string, DocumentNode>();
 
@@ -32,7 +32,7 @@ const envelope = z.object({
 });
 
 /** Errors from before execution: a 400 with no `data`. */
-function rejected(errors: readonly GraphQLError[], code: string, door: Door): Reply {
+function rejected(errors: readonly GraphQLError[], code: string, door: CallContext): Reply {
   door.warn(`Linear's schema refused a request: ${errors[0]?.message}`);
   const extensions = { http: { status: 400, headers: {} }, code, type: "graphql error", userError: true };
   return json(400, { errors: errors.map(({ message, locations }) => ({ message, locations, extensions })) });

@@ -1,7 +1,7 @@
 // The root field of a write on one row.
 import { isRecord } from "../../../rules/match/values.ts";
-import type { Fields } from "../../../world/entry.ts";
-import type { Door, Operation } from "../../service.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
+import type { CallContext, Operation } from "../../contract/service.ts";
 import type { Records } from "../data/records.ts";
 import type { Row } from "../data/rows.ts";
 import { Entity } from "../models/model.ts";
@@ -24,7 +24,7 @@ export interface MutationOptions extends Translation {
   forAppsOnly?: boolean;
 }
 
-export function succeeded(door: Door): Fields {
+export function succeeded(door: CallContext): Fields {
   return { success: true, lastSyncId: door.now };
 }
 

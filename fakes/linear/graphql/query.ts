@@ -1,8 +1,8 @@
 // Getting, listing and searching, which every type has in the same form.
 import { z } from "zod";
-import type { Fields } from "../../../world/entry.ts";
 import { unsupported } from "../../../world/failure.ts";
-import { defineOperation, type Operation } from "../../service.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
+import { defineOperation, type Operation } from "../../contract/service.ts";
 import type { Records } from "../data/records.ts";
 import type { Row } from "../data/rows.ts";
 import { teams } from "../data/tables.ts";

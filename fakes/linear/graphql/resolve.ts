@@ -2,9 +2,9 @@
 
 import { type GraphQLResolveInfo, getNamedType } from "graphql";
 import { isAbsent } from "../../../rules/match/values.ts";
-import type { Fields } from "../../../world/entry.ts";
 import { Refusal, unsupported } from "../../../world/failure.ts";
-import type { Door } from "../../service.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
+import type { CallContext } from "../../contract/service.ts";
 import { rowsIn } from "../data/records.ts";
 import { connection, isListed, type Listing, type ListScope, pageOf } from "../lists/pager.ts";
 import { Entity } from "../models/model.ts";
@@ -39,7 +39,7 @@ function resolveRoot(args: Fields, walk: Walk, info: GraphQLResolveInfo): unknow
 }
 
 /** Listing what hangs from a record is no read of it. */
-function noteSelected(entity: Entity, field: string, door: Door): void {
+function noteSelected(entity: Entity, field: string, door: CallContext): void {
   const list = modelOf(entity.records).many[field];
   if (entity.wasRead || field === "id" || (list && !list.own)) return;
   entity.wasRead = true;

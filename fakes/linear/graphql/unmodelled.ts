@@ -11,7 +11,7 @@ import {
   isScalarType,
   Kind,
 } from "graphql";
-import type { Fields } from "../../../world/entry.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
 import { FOUNDED } from "../data/workspace.ts";
 
 const BLANK_SCALARS: Fields = {

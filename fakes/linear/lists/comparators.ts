@@ -1,7 +1,7 @@
 // The leaves of a filter, as the schema's descriptions define them.
 import { asText, isAbsent, isRecord } from "../../../rules/match/values.ts";
-import type { Fields } from "../../../world/entry.ts";
 import { unsupported } from "../../../world/failure.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
 import { badArgument } from "../errors.ts";
 
 export type Test<Value> = (value: Value) => boolean;

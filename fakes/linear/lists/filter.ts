@@ -1,8 +1,8 @@
 // One evaluator for every type's filter.
 import { asText, isRecord } from "../../../rules/match/values.ts";
-import type { Fields } from "../../../world/entry.ts";
 import { unsupported } from "../../../world/failure.ts";
-import { take } from "../../../world/table.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
+import { take } from "../../../world/state/table.ts";
 import { among, only, type Records, rowsIn, type Source } from "../data/records.ts";
 import type { Row } from "../data/rows.ts";
 import { attachments, issues, labels, teams } from "../data/tables.ts";

@@ -1,7 +1,7 @@
 // One Relay pager for every connection. Lists are newest first.
 import { z } from "zod";
-import type { Fields } from "../../../world/entry.ts";
-import { type Place, take } from "../../../world/table.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
+import { type Place, take } from "../../../world/state/table.ts";
 import { ORDERS, only, type Records, rowsIn, type Source } from "../data/records.ts";
 import type { Row } from "../data/rows.ts";
 import { badArgument } from "../errors.ts";

@@ -1,6 +1,6 @@
 // The vendor matches by meaning as well as by text. Here every word must appear.
 import { z } from "zod";
-import type { Tables } from "../../../world/table.ts";
+import type { Tables } from "../../../world/state/table.ts";
 import type { Tx } from "../../../world/transaction.ts";
 import { among, type Records } from "../data/records.ts";
 import type { Row } from "../data/rows.ts";

@@ -1,6 +1,7 @@
 // The `sort` argument. Each entry becomes a key that comes before the list's usual order.
-import type { Fields } from "../../../world/entry.ts";
+
 import { unsupported } from "../../../world/failure.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
 import type { Records } from "../data/records.ts";
 import { type Row, STATE_TYPES, type WorkflowState } from "../data/rows.ts";
 import type { Scope } from "../models/model.ts";

@@ -1,6 +1,6 @@
 // What an app has of its own: agent sessions and webhooks.
-import type { Fields } from "../../../world/entry.ts";
-import { reveal } from "../../vault.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
+import { reveal } from "../../../world/redaction/vault.ts";
 import { WEBHOOK_SECRET } from "../credentials.ts";
 import { commentUrl } from "../data/lookups.ts";
 import * as t from "../data/tables.ts";

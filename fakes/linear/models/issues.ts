@@ -1,5 +1,5 @@
 // An issue, and what hangs from it.
-import type { Fields } from "../../../world/entry.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
 import { issueUrl, slugOf } from "../data/addresses.ts";
 import { commentUrl, isOpen } from "../data/lookups.ts";
 import { asRead } from "../data/markdown.ts";

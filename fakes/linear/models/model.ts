@@ -1,6 +1,6 @@
 // What a GraphQL type's fields mean. Selections, filters and sorts all read from a model.
-import type { Fields } from "../../../world/entry.ts";
-import type { Tables } from "../../../world/table.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
+import type { Tables } from "../../../world/state/table.ts";
 import { among, type Records, type Source } from "../data/records.ts";
 import type { Row } from "../data/rows.ts";
 import { organizations } from "../data/tables.ts";

@@ -1,5 +1,5 @@
 // Projects, their milestones and updates, cycles and documents.
-import { first } from "../../../world/table.ts";
+import { first } from "../../../world/state/table.ts";
 import { sluggedUrl } from "../data/addresses.ts";
 import { projectUrlOf } from "../data/lookups.ts";
 import {

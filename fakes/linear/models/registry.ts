@@ -1,4 +1,4 @@
-import type { Fields } from "../../../world/entry.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
 import type { Records } from "../data/records.ts";
 import type { Row } from "../data/rows.ts";
 import { appModels } from "./apps.ts";

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { isRecord } from "../../../rules/match/values.ts";
 import { defineEffect } from "../../../world/effect.ts";
 import type { Tx } from "../../../world/transaction.ts";
-import { withoutUndefined } from "../../seeding.ts";
+import { withoutUndefined } from "../../shared/seeding.ts";
 import { actorId, issueNameIn, referenceTo } from "../data/lookups.ts";
 import { type AgentSession, type Row, touched } from "../data/rows.ts";
 import * as t from "../data/tables.ts";

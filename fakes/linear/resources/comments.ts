@@ -1,9 +1,9 @@
 import type { z } from "zod";
-import type { Fields } from "../../../world/entry.ts";
-import { first } from "../../../world/table.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
+import { first } from "../../../world/state/table.ts";
 import type { Tx } from "../../../world/transaction.ts";
-import { withoutUndefined } from "../../seeding.ts";
-import type { Door } from "../../service.ts";
+import type { CallContext } from "../../contract/service.ts";
+import { withoutUndefined } from "../../shared/seeding.ts";
 import { actorId } from "../data/lookups.ts";
 import { type Comment, importedAt, stampOf, touched } from "../data/rows.ts";
 import * as t from "../data/tables.ts";
@@ -157,7 +157,7 @@ const unresolve = defineWriteOn(t.comments, "unresolve", { input: {}, effects: [
 const get = getting(t.comments);
 
 /** A comment's address ends in `#comment-` and its hash. */
-function idOfHash(hash: unknown, { tables }: Door): unknown {
+function idOfHash(hash: unknown, { tables }: CallContext): unknown {
   const prefix = [String(hash).replace(/^#?comment-/, "")];
   return first(t.comments.scan(tables, "hash", { prefix }))?.id ?? hash;
 }

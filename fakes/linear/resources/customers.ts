@@ -1,6 +1,6 @@
 // Customers, and what they have asked for.
 import { z } from "zod";
-import type { Table, Tables } from "../../../world/table.ts";
+import type { Table, Tables } from "../../../world/state/table.ts";
 import type { Tx } from "../../../world/transaction.ts";
 import { actorId } from "../data/lookups.ts";
 import { type Customer, importedAt, newRow } from "../data/rows.ts";

@@ -1,8 +1,8 @@
 // Reading, filing and changing issues, one at a time or in a batch.
 import { z } from "zod";
-import type { Fields } from "../../../world/entry.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
 import type { Tx } from "../../../world/transaction.ts";
-import { defineOperation } from "../../service.ts";
+import { defineOperation } from "../../contract/service.ts";
 import { type Issue, importedAt } from "../data/rows.ts";
 import * as t from "../data/tables.ts";
 import { badArgument } from "../errors.ts";

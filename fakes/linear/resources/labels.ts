@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Tables } from "../../../world/table.ts";
+import type { Tables } from "../../../world/state/table.ts";
 import { actorId } from "../data/lookups.ts";
 import type { Label } from "../data/rows.ts";
 import * as t from "../data/tables.ts";

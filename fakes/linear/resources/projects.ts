@@ -1,7 +1,7 @@
 // Projects, with their milestones and status updates.
 import { z } from "zod";
-import type { Fields } from "../../../world/entry.ts";
-import { first, type Tables } from "../../../world/table.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
+import { first, type Tables } from "../../../world/state/table.ts";
 import type { Tx } from "../../../world/transaction.ts";
 import { actorId } from "../data/lookups.ts";
 import { type Project, stampOf } from "../data/rows.ts";

@@ -1,8 +1,8 @@
 // The webhooks that an agent registers. events/ sends to them.
 import { z } from "zod";
-import type { Fields } from "../../../world/entry.ts";
-import { first } from "../../../world/table.ts";
-import { conceal } from "../../vault.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
+import { conceal } from "../../../world/redaction/vault.ts";
+import { first } from "../../../world/state/table.ts";
 import { WEBHOOK_SECRET } from "../credentials.ts";
 import { actorId } from "../data/lookups.ts";
 import * as t from "../data/tables.ts";

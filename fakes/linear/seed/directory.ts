@@ -1,7 +1,7 @@
 // Plants what no operation can make.
 import { SpecError } from "../../../rules/match/spec-error.ts";
 import type { Tx } from "../../../world/transaction.ts";
-import { nameFromEmail, withoutUndefined } from "../../seeding.ts";
+import { nameFromEmail, withoutUndefined } from "../../shared/seeding.ts";
 import { type Label, newRow, type Team } from "../data/rows.ts";
 import * as t from "../data/tables.ts";
 import { GREY, VIEWER_ID } from "../data/workspace.ts";

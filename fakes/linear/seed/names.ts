@@ -1,8 +1,8 @@
 // Names in a seed, a turn or a rule, and what is said when one leads nowhere.
 import { type Path, SpecError } from "../../../rules/match/spec-error.ts";
 import { Refusal } from "../../../world/failure.ts";
-import { first, type Tables } from "../../../world/table.ts";
-import { missing } from "../../seeding.ts";
+import { first, type Tables } from "../../../world/state/table.ts";
+import { missing } from "../../shared/seeding.ts";
 import type { Team } from "../data/rows.ts";
 import { teams } from "../data/tables.ts";
 import { NotFound } from "../errors.ts";

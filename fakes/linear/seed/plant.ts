@@ -1,7 +1,7 @@
 // Plants a seed by the same rules that a mutation follows.
 import { type Path, SpecError } from "../../../rules/match/spec-error.ts";
 import type { Tx } from "../../../world/transaction.ts";
-import { refuseRepeats } from "../../seeding.ts";
+import { refuseRepeats } from "../../shared/seeding.ts";
 import * as t from "../data/tables.ts";
 import { limitsOf, seededLimits } from "../rate-limits.ts";
 import { publish } from "../resources/activities.ts";

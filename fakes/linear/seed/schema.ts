@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { isoTime } from "../../seeding.ts";
+import { isoTime } from "../../shared/seeding.ts";
 import { STATE_TYPES } from "../data/rows.ts";
 import { ANNOUNCED, SESSION_EVENT } from "../events/payloads.ts";
 import { limitsSeed } from "../rate-limits.ts";

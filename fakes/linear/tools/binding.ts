@@ -1,9 +1,9 @@
 // What Linear's two sets of tools share.
 import { z } from "zod";
-import type { Fields } from "../../../world/entry.ts";
 import { Refusal } from "../../../world/failure.ts";
-import type { Tables } from "../../../world/table.ts";
-import type { Door, Operation } from "../../service.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
+import type { Tables } from "../../../world/state/table.ts";
+import type { CallContext, Operation } from "../../contract/service.ts";
 import type { Records } from "../data/records.ts";
 import type { Row } from "../data/rows.ts";
 import * as t from "../data/tables.ts";
@@ -33,7 +33,7 @@ export function operation(name: string): Operation<unknown, Row> {
 
 /** Calls an operation with the input that `prepare` gives. If that finds a name wanting, the call is refused. */
 export function callWith<Output>(
-  door: Door,
+  door: CallContext,
   called: Operation<unknown, Output>,
   args: Fields,
   prepare: () => Fields,
@@ -101,7 +101,7 @@ type Paging = { limit?: number; cursor?: string } & Fields;
 
 /** One page of a type's list. `select` gives the rest of the operation's input, such as its filter. */
 export function list(
-  door: Door,
+  door: CallContext,
   records: Records,
   view: View,
   args: Paging,

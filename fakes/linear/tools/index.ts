@@ -1,6 +1,6 @@
 // faultgate's own Linear tools. An issue has the shape that `state` assertions see.
 import { z } from "zod";
-import { defineTool, pagingArguments, type Tool, type ToolResult } from "../../tool.ts";
+import { defineTool, pagingArguments, type Tool, type ToolResult } from "../../contract/tool.ts";
 import * as t from "../data/tables.ts";
 import {
   clearable,

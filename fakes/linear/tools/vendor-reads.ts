@@ -1,7 +1,7 @@
 import { z } from "zod";
-import type { Fields } from "../../../world/entry.ts";
-import type { Tables } from "../../../world/table.ts";
-import { defineTool, pagingArguments, type Tool } from "../../tool.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
+import type { Tables } from "../../../world/state/table.ts";
+import { defineTool, pagingArguments, type Tool } from "../../contract/tool.ts";
 import { ORDERS, type Records } from "../data/records.ts";
 import * as t from "../data/tables.ts";
 import {

@@ -1,8 +1,8 @@
 // Each `save_` tool creates without an `id` and updates with one, so a create has nothing to make a retry safe.
 import { z } from "zod";
-import type { Fields } from "../../../world/entry.ts";
-import type { Door, Operation } from "../../service.ts";
-import { defineTool, type Tool } from "../../tool.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
+import type { CallContext, Operation } from "../../contract/service.ts";
+import { defineTool, type Tool } from "../../contract/tool.ts";
 import type { Records } from "../data/records.ts";
 import type { Row } from "../data/rows.ts";
 import * as t from "../data/tables.ts";
@@ -18,9 +18,9 @@ interface Saving {
   /** Arguments that an update has no use for. */
   fixed?: string[];
   /** From the arguments to the operation's input. It may refuse. */
-  prepare?(args: Fields, door: Door): Fields;
+  prepare?(args: Fields, door: CallContext): Fields;
   /** Further calls for the same tool call, and their operations. */
-  follow?: { operations: Operation[]; run(door: Door, row: Row, args: Fields): void };
+  follow?: { operations: Operation[]; run(door: CallContext, row: Row, args: Fields): void };
 }
 
 function saving(name: string, records: Records, view: View, spec: Saving): Tool {
@@ -60,7 +60,7 @@ const RELATIONS = {
 const removalOf = (name: string): string => `remove${name.replace(/^./, (letter) => letter.toUpperCase())}`;
 const named = (args: Fields, name: string): string[] => [args[name] ?? []].flat() as string[];
 
-function link(door: Door, issue: Row, args: Fields): void {
+function link(door: CallContext, issue: Row, args: Fields): void {
   const { tables } = door;
   for (const one of (args.links ?? []) as Fields[])
     door.call(operation("attachment.create"), { ...one, issue: issue.id });

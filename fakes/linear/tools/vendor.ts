@@ -1,6 +1,6 @@
 // The tools of mcp.linear.app. Linear publishes no list of them, so all of this is from third parties' notes.
 import { z } from "zod";
-import type { Tool } from "../../tool.ts";
+import type { Tool } from "../../contract/tool.ts";
 import { readingTools } from "./vendor-reads.ts";
 import { writingTools } from "./vendor-writes.ts";
 

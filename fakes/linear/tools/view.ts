@@ -1,6 +1,6 @@
 // A row as a tool shows it, read through the same models as a GraphQL selection.
-import type { Fields } from "../../../world/entry.ts";
-import type { Door } from "../../service.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
+import type { CallContext } from "../../contract/service.ts";
 import { type Records, rowsIn } from "../data/records.ts";
 import type { Row } from "../data/rows.ts";
 import { noteRead } from "../graphql/reads.ts";
@@ -15,7 +15,7 @@ export interface View {
   nested?: Record<string, View>;
 }
 
-export function show(door: Door, records: Records, row: Row, { fields, nested = {} }: View): Fields {
+export function show(door: CallContext, records: Records, row: Row, { fields, nested = {} }: View): Fields {
   const scope = { tables: door.tables, now: door.now, warn: (message: string) => door.warn(message) };
   const { one, many } = modelOf(records);
   const shown = fields.split(" ").map((entry) => {
@@ -41,7 +41,7 @@ export function show(door: Door, records: Records, row: Row, { fields, nested = 
 }
 
 /** For the result of a read, after which the agent knows the row. */
-export function showRead(door: Door, records: Records, row: Row, view: View): Fields {
+export function showRead(door: CallContext, records: Records, row: Row, view: View): Fields {
   noteRead(records, row, door);
   return show(door, records, row, view);
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { withoutUndefined } from "../../seeding.ts";
+import { withoutUndefined } from "../../shared/seeding.ts";
 
 export const TEAM_KEY = /^[A-Z][A-Z\d]*$/;
 export const IDENTIFIER = /^[A-Z][A-Z\d]*-\d+$/;

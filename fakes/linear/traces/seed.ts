@@ -1,8 +1,8 @@
 // A workspace as it stood before a trace, from what the agent read and named.
 import { z } from "zod";
 import { valueAt } from "../../../rules/match/values.ts";
-import type { Fields } from "../../../world/entry.ts";
-import { EVENT, found, maybe, maybeText, recordsIn, type Seen, Written } from "../../traces.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
+import { EVENT, found, maybe, maybeText, recordsIn, type Seen, Written } from "../../contract/traces.ts";
 import { STATE_TYPES } from "../data/rows.ts";
 import { USUAL_STATES } from "../seed/names.ts";
 import { Directory, IDENTIFIER, isUuid, TEAM_KEY } from "./directory.ts";

@@ -1,9 +1,9 @@
 // A row's fields as operations, seeds and effects give them: in snake case, with names in place of ids.
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
-import type { Fields } from "../../../world/entry.ts";
-import type { Tables } from "../../../world/table.ts";
-import type { Changes } from "../../changes.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
+import type { Tables } from "../../../world/state/table.ts";
+import type { Changes } from "../../shared/changes.ts";
 import type { Records } from "../data/records.ts";
 import type { Row } from "../data/rows.ts";
 

@@ -1,9 +1,9 @@
 // Writing a comment. Mutations, seeds, turns and agent sessions all come through here.
 import { z } from "zod";
 import { defineEffect } from "../../../world/effect.ts";
-import type { Fields } from "../../../world/entry.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
 import type { Tx } from "../../../world/transaction.ts";
-import { withoutUndefined } from "../../seeding.ts";
+import { withoutUndefined } from "../../shared/seeding.ts";
 import { actorId, issueNameIn, referenceTo } from "../data/lookups.ts";
 import type { Comment } from "../data/rows.ts";
 import * as t from "../data/tables.ts";

@@ -1,5 +1,5 @@
 // What `Issue.history` lists. The vendor merges changes that are close in time; here each write is an entry.
-import type { Fields } from "../../../world/entry.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
 import type { Tx } from "../../../world/transaction.ts";
 import { actorId } from "../data/lookups.ts";
 import { type Issue, newRow } from "../data/rows.ts";

@@ -1,7 +1,7 @@
 // An issue's columns, and the effects on it.
 import { z } from "zod";
 import { defineEffect, type EffectKind } from "../../../world/effect.ts";
-import { changesSchema } from "../../changes.ts";
+import { changesSchema } from "../../shared/changes.ts";
 import { type IssueReference, issueNameIn } from "../data/lookups.ts";
 import type { Row } from "../data/rows.ts";
 import * as t from "../data/tables.ts";

@@ -1,5 +1,5 @@
 // What the vendor demands of an issue, and what follows from a change to it.
-import { first, type Tables } from "../../../world/table.ts";
+import { first, type Tables } from "../../../world/state/table.ts";
 import type { Tx } from "../../../world/transaction.ts";
 import { initialState, isApp, stateOfType } from "../data/lookups.ts";
 import { type Issue, stampOf, type Team, type WorkflowState } from "../data/rows.ts";

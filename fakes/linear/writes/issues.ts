@@ -1,8 +1,8 @@
 // Filing and changing an issue. Mutations, seeds and turns all come through here.
 import type { z } from "zod";
 import type { Tx } from "../../../world/transaction.ts";
-import { changesBetween } from "../../changes.ts";
-import { withoutUndefined } from "../../seeding.ts";
+import { changesBetween } from "../../shared/changes.ts";
+import { withoutUndefined } from "../../shared/seeding.ts";
 import { actorId, initialState, isMember, referenceTo, stateOfType } from "../data/lookups.ts";
 import { type Issue, type Team, touched, type WorkflowState } from "../data/rows.ts";
 import * as t from "../data/tables.ts";

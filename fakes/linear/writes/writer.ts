@@ -1,10 +1,10 @@
 // Creating, changing and deleting the rows of one type, with the effects that say so.
 import { z } from "zod";
 import { defineEffect, type EffectKind } from "../../../world/effect.ts";
-import type { Fields } from "../../../world/entry.ts";
-import type { Tables } from "../../../world/table.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
+import type { Tables } from "../../../world/state/table.ts";
 import type { Tx } from "../../../world/transaction.ts";
-import { type Changes, changesSchema } from "../../changes.ts";
+import { type Changes, changesSchema } from "../../shared/changes.ts";
 import { recordName } from "../data/lookups.ts";
 import type { Records } from "../data/records.ts";
 import { type Row, touched } from "../data/rows.ts";

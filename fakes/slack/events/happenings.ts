@@ -1,7 +1,7 @@
 // Which of the Events API's events a write brings about, the app's own writes included.
 import { isDeepStrictEqual } from "node:util";
-import type { Fields } from "../../../world/entry.ts";
-import type { Aftermath } from "../../../world/transaction.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
+import type { CompletedTx } from "../../../world/transaction.ts";
 import { isMember } from "../access.ts";
 import { typeOf } from "../channels.ts";
 import { showMessage } from "../show-message.ts";
@@ -32,7 +32,7 @@ export function fits(subscription: string, { type, channel_type }: Fields): bool
   );
 }
 
-function arrival(tx: Aftermath, channel: Channel, message: Message): Fields[] {
+function arrival(tx: CompletedTx, channel: Channel, message: Message): Fields[] {
   const { ts, user, subtype, origin } = message;
   const shown = { ...showMessage(tx, message), channel: channel.id, event_ts: ts };
   const isToBot =
@@ -57,7 +57,7 @@ function reactionsOf({ reactions = [] }: Message): string[] {
   return reactions.flatMap(({ name, users }) => users.map((user) => `${user} ${name}`));
 }
 
-function change(tx: Aftermath, channel: Channel, before: Message, after: Message): Fields[] {
+function change(tx: CompletedTx, channel: Channel, before: Message, after: Message): Fields[] {
   const ts = tsAt(tx.now * 1000 + 900);
   const notice = {
     type: "message",
@@ -92,7 +92,7 @@ function change(tx: Aftermath, channel: Channel, before: Message, after: Message
 }
 
 /** One list for each message that was written, new messages first. An app hears only of conversations that it is in. */
-export function happenings(tx: Aftermath): Fields[][] {
+export function happenings(tx: CompletedTx): Fields[][] {
   const rewrites = tx
     .rewritesOf(messages)
     .sort((a, b) => Number(Boolean(a.before)) - Number(Boolean(b.before)));

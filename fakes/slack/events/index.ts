@@ -1,10 +1,10 @@
 // How Slack sends events, commands and clicks: over HTTP with a signature, or over a Socket Mode link.
 import { createHmac } from "node:crypto";
 import { isRecord } from "../../../rules/match/values.ts";
-import type { Fields } from "../../../world/entry.ts";
-import type { Miss, VendorEvent } from "../../../world/outbox.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
+import type { DeliveryFailure, VendorEvent } from "../../../world/outbox.ts";
 import type { Tx } from "../../../world/transaction.ts";
-import { type Attempt, type Events, type Posting, signingKey } from "../../events.ts";
+import { type DeliveryAttempt, type Events, signingKey, type WebhookRequest } from "../../contract/events.ts";
 import { acknowledgementOf } from "../responses.ts";
 import { admitByTicket, LINK_PATH, openConnection } from "../socket-mode.ts";
 import { APP, botId, TEAM } from "../tables.ts";
@@ -15,7 +15,7 @@ import { fits, happenings } from "./happenings.ts";
 const DEADLINE_MS = 3000;
 const RETRIES_MS = [0, 60_000, 300_000];
 const USUAL = ["app_mention", "message"];
-const REASONS: Record<Miss["why"], string> = {
+const REASONS: Record<DeliveryFailure["why"], string> = {
   timeout: "http_timeout",
   status: "http_error",
   connection: "connection_failed",
@@ -73,7 +73,7 @@ function asWritten(tx: Tx, given: Fields): VendorEvent {
   return { name: String(name), id: String(body.event_id ?? newId(tx)), body };
 }
 
-function posting(event: VendorEvent, attempt: Attempt): Posting {
+function posting(event: VendorEvent, attempt: DeliveryAttempt): WebhookRequest {
   const kind = kindOf(event);
   const form =
     kind === "interactive" ? { payload: slackJson(event.body) } : (event.body as Record<string, string>);
@@ -122,7 +122,7 @@ export function eventsFor({ events: subscriptions = USUAL }: { events?: readonly
       });
     },
     asWritten,
-    posting,
+    webhookRequest: posting,
     retryAfterMs: (event, retries, _miss, headers) =>
       kindOf(event) === "events_api" && headers?.["x-slack-no-retry"] !== "1"
         ? RETRIES_MS[retries]

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { valueAt } from "../../../rules/match/values.ts";
-import type { Fields } from "../../../world/entry.ts";
 import type { Refusal } from "../../../world/failure.ts";
-import type { Door } from "../../service.ts";
-import { looseText } from "../../tool.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
+import type { CallContext } from "../../contract/service.ts";
+import { looseText } from "../../contract/tool.ts";
 import { addresses } from "../addresses.ts";
 import type { Method } from "../method.ts";
 import { admit } from "../tokens.ts";
@@ -23,7 +23,7 @@ export function method(name: string): Method {
 /** Calls a method as the Web API would for this token. */
 export function callAs(
   token: string,
-  door: Door,
+  door: CallContext,
   called: Method,
   input: Fields,
   turnedDown?: Refusal,

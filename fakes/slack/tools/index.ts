@@ -2,8 +2,8 @@
 
 import { z } from "zod";
 import { asText } from "../../../rules/match/values.ts";
-import type { Fields } from "../../../world/entry.ts";
-import { defineTool, pagingArguments, type Tool } from "../../tool.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
+import { defineTool, pagingArguments, type Tool } from "../../contract/tool.ts";
 import { findChannel } from "../access.ts";
 import { BOT_TOKEN } from "../tokens.ts";
 import { bound, callAs, method, nextCursor, timestamp } from "./calling.ts";

@@ -1,6 +1,6 @@
 // The text that mcp.slack.com answers with. Its layout is from third parties' captures and parsers.
-import type { Fields } from "../../../world/entry.ts";
-import type { Tables } from "../../../world/table.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
+import type { Tables } from "../../../world/state/table.ts";
 import { userById } from "../people.ts";
 import { permalinkOf } from "../show-message.ts";
 import { type Message, TEAM } from "../tables.ts";

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import type { Fields } from "../../../world/entry.ts";
 import { unsupported } from "../../../world/failure.ts";
-import type { Tables } from "../../../world/table.ts";
-import { pagingArguments, type Tool } from "../../tool.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
+import type { Tables } from "../../../world/state/table.ts";
+import { pagingArguments, type Tool } from "../../contract/tool.ts";
 import { findDirect } from "../access.ts";
 import { readCanvas } from "../drafts.ts";
 import { textIn } from "../file-rows.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { Fields } from "../../../world/entry.ts";
-import { looseInteger, pagingArguments, type Tool } from "../../tool.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
+import { looseInteger, pagingArguments, type Tool } from "../../contract/tool.ts";
 import { cursorFrom } from "../paging.ts";
 import { method, nextCursor } from "./calling.ts";
 import { describeChannel, describeResults, describeUser, labelled, paginationInfo, timeOf } from "./prose.ts";

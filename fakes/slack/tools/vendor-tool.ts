@@ -1,9 +1,9 @@
 // What the tools of mcp.slack.com share. That server takes only a user's token, so they act as its owner.
 import { z } from "zod";
-import type { Fields } from "../../../world/entry.ts";
 import type { Refusal } from "../../../world/failure.ts";
-import type { Door, Operation } from "../../service.ts";
-import { defineTool, type Tool } from "../../tool.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
+import type { CallContext, Operation } from "../../contract/service.ts";
+import { defineTool, type Tool } from "../../contract/tool.ts";
 import type { Method } from "../method.ts";
 import { USER_TOKEN } from "../tokens.ts";
 import { callAs } from "./calling.ts";
@@ -19,7 +19,7 @@ interface Definition<Shape extends z.ZodRawShape> {
   answer(
     args: z.output<z.ZodObject<Shape>>,
     call: (input: Fields, refusal?: Refusal) => Fields,
-    door: Door,
+    door: CallContext,
   ): Fields;
 }
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { Refusal } from "../../../world/failure.ts";
-import { looseInteger, type Tool } from "../../tool.ts";
+import { looseInteger, type Tool } from "../../contract/tool.ts";
 import { slackError } from "../arguments.ts";
 import { createCanvas, saveDraft } from "../drafts.ts";
 import { TEAM } from "../tables.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { signature } from "../../../rules/match/values.ts";
-import type { Fields } from "../../../world/entry.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
 import {
   type Bodiless,
   type Delivered,
@@ -8,7 +8,7 @@ import {
   maybeText,
   type Seen,
   type TraceReader,
-} from "../../traces.ts";
+} from "../../contract/traces.ts";
 import { message, seedFrom } from "./seed.ts";
 
 const callback = z.object({

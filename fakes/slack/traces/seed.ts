@@ -1,8 +1,8 @@
 // A workspace as it stood before a trace, from what the agent read and named.
 import { z } from "zod";
 import { valueAt } from "../../../rules/match/values.ts";
-import type { Fields } from "../../../world/entry.ts";
-import { EVENT, found, maybe, maybeText, type Seen, Sightings, Written } from "../../traces.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
+import { EVENT, found, maybe, maybeText, type Seen, Sightings, Written } from "../../contract/traces.ts";
 import { idForName } from "../access.ts";
 import { postByWebhook } from "../webhooks.ts";
 

@@ -1,6 +1,6 @@
 // A trigger's conditions: a view's, and those about the update itself. The names are the vendor's, from memory.
 import { z } from "zod";
-import type { Tables } from "../../../world/table.ts";
+import type { Tables } from "../../../world/state/table.ts";
 import { isStaff } from "../people/directory.ts";
 import { users } from "../people/tables.ts";
 import { hasWords } from "../search/query.ts";

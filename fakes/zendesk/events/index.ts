@@ -2,11 +2,11 @@
 
 import { createHmac } from "node:crypto";
 import { asText } from "../../../rules/match/values.ts";
-import type { Fields } from "../../../world/entry.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
 import type { VendorEvent } from "../../../world/outbox.ts";
-import type { Aftermath } from "../../../world/transaction.ts";
-import { type Attempt, type Events, type Posting, signingKey } from "../../events.ts";
-import { reveal } from "../../vault.ts";
+import { reveal } from "../../../world/redaction/vault.ts";
+import type { CompletedTx } from "../../../world/transaction.ts";
+import { type DeliveryAttempt, type Events, signingKey, type WebhookRequest } from "../../contract/events.ts";
 import { ACCOUNT_ID, WEBHOOK_SECRET } from "../account.ts";
 import { actorId } from "../people/directory.ts";
 import type { Named } from "../rows.ts";
@@ -44,14 +44,14 @@ function addressed(name: string, id: string, body: VendorEvent["body"], webhook?
   };
 }
 
-function updatesIn(tx: Aftermath): Update[] {
+function updatesIn(tx: CompletedTx): Update[] {
   return tx.rewritesOf(audits).flatMap(({ before, after: audit }) => {
     const ticket = audit && !before ? tx.get(tickets, audit.ticket_id) : undefined;
     return audit && ticket ? { ticket, audit, comment: tx.get(comments, audit.comment_position ?? "") } : [];
   });
 }
 
-function deletionsIn(tx: Aftermath): Update[] {
+function deletionsIn(tx: CompletedTx): Update[] {
   return tx
     .rewritesOf(deletedTickets)
     .flatMap(({ before, after: ticket }) =>
@@ -59,7 +59,7 @@ function deletionsIn(tx: Aftermath): Update[] {
     );
 }
 
-function triggered(tx: Aftermath, update: Update, subscribed: boolean): VendorEvent[] {
+function triggered(tx: CompletedTx, update: Update, subscribed: boolean): VendorEvent[] {
   const filled = (text: string, format: string): string =>
     filledIn(tx, text, update.ticket, update.audit.author_id, ESCAPES[format]);
   return [...tx.scan(triggers, "position")].flatMap((trigger) => {
@@ -81,7 +81,10 @@ function triggered(tx: Aftermath, update: Update, subscribed: boolean): VendorEv
   });
 }
 
-function posting({ id, body: given, details = {}, secret }: VendorEvent, attempt: Attempt): Posting {
+function posting(
+  { id, body: given, details = {}, secret }: VendorEvent,
+  attempt: DeliveryAttempt,
+): WebhookRequest {
   // The closing newline makes it a body that does not survive being parsed and written again.
   const body = typeof given === "string" ? given : `${JSON.stringify(given)}\n`;
   const stamp = new Date(attempt.wall).toISOString().replace(/\.\d+Z$/, "Z");
@@ -134,7 +137,7 @@ export function eventsFor(seed: { events?: readonly string[]; triggers?: readonl
       id: tx.chance.uuid(),
       body,
     }),
-    posting,
+    webhookRequest: posting,
     retryAfterMs(_event, retries, { why, status }, headers) {
       // That a connection which fails counts as a timeout is not verified.
       if (why !== "status") return retries < 5 ? RETRY_MS : undefined;

@@ -1,5 +1,5 @@
 // The fixed bodies that a webhook gets when it subscribes to a ticket's events.
-import type { Fields } from "../../../world/entry.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
 import type { Tx } from "../../../world/transaction.ts";
 import { ACCOUNT_ID } from "../account.ts";
 import { isStaff } from "../people/directory.ts";

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import type { Fields } from "../../../world/entry.ts";
-import type { Place, Table, Tables } from "../../../world/table.ts";
-import type { Reply } from "../../http.ts";
-import { defineOperation, type Operation } from "../../service.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
+import type { Place, Table, Tables } from "../../../world/state/table.ts";
+import type { Reply } from "../../contract/http.ts";
+import { defineOperation, type Operation } from "../../contract/service.ts";
 import { organizationName, userName } from "../people/directory.ts";
 import { showOrganization, showUser } from "../people/shapes.ts";
 import { deletedOrganizations, organizations, users } from "../people/tables.ts";

@@ -1,6 +1,6 @@
 // An incremental export: rows in the order of their last change, from a time or a cursor on.
 import { z } from "zod";
-import type { Place } from "../../../world/table.ts";
+import type { Place } from "../../../world/state/table.ts";
 import type { Tx } from "../../../world/transaction.ts";
 import { cursorAt, placeIn, positive } from "../paging.ts";
 import { parameterMissing } from "../wire/errors.ts";

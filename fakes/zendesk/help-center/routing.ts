@@ -1,5 +1,5 @@
-import type { Fields } from "../../../world/entry.ts";
-import type { Reply } from "../../http.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
+import type { Reply } from "../../contract/http.ts";
 import type { Page } from "../paging.ts";
 import type { Exchange } from "../wire/exchange.ts";
 import { pageKeys, type Show } from "../wire/pages.ts";

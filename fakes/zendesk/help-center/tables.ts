@@ -1,6 +1,6 @@
 // Help Center content. Each article is in one language, and has no translations.
-import type { Fields } from "../../../world/entry.ts";
-import type { Place, Table } from "../../../world/table.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
+import type { Place, Table } from "../../../world/state/table.ts";
 import { type Named, type Row, type Site, tableOf } from "../rows.ts";
 import type { Id } from "../values.ts";
 

@@ -1,8 +1,8 @@
 // Applying a macro only shows what it would do. The caller then sends that as an update.
 import { z } from "zod";
-import type { Fields } from "../../../world/entry.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
 import type { Tx } from "../../../world/transaction.ts";
-import { defineOperation } from "../../service.ts";
+import { defineOperation } from "../../contract/service.ts";
 import { getOperation } from "../lookups.ts";
 import { actorId, groupsOf } from "../people/directory.ts";
 import { users } from "../people/tables.ts";

@@ -1,7 +1,7 @@
 // Finding people, and adding those who are new.
-import { first, type Tables } from "../../../world/table.ts";
+import { first, type Tables } from "../../../world/state/table.ts";
 import type { Tx } from "../../../world/transaction.ts";
-import { nameFromEmail } from "../../seeding.ts";
+import { nameFromEmail } from "../../shared/seeding.ts";
 import { accountOf } from "../account.ts";
 import { marked, timesNow } from "../rows.ts";
 import { flag, type Id, id, longId } from "../values.ts";

@@ -2,8 +2,8 @@
 import { z } from "zod";
 import { defineEffect } from "../../../world/effect.ts";
 import type { Tx } from "../../../world/transaction.ts";
-import { changesBetween, changesSchema } from "../../changes.ts";
-import { withoutUndefined } from "../../seeding.ts";
+import { changesBetween, changesSchema } from "../../shared/changes.ts";
+import { withoutUndefined } from "../../shared/seeding.ts";
 import { marked, type Named, timesNow, touched } from "../rows.ts";
 import { anyFields, flag, id, longId, stamp, tags, texts } from "../values.ts";
 import { recordInvalid } from "../wire/errors.ts";

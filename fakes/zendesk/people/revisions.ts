@@ -1,8 +1,8 @@
 // What updates of users and of organizations have in common.
 import { isRecord } from "../../../rules/match/values.ts";
-import type { Fields } from "../../../world/entry.ts";
-import { type Changes, changesBetween } from "../../changes.ts";
-import { withoutUndefined } from "../../seeding.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
+import { type Changes, changesBetween } from "../../shared/changes.ts";
+import { withoutUndefined } from "../../shared/seeding.ts";
 import type { Row } from "../rows.ts";
 
 /** The row with these fields laid over it. Its custom fields, under `nested`, are merged key by key. */

@@ -1,4 +1,4 @@
-import type { Table } from "../../../world/table.ts";
+import type { Table } from "../../../world/state/table.ts";
 import { exportPlace, type Named, type Row } from "../rows.ts";
 import type { Id } from "../values.ts";
 

@@ -2,8 +2,8 @@
 import { z } from "zod";
 import { defineEffect } from "../../../world/effect.ts";
 import type { Tx } from "../../../world/transaction.ts";
-import { changesBetween, changesSchema } from "../../changes.ts";
-import { withoutUndefined } from "../../seeding.ts";
+import { changesBetween, changesSchema } from "../../shared/changes.ts";
+import { withoutUndefined } from "../../shared/seeding.ts";
 import { touched } from "../rows.ts";
 import { anyFields, flag, id, stamp, tags } from "../values.ts";
 import { recordInvalid } from "../wire/errors.ts";

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import type { Fields } from "../../../world/entry.ts";
-import { first } from "../../../world/table.ts";
-import { json, type Reply } from "../../http.ts";
-import { defineOperation } from "../../service.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
+import { first } from "../../../world/state/table.ts";
+import { json, type Reply } from "../../contract/http.ts";
+import { defineOperation } from "../../contract/service.ts";
 import { accountOf } from "../account.ts";
 import { defineJob, itemsOf, JOB_DOUBTS, jobReply, updatedRow } from "../jobs.ts";
 import { tickets } from "../tickets/tables.ts";

@@ -2,8 +2,8 @@
 import { z } from "zod";
 import { unsupported } from "../../../world/failure.ts";
 import type { Tx } from "../../../world/transaction.ts";
-import type { Reply } from "../../http.ts";
-import { defineOperation } from "../../service.ts";
+import type { Reply } from "../../contract/http.ts";
+import { defineOperation } from "../../contract/service.ts";
 import {
   countOf,
   indexed,

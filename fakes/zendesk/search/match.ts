@@ -1,5 +1,5 @@
 // Whether a record fits a search's terms. What each keyword looks at is from memory, not verified.
-import type { Table, Tables } from "../../../world/table.ts";
+import type { Table, Tables } from "../../../world/state/table.ts";
 import { accountOf, BRAND_ID } from "../account.ts";
 import { brands } from "../brands.ts";
 import { groupsOf } from "../people/directory.ts";

@@ -2,7 +2,7 @@
 
 import { unsupported } from "../../../world/failure.ts";
 import type { Tx } from "../../../world/transaction.ts";
-import { checkSearchLength } from "../../search-limit.ts";
+import { checkSearchLength } from "../../shared/search-limit.ts";
 
 export interface Term {
   /** Missing for free text. */

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { unsupported } from "../../../world/failure.ts";
-import type { Table, Tables } from "../../../world/table.ts";
+import type { Table, Tables } from "../../../world/state/table.ts";
 import type { Tx } from "../../../world/transaction.ts";
-import type { Reply } from "../../http.ts";
-import { defineOperation } from "../../service.ts";
+import type { Reply } from "../../contract/http.ts";
+import { defineOperation } from "../../contract/service.ts";
 import { cursorPage, indexed, type Page, pagingFields, wantsCursor } from "../paging.ts";
 import { organizationName, userName } from "../people/directory.ts";
 import { showGroup, showOrganization, showUser } from "../people/shapes.ts";

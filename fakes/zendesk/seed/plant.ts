@@ -1,5 +1,5 @@
 import type { Tx } from "../../../world/transaction.ts";
-import { refuseRepeats, withoutUndefined } from "../../seeding.ts";
+import { refuseRepeats, withoutUndefined } from "../../shared/seeding.ts";
 import { AGENT_EMAIL, account } from "../account.ts";
 import { brands, customRoles } from "../brands.ts";
 import { articles, categories, sections } from "../help-center/tables.ts";

@@ -1,6 +1,6 @@
 import type { Path } from "../../../rules/match/spec-error.ts";
-import { first, type Table, type Tables } from "../../../world/table.ts";
-import { missing } from "../../seeding.ts";
+import { first, type Table, type Tables } from "../../../world/state/table.ts";
+import { missing } from "../../shared/seeding.ts";
 import { userByEmail } from "../people/directory.ts";
 import { type User, users } from "../people/tables.ts";
 import type { Id } from "../values.ts";

@@ -2,7 +2,7 @@
 // and a key that was added after the first release has no default.
 import { z } from "zod";
 import { duration } from "../../../rules/match/schemas.ts";
-import { isoTime, overridesOf } from "../../seeding.ts";
+import { isoTime, overridesOf } from "../../shared/seeding.ts";
 import { BRAND_DEFAULTS, CUSTOM_ROLE_DEFAULTS } from "../brands.ts";
 import { triggerConditions } from "../events/conditions.ts";
 import { TICKET_EVENTS, TYPE_PREFIX } from "../events/ticket-events.ts";

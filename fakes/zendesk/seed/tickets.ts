@@ -1,6 +1,6 @@
 import type { Path } from "../../../rules/match/spec-error.ts";
 import type { Tx } from "../../../world/transaction.ts";
-import { withoutUndefined } from "../../seeding.ts";
+import { withoutUndefined } from "../../shared/seeding.ts";
 import { addAttachment } from "../attachments.ts";
 import { blankUser } from "../people/directory.ts";
 import { type User, users } from "../people/tables.ts";

@@ -1,6 +1,6 @@
 // Audits as the vendor sends them.
 import { isDeepStrictEqual } from "node:util";
-import type { Fields } from "../../../world/entry.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
 import type { Site } from "../rows.ts";
 import { commentEvent, VIA } from "./shapes.ts";
 import { type Audit, type CustomValue, comments } from "./tables.ts";

@@ -1,7 +1,7 @@
 // A ticket as a request's body spells it, turned into an operation's fields.
 import { isRecord } from "../../../rules/match/values.ts";
-import type { Fields } from "../../../world/entry.ts";
 import { unsupported } from "../../../world/failure.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
 import type { Exchange } from "../wire/exchange.ts";
 import { createFields, updateFields } from "./fields.ts";
 import { statusWithId } from "./shapes.ts";

@@ -1,6 +1,6 @@
 // Turning what a write says into a comment.
 import { decodeHTML } from "entities/decode";
-import { first } from "../../../world/table.ts";
+import { first } from "../../../world/state/table.ts";
 import type { Tx } from "../../../world/transaction.ts";
 import { attachmentsIn, describeFile, uploadedUnder, useUploads } from "../attachments.ts";
 import { isStaff } from "../people/directory.ts";

@@ -1,7 +1,7 @@
 // The account's own ticket fields, and what setting one does.
 import { isAbsent } from "../../../rules/match/values.ts";
 import { Refusal } from "../../../world/failure.ts";
-import type { Tables } from "../../../world/table.ts";
+import type { Tables } from "../../../world/state/table.ts";
 import type { Tx } from "../../../world/transaction.ts";
 import { accountOf } from "../account.ts";
 import { type Row, tableOf } from "../rows.ts";

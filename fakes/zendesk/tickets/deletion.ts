@@ -1,9 +1,9 @@
 // Deleting is soft: the ticket moves to another table, and keeps its comments for when it is restored.
 import { z } from "zod";
 import { defineEffect } from "../../../world/effect.ts";
-import type { Fields } from "../../../world/entry.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
 import type { Tx } from "../../../world/transaction.ts";
-import { defineOperation } from "../../service.ts";
+import { defineOperation } from "../../contract/service.ts";
 import { defineJob, JOB_DOUBTS, jobReply } from "../jobs.ts";
 import { listOperation } from "../lookups.ts";
 import { touched } from "../rows.ts";

@@ -1,7 +1,7 @@
 // What writing to a ticket can make happen, by whichever route.
 import { z } from "zod";
 import { defineEffect } from "../../../world/effect.ts";
-import { changesSchema } from "../../changes.ts";
+import { changesSchema } from "../../shared/changes.ts";
 import { attachedFile } from "../attachments.ts";
 import { id, tags } from "../values.ts";
 import { changingFields, storedFields } from "./fields.ts";

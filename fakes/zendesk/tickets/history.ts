@@ -1,10 +1,10 @@
 // A ticket's audits: recording them, and working out those of seeded comments.
 import { isAbsent } from "../../../rules/match/values.ts";
-import type { Fields } from "../../../world/entry.ts";
-import { first, type Tables, take } from "../../../world/table.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
+import { first, type Tables, take } from "../../../world/state/table.ts";
 import type { Tx } from "../../../world/transaction.ts";
-import type { Changes } from "../../changes.ts";
-import { withoutUndefined } from "../../seeding.ts";
+import type { Changes } from "../../shared/changes.ts";
+import { withoutUndefined } from "../../shared/seeding.ts";
 import { touched } from "../rows.ts";
 import { type Id, longId } from "../values.ts";
 import { customStatusId, TICKET_DEFAULTS } from "./shapes.ts";

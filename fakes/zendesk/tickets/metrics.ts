@@ -1,5 +1,5 @@
 // A ticket's metrics, worked out from its audits and comments. Business hours are calendar hours.
-import type { Fields } from "../../../world/entry.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
 import { isStaff } from "../people/directory.ts";
 import { users } from "../people/tables.ts";
 import { type Site, urlOf } from "../rows.ts";

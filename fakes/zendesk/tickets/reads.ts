@@ -1,10 +1,10 @@
 // Reading tickets, one at a time and in lists.
 import { z } from "zod";
 import { unsupported } from "../../../world/failure.ts";
-import type { Tables } from "../../../world/table.ts";
+import type { Tables } from "../../../world/state/table.ts";
 import type { Tx } from "../../../world/transaction.ts";
-import type { Reply } from "../../http.ts";
-import { defineOperation } from "../../service.ts";
+import type { Reply } from "../../contract/http.ts";
+import { defineOperation } from "../../contract/service.ts";
 import { countOf, indexed, type Listing, type Page, pageOf, pagingFields, whole } from "../paging.ts";
 import { organizations, users } from "../people/tables.ts";
 import { distinct, id, ids } from "../values.ts";

@@ -1,10 +1,10 @@
 // The only changes that a comment can undergo. None takes back the effect of having sent it.
 import { z } from "zod";
 import { defineEffect } from "../../../world/effect.ts";
-import type { Fields } from "../../../world/entry.ts";
-import { first } from "../../../world/table.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
+import { first } from "../../../world/state/table.ts";
 import type { Tx } from "../../../world/transaction.ts";
-import { defineOperation } from "../../service.ts";
+import { defineOperation } from "../../contract/service.ts";
 import { attachments, attachmentsIn, showAttachment } from "../attachments.ts";
 import { actorId } from "../people/directory.ts";
 import { type Id, id } from "../values.ts";

@@ -1,6 +1,6 @@
 // A ticket's fields after a write, with the status rules applied. Nothing here writes a row.
 import type { Tx } from "../../../world/transaction.ts";
-import { withoutUndefined } from "../../seeding.ts";
+import { withoutUndefined } from "../../shared/seeding.ts";
 import { isMember, isStaff, type Newcomers, userByEmail } from "../people/directory.ts";
 import { groups, isActive, organizations } from "../people/tables.ts";
 import { distinct, type Id } from "../values.ts";

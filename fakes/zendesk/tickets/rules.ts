@@ -1,8 +1,8 @@
 // How a write changes a ticket. Every route, job and turn comes through here. Each function makes all its
 // refusals before its first write, so that one item of a job can fail and leave nothing behind.
-import type { Fields } from "../../../world/entry.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
 import type { Tx } from "../../../world/transaction.ts";
-import { changesBetween } from "../../changes.ts";
+import { changesBetween } from "../../shared/changes.ts";
 import { macros } from "../macros/table.ts";
 import { Newcomers } from "../people/directory.ts";
 import { users } from "../people/tables.ts";

@@ -1,6 +1,6 @@
 // Tickets as the vendor sends them. The defaults are those of a recorded minimal create.
-import type { Fields } from "../../../world/entry.ts";
-import { first } from "../../../world/table.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
+import { first } from "../../../world/state/table.ts";
 import { BRAND_ID } from "../account.ts";
 import { attachmentsIn, showAttachment } from "../attachments.ts";
 import { exportPlace, type Row, type Site, shown } from "../rows.ts";

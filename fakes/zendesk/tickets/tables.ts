@@ -1,7 +1,7 @@
-import type { Fields } from "../../../world/entry.ts";
-import { first, type Key, type Place, type Table, type Tables } from "../../../world/table.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
+import { first, type Key, type Place, type Table, type Tables } from "../../../world/state/table.ts";
 import type { Tx } from "../../../world/transaction.ts";
-import type { Changes } from "../../changes.ts";
+import type { Changes } from "../../shared/changes.ts";
 import { type ExportMark, exportPlace, type Row } from "../rows.ts";
 import { type Id, secondsOf } from "../values.ts";
 

@@ -1,8 +1,8 @@
 // Creating and updating one ticket.
 import { z } from "zod";
-import type { Fields } from "../../../world/entry.ts";
-import { json, type Reply } from "../../http.ts";
-import { defineOperation } from "../../service.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
+import { json, type Reply } from "../../contract/http.ts";
+import { defineOperation } from "../../contract/service.ts";
 import { ACCOUNT_ID, accountOf } from "../account.ts";
 import { defineJob, type JobStatus, showJob } from "../jobs.ts";
 import { actorId } from "../people/directory.ts";

@@ -1,7 +1,7 @@
 // An account as it stood before a trace, from what the agent read and named.
 import type { z } from "zod";
-import type { Fields } from "../../../world/entry.ts";
-import { found, type Seen, Sightings, Written } from "../../traces.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
+import { found, type Seen, Sightings, Written } from "../../contract/traces.ts";
 import { type Id, id } from "../values.ts";
 import { comment, named, ticket, user } from "./shapes.ts";
 

@@ -1,6 +1,6 @@
 // The parts of Zendesk's records that go into a seed.
 import { z } from "zod";
-import { maybe, maybeText } from "../../traces.ts";
+import { maybe, maybeText } from "../../contract/traces.ts";
 import { ROLES } from "../people/tables.ts";
 import { storedFields } from "../tickets/fields.ts";
 import { PRIORITIES, STATUSES, TYPES } from "../tickets/tables.ts";

@@ -1,7 +1,7 @@
 // Which tickets a view holds. The names are the vendor's, from memory.
 import { z } from "zod";
 import { isAbsent } from "../../../rules/match/values.ts";
-import type { Tables } from "../../../world/table.ts";
+import type { Tables } from "../../../world/state/table.ts";
 import { accountOf, BRAND_ID } from "../account.ts";
 import { CHOICES } from "../macros/table.ts";
 import { groupsOf } from "../people/directory.ts";

@@ -1,7 +1,7 @@
 // Who a request is from. Credentials stop here: an operation is told only which customer it acts for.
 import { Refusal, unsupported } from "../../../world/failure.ts";
-import { credentialOf, type Request } from "../../http.ts";
-import type { Door } from "../../service.ts";
+import { credentialOf, type Request } from "../../contract/http.ts";
+import type { CallContext } from "../../contract/service.ts";
 import { AGENT_EMAIL, API_TOKEN, accountOf, OAUTH_TOKEN } from "../account.ts";
 import { userByEmail } from "../people/directory.ts";
 import type { Id } from "../values.ts";
@@ -28,7 +28,7 @@ function unauthorized(request: Request): Refusal {
 }
 
 /** `forgives` is for the route that takes a bad credential for none at all. */
-export function callerOf(request: Request, door: Door, access: Access, forgives = false): Caller {
+export function callerOf(request: Request, door: CallContext, access: Access, forgives = false): Caller {
   const [, email = "", token] = /^(.*?)\/token:(.*)$/s.exec(credentialOf(request, "Basic") ?? "") ?? [];
   const user = email ? userByEmail(door.tables, email) : undefined;
   const customer = user?.role === "end-user" ? user.id : undefined;

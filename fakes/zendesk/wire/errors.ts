@@ -1,7 +1,7 @@
 import { STATUS_CODES } from "node:http";
-import type { Fields } from "../../../world/entry.ts";
 import { type Failure, Refusal } from "../../../world/failure.ts";
-import { json, type Reply, type Request, retryAfterHeader } from "../../http.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
+import { json, type Reply, type Request, retryAfterHeader } from "../../contract/http.ts";
 
 const CALLS_A_MINUTE = 700;
 const MOST_VALUES = 100;

@@ -1,10 +1,10 @@
 import type { z } from "zod";
 import { isAbsent, isRecord } from "../../../rules/match/values.ts";
-import type { Fields } from "../../../world/entry.ts";
 import { unsupported } from "../../../world/failure.ts";
-import type { Tables } from "../../../world/table.ts";
-import { jsonBody, mediaType, type Request } from "../../http.ts";
-import type { Door } from "../../service.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
+import type { Tables } from "../../../world/state/table.ts";
+import { jsonBody, mediaType, type Request } from "../../contract/http.ts";
+import type { CallContext } from "../../contract/service.ts";
 import type { Site } from "../rows.ts";
 import type { Caller } from "./auth.ts";
 import { parameterMissing } from "./errors.ts";
@@ -25,7 +25,7 @@ export class Exchange implements Site {
 
   constructor(
     readonly request: Request,
-    readonly door: Door,
+    readonly door: CallContext,
     readonly caller: Caller,
   ) {}
 

@@ -1,6 +1,6 @@
 // Pages as a request asks for them and as a reply links them.
-import type { Fields } from "../../../world/entry.ts";
-import type { Reply } from "../../http.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
+import type { Reply } from "../../contract/http.ts";
 import type { Page } from "../paging.ts";
 import type { Site } from "../rows.ts";
 import { stamp } from "../values.ts";

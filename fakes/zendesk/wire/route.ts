@@ -1,9 +1,10 @@
 // A route is a thin binding: it turns a request into one operation's input, and its result into a reply.
-import type { Fields } from "../../../world/entry.ts";
+
 import { unsupported } from "../../../world/failure.ts";
-import { describeRequest, json, type Reply, type Request } from "../../http.ts";
-import { type Params, Router } from "../../router.ts";
-import type { Door, Operation } from "../../service.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
+import { describeRequest, json, type Reply, type Request } from "../../contract/http.ts";
+import type { CallContext, Operation } from "../../contract/service.ts";
+import { type Params, Router } from "../../shared/router.ts";
 import { type Access, callerOf } from "./auth.ts";
 import { rateHeaders } from "./errors.ts";
 import { Exchange } from "./exchange.ts";
@@ -60,7 +61,7 @@ function unknownRoute(request: Request): never {
   throw unsupported(`the Zendesk route ${describeRequest(request)}`);
 }
 
-function answer(bound: Route, request: Request, door: Door, params: Params): Reply {
+function answer(bound: Route, request: Request, door: CallContext, params: Params): Reply {
   if (Object.values(params).some((value) => NOT_IDS.test(value)) || !LOCALE.test(params.locale ?? "en"))
     unknownRoute(request);
   const caller = callerOf(request, door, bound.access ?? "agents", bound.forgivesBadCredentials);
@@ -73,7 +74,7 @@ function answer(bound: Route, request: Request, door: Door, params: Params): Rep
 }
 
 /** The router is built at the first request, so a world that never calls Zendesk does not pay for it. */
-export function answerer(routes: readonly Route[]): (request: Request, door: Door) => Reply {
+export function answerer(routes: readonly Route[]): (request: Request, door: CallContext) => Reply {
   let router: Router | undefined;
   return (request, door) => {
     router ??= new Router(routes.map((one) => ({ ...one, answer: (...asked) => answer(one, ...asked) })));

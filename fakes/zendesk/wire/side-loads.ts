@@ -1,7 +1,8 @@
 // The arrays that `?include=users,groups` adds beside a reply's main key.
-import type { Fields } from "../../../world/entry.ts";
+
 import { unsupported } from "../../../world/failure.ts";
-import type { Table } from "../../../world/table.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
+import type { Table } from "../../../world/state/table.ts";
 import { groupsOf } from "../people/directory.ts";
 import { identitiesOf, showGroup, showIdentity, showOrganization, showUser } from "../people/shapes.ts";
 import { groups, organizations, type User, users } from "../people/tables.ts";

@@ -10,7 +10,7 @@ export interface HtmlDocument {
 }
 
 function asset(name: string): string {
-  return readFileSync(new URL(`./assets/${name}`, import.meta.url), "utf8");
+  return readFileSync(new URL(import.meta.resolve(`#assets/${name}`)), "utf8");
 }
 
 function hashOf(source: string): string {

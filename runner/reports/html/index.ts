@@ -1,7 +1,7 @@
 // The HTML reports. Import this on first use: no other command needs it.
-import type { Entry } from "../../../world/entry.ts";
-import type { SuiteResult } from "../../suite.ts";
-import type { Judgement } from "../../verdict.ts";
+import type { Entry } from "../../../world/journal/entry.ts";
+import type { SuiteResult } from "../../run/suite.ts";
+import type { Judgement } from "../../verdict/judge.ts";
 import { htmlDocument } from "./document.ts";
 import { runView } from "./run-view.ts";
 import { savedHeading } from "./saved.ts";

@@ -1,8 +1,8 @@
 // What the live page is served, and what it asks for.
-import type { Reply } from "../../../fakes/http.ts";
-import type { World } from "../../../gateway/world.ts";
+import type { Reply } from "../../../fakes/contract/http.ts";
+import type { World } from "../../../gateway/session/world.ts";
 import { faultKinds } from "../../../rules/faults/registry.ts";
-import type { SeedEntry } from "../../../world/entry.ts";
+import type { SeedEntry } from "../../../world/journal/entry.ts";
 import { htmlDocument } from "./document.ts";
 import type { Feed } from "./model.ts";
 import { faultViews } from "./run-view.ts";

@@ -1,7 +1,7 @@
 // The rows that are not an agent's request: people, deliveries, late writes and the operator.
 import { type ArmedFault, armed } from "../../../rules/faults/armed.ts";
 import { describeRule } from "../../../rules/faults/rule.ts";
-import type { Entry, Outcome } from "../../../world/entry.ts";
+import type { Entry, Outcome } from "../../../world/journal/entry.ts";
 import type { Label, Row } from "./model.ts";
 import { summarizeInput } from "./request-row.ts";
 

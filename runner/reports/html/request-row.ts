@@ -1,7 +1,7 @@
 // A request, as the agent saw it and as it really went.
 import { show } from "../../../rules/match/values.ts";
-import type { Entry } from "../../../world/entry.ts";
-import { type CallRecord, callsOf } from "../../../world/records.ts";
+import type { Entry } from "../../../world/journal/entry.ts";
+import { type CallRecord, callsOf } from "../../../world/journal/records.ts";
 import type { Label, Prose, Row } from "./model.ts";
 
 export type RequestEntry = Extract<Entry, { type: "request" }>;

@@ -1,10 +1,10 @@
-import { catalogOf } from "../../../gateway/setup.ts";
+import { catalogOf } from "../../../gateway/session/setup.ts";
 import { faultStatuses } from "../../../rules/faults/armed.ts";
 import { describeRule } from "../../../rules/faults/rule.ts";
-import { type Entry, seedEntryOf } from "../../../world/entry.ts";
-import { State } from "../../../world/state.ts";
-import type { Tables } from "../../../world/table.ts";
-import type { AssertionResult, Judgement } from "../../verdict.ts";
+import { type Entry, seedEntryOf } from "../../../world/journal/entry.ts";
+import { State } from "../../../world/state/state.ts";
+import type { Tables } from "../../../world/state/table.ts";
+import type { AssertionResult, Judgement } from "../../verdict/judge.ts";
 import { citesOf, linked, type Rows } from "./citations.ts";
 import type { AssertionView, FaultView, RunView, StateStep } from "./model.ts";
 import { stateSteps } from "./state-steps.ts";

@@ -1,7 +1,7 @@
 import { differences } from "../../../rules/match/differences.ts";
 import type { Vocabulary } from "../../../rules/vocabulary.ts";
-import type { Entry } from "../../../world/entry.ts";
-import { State } from "../../../world/state.ts";
+import type { Entry } from "../../../world/journal/entry.ts";
+import { State } from "../../../world/state/state.ts";
 import type { StateStep } from "./model.ts";
 
 /** A step costs a snapshot of the whole world, so a large world gets fewer and longer ones. */

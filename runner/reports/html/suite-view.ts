@@ -1,8 +1,8 @@
 import { isAbsolute, relative } from "node:path";
 import { groupBy } from "../../../rules/checks/check.ts";
-import type { RunResult } from "../../run.ts";
-import { readSavedJournal } from "../../run-folder.ts";
-import type { ScenarioResult, SuiteResult } from "../../suite.ts";
+import { readSavedJournal } from "../../evidence/run-folder.ts";
+import type { RunResult } from "../../run/run.ts";
+import type { ScenarioResult, SuiteResult } from "../../run/suite.ts";
 import type { OutcomeView, RunView, ScenarioView, SuiteView } from "./model.ts";
 import { assertionView, runView } from "./run-view.ts";
 import { savedHeading } from "./saved.ts";

@@ -1,6 +1,6 @@
 import { show } from "../../../rules/match/values.ts";
 import type { EffectKind } from "../../../world/effect.ts";
-import type { Effect, Entry } from "../../../world/entry.ts";
+import type { Effect, Entry } from "../../../world/journal/entry.ts";
 import type { Counts, EffectView, Reservations, Row } from "./model.ts";
 import { describeEntry } from "./other-rows.ts";
 import { describeRequest, type RequestEntry, summarizeInput } from "./request-row.ts";

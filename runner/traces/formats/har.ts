@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { maybe, maybeText } from "../../../fakes/traces.ts";
+import { maybe, maybeText } from "../../../fakes/contract/traces.ts";
 import type { Format, HttpCall } from "../trace.ts";
 import { decoded } from "../values.ts";
 

@@ -1,8 +1,8 @@
 // What the model APIs' formats share: the wrappers in which people log their messages.
 import { z } from "zod";
-import { maybe, maybeText } from "../../../fakes/traces.ts";
+import { maybe, maybeText } from "../../../fakes/contract/traces.ts";
 import { isRecord, show } from "../../../rules/match/values.ts";
-import type { Fields } from "../../../world/entry.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
 import type { Format, ToolDefinition } from "../trace.ts";
 import { type Item, stepsOf } from "./conversation.ts";
 

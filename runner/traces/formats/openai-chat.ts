@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { maybeText } from "../../../fakes/traces.ts";
+import { maybeText } from "../../../fakes/contract/traces.ts";
 import { valueAt } from "../../../rules/match/values.ts";
-import type { Fields } from "../../../world/entry.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
 import { anything, toolAnswer, wordsIn } from "../values.ts";
 import { callItem, type Item, spoken } from "./conversation.ts";
 import { modelLog, unknownItem } from "./model-log.ts";

@@ -1,6 +1,6 @@
 // The conversation that a model's spans record.
 import { z } from "zod";
-import { maybeText } from "../../../fakes/traces.ts";
+import { maybeText } from "../../../fakes/contract/traces.ts";
 import { anything, decoded, toolAnswer, wordsIn } from "../values.ts";
 import { callItem, type Item, spoken } from "./conversation.ts";
 import { attribute, type Span, textAttribute } from "./otlp-spans.ts";

@@ -1,6 +1,6 @@
 // OTLP's JSON encoding, and the older spellings that collectors still write.
 import { z } from "zod";
-import { maybeText } from "../../../fakes/traces.ts";
+import { maybeText } from "../../../fakes/contract/traces.ts";
 import { isRecord } from "../../../rules/match/values.ts";
 import type { Notes } from "../trace.ts";
 import { anything, rewritten } from "../values.ts";

@@ -1,6 +1,6 @@
 // Linear in whole runs: what the checks make of its effects, strict auth, and seeds.
 import { expect, test } from "vitest";
-import { linearSeed } from "../../../dist/fakes/linear/seed/schema.js";
+import { linearSeed } from "../../../fakes/linear/seed/schema.ts";
 import { load, play } from "../../support/play.ts";
 import { send } from "../../support/send.ts";
 import { SEED } from "./workspace.ts";

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { State } from "../../../dist/world/state.js";
-import { Transaction } from "../../../dist/world/transaction.js";
+import { State } from "../../../world/state/state.ts";
+import { Transaction } from "../../../world/transaction.ts";
 import { ROOT } from "../../support/cli.ts";
 import { fake } from "./workspace.ts";
 

@@ -8,7 +8,7 @@ import { fake, fieldOf, graphql, ID, inWorkspace, NOUNS, nounOf } from "./worksp
 
 const { linear, effects, kinds, report, seed, warnings } = await inWorkspace();
 const schema = buildSchema(
-  readFileSync(new URL("../../../dist/fakes/linear/schema.graphql", import.meta.url), "utf8"),
+  readFileSync(new URL("../../../dist/assets/linear/schema.graphql", import.meta.url), "utf8"),
 );
 
 test("every operation that the SDK exports is valid against the derived schema", () => {

@@ -1,7 +1,7 @@
 // The workspace that Linear's tests start from, and the guard that every operation is exercised.
 import { LinearClient } from "@linear/sdk";
 import { afterEach, beforeEach, expect, test } from "vitest";
-import { Catalog } from "../../../dist/fakes/catalog.js";
+import { Catalog } from "../../../fakes/catalog.ts";
 import { behindGateway } from "../../support/behind.ts";
 import { send } from "../../support/send.ts";
 

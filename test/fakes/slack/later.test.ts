@@ -1,6 +1,6 @@
 // Messages that are not whole when their first call returns: streamed and scheduled ones.
 import { expect, test } from "vitest";
-import { eventually } from "../../support/patience.ts";
+import { eventually } from "../../support/eventually.ts";
 import { ROOT, section, slackWorkspace } from "./workspace.ts";
 
 const { slack, control, effects, reseed, state, history, refusal, testRefusals, testCoverage } =

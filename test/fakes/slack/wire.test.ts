@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { Catalog } from "../../../dist/fakes/catalog.js";
-import { slack as service } from "../../../dist/fakes/slack/index.js";
+import { Catalog } from "../../../fakes/catalog.ts";
+import { slack as service } from "../../../fakes/slack/index.ts";
 import { ROOT as REPOSITORY } from "../../support/cli.ts";
 import { send } from "../../support/send.ts";
 import { ROOT, SEED, slackWorkspace } from "./workspace.ts";

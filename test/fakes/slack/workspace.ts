@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, test } from "vitest";
-import { Catalog } from "../../../dist/fakes/catalog.js";
+import { Catalog } from "../../../fakes/catalog.ts";
 import { behindGateway } from "../../support/behind.ts";
 
 export const ROOT = "1767225600.000100";

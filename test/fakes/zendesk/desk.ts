@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { Catalog } from "../../../dist/fakes/catalog.js";
+import { Catalog } from "../../../fakes/catalog.ts";
 import { behindGateway } from "../../support/behind.ts";
 import { send } from "../../support/send.ts";
 

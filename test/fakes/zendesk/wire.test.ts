@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { Catalog } from "../../../dist/fakes/catalog.js";
-import { zendesk as service } from "../../../dist/fakes/zendesk/index.js";
-import { State } from "../../../dist/world/state.js";
-import { Transaction } from "../../../dist/world/transaction.js";
+import { Catalog } from "../../../fakes/catalog.ts";
+import { zendesk as service } from "../../../fakes/zendesk/index.ts";
+import { State } from "../../../world/state/state.ts";
+import { Transaction } from "../../../world/transaction.ts";
 import { ROOT } from "../../support/cli.ts";
 import { load } from "../../support/play.ts";
 import { openDesk, SEED } from "./desk.ts";

@@ -1,0 +1,87 @@
+import { execFile } from "node:child_process";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { Command } from "commander";
+import { Authority } from "../../certs/authority.ts";
+import { GatewayServer } from "../../gateway/server.ts";
+import { World } from "../../gateway/session/world.ts";
+import { quoteTail } from "../../runner/agents/driver.ts";
+import { agentEnvironment, gatewayAddressOf } from "../../runner/agents/environment.ts";
+import { paintFor, printable } from "../../runner/reports/text.ts";
+import { EXIT_CODES } from "../../runner/verdict/judge.ts";
+import { caDirOption } from "../shared/options.ts";
+import { type Probe, probes } from "../shared/probes.ts";
+
+/** This name can never resolve (RFC 6761), so a client that bypasses the gateway reaches nothing. */
+const HOST = "doctor.faultgate.invalid";
+const PROBE_URL = `https://${HOST}/probes`;
+
+/** Nothing if the command succeeds, else the end of what it said. */
+function failureOf(
+  command: string,
+  args: string[],
+  cwd: string,
+  env = process.env,
+): Promise<string | undefined> {
+  return new Promise((resolve) => {
+    execFile(command, args, { cwd, env, timeout: 90_000 }, (error, _stdout, stderr) => {
+      resolve(error ? quoteTail(stderr || error.message, 4) : undefined);
+    }).stdin?.end();
+  });
+}
+
+async function examine(
+  site: GatewayServer,
+  probe: Probe,
+  cwd: string,
+): Promise<{ intercepted: boolean; said: string } | undefined> {
+  if ((await failureOf(probe.command, probe.present, cwd)) !== undefined) return undefined;
+  if (probe.file) writeFileSync(join(cwd, probe.file[0]), probe.file[1]);
+  const env = await agentEnvironment(
+    await gatewayAddressOf(site, await site.listen({ caller: { agent: probe.name } })),
+    { PROBE_URL },
+  );
+  const failure = await failureOf(probe.command, probe.args, cwd, env);
+  return {
+    intercepted: failure === undefined && site.world.calls.some(({ agent }) => agent === probe.name),
+    said: failure ?? "",
+  };
+}
+
+export function doctor(program: Command): void {
+  program
+    .command("doctor")
+    .description("prove that each runtime on this machine is intercepted")
+    .addOption(caDirOption())
+    .action(async (flags: { caDir?: string }) => {
+      const paint = paintFor(process.stdout);
+      const authority = await Authority.open(flags.caDir);
+      const world = World.embedded({
+        seed: { generic: { hosts: [HOST], collections: { probes: [] } } },
+        faults: [],
+      });
+      const site = new GatewayServer(world, authority, { allow: [] });
+      const cwd = mkdtempSync(join(tmpdir(), "faultgate-doctor-"));
+      const absent: string[] = [];
+      console.log(`The local CA is in ${authority.dir}\n`);
+      try {
+        for (const probe of probes(PROBE_URL)) {
+          const finding = await examine(site, probe, cwd);
+          if (!finding) absent.push(probe.name);
+          else if (finding.intercepted) console.log(`${paint("green", "✓")} ${probe.name} is intercepted`);
+          else {
+            console.log(`${paint("red", "✗")} ${probe.name} is not intercepted${printable(finding.said)}`);
+            process.exitCode = EXIT_CODES.failed;
+          }
+        }
+      } finally {
+        await site.stop();
+        rmSync(cwd, { recursive: true, force: true });
+      }
+      if (absent.length > 0) console.log(paint("dim", `\nNot installed: ${absent.join(", ")}`));
+      console.log(
+        "\nA client that ignores both the proxy variables and the preloads still reaches the real service.",
+      );
+    });
+}

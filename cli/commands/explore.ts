@@ -1,0 +1,85 @@
+import type { Command } from "commander";
+import { paintFor, printable } from "../../runner/reports/text.ts";
+import type { RunOptions } from "../../runner/run/suite.ts";
+import { loadScenarios } from "../../runner/scenario/load.ts";
+import { EXIT_CODES } from "../../runner/verdict/judge.ts";
+import {
+  allowing,
+  allowOption,
+  caDirOption,
+  configOption,
+  list,
+  sandboxOption,
+  wholeNumber,
+} from "../shared/options.ts";
+
+const RUNS_A_SCENARIO = 100;
+
+interface Flags extends Pick<RunOptions, "agent" | "seed" | "port" | "sandbox" | "caDir"> {
+  config?: string;
+  allow?: string[];
+  depth: number;
+  budget?: number;
+  faults?: string[];
+  jobs: number;
+  json?: boolean;
+  out: string;
+}
+
+async function act(paths: string[], flags: Flags): Promise<void> {
+  const [{ exploreAll }, { menuFor }, { formatExplored, formatTrial }] = await Promise.all([
+    import("../../runner/explore/explore.ts"),
+    import("../../runner/explore/menu.ts"),
+    import("../../runner/reports/exploration.ts"),
+  ]);
+  const { agent, seed, port, sandbox, caDir, depth, jobs, out } = flags;
+  const run = { agent, seed, port, sandbox, caDir };
+  const menu = menuFor(flags.faults);
+  const scenarios = (await loadScenarios(paths, flags)).map((scenario) => ({
+    ...scenario,
+    egress: allowing(scenario.egress, flags.allow),
+  }));
+  const result = await exploreAll(scenarios, flags.budget ?? RUNS_A_SCENARIO * scenarios.length, {
+    menu,
+    depth,
+    jobs,
+    out,
+    run,
+    onStart: ({ name }) => console.error(`Exploring "${printable(name)}"`),
+    onTrial: (...news) => console.error(formatTrial(...news, paintFor(process.stderr))),
+    onScenario(explored) {
+      if (!flags.json) console.log(`\n${formatExplored(explored, depth, paintFor(process.stdout))}\n`);
+    },
+  });
+  if (flags.json) console.log(JSON.stringify(result, null, 2));
+  process.exitCode = EXIT_CODES[result.verdict];
+}
+
+export function explore(program: Command): void {
+  program
+    .command("explore")
+    .description("search for the faults that break an agent, and write each as a scenario")
+    .argument("[paths...]", "scenarios that the agent passes (default: the config's, or ./scenarios)")
+    .option("--agent <command|url>", "the agent, in place of each scenario's own")
+    .addOption(configOption())
+    .option("--depth <n>", "how many faults to try together", wholeNumber(1, 3), 1)
+    .option(
+      "--budget <runs>",
+      `the most runs in all (default: ${RUNS_A_SCENARIO} a scenario)`,
+      wholeNumber(1),
+    )
+    .option("--faults <kinds>", 'kinds to try, with commas; "default" or "all"', list)
+    .option("--jobs <n>", "runs at once; agents may share storage", wholeNumber(1, 1000), 1)
+    .option("--seed <hex>", "fix generated ids and chance")
+    .option(
+      "--port <n>",
+      "fix the gateway's port, for an agent that is already running",
+      wholeNumber(1, 65_535),
+    )
+    .addOption(sandboxOption())
+    .addOption(allowOption())
+    .addOption(caDirOption())
+    .option("--json", "print only the results, as JSON")
+    .option("--out <dir>", "where each finding's scenario goes", ".faultgate/findings")
+    .action(act);
+}

@@ -1,0 +1,83 @@
+import type { Command } from "commander";
+import type { z } from "zod";
+import type { FaultStatus } from "../../rules/faults/armed.ts";
+import { faultKinds } from "../../rules/faults/registry.ts";
+import { describeRule, ruleSchema } from "../../rules/faults/rule.ts";
+import { describeStatus } from "../../runner/reports/activity.ts";
+import { counted, printable } from "../../runner/reports/text.ts";
+import { UsageError } from "../../runner/scenario/input.ts";
+import { ControlClient, type GatewayFlags, withDrillFlags } from "../shared/control-client.ts";
+import { addFlags } from "../shared/schema-flags.ts";
+
+const kinds = [...faultKinds.values()];
+
+const HELP: Record<string, string> = {
+  kind: kinds.map(({ kind }) => kind).join(", "),
+  op: "the operation to break, such as slack.chat.postMessage; takes *",
+  effect: "break the call that would cause this effect",
+  backend: "only this service",
+  agent: "only this agent",
+  where: "only calls whose input matches",
+  writes: "only writes",
+  committed: "whether the write lands all the same",
+  after: "let this many matching calls through first",
+  times: "how often to fire, or always (default: 1, or always with --for)",
+  probability: "the chance of firing on each matching call",
+  for: "how long the rule lasts, such as 5m",
+  turn: "for a fault on deliveries: only this turn",
+  mode: "for stream: split, cut, stall or garbage",
+  optional: "it is fine if it never fires",
+};
+
+/** A kind's own setting is described by the kinds that have it. */
+function settingsHelp(): Record<string, string> {
+  const keys = kinds.flatMap(({ settings }) => Object.keys(settings));
+  const kindsWith = (key: string): string[] =>
+    kinds.filter(({ settings }) => key in settings).map(({ kind }) => kind);
+  return Object.fromEntries(keys.map((key) => [key, `for ${kindsWith(key).join(", ")}`]));
+}
+
+export function fault(program: Command): void {
+  const command = program.command("fault").description("add, list and clear faults in a live world");
+
+  const add = withDrillFlags(command.command("add")).description(
+    "add a rule, which applies from the next call",
+  );
+  const shape = Object.assign({}, ...kinds.map((kind) => (ruleSchema(kind) as unknown as z.ZodObject).shape));
+  const readRule = addFlags(add, shape, { ...settingsHelp(), ...HELP });
+  add.action(async (flags: GatewayFlags) => {
+    const reply = await new ControlClient(flags)
+      .json<{ added: string[]; faults: FaultStatus[] }>("POST", "/faults/add", { faults: [readRule()] })
+      .catch((error: Error) => {
+        if (!(error instanceof UsageError)) throw error;
+        throw new UsageError(
+          error.message.replace(/^faults\[0\](: |\.)/gm, (_place, end) => (end === "." ? "--" : "")),
+        );
+      });
+    for (const { id, rule } of reply.faults.filter((one) => reply.added.includes(one.id))) {
+      console.log(printable(`added ${id}: ${describeRule(rule)}`));
+    }
+  });
+
+  withDrillFlags(command.command("list"))
+    .description("show the rules and how often each has fired")
+    .option("--json", "print them as JSON")
+    .action(async (flags: GatewayFlags & { json?: boolean }) => {
+      const faults = await new ControlClient(flags).json<FaultStatus[]>("GET", "/faults");
+      console.log(
+        flags.json ? JSON.stringify(faults, null, 2) : faults.map(describeStatus).join("\n") || "no faults",
+      );
+    });
+
+  withDrillFlags(command.command("clear"))
+    .description("remove one rule, or all")
+    .argument("[id]", "as `fault list` shows it")
+    .action(async (id: string | undefined, flags: GatewayFlags) => {
+      const query = id === undefined ? "" : `?${new URLSearchParams({ id })}`;
+      const { removed } = await new ControlClient(flags).json<{ removed: string[] }>(
+        "DELETE",
+        `/faults${query}`,
+      );
+      console.log(`cleared ${counted(removed.length, "fault")}`);
+    });
+}

@@ -1,0 +1,49 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import type { Command } from "commander";
+import { counted, printable } from "../../runner/reports/text.ts";
+import { UsageError } from "../../runner/scenario/input.ts";
+
+function create(file: string, text: string): void {
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, text, { flag: "wx" });
+  } catch (error) {
+    const { code, syscall, message } = error as NodeJS.ErrnoException;
+    const isTaken = code === "EEXIST" && syscall === "open";
+    throw new UsageError(
+      isTaken
+        ? `${file} is already there. Remove it, or name another file.`
+        : `cannot write ${file}: ${message}`,
+    );
+  }
+}
+
+export function fromTrace(program: Command): void {
+  program
+    .command("from-trace")
+    .description("turn an incident's trace into a scenario")
+    .argument("<file>", "OTLP JSON, OpenAI chat or Responses, Anthropic messages, or HAR")
+    .option("-o, --out <file>", "the scenario to write, which must be new (default: print it)")
+    .option("--no-redact", "keep personal data; credentials are dropped all the same")
+    .action(async (file: string, { out, redact }: { out?: string; redact: boolean }) => {
+      const { importTrace } = await import("../../runner/traces/import.ts");
+      const { yaml, format, notes, turns, faults, assertions } = await importTrace(file, { redact });
+      if (out === undefined) process.stdout.write(yaml);
+      else create(out, yaml);
+      for (const note of notes) console.error(`note: ${printable(note)}`);
+      if (out === undefined) return;
+      const parts = [
+        counted(turns.length, "turn"),
+        counted(faults.length, "fault"),
+        counted(assertions.length, "assertion"),
+      ];
+      console.log(printable(`created ${out} from ${format}: ${parts.join(", ")}`));
+      const quoted = /^[\w./\\:-]+$/.test(out) ? out : `"${out}"`;
+      console.log(
+        printable(
+          `\nNext: fill in its TODO, then \`faultgate run ${quoted} --agent "YOUR COMMAND"\`\nIf your agent is a server, first give the scenario its "start" and "webhooks".`,
+        ),
+      );
+    });
+}

@@ -1,0 +1,63 @@
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { type Command, Option } from "commander";
+import { findConfig } from "../../runner/scenario/config.ts";
+import { UsageError } from "../../runner/scenario/input.ts";
+import { schemaLine } from "../shared/schema-line.ts";
+
+const CONFIG = "faultgate.config.yaml";
+const SCENARIO = "scenarios/reply-once.yaml";
+const AGENT = "example-agent.mjs";
+
+function template(file: string): string {
+  return readFileSync(new URL(import.meta.resolve(`#assets/templates/${file}`)), "utf8");
+}
+
+function serviceConfig(start: string): string {
+  const lines = [
+    "# Started once for each run, with a free PORT, and sent each vendor's signed webhooks at these paths.",
+    "agent:",
+    `  start: ${JSON.stringify(start)}`,
+    "  webhooks: { zendesk: /zendesk/events, slack: /slack/events, linear: /linear/events }",
+  ];
+  return template(CONFIG).replace(/^# Started once.*\nagent:\n.*$/m, () => lines.join("\n"));
+}
+
+function configFor(agent: string | undefined): string {
+  if (agent === undefined) return template(CONFIG);
+  const line = `${/^https?:\/\//.test(agent) ? "url" : "command"}: ${JSON.stringify(agent)}`;
+  return template(CONFIG).replace(`command: node ${AGENT}`, () => line);
+}
+
+function create(file: string, text: string): void {
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, text, { flag: "wx" });
+  } catch (error) {
+    throw new UsageError(`cannot write ${file}: ${(error as Error).message}`);
+  }
+}
+
+export function init(program: Command): void {
+  program
+    .command("init")
+    .description("write a config, a scenario and a small agent here; nothing is overwritten")
+    .option("--agent <command|url>", "use your own agent in place of the small one")
+    .addOption(new Option("--start <command>", "use your own long-running service").conflicts("agent"))
+    .action(({ start, agent = start }: { agent?: string; start?: string }) => {
+      const config = findConfig();
+      const files = {
+        [config ?? CONFIG]:
+          schemaLine(CONFIG, "config") + (start === undefined ? configFor(agent) : serviceConfig(start)),
+        [SCENARIO]: schemaLine(SCENARIO, "scenario") + template(SCENARIO),
+        ...(agent === undefined ? { [AGENT]: template(AGENT) } : {}),
+      };
+      for (const [file, text] of Object.entries(files)) {
+        const exists = existsSync(file);
+        if (!exists) create(file, text);
+        console.log(exists ? `kept    ${file} (it was already there)` : `created ${file}`);
+      }
+      if (config && agent !== undefined) console.log(`\nTo use your agent, set "agent" in ${config}.`);
+      console.log("\nNext: `faultgate run`");
+    });
+}

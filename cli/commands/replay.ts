@@ -1,0 +1,29 @@
+import type { Command } from "commander";
+import { type ReplayOptions, replayRun } from "../../runner/evidence/replay.ts";
+import { formatFindings } from "../../runner/reports/comparison.ts";
+import { jsonText, listedRun } from "../../runner/reports/json.ts";
+import { nearby, oneLine } from "../../runner/reports/phrases.ts";
+import { formatScenario } from "../../runner/reports/terminal.ts";
+import { paintFor } from "../../runner/reports/text.ts";
+import { EXIT_CODES } from "../../runner/verdict/judge.ts";
+import { withRunFlags } from "../shared/options.ts";
+
+export function replay(program: Command): void {
+  const command = program
+    .command("replay")
+    .description("run a saved scenario and seed again, and say whether the runs part")
+    .argument("<run-dir>", "a saved run; the commands and modules in its scenario are run")
+    .option("--agent <command|url>", "the agent, in place of the saved one");
+  withRunFlags(command)
+    .option("--json", "print only the results, as JSON")
+    .action(async (dir: string, flags: ReplayOptions & { json?: boolean }) => {
+      const { result, run, comparison } = await replayRun(dir, flags);
+      process.exitCode = EXIT_CODES[run.verdict];
+      if (flags.json) return console.log(jsonText({ ...listedRun(run), comparison }));
+      const paint = paintFor(process.stdout);
+      console.log(formatScenario(result, paint));
+      // Any other verdict names its folder itself.
+      if (run.verdict === "passed") console.log(paint("dim", `  evidence: ${oneLine(nearby(run.dir))}\n`));
+      console.log(formatFindings(comparison, ["the saved run", "the replay"], paint));
+    });
+}

@@ -1,0 +1,58 @@
+import type { Command } from "commander";
+import { readSavedJournal } from "../../runner/evidence/run-folder.ts";
+import { formatActivity, reportOf } from "../../runner/reports/activity.ts";
+import { badge, judgementLines, warningLines } from "../../runner/reports/terminal.ts";
+import { paintFor } from "../../runner/reports/text.ts";
+import { loadStandards } from "../../runner/scenario/standards.ts";
+import { EXIT_CODES, judge } from "../../runner/verdict/judge.ts";
+import type { Entry } from "../../world/journal/entry.ts";
+import { parseJournal } from "../../world/journal/file.ts";
+import { ControlClient, type GatewayFlags, withDrillFlags } from "../shared/control-client.ts";
+import { configOption } from "../shared/options.ts";
+import { writeReport } from "../shared/report-file.ts";
+
+interface Flags extends GatewayFlags {
+  assert?: string;
+  config?: string;
+  json?: boolean;
+  html?: string;
+}
+
+async function liveJournal(flags: Flags): Promise<Entry[]> {
+  const client = new ControlClient(flags);
+  if (flags.assert !== undefined) await client.text("POST", "/settle");
+  return parseJournal(await client.text("GET", "/journal"), "the live journal");
+}
+
+export function report(program: Command): void {
+  withDrillFlags(program.command("report"))
+    .description("show the calls and effects of a saved run or a live world")
+    .argument("[run-dir]", "a saved run (default: the live world)")
+    .option("--assert <file>", "also check this file's assertions, and exit by their verdict")
+    .addOption(configOption())
+    .option("--json", "print it as JSON")
+    .option("--html <file>", "write it as one HTML page")
+    .action(async (dir: string | undefined, flags: Flags) => {
+      const entries = dir === undefined ? await liveJournal(flags) : readSavedJournal(dir);
+      const standards =
+        flags.assert === undefined ? undefined : await loadStandards(flags.assert, entries, flags);
+      const judgement = standards && (await judge(entries, standards));
+      if (judgement) process.exitCode = EXIT_CODES[judgement.verdict];
+      if (flags.html !== undefined) {
+        const { runToHtml } = await import("../../runner/reports/html/index.ts");
+        writeReport(flags.html, runToHtml(entries, dir, judgement));
+      }
+      const activity = reportOf(entries);
+      if (flags.json) return console.log(JSON.stringify({ ...activity, ...judgement }, null, 2));
+
+      const paint = paintFor(process.stdout);
+      console.log(flags.html === undefined ? formatActivity(entries, paint) : `wrote ${flags.html}`);
+      if (!judgement) return;
+      const said = flags.html === undefined ? [...activity.warnings, ...activity.unsupported] : [];
+      const warnings = [...standards.warnings, ...judgement.warnings].filter(
+        (warning) => !said.includes(warning),
+      );
+      const lines = [...judgementLines(judgement, paint, true), ...warningLines(warnings, paint)];
+      console.log(["", badge(judgement.verdict, paint), ...lines].join("\n"));
+    });
+}

@@ -1,0 +1,116 @@
+import { type Command, InvalidArgumentError } from "commander";
+import { unknownName } from "../../rules/match/nearest.ts";
+import { fitsRegex } from "../../rules/match/regex.ts";
+import { toJson } from "../../runner/reports/json.ts";
+import { toJUnit } from "../../runner/reports/junit.ts";
+import { toMarkdown } from "../../runner/reports/markdown.ts";
+import { oneLine } from "../../runner/reports/phrases.ts";
+import type { RunOptions } from "../../runner/run/suite.ts";
+import { UsageError } from "../../runner/scenario/input.ts";
+import { loadScenarios } from "../../runner/scenario/load.ts";
+import { chooseFaults } from "../../runner/scenario/presets.ts";
+import type { Scenario } from "../../runner/scenario/scenario.ts";
+import { EXIT_CODES } from "../../runner/verdict/judge.ts";
+import { LimitError } from "../../world/failure.ts";
+import { allowing, allowOption, configOption, list, wholeNumber, withRunFlags } from "../shared/options.ts";
+import { runWithProgress } from "../shared/progress.ts";
+import { writeReport } from "../shared/report-file.ts";
+
+interface Flags extends RunOptions {
+  config?: string;
+  allow?: string[];
+  grep?: string;
+  tag?: string[];
+  shard?: [index: number, count: number];
+  json?: boolean;
+  junit?: string;
+  html?: string;
+  summary?: string;
+}
+
+function shard(text: string): Flags["shard"] {
+  const [index = 0, count = 0] = /^\d+\/\d+$/.test(text) ? text.split("/").map(Number) : [];
+  if (index < 1 || index > count)
+    throw new InvalidArgumentError("Give a part and the number of parts, such as 1/4.");
+  return [index, count];
+}
+
+function matchesGrep({ name, source }: Scenario, grep: string): boolean {
+  if ([name, source.file].some((text) => text.toLowerCase().includes(grep.toLowerCase()))) return true;
+  try {
+    return fitsRegex(name, new RegExp(grep, "i"));
+  } catch (error) {
+    if (error instanceof LimitError) throw new UsageError(`--grep: ${error.message}`);
+    return false;
+  }
+}
+
+function select(all: readonly Scenario[], flags: Flags): Scenario[] {
+  const { grep, tag, fault, shard: [index, count] = [1, 1] } = flags;
+  const known = all.flatMap(({ tags }) => tags);
+  const stray = tag?.find((one) => !known.includes(one));
+  if (stray !== undefined) throw new UsageError(`no scenario found: ${unknownName("tag", stray, known)}`);
+  const wanted = all.filter(
+    (one) =>
+      (grep === undefined || matchesGrep(one, grep)) &&
+      (tag?.some((name) => one.tags.includes(name)) ?? true),
+  );
+  if (wanted.length === 0)
+    throw new UsageError(
+      `no scenario found: none of the ${all.length} fits --grep${tag ? " and --tag" : ""}`,
+    );
+  // Before sharding, so that no shard is left with only scenarios that the fault does not fit.
+  const { chosen, skipped } = chooseFaults(wanted, fault);
+  for (const { name } of skipped)
+    console.error(oneLine(`skipped "${name}": it has no preset or fault kind "${fault}"`));
+  const own = chosen.filter((_scenario, position) => position % count === index - 1);
+  if (own.length === 0)
+    throw new UsageError(`no scenario found: ${chosen.length} are too few for shard ${index}/${count}`);
+  return own;
+}
+
+export function run(program: Command): void {
+  const command = program
+    .command("run")
+    .description("run scenarios against an agent")
+    .argument("[paths...]", "scenario files and folders (default: the config's, or ./scenarios)")
+    .option("--agent <command|url>", "the agent, in place of each scenario's own")
+    .addOption(configOption())
+    .option("--repeat <n>", "runs of each scenario", wholeNumber(1))
+    .option("--jobs <n>", "runs at once (default: 1, since agents may share storage)", wholeNumber(1, 1000))
+    .option("--shard <i/n>", "only this part of the suite", shard)
+    .option("--grep <text>", "only scenarios whose name or file fits")
+    .option("--tag <tag>", "only scenarios with this tag; may be repeated", list)
+    .option(
+      "--fault <name>",
+      "run with a preset's faults, only those of one kind, none, or configured (default)",
+    )
+    .option("--seed <hex>", "fix generated ids and chance")
+    .option(
+      "--seeds <n>",
+      "run under this many derived seeds, and show each assertion by seed",
+      wholeNumber(1, 10_000),
+    );
+  withRunFlags(command)
+    .addOption(allowOption())
+    .option("--json", "print only the results, as JSON")
+    .option("--junit <file>", "also write a JUnit report")
+    .option("--html <file>", "also write an HTML report")
+    .option("--summary <file>", "also write a summary in Markdown")
+    .action(async (paths: string[], flags: Flags) => {
+      // First, so that a path which cannot be written is found early, and an older report cannot pass for this one.
+      for (const file of [flags.junit, flags.summary, flags.html]) if (file) writeReport(file, "");
+      const chosen = select(await loadScenarios(paths, flags), flags);
+      const scenarios = chosen.map((scenario) => ({
+        ...scenario,
+        egress: allowing(scenario.egress, flags.allow),
+      }));
+      const suite = await runWithProgress(scenarios, flags, flags.json);
+      if (flags.json) console.log(toJson(suite));
+      if (flags.junit) writeReport(flags.junit, toJUnit(suite));
+      if (flags.summary) writeReport(flags.summary, toMarkdown(suite));
+      if (flags.html)
+        writeReport(flags.html, (await import("../../runner/reports/html/index.ts")).suiteToHtml(suite));
+      process.exitCode = EXIT_CODES[suite.verdict];
+    });
+}

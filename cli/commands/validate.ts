@@ -1,0 +1,23 @@
+import type { Command } from "commander";
+import { counted, printable } from "../../runner/reports/text.ts";
+import { loadScenarios } from "../../runner/scenario/load.ts";
+import { configOption } from "../shared/options.ts";
+
+export function validate(program: Command): void {
+  program
+    .command("validate")
+    .description("check scenario files without running them")
+    .argument("[paths...]", "scenario files and folders (default: the config's, or ./scenarios)")
+    .addOption(configOption())
+    .action(async (paths: string[], flags: { config?: string }) => {
+      const scenarios = await loadScenarios(paths, flags);
+      const warnings = scenarios.flatMap(({ name, assert, source }) => [
+        ...source.warnings,
+        ...(assert.length === 0
+          ? [`${source.file}: "${name}" has no assertion, so \`run\` will fail it`]
+          : []),
+      ]);
+      for (const warning of new Set(warnings)) console.error(`warning: ${printable(warning)}`);
+      console.log(`${counted(scenarios.length, "scenario")} valid`);
+    });
+}

@@ -1,0 +1,24 @@
+import type { Command } from "commander";
+import { verifyRun } from "../../runner/evidence/verify.ts";
+import { jsonText } from "../../runner/reports/json.ts";
+import { paintFor } from "../../runner/reports/text.ts";
+import { formatVerification } from "../../runner/reports/verification.ts";
+import { EXIT_CODES } from "../../runner/verdict/judge.ts";
+
+const CODES = { verified: EXIT_CODES.passed, changed: EXIT_CODES.failed, disagrees: EXIT_CODES.incomplete };
+
+export function verify(program: Command): void {
+  program
+    .command("verify")
+    .description("check a saved run's hashes, and evaluate its assertions again")
+    .argument("<run-dir>", "a saved run")
+    .option("--run-code", "also run the scripts and service modules that its scenario names")
+    .option("--json", "print it as JSON")
+    .action(async (dir: string, flags: { runCode?: boolean; json?: boolean }) => {
+      const verification = await verifyRun(dir, flags);
+      console.log(
+        flags.json ? jsonText(verification) : formatVerification(verification, paintFor(process.stdout)),
+      );
+      process.exitCode = CODES[verification.result];
+    });
+}

@@ -1,0 +1,129 @@
+// Flags that several commands share.
+import { type Command, InvalidArgumentError, Option } from "commander";
+import type { Egress } from "../../gateway/egress/policy.ts";
+import { joinWorld, type Shared } from "../../gateway/session/shared-world.ts";
+import { World } from "../../gateway/session/world.ts";
+import { printable } from "../../runner/reports/text.ts";
+import { AGENT_NAME_SHAPE } from "../../runner/scenario/agent.ts";
+import { UsageError } from "../../runner/scenario/input.ts";
+import { loadLiveScenario } from "../../runner/scenario/load.ts";
+import { hostGlob, liveSetupIn, type Scenario } from "../../runner/scenario/scenario.ts";
+
+export const DEFAULT_PORT = 4010;
+
+export function wholeNumber(min: number, max = Number.MAX_SAFE_INTEGER): (text: string) => number {
+  return (text) => {
+    if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
+    throw new InvalidArgumentError(
+      `Give a whole number from ${min}${max < Number.MAX_SAFE_INTEGER ? ` to ${max}` : ""}.`,
+    );
+  };
+}
+
+export const portNumber = wholeNumber(0, 65_535);
+
+/** A flag that may be repeated, or given a list with commas. */
+export function list(text: string, earlier: string[] = []): string[] {
+  return [...earlier, ...text.split(",").map((item) => item.trim())];
+}
+
+export function agentName(text: string): string {
+  if (AGENT_NAME_SHAPE.test(text)) return text;
+  throw new InvalidArgumentError("A name is letters, digits, dots, _ and -.");
+}
+
+export function configOption(): Option {
+  return new Option("--config <file>", "the config (default: faultgate.config.yaml, if it is here)");
+}
+
+export function caDirOption(): Option {
+  return new Option("--ca-dir <dir>", "where the local CA is kept (default: the user's cache folder)");
+}
+
+export function tokenOption(): Option {
+  return new Option("--token <token>", "the gateway's token").env("FAULTGATE_TOKEN");
+}
+
+export function allowOption(): Option {
+  return new Option("--allow <host>", "let this host through; may be repeated, and takes *").argParser(
+    (text, earlier: string[] = []) =>
+      list(text, earlier).map((host) => {
+        const { data, error } = hostGlob.safeParse(host);
+        if (data === undefined) throw new InvalidArgumentError(`It ${error?.issues[0]?.message}.`);
+        return data;
+      }),
+  );
+}
+
+export function allowing(egress: Egress, hosts: readonly string[] = []): Egress {
+  return egress === "open" ? egress : { allow: [...egress.allow, ...hosts] };
+}
+
+export function sandboxOption(): Option {
+  return new Option("--sandbox", "run the agent where the only way out is the gateway (Linux)");
+}
+
+function redisOption(description: string): Option {
+  return new Option("--redis <url>", description);
+}
+
+/** Where and how a scenario is run, for `run` and `replay`. */
+export function withRunFlags(command: Command): Command {
+  return command
+    .option(
+      "--port <n>",
+      "fix the gateway's port, for an agent that is already running",
+      wholeNumber(1, 65_535),
+    )
+    .addOption(redisOption("keep each run's world in this Redis"))
+    .addOption(sandboxOption())
+    .addOption(caDirOption())
+    .option("--out <dir>", "where run folders go (default: .faultgate/runs)");
+}
+
+export const DEFAULT_WORLD = "default";
+
+export interface RedisFlags {
+  redis?: string;
+  world?: string;
+}
+
+export function withRedisFlags(command: Command): Command {
+  return command
+    .addOption(redisOption("the Redis that holds a shared world"))
+    .option("--world <name>", `that world's name (default: "${DEFAULT_WORLD}")`);
+}
+
+export function sharedIn({ redis, world }: RedisFlags): Shared | undefined {
+  if (redis === undefined && world !== undefined)
+    throw new UsageError("--world names a world in Redis, so it needs --redis");
+  return redis === undefined ? undefined : { redis, world: world ?? DEFAULT_WORLD };
+}
+
+export interface WorldFlags extends RedisFlags {
+  scenario?: string;
+  config?: string;
+  allow?: string[];
+  caDir?: string;
+}
+
+export function withWorldFlags(command: Command): Command {
+  return withRedisFlags(command)
+    .option("--scenario <file>", "take the seed and faults from this scenario")
+    .addOption(configOption())
+    .addOption(allowOption())
+    .addOption(caDirOption());
+}
+
+export async function liveScenario(flags: WorldFlags): Promise<Scenario> {
+  const scenario = await loadLiveScenario(flags.scenario, flags);
+  for (const warning of scenario.source.warnings) console.error(`warning: ${printable(warning)}`);
+  return { ...scenario, egress: allowing(scenario.egress, flags.allow) };
+}
+
+/** Without --scenario, a world that is already in Redis is joined whatever it was seeded from. */
+export async function liveWorld(scenario: Scenario, flags: WorldFlags): Promise<World> {
+  const shared = sharedIn(flags);
+  const setup = liveSetupIn(scenario);
+  return shared ? joinWorld(shared, { setup, insist: flags.scenario !== undefined }) : World.embedded(setup);
+}

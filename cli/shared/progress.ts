@@ -1,0 +1,50 @@
+import { formatScenario, formatTotals } from "../../runner/reports/terminal.ts";
+import { paintFor } from "../../runner/reports/text.ts";
+import {
+  type RunOptions,
+  runScenarios,
+  type ScenarioResult,
+  type SuiteResult,
+} from "../../runner/run/suite.ts";
+import type { Scenario } from "../../runner/scenario/scenario.ts";
+
+/** From this many scenarios on, each result says how far the suite has come. */
+const LONG_SUITE = 10;
+const CLEAR_LINE = "\r\u001b[K";
+
+/** Runs a suite, printing each result as it comes unless `quiet`. A terminal also gets a ticking status line. */
+export async function runWithProgress(
+  scenarios: readonly Scenario[],
+  options: RunOptions,
+  quiet = false,
+): Promise<SuiteResult> {
+  const { stdout, stderr } = process;
+  const paint = paintFor(stdout);
+  const started = Date.now();
+  let done = 0;
+  let endsInBlankLine = false;
+  const status = (text: string): void => void (stderr.isTTY && stderr.write(CLEAR_LINE + text));
+  const ticker = setInterval(
+    () => status(`${done} of ${scenarios.length} done, ${Math.round((Date.now() - started) / 1000)} s`),
+    1000,
+  );
+
+  const onScenario = (result: ScenarioResult): void => {
+    done++;
+    status("");
+    if (quiet) return;
+    const text = formatScenario(
+      result,
+      paint,
+      scenarios.length >= LONG_SUITE ? `${done}/${scenarios.length}` : undefined,
+    );
+    endsInBlankLine = text.endsWith("\n");
+    console.log(text);
+  };
+  const suite = await runScenarios(scenarios, { ...options, onScenario }).finally(() => {
+    clearInterval(ticker);
+    status("");
+  });
+  if (!quiet) console.log(`${endsInBlankLine ? "" : "\n"}${formatTotals(suite, paint)}`);
+  return suite;
+}

@@ -1,0 +1,42 @@
+// Flags made from the keys of a fault or a turn, so that a new key needs no new code here.
+import { type Command, Option } from "commander";
+import { z } from "zod";
+import { spelling } from "../../rules/match/nearest.ts";
+import { alternativesOf, fieldPattern } from "../../rules/match/schemas.ts";
+import { UsageError } from "../../runner/scenario/input.ts";
+import { parse } from "../../runner/scenario/parse.ts";
+import { parseYaml } from "../../runner/scenario/yaml-input.ts";
+import type { Fields } from "../../world/journal/entry.ts";
+
+/** A map given on the command line, as JSON or as YAML. */
+export function mapIn(text: string, flag: string): Fields {
+  const [input] = parseYaml(text, flag).inputs;
+  if (!input) throw new UsageError(`${flag} is empty`);
+  return parse(fieldPattern, input);
+}
+
+/** Adds a flag for each key, and gives the function that reads them back. Values stay text for the gateway to read. */
+export function addFlags(
+  command: Command,
+  shape: z.ZodRawShape,
+  help: Readonly<Record<string, string>>,
+): () => Fields {
+  const options = Object.entries(shape).map(([key, schema]) => {
+    const flag = `--${spelling(key).replaceAll("_", "-")}`;
+    const [first] = alternativesOf(schema);
+    const isMap = first instanceof z.ZodRecord || first instanceof z.ZodObject;
+    // An optional value would swallow an argument that follows the flag.
+    const yesOrNo = command.registeredArguments.length > 0 ? "" : "[true|false]";
+    const value = first instanceof z.ZodBoolean ? yesOrNo : isMap ? "<json>" : "<value>";
+    const option = new Option(`${flag} ${value}`.trim(), help[key]);
+    command.addOption(isMap ? option.argParser((text) => mapIn(text, flag)) : option);
+    return [key, option] as const;
+  });
+  return () =>
+    Object.fromEntries(
+      options.flatMap(([key, option]) => {
+        const value = command.getOptionValue(option.attributeName());
+        return value === undefined ? [] : [[key, value]];
+      }),
+    );
+}

@@ -1,0 +1,59 @@
+// A journal names a user's services but never loads them, since whoever can write one would then run code.
+import { z } from "zod";
+import { fieldPattern } from "../../rules/match/schemas.ts";
+import { SpecError } from "../../rules/match/spec-error.ts";
+import { unsupported } from "../../world/failure.ts";
+import type { Fake } from "../contract/service.ts";
+import { plainTool } from "../contract/tool.ts";
+import { plainRefusal } from "../shared/plain-refusal.ts";
+import type { CustomService } from "./adopt.ts";
+
+/** What a journal keeps of a user's service: enough to show its calls and to aim faults at them. */
+export interface Outline {
+  name: string;
+  hosts: readonly string[];
+  operations: { id: string; tool?: string; writes: boolean; effects: string[] }[];
+  state: string[];
+}
+
+export function outlineOf(name: string, { hosts, operations, state }: Fake): Outline {
+  return {
+    name,
+    hosts,
+    operations: operations.map(({ id, tool, writes, effects = [] }) => ({
+      id,
+      tool,
+      writes,
+      effects: effects.map(({ kind }) => kind),
+    })),
+    state: Object.keys(state),
+  };
+}
+
+export function describeAbsence(name: string): string {
+  return `this world has the service "${name}", whose code is not loaded here: name its module under "services" in the scenario or the config`;
+}
+
+/** Takes the place of a service whose code is not at hand. */
+export function placeholderService({ name, hosts, operations, state }: Outline): CustomService {
+  const refuse = (): never => {
+    throw unsupported(`this call: ${describeAbsence(name)}`);
+  };
+  const fake: Fake = {
+    hosts,
+    operations: operations.map(({ effects, ...operation }) => ({
+      ...operation,
+      input: fieldPattern,
+      effects: effects.map((kind) => ({ kind, data: fieldPattern })),
+      run: refuse,
+    })),
+    state: Object.fromEntries(state.map((root) => [root, () => undefined])),
+    plant() {
+      throw new SpecError([], describeAbsence(name));
+    },
+    tools: async () => fake.operations.flatMap((operation) => (operation.tool ? plainTool(operation) : [])),
+    answer: refuse,
+    refuse: plainRefusal,
+  };
+  return { name, absent: true, seed: z.unknown(), open: () => fake };
+}

@@ -1,0 +1,114 @@
+// The two transactions of an attempt: claiming a parcel, and recording how it went.
+
+import type { Events } from "../../fakes/contract/events.ts";
+import { LimitError } from "../../world/failure.ts";
+import type { Call, Caller } from "../../world/journal/entry.ts";
+import { type PendingDelivery, pendingDeliveries } from "../../world/outbox.ts";
+import type { Transaction } from "../../world/transaction.ts";
+import { runOperation } from "../calls/run-operation.ts";
+import type { World } from "../session/world.ts";
+import { enqueueEvents } from "./enqueue.ts";
+import type { DeliveryResult } from "./result.ts";
+
+/** How long past its deadline a claim holds. After that its gateway is taken for dead. */
+const LEASE_MS = 10_000;
+const USUAL_TIME_SCALE = 0.01;
+
+export function eventsFor({ catalog }: World, { service }: PendingDelivery): Events {
+  return catalog.fakes.get(service)?.events as Events;
+}
+
+function callerOf({ turn, delivery }: PendingDelivery, agent: string | undefined): Caller {
+  return { agent: agent || undefined, turn, delivery };
+}
+
+/** Leaves the parcel as the vendor would: due for a retry, due as its next copy, or gone. */
+function moveOn(
+  tx: Transaction,
+  world: World,
+  parcel: PendingDelivery,
+  { miss, headers, barred }: DeliveryResult,
+): void {
+  const { lease: _lease, mishap, miss: _earlier, ...rest } = parcel;
+  const { event, retries, copiesLeft = 0 } = parcel;
+  const next = { ...rest, delivery: parcel.delivery + 1 };
+  const mayRetry = miss && !mishap?.forged && !barred;
+  const waitMs = mayRetry ? eventsFor(world, parcel).retryAfterMs(event, retries, miss, headers) : undefined;
+  const due = tx.wall + Math.round((waitMs ?? 0) * (world.setup.time_scale ?? USUAL_TIME_SCALE));
+  if (waitMs !== undefined)
+    tx.put(pendingDeliveries, { ...next, due, miss, retries: retries + 1, fault: undefined });
+  else if (copiesLeft > 0 && !barred)
+    tx.put(pendingDeliveries, { ...next, due, mishap, retries: 0, copiesLeft: copiesLeft - 1 });
+  else tx.delete(pendingDeliveries, parcel.number);
+}
+
+/** Gives the parcel under its lease, or nothing if a fault lost this attempt. */
+export function claim(
+  tx: Transaction,
+  world: World,
+  parcel: PendingDelivery,
+  agent: string | undefined,
+): PendingDelivery | undefined {
+  const { of, event, retries, fault, mishap } = parcel;
+  tx.record({ type: "sending", of, event: event.name, retries, fault, ...callerOf(parcel, agent) });
+  if (!mishap?.lost)
+    return tx.put(pendingDeliveries, {
+      ...parcel,
+      lease: tx.seq,
+      due: tx.wall + eventsFor(world, parcel).deadlineMs + LEASE_MS,
+    });
+  moveOn(tx, world, parcel, { miss: { why: "timeout" } });
+  return undefined;
+}
+
+/** A message in an acknowledgement is the agent's write like any other, though no fault can break it. */
+function writeIn(tx: Transaction, world: World, parcel: PendingDelivery, body: unknown): Call[] | undefined {
+  const before = tx.savepoint();
+  try {
+    const write = eventsFor(world, parcel).writeIn?.(parcel.event, body);
+    if (!write) return undefined;
+    const { input, refusal } = runOperation(tx, write.operation, write.input);
+    enqueueEvents(tx, world.catalog);
+    return [{ op: write.operation.id, input, ok: !refusal, landed: !refusal, error: refusal?.message }];
+  } catch (error) {
+    // The delivery is still recorded, or the run would wait out its lease.
+    if (!(error instanceof LimitError)) throw error;
+    tx.rollback(before);
+    tx.notice({ kind: "incomplete", message: `in an acknowledgement, ${error.message}` });
+    return undefined;
+  }
+}
+
+export interface Attempted {
+  parcel: PendingDelivery;
+  agent?: string;
+  receipt: DeliveryResult;
+  durationMs: number;
+  /** The agent was crashed on purpose meanwhile. */
+  crashed: boolean;
+}
+
+export function record(
+  tx: Transaction,
+  world: World,
+  { parcel, agent, receipt, durationMs, crashed }: Attempted,
+): void {
+  if (tx.get(pendingDeliveries, parcel.number)?.lease !== parcel.lease) return;
+  const { miss, status, error, body } = receipt;
+  const excused = parcel.mishap?.forged || (miss && (crashed || error === undefined)) || undefined;
+  tx.caller = callerOf(parcel, agent);
+  moveOn(tx, world, parcel, receipt);
+  const outcome = {
+    deliveryId: parcel.event.id,
+    output: "",
+    durationMs,
+    error: excused ? undefined : error,
+    sent: { event: parcel.event.name, acknowledged: !miss, status, excused },
+  };
+  tx.record({
+    type: "delivery",
+    ...tx.caller,
+    outcome,
+    calls: miss ? undefined : writeIn(tx, world, parcel, body),
+  });
+}

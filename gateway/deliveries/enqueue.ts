@@ -1,0 +1,91 @@
+// From what a transaction wrote to the parcels that tell agents of it.
+import type { Catalog } from "../../fakes/catalog.ts";
+import type { DeliveryPlan, DeliveryTrait } from "../../rules/faults/fault.ts";
+import type { Fields } from "../../world/journal/entry.ts";
+import {
+  type PendingDelivery,
+  pendingDeliveries,
+  resetsOf,
+  type Subscriber,
+  subscribersOf,
+  type VendorEvent,
+} from "../../world/outbox.ts";
+import type { Transaction } from "../../world/transaction.ts";
+
+export type Addressed = Pick<PendingDelivery, "service" | "event" | "to" | "overSocket">;
+
+export interface Occasion {
+  /** Only these agents, each of which gets its own. */
+  to?: readonly string[];
+  /** A turn's own event. */
+  written?: { service: string; body: Fields };
+}
+
+/** The vendor picks any one of an app's sockets, and a load balancer any one of an agent's replicas. */
+function audiences(
+  all: Subscriber[],
+  named?: readonly string[],
+): Pick<PendingDelivery, "to" | "overSocket">[] {
+  if (named)
+    return all
+      .filter(({ agent }) => named.includes(agent))
+      .map(({ agent, url }) => ({ to: [agent], overSocket: !url }));
+  const hooked = all.filter(({ url }) => url);
+  const groups = [...new Set(hooked.map(({ group }) => group))];
+  return [
+    ...groups.map((group) => ({ to: hooked.filter((one) => one.group === group).map(({ agent }) => agent) })),
+    ...(hooked.length < all.length ? [{ overSocket: true }] : []),
+  ];
+}
+
+export function eventsOf(tx: Transaction, catalog: Catalog, { to, written }: Occasion = {}): Addressed[] {
+  const addressed: Addressed[] = [];
+  if (resetsOf(tx) > 0) tx.chance.stir(`reset ${resetsOf(tx)}`);
+  for (const [service, { events }] of catalog.fakes) {
+    if (!events) continue;
+    const listening = audiences(subscribersOf(tx, service), to);
+    const raised: VendorEvent[] = events.raised(tx, listening.length > 0);
+    if (written?.service === service && listening.length > 0) raised.push(events.asWritten(tx, written.body));
+    for (const event of raised)
+      for (const audience of event.url === undefined ? listening : [{}])
+        addressed.push({ service, event, ...audience });
+  }
+  return addressed;
+}
+
+export function traitsOf(catalog: Catalog, addressed: readonly Addressed[]): DeliveryTrait[] {
+  return addressed.flatMap(({ service, event, overSocket }): DeliveryTrait[] => {
+    const isRetried =
+      catalog.fakes.get(service)?.events?.retryAfterMs(event, 0, { why: "timeout" }) !== undefined;
+    return ["any", overSocket ? "socket" : "signed", ...(isRetried ? (["retried"] as const) : [])];
+  });
+}
+
+export function enqueueDeliveries(
+  tx: Transaction,
+  addressed: readonly Addressed[],
+  plan: DeliveryPlan & { kind?: string } = {},
+): void {
+  const { copies = 1, concurrent, delayMs = 0, kind: fault } = plan;
+  let { mishap } = plan;
+  for (const one of addressed) {
+    const applies = one.overSocket ? !mishap?.forged : !mishap?.drop;
+    const parcel = { ...one, of: tx.seq, turn: tx.caller.turn, due: tx.wall + delayMs, retries: 0 };
+    const faulted = applies && { fault, mishap };
+    for (let delivery = 1; delivery <= (concurrent ? copies : 1); delivery++)
+      tx.put(pendingDeliveries, {
+        ...parcel,
+        ...faulted,
+        number: tx.next("parcels"),
+        delivery,
+        copiesLeft: concurrent ? 0 : copies - 1,
+      });
+    // A link is dropped once, however many events the turn raises.
+    if (applies && mishap?.drop) mishap = undefined;
+  }
+}
+
+/** Tells the subscribers of whatever a transaction wrote. An agent hears of its own writes too. */
+export function enqueueEvents(tx: Transaction, catalog: Catalog): void {
+  enqueueDeliveries(tx, eventsOf(tx, catalog));
+}

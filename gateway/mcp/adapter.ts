@@ -1,0 +1,89 @@
+// One tool call as a request to its fake. A reply with status 200 holds the tool's result.
+import { STATUS_CODES } from "node:http";
+import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
+import { credentialOf, json, type Reply, type Request, retryAfterHeader } from "../../fakes/contract/http.ts";
+import type { CallContext, Fake } from "../../fakes/contract/service.ts";
+import { isReadOnly, type Tool, type ToolResult, type ToolServer } from "../../fakes/contract/tool.ts";
+import { plainRefusal } from "../../fakes/shared/plain-refusal.ts";
+import { type Failure, Refusal, unsupported } from "../../world/failure.ts";
+import type { Fields } from "../../world/journal/entry.ts";
+import { isCredential } from "../../world/redaction/credential-fields.ts";
+import type { ProtocolAdapter } from "../calls/dispatch.ts";
+import { adviceFor, checkArguments } from "./arguments.ts";
+import { KEY_ARGUMENT } from "./tool-list.ts";
+
+const BAD_ARGUMENTS = "bad_arguments";
+
+export function toolError(text: string): CallToolResult {
+  return { content: [{ type: "text", text }], isError: true };
+}
+
+/** What a tool server that wraps an API says when the API has failed it. */
+export function describeFailed({ status, headers, body }: Reply): string {
+  const wait = headers["retry-after"] === undefined ? "" : `, retry after ${headers["retry-after"]} s`;
+  return `HTTP ${status} ${STATUS_CODES[status] ?? "Error"}${wait}: ${body}`;
+}
+
+function resultOf({ value, next, whole }: ToolResult): unknown {
+  if (whole) return value;
+  const texts = [typeof value === "string" ? value : JSON.stringify(value)];
+  if (next) texts.push(`There are more. For the next page, call again and add ${JSON.stringify(next)}.`);
+  return { content: texts.map((text) => ({ type: "text", text })) };
+}
+
+function call(door: CallContext, tool: Tool, args: Fields, vendor?: ToolServer): Reply {
+  const { given, parsed, strangers, problems } = checkArguments(tool, args);
+  if (problems.length > 0) {
+    // A vendor's arguments are known only second-hand, so it may well have one that we lack.
+    const refusal =
+      vendor && strangers.length > 0
+        ? unsupported(`the argument "${strangers[0]}" of ${tool.name} at ${vendor.host}`)
+        : new Refusal({
+            reason: "invalid",
+            code: BAD_ARGUMENTS,
+            message: problems.join("; "),
+            details: adviceFor(tool, problems),
+          });
+    const recorded = Object.entries(given).filter(([name, value]) => !isCredential(name, value));
+    door.call(tool.operations[0], Object.fromEntries(recorded), refusal);
+  }
+  return json(200, resultOf(tool.call(door, parsed, given)));
+}
+
+function refuse(fake: Fake, failure: Failure, request: Request): Reply {
+  const { reason, code, message, details, retryAfter } = failure;
+  if (reason === "error" || reason === "rate_limit" || reason === "auth") {
+    const { status, headers, body } = plainRefusal(failure);
+    const challenge = reason === "auth" && { "www-authenticate": 'Bearer error="invalid_token"' };
+    // Clients show an error's body and hide its headers.
+    const said = { ...JSON.parse(String(body)), retry_after: retryAfter };
+    return json(status, said, { ...headers, ...challenge, ...retryAfterHeader(retryAfter) });
+  }
+  if (code === BAD_ARGUMENTS) return json(200, toolError(String(details)));
+  const said = String(fake.refuse(failure, request).body);
+  // A vendor's code alone may not tell a model which argument is at fault.
+  const isTold =
+    message === undefined ||
+    [message, JSON.stringify(message).slice(1, -1)].some((text) => said.includes(text));
+  return json(200, toolError(isTold ? said : `${message}\n${said}`));
+}
+
+export function toolEntrance(
+  tool: Tool,
+  args: Fields,
+  request: Request,
+  vendor?: ToolServer,
+): ProtocolAdapter {
+  const key = args[KEY_ARGUMENT];
+  const hasKey = !isReadOnly(tool) && (typeof key === "number" || (typeof key === "string" && key !== ""));
+  return {
+    door: "mcp",
+    idempotencyKey: hasKey ? String(key) : undefined,
+    answer(_fake, door) {
+      if (vendor && door.auth === "strict" && !vendor.tokens.includes(credentialOf(request, "Bearer") ?? ""))
+        throw new Refusal({ reason: "auth", message: `${vendor.host} does not take this token` });
+      return call(door, tool, args, vendor);
+    },
+    refuse: (fake, failure) => refuse(fake, failure, request),
+  };
+}

@@ -1,0 +1,71 @@
+import { randomUUID } from "node:crypto";
+import { differences } from "../../rules/match/differences.ts";
+import { Journal } from "../../world/journal/journal.ts";
+import { RedisStore } from "../../world/stores/redis/store.ts";
+import { StoreError } from "../../world/stores/store.ts";
+import { type Setup, seedEntryFor } from "./setup.ts";
+import { World } from "./world.ts";
+
+export interface Shared {
+  redis: string;
+  world: string;
+}
+
+export interface Joining {
+  /** Seeds the world if it is not there yet. */
+  setup?: Setup;
+  /** If it is there, it must have been seeded from this same setup. */
+  insist?: boolean;
+  chanceSeed?: string;
+}
+
+async function connected<Result>(
+  { redis, world }: Shared,
+  use: (store: RedisStore) => Promise<Result>,
+): Promise<Result> {
+  const store = await RedisStore.connect(redis, world);
+  try {
+    return await use(store);
+  } catch (error) {
+    await store.close();
+    throw error;
+  }
+}
+
+async function join(store: RedisStore, name: string, { setup, insist, chanceSeed }: Joining): Promise<World> {
+  const seed = setup && seedEntryFor(setup, chanceSeed);
+  const world = new World(new Journal(store, await store.open(seed)), setup?.services);
+  await world.journal.catchUp();
+  // Through JSON, as the stored one has been.
+  const [theirs, ours] = insist ? JSON.parse(JSON.stringify([world.journal.seed.setup, seed?.setup])) : [];
+  const [difference] = insist ? differences(theirs, ours) : [];
+  // Only those who serve the world bring a setup, and they need every service's code.
+  const [absence] = setup ? world.catalog.absences : [];
+  if (absence && !difference) throw new StoreError(absence);
+  if (!difference) return world;
+  throw new StoreError(
+    `the world "${name}" was seeded from another scenario: they differ at ${difference.path}. Use another --world, or replace it with \`faultgate reset --scenario\`.`,
+  );
+}
+
+export function joinWorld(shared: Shared, joining: Joining = {}): Promise<World> {
+  return connected(shared, (store) => join(store, shared.world, joining));
+}
+
+/** Seeds a world again without joining it first, so it works on one that was lost. */
+export function replaceWorld(shared: Shared, setup: Setup): Promise<void> {
+  return connected(shared, async (store) => {
+    await store.append({ generation: 0, seq: 0, batch: "" }, [seedEntryFor(setup)]);
+    await store.close();
+  });
+}
+
+/** A world in Redis for one run. Closing it removes it. */
+export function privateWorld(redis: string, joining: Joining): Promise<World> {
+  const name = `run-${randomUUID()}`;
+  return connected({ redis, world: name }, async (store) => {
+    const world = await join(store, name, joining);
+    store.removeOnClose = true;
+    return world;
+  });
+}

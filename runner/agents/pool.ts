@@ -1,0 +1,183 @@
+import type { PortOptions } from "../../gateway/listener/connection.ts";
+import type { GatewayServer } from "../../gateway/server.ts";
+import type { Caller } from "../../world/journal/entry.ts";
+import { subscribers } from "../../world/outbox.ts";
+import { maskText } from "../../world/redaction/known-secrets.ts";
+import { currentTurn } from "../../world/turns.ts";
+import { baseUrls } from "../launch/environment.ts";
+import { describeUnreached, launchHere, Sandbox } from "../launch/sandbox/sandbox.ts";
+import { runVariables } from "../resources/state-folder.ts";
+import type { TurnPayload } from "../run/turns.ts";
+import { isService, membersOf } from "../scenario/agent.ts";
+import { subscribersFor } from "./addresses.ts";
+import {
+  allOf,
+  DEFAULT_TIMEOUT_MS,
+  type Driver,
+  type DriverContext,
+  MAX_OUTPUT_BYTES,
+  type Response,
+  TOO_MUCH_OUTPUT,
+} from "./driver.ts";
+import { agentEnvironment, gatewayAddressOf } from "./environment.ts";
+import { type Agent, openDriver } from "./open.ts";
+
+const OUTPUT_SAMPLE = 10_000;
+
+export interface PoolSettings {
+  /** A fixed port, for agents that are already running. */
+  port?: number;
+  sandbox?: boolean;
+}
+
+/** The agents of one run, each behind its own ports. */
+export class AgentPool {
+  /** What they wrote to stderr, and a service to stdout too. */
+  log = "";
+  readonly run: ReturnType<typeof runVariables>;
+  /** Some agent runs on between turns. */
+  hasService = false;
+  private readonly ender = new AbortController();
+  /** Aborted once the run cannot go on. */
+  readonly ended: AbortSignal = this.ender.signal;
+  private readonly drivers = new Map<string, Driver>();
+  /** Each agent's processes. */
+  private readonly groups: string[][] = [];
+  private readonly sandboxes: { sandbox: Sandbox; caller: Caller }[] = [];
+  private handedOut = 0;
+
+  constructor(
+    private readonly site: GatewayServer,
+    private readonly settings: PoolSettings,
+  ) {
+    this.run = runVariables(site.world.journal.seed.chanceSeed);
+    site.crash = async (caller, signal) => {
+      const driver = this.drivers.get(caller.agent ?? "");
+      await driver?.crash?.(caller, signal);
+      return driver?.crash !== undefined;
+    };
+  }
+
+  get quietMs(): number {
+    return Math.max(0, ...[...this.drivers.values()].map((driver) => driver.quietMs));
+  }
+
+  async open(agents: Record<string, Agent>): Promise<void> {
+    const { port } = this.settings;
+    const members = Object.entries(agents).flatMap(([group, agent]) =>
+      membersOf(group, agent).map((name) => ({ name, group, agent })),
+    );
+    const isRunning = ({ url, webhooks, start }: Agent): boolean => (url ?? webhooks) !== undefined && !start;
+    const sharing = members
+      .filter(({ agent }) => members.length === 1 || isRunning(agent))
+      .map(({ name }) => name);
+    // On a port that several share, the proxy user name says who is calling.
+    const owner = sharing.length === 1 ? { caller: { agent: sharing[0] } } : {};
+    const fixed = port === undefined ? undefined : await this.listen({ port, ...owner });
+    this.hasService = members.some(({ agent }) => isService(agent));
+    this.groups.push(...Object.entries(agents).map(([group, agent]) => membersOf(group, agent)));
+    await allOf(
+      members.map(async ({ name, group, agent }) => {
+        const stage = this.stageFor(name, group, agent, sharing.includes(name) ? fixed : undefined);
+        this.drivers.set(name, await openDriver(agent, stage));
+      }),
+    );
+  }
+
+  /** Those who are handed a turn itself: the ones named, or else one process of each agent, in turn. */
+  recipients(named: readonly string[] | undefined): string[][] {
+    const groups = named?.map((name) => [name]) ?? this.groups;
+    return groups.filter(([name = ""]) => this.drivers.get(name)?.deliver);
+  }
+
+  anyOf(group: readonly string[]): string {
+    return group[group.length > 1 ? this.handedOut++ % group.length : 0] as string;
+  }
+
+  async deliver(agent: string, payload: Omit<TurnPayload, "urls">): Promise<Response> {
+    const { overflowed, ...response } = await (this.drivers.get(agent) as Required<Driver>).deliver(payload);
+    // Before the outcome is recorded, so that an agent which failed for want of such a host is not blamed.
+    await this.noteUnreached(
+      ({ agent: own, turn = payload.turn, delivery = payload.delivery }) =>
+        own === agent && turn === payload.turn && delivery === payload.delivery,
+    );
+    if (!overflowed && Buffer.byteLength(response.output) <= MAX_OUTPUT_BYTES) return response;
+    // An assertion on a part of the output would prove nothing, so little of it is worth keeping.
+    await this.site.notice("incomplete", TOO_MUCH_OUTPUT, { agent });
+    return { ...response, output: response.output.slice(0, OUTPUT_SAMPLE), error: undefined };
+  }
+
+  /** Stops the agents in the middle of whatever they are doing. */
+  end(): Promise<void> {
+    this.ender.abort();
+    return this.stopAgents();
+  }
+
+  async stop(): Promise<void> {
+    await this.stopAgents();
+    if (this.hasService) await this.noteUnreached(() => true);
+    await Promise.all(this.sandboxes.map(({ sandbox }) => sandbox.close()));
+  }
+
+  private async stopAgents(): Promise<void> {
+    this.site.courier.halt();
+    await Promise.all([...this.drivers.values()].map((driver) => driver.stop()));
+  }
+
+  private async noteUnreached(isMeant: (caller: Caller) => boolean): Promise<void> {
+    for (const { sandbox, caller } of this.sandboxes.filter((one) => isMeant(one.caller)))
+      for (const name of sandbox.addresses.unreached)
+        await this.site.notice("egress", describeUnreached(name), caller);
+  }
+
+  private listen(options: PortOptions): Promise<string> {
+    return this.site.listen({ ...options, sealed: this.settings.sandbox });
+  }
+
+  private async fail(agent: string, error: string): Promise<void> {
+    const { world } = this.site;
+    this.ender.abort();
+    await this.noteUnreached((caller) => caller.agent === agent);
+    const outcome = { deliveryId: "", output: "", error: maskText(error), durationMs: 0 };
+    await world.journal
+      .transact("agent", (tx) => tx.record({ type: "delivery", agent, turn: currentTurn(tx), outcome }))
+      .catch((failure) => world.noteOutage(failure));
+  }
+
+  private stageFor(name: string, group: string, agent: Agent, fixed: string | undefined): DriverContext {
+    const { site } = this;
+    return {
+      name,
+      site,
+      timeoutMs: agent.timeoutMs ?? DEFAULT_TIMEOUT_MS,
+      seat: async (caller, more) => {
+        const url = fixed ?? (await this.listen({ caller: { agent: name, ...caller } }));
+        const variables = { ...this.run.variables, FAULTGATE_AGENT: name, ...more };
+        const env = await agentEnvironment(await gatewayAddressOf(site, url), variables, agent.env);
+        const sandbox = this.settings.sandbox ? await Sandbox.open({ url, egress: site.egress }) : undefined;
+        if (sandbox) this.sandboxes.push({ sandbox, caller: { agent: name, ...caller } });
+        return { urls: baseUrls(url, site.world.catalog.custom), env, launch: sandbox?.launch ?? launchHere };
+      },
+      subscribe: (spec, port) =>
+        site.world.journal.transact("operator", (tx) => {
+          // One that has opened a socket gets its events there.
+          const added = subscribersFor(name, group, spec, port).filter(
+            (one) => !tx.get(subscribers, subscribers.key(one)),
+          );
+          for (const subscriber of added) tx.put(subscribers, subscriber);
+          if (added.length > 0) tx.record({ type: "subscribed", agent: name });
+        }),
+      fail: (error) => this.fail(name, error),
+      log: (text) => {
+        // Several agents share the log, so each line says whose it is.
+        const marked =
+          this.groups.flat().length > 1 && isService(agent) ? text.replace(/^(?=.)/gm, `${name} | `) : text;
+        if (this.log.length >= MAX_OUTPUT_BYTES) return;
+        this.log += marked;
+        if (this.log.length >= MAX_OUTPUT_BYTES)
+          this.log += `\n[the log ends here, at faultgate's limit of ${MAX_OUTPUT_BYTES / 2 ** 20} MB]\n`;
+      },
+      notice: (kind, message) => site.notice(kind, message, { agent: name }),
+    };
+  }
+}

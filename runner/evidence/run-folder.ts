@@ -1,0 +1,100 @@
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { catalogOf } from "../../gateway/session/setup.ts";
+import { VERSION } from "../../gateway/version.ts";
+import { Evidence } from "../../rules/checks/evidence.ts";
+import type { Entry } from "../../world/journal/entry.ts";
+import { formatJournal, parseJournal } from "../../world/journal/file.ts";
+import { UsageError } from "../scenario/input.ts";
+import { asSavedIn } from "../scenario/saved.ts";
+import type { Scenario } from "../scenario/scenario.ts";
+import type { Judgement } from "../verdict/judge.ts";
+import { digestOf, JOURNAL, LOG, RECEIPT, RECEIPT_FORMAT, RECEIPT_VERSION, SCENARIO } from "./receipt.ts";
+import { sealed, sha256 } from "./seal.ts";
+
+const HOME = ".faultgate";
+
+export interface RunDirectory {
+  dir: string;
+  /** The commit of the folder that faultgate was run in, if it is in a git checkout. */
+  commit: string | null;
+}
+
+function currentCommit(): string | null {
+  try {
+    return execFileSync("git", ["rev-parse", "HEAD"], {
+      encoding: "utf8",
+      stdio: ["ignore", "pipe", "ignore"],
+    }).trim();
+  } catch {
+    return null;
+  }
+}
+
+/** Makes the folder that runs are saved in, before any agent starts. The default one ignores itself in git. */
+export function openRunDirectory(out: string | undefined): RunDirectory {
+  const dir = resolve(out ?? join(HOME, "runs"));
+  try {
+    mkdirSync(dir, { recursive: true });
+    const ignore = join(HOME, ".gitignore");
+    if (out === undefined && !existsSync(ignore)) writeFileSync(ignore, "*\n");
+  } catch (error) {
+    throw new UsageError(
+      `cannot save runs in ${dir}: ${(error as Error).message}. Name another folder with --out.`,
+    );
+  }
+  return { dir, commit: currentCommit() };
+}
+
+export interface FinishedRun {
+  scenario: Scenario;
+  entries: readonly Entry[];
+  judgement: Judgement;
+  /** What the agent wrote to stderr. */
+  log: string;
+}
+
+const pretty = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
+
+export function slugOf(name: string, most: number): string {
+  return (
+    name
+      .toLowerCase()
+      .match(/[a-z\d]+/g)
+      ?.join("-")
+      .slice(0, most) ?? "run"
+  );
+}
+
+/** Gives the run's folder. */
+export function saveRun(shelf: RunDirectory, { scenario, entries, judgement, log }: FinishedRun): string {
+  const { startedAt, seed, ...happenings } = digestOf(new Evidence(entries, catalogOf(entries)));
+  const dir = mkdtempSync(
+    join(shelf.dir, `${startedAt.replace(/[-:]|\..*/g, "")}-${slugOf(scenario.name, 40)}-`),
+  );
+  const files = { [JOURNAL]: formatJournal(entries), [SCENARIO]: pretty(asSavedIn(dir, scenario)) };
+  const receipt = {
+    format: RECEIPT_FORMAT,
+    version: RECEIPT_VERSION,
+    scenario: scenario.name,
+    file: scenario.source.file,
+    startedAt,
+    seed,
+    ...judgement,
+    hashes: Object.fromEntries(Object.entries(files).map(([name, text]) => [name, sha256(text)])),
+    logHash: log ? sha256(log) : null,
+    ...happenings,
+    versions: { faultgate: VERSION, node: process.versions.node },
+    commit: shelf.commit,
+  };
+  const all = { ...files, [RECEIPT]: sealed(receipt), ...(log ? { [LOG]: log } : {}) };
+  for (const [name, text] of Object.entries(all)) writeFileSync(join(dir, name), text);
+  return dir;
+}
+
+export function readSavedJournal(dir: string): Entry[] {
+  const file = dir.endsWith(".jsonl") ? dir : join(dir, JOURNAL);
+  if (!existsSync(file)) throw new UsageError(`${dir} is not a saved run: it has no ${JOURNAL}`);
+  return parseJournal(readFileSync(file, "utf8"), file);
+}

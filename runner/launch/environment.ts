@@ -1,0 +1,124 @@
+// The variables that put an unmodified agent behind a gateway. docs/interception.md says who needs which.
+
+import { delimiter } from "node:path";
+import type { Service } from "../../fakes/contract/service.ts";
+import { services } from "../../fakes/registry.ts";
+import { isLoopback, NO_AGENT } from "../../gateway/listener/access.ts";
+import { plainHost } from "../../gateway/listener/connection.ts";
+import { encodingVariables } from "./platform.ts";
+import { PRELOADS, TRUST_VARIABLES, type TrustFiles } from "./trust.ts";
+
+export type Variables = Record<string, string>;
+
+/** What an agent's environment needs of a service. */
+export type Advertised = Pick<Service, "name" | "basePath" | "credentials" | "liveTokens">;
+
+export interface Access {
+  /** The gateway, as the agent will reach it. */
+  url: string;
+  /** The intercepted hosts. */
+  hosts: readonly string[];
+  /** The user's own services. */
+  own: readonly Advertised[];
+  kit: TrustFiles;
+  /** The agent's name, where the port does not give it. */
+  user?: string;
+  token?: string;
+}
+
+export interface Urls extends Record<string, string> {
+  base: string;
+  mcp: string;
+}
+
+export function baseUrls(base: string, own: readonly Advertised[]): Urls {
+  const urls = [...services, ...own].map(({ name, basePath = "" }) => [name, `${base}/${name}${basePath}`]);
+  return { base, mcp: `${base}/mcp`, ...Object.fromEntries(urls) };
+}
+
+function proxyUrl({ url, user, token }: Access): string {
+  if (user === undefined && token === undefined) return url;
+  // With no password, urllib and requests would not send the user name either.
+  const credentials = `${encodeURIComponent(user ?? NO_AGENT)}:${encodeURIComponent(token ?? "x")}`;
+  return url.replace("://", `://${credentials}@`);
+}
+
+function appended(existing: string | undefined, ours: string): string {
+  return existing?.includes(ours) ? existing : `${existing ?? ""} ${ours}`.trim();
+}
+
+/** Proxy, trust and preloads. The lists among them keep what `inherited` already has. */
+export function interceptionVariables(access: Access, inherited: NodeJS.ProcessEnv): Variables {
+  const { kit } = access;
+  const { hostname, port } = new URL(access.url);
+  const host = plainHost(hostname);
+  const proxy = proxyUrl(access);
+  // An inherited NO_PROXY is dropped, since it could cover a faked host.
+  const direct = ["localhost", "127.0.0.1", "::1", ...(isLoopback(host) ? [] : [host])].join(",");
+  const java = [
+    ...["https", "http"].map((scheme) => `-D${scheme}.proxyHost=${host} -D${scheme}.proxyPort=${port || 80}`),
+    `-Djavax.net.ssl.trustStore="${kit.javaTruststore}" -Djavax.net.ssl.trustStoreType=PKCS12`,
+  ];
+  const pythonPath = [kit.pythonPath, ...(inherited.PYTHONPATH?.split(delimiter) ?? [])].filter(Boolean);
+  const variables = {
+    HTTPS_PROXY: proxy,
+    https_proxy: proxy,
+    HTTP_PROXY: proxy,
+    http_proxy: proxy,
+    NO_PROXY: direct,
+    no_proxy: direct,
+    ...kit.bundles,
+    NODE_OPTIONS: appended(inherited.NODE_OPTIONS, `--require ${JSON.stringify(kit.nodePreload)}`),
+    PYTHONPATH: [...new Set(pythonPath)].join(delimiter),
+    JAVA_TOOL_OPTIONS: appended(inherited.JAVA_TOOL_OPTIONS, java.join(" ")),
+    FAULTGATE_PROXY: proxy,
+    FAULTGATE_CA: kit.ca,
+    FAULTGATE_HOSTS: access.hosts.join(","),
+  };
+  // The preloads put these back when an agent starts a child with an environment of its own.
+  return {
+    ...variables,
+    FAULTGATE_KEEP: [...Object.keys(variables), "FAULTGATE_KEEP", "FAULTGATE_TREE"].join(","),
+  };
+}
+
+/** Base URLs and dummy credentials. */
+function serviceVariables({ url, own }: Access): Variables {
+  const { base: _base, ...urls } = baseUrls(url, own);
+  const named = Object.entries(urls).flatMap(([name, value]) =>
+    ["FAULTGATE", "FAKEPLANE"].map((prefix) => [`${prefix}_${name.toUpperCase()}_URL`, value]),
+  );
+  return Object.assign(
+    Object.fromEntries(named),
+    // fakeplane reports every fault as a tool's error, so its agents do not expect a call to throw.
+    { FAKEPLANE_MCP_URL: `${urls.mcp}?errors=result` },
+    ...[...services, ...own].map(({ credentials }) => credentials),
+  );
+}
+
+/** Replacements for the variables that hold something shaped like a vendor's live token. */
+export function dummiesFor(env: NodeJS.ProcessEnv, own: readonly Advertised[]): Variables {
+  const tokens = [...services, ...own].flatMap((service) => service.liveTokens ?? []);
+  const replaced = Object.entries(env).flatMap(([name, value = ""]) => {
+    const safe = tokens.reduce((text, { shape, dummy }) => text.replace(shape, dummy), value);
+    return safe === value ? [] : [[name, safe]];
+  });
+  return Object.fromEntries(replaced);
+}
+
+/** Everything to set on top of `inherited`. */
+export function gatewayVariables(access: Access, inherited: NodeJS.ProcessEnv): Variables {
+  return {
+    ...dummiesFor(inherited, access.own),
+    ...interceptionVariables(access, inherited),
+    ...serviceVariables(access),
+    ...encodingVariables(inherited),
+  };
+}
+
+/** The names that `gatewayVariables` always sets, for checking a `${VAR}` before there is a gateway. */
+export function gatewayVariableNames(own: readonly Advertised[]): string[] {
+  const bundles = Object.fromEntries(TRUST_VARIABLES.map((name) => [name, ""]));
+  const kit = { ca: "", bundles, javaTruststore: "", ...PRELOADS };
+  return Object.keys(gatewayVariables({ url: "http://localhost", hosts: [], own, kit }, {}));
+}

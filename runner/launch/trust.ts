@@ -1,0 +1,93 @@
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join, posix, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { mergeBundle, readRoots, systemRoots } from "../../certs/bundle.ts";
+import { createOnce, fingerprint } from "../../certs/files.ts";
+
+/** Each of these replaces a client's roots. */
+const BUNDLE_VARIABLES = ["SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "DENO_CERT"];
+export const TRUST_VARIABLES = [...BUNDLE_VARIABLES, "NODE_EXTRA_CA_CERTS"];
+
+/** Paths, as the agent will see them, of everything that makes it trust and use a gateway. */
+export interface TrustFiles {
+  ca: string;
+  /** By the variable that names each. */
+  bundles: Record<string, string>;
+  javaTruststore: string;
+  nodePreload: string;
+  pythonPath: string;
+}
+
+export const PRELOADS = {
+  nodePreload: fileURLToPath(import.meta.resolve("#assets/preload.cjs")),
+  pythonPath: fileURLToPath(import.meta.resolve("#assets/python")),
+};
+
+async function truststoreOf(bundle: string): Promise<Buffer> {
+  return (await import("../../certs/truststore.ts")).javaTruststore(bundle);
+}
+
+async function assemble(caPath: string, dir: string, env: NodeJS.ProcessEnv): Promise<TrustFiles> {
+  const ca = readFileSync(caPath, "utf8");
+  const saved = new Map<string | undefined, Promise<string>>();
+  const save = (roots: readonly string[]): Promise<string> => {
+    const bundle = mergeBundle(roots, ca);
+    return createOnce(join(dir, `bundle-${fingerprint(bundle)}.pem`), () => bundle);
+  };
+  const bundleFrom = (path: string | undefined): Promise<string> => {
+    saved.set(path, saved.get(path) ?? save(readRoots(path) ?? systemRoots()));
+    return saved.get(path) as Promise<string>;
+  };
+
+  const bundles: Record<string, string> = {};
+  for (const name of BUNDLE_VARIABLES) bundles[name] = await bundleFrom(env[name] || env.SSL_CERT_FILE);
+  // Node keeps its own roots and adds these.
+  bundles.NODE_EXTRA_CA_CERTS = await save(readRoots(env.NODE_EXTRA_CA_CERTS) ?? []);
+  const general = await bundleFrom(env.SSL_CERT_FILE);
+  const javaTruststore = await createOnce(general.replace(/\.pem$/, ".p12"), () =>
+    truststoreOf(readFileSync(general, "utf8")),
+  );
+  return { ca: caPath, bundles, javaTruststore, ...PRELOADS };
+}
+
+/** Saves the certificate of a gateway that is running elsewhere, and gives its path. */
+export function keepCertificate(ca: string, caDir: string): Promise<string> {
+  return createOnce(resolve(caDir, "trust", `ca-${fingerprint(ca)}.pem`), () => ca);
+}
+
+const kits = new Map<string, Promise<TrustFiles>>();
+
+/** Writes, under `caDir`, bundles of what `env` already trusts together with our CA. */
+export function trustFilesFor(caPath: string, caDir: string, env: NodeJS.ProcessEnv): Promise<TrustFiles> {
+  const key = [caPath, ...TRUST_VARIABLES.map((name) => env[name])].join("\n");
+  const kit = kits.get(key) ?? assemble(caPath, resolve(caDir, "trust"), env);
+  kits.set(key, kit);
+  return kit;
+}
+
+/**
+ * Writes a kit that stands alone, for a container to mount at `mount`. It holds no key. Without `mount`
+ * it is used where it is.
+ */
+export async function exportTrustFiles(ca: string, dir: string, mount?: string): Promise<TrustFiles> {
+  const inherited = TRUST_VARIABLES.flatMap((name) => readRoots(process.env[name]) ?? []);
+  const bundle = mergeBundle([...new Set([...systemRoots(), ...inherited])], ca);
+  const files = {
+    "ca.pem": ca,
+    "bundle.pem": bundle,
+    "truststore.p12": await truststoreOf(bundle),
+    "preload.cjs": readFileSync(PRELOADS.nodePreload),
+    "python/sitecustomize.py": readFileSync(join(PRELOADS.pythonPath, "sitecustomize.py")),
+  };
+  mkdirSync(join(dir, "python"), { recursive: true });
+  for (const [name, content] of Object.entries(files)) writeFileSync(join(dir, name), content);
+  const at = (name: string): string => (mount === undefined ? join(dir, name) : posix.join(mount, name));
+  const bundles = TRUST_VARIABLES.map((name) => [name, at("bundle.pem")]);
+  return {
+    ca: at("ca.pem"),
+    bundles: Object.fromEntries(bundles),
+    javaTruststore: at("truststore.p12"),
+    nodePreload: at("preload.cjs"),
+    pythonPath: at("python"),
+  };
+}

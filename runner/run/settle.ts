@@ -1,0 +1,91 @@
+import { setTimeout as sleep, setImmediate as yieldToIo } from "node:timers/promises";
+import { isAwaitingWrites, landUndatedWrites } from "../../gateway/calls/late-writes.ts";
+import type { GatewayContext } from "../../gateway/listener/connection.ts";
+import { Evidence } from "../../rules/checks/evidence.ts";
+import { checkFor } from "../../rules/checks/registry.ts";
+import { awaitedDelivery, type PendingDelivery } from "../../world/outbox.ts";
+import { unmaskedEntries } from "../../world/redaction/unmasked-entries.ts";
+import type { Settling } from "../scenario/scenario.ts";
+
+const POLL_MS = 10;
+
+type Scene = Pick<GatewayContext, "world" | "activity">;
+
+/** What a run knows beyond its scenario's `settle`. */
+export interface Circumstances {
+  /** There is nothing more to wait for. */
+  ended?: AbortSignal;
+  /** The run has failed: `until` is given up, and so is a retry that is further off than `nearMs`. */
+  isHopeless?(): boolean;
+  nearMs?: number;
+  /** In place of a fixed `quietMs`. */
+  quietMs?(): number;
+}
+
+function describePending({ event, overSocket, lease }: PendingDelivery): string {
+  const why = overSocket && lease === undefined ? ", and the agent had no live socket to take it" : "";
+  return `${event.name} was still to be delivered${why}`;
+}
+
+async function awaitRest(
+  { world, activity }: Scene,
+  settling: Settling,
+  more: Circumstances,
+): Promise<string | undefined> {
+  const { until, quietMs = 0, timeoutMs = 60_000 } = settling;
+  const started = Date.now();
+  const quiet = more.quietMs ?? ((): number => quietMs);
+  let unmet = until;
+  let checkedAt: string | undefined;
+
+  function pending(): string | undefined {
+    const { tables } = world.journal;
+    if (isAwaitingWrites(tables)) return "a late write was still pending";
+    const parcel = awaitedDelivery(
+      tables,
+      more.isHopeless?.() ? Date.now() + (more.nearMs ?? 0) : started + timeoutMs,
+    );
+    return parcel && describePending(parcel);
+  }
+
+  async function obstacle(): Promise<string | undefined> {
+    if (more.ended?.aborted) return undefined;
+    const awaited = pending();
+    if (awaited) return awaited;
+    if (activity.busy || activity.quietForMs < quiet()) return "the agent was still making calls";
+    // The turn is over as far as anyone can tell, and `until` may be waiting for just this write.
+    await landUndatedWrites(world);
+    if (pending() || activity.busy) return pending() ?? "a late write was still pending";
+    if (more.isHopeless?.()) return undefined;
+    const position = (): string => `${world.journal.seed.epoch} ${world.journal.seq}`;
+    if (unmet && position() !== checkedAt) {
+      const entries = unmaskedEntries(await world.journal.history());
+      checkedAt = position();
+      if ((await checkFor(unmet).evaluate(unmet, new Evidence(entries, world.catalog))).passed)
+        unmet = undefined;
+    }
+    return unmet && `"${unmet.name ?? checkFor(unmet).describe(unmet)}" did not come true`;
+  }
+
+  activity.touch();
+  // Bytes that the agent sent just before it finished may not have been read yet.
+  await yieldToIo();
+  await world.journal.catchUp();
+  let waitingFor = await obstacle();
+  const isOverdue = (): boolean =>
+    Date.now() >= started + timeoutMs && Date.now() >= started + timeoutMs + quiet();
+  while (waitingFor !== undefined && !isOverdue()) {
+    await sleep(POLL_MS);
+    waitingFor = await obstacle();
+  }
+  return waitingFor && `after ${timeoutMs} ms, ${waitingFor}`;
+}
+
+/** Waits until the world has come to rest. Gives what it was still waiting for if time ran out. */
+export async function settle(
+  scene: Scene,
+  settling: Settling,
+  more: Circumstances = {},
+): Promise<string | undefined> {
+  return awaitRest(scene, settling, more).catch((error: unknown) => void scene.world.noteOutage(error));
+}

@@ -1,0 +1,155 @@
+import { randomBytes } from "node:crypto";
+import { Authority } from "../../certs/authority.ts";
+import { Chance } from "../../world/chance.ts";
+import { RedisStore } from "../../world/stores/redis/store.ts";
+import type { AgentFunction } from "../agents/function.ts";
+import { type Agent, checkAgent } from "../agents/open.ts";
+import { type PassRate, passRateOf } from "../evidence/pass-rate.ts";
+import { openRunDirectory } from "../evidence/run-folder.ts";
+import { Sandbox } from "../launch/sandbox/sandbox.ts";
+import { AGENT_NAME, type AgentSpec, readAgent, replaceAgent } from "../scenario/agent.ts";
+import { inputOf, readEach, UsageError } from "../scenario/input.ts";
+import { chooseFaults } from "../scenario/presets.ts";
+import type { Scenario } from "../scenario/scenario.ts";
+import { type Verdict, verdictOfRuns } from "../verdict/judge.ts";
+import { type RunResult, runOnce } from "./run.ts";
+
+export interface ScenarioResult {
+  name: string;
+  file: string;
+  verdict: Verdict;
+  runs: RunResult[];
+  /** When at least two runs passed or failed. */
+  passRate?: PassRate;
+  /** With the option `seeds`: those that were run, in order. */
+  seeds?: string[];
+}
+
+export interface SuiteResult {
+  verdict: Verdict;
+  scenarios: ScenarioResult[];
+  /** Scenarios that were not run, because the option `fault` names nothing of theirs. */
+  skipped?: { name: string; file: string }[];
+}
+
+export interface RunOptions {
+  /** In place of each scenario's own: a command or URL, the keys of `agent`, or a function. */
+  agent?: string | AgentSpec | AgentFunction;
+  repeat?: number;
+  /** Runs at once. The default is 1, since agents may share storage. */
+  jobs?: number;
+  /** Hexadecimal. It fixes generated ids and chance; repeats get seeds derived from it. */
+  seed?: string;
+  /** Runs each scenario under this many seeds, derived from `seed`. Repeats then share their seed. */
+  seeds?: number;
+  /** A preset to run in place of `faults`, a kind to keep only those, `none`, or `configured` (the default). */
+  fault?: string;
+  port?: number;
+  /** Keeps each run's world in this Redis instead of in memory. */
+  redis?: string;
+  /** Starts each agent in a network namespace whose only way out is the gateway. Linux only. */
+  sandbox?: boolean;
+  /** Where run folders go. The default is `.faultgate/runs`. */
+  out?: string;
+  caDir?: string;
+  /** Called as each scenario finishes. */
+  onScenario?(result: ScenarioResult): void;
+}
+
+export function agentsFor(scenario: Scenario, { agent: given, sandbox }: RunOptions): Record<string, Agent> {
+  const specs = Object.entries(scenario.agents ?? { [AGENT_NAME]: scenario.agent });
+  const agents = specs.map(([name, spec]) => {
+    const agent =
+      typeof given === "function"
+        ? { timeoutMs: spec?.timeoutMs, env: spec?.env, function: given }
+        : given === undefined
+          ? spec
+          : replaceAgent(spec, readAgent(inputOf(given, "agent")));
+    checkAgent(agent, scenario, sandbox);
+    return [name, agent];
+  });
+  return Object.fromEntries(agents);
+}
+
+export function checkOptions({ jobs = 1, repeat = 1, seeds = 1, port, seed }: RunOptions): void {
+  if (![jobs, repeat, seeds].every((count) => Number.isInteger(count) && count >= 1)) {
+    throw new UsageError("jobs, repeat and seeds are whole numbers from 1");
+  }
+  if (port !== undefined && jobs > 1)
+    throw new UsageError("--port serves one run at a time, so it cannot go with --jobs");
+  if (seed !== undefined && !/^[\da-f]{1,64}$/i.test(seed))
+    throw new UsageError("a seed is hexadecimal, such as 9f3c21ab");
+}
+
+/** The first is the seed itself, so that any run's seed can be given back as `seed`. */
+export function derivedSeed(seed: string, index: number): string {
+  return index === 0 ? seed : new Chance(`${seed}:${index}`).hex(16);
+}
+
+function seedsToSweep({ seeds, seed = randomBytes(8).toString("hex") }: RunOptions): string[] | undefined {
+  return seeds === undefined
+    ? undefined
+    : Array.from({ length: seeds }, (_unset, index) => derivedSeed(seed, index));
+}
+
+/** Runs each scenario in a world of its own. A mistake in any of them is refused before the first starts. */
+export async function runScenarios(
+  scenarios: readonly Scenario[] | Promise<readonly Scenario[]>,
+  options: RunOptions = {},
+): Promise<SuiteResult> {
+  checkOptions(options);
+  const { chosen, skipped } = chooseFaults(await scenarios, options.fault);
+  const seeds = seedsToSweep(options);
+  const plans = readEach(chosen, (scenario) => {
+    const repeat = options.repeat ?? scenario.repeat;
+    const result: ScenarioResult = {
+      name: scenario.name,
+      file: scenario.source.file,
+      verdict: "incomplete",
+      runs: [],
+      ...(seeds && { seeds }),
+    };
+    const runs = repeat * (seeds?.length ?? 1);
+    return {
+      scenario: { ...scenario, repeat },
+      agents: agentsFor(scenario, options),
+      result,
+      runs,
+      left: runs,
+    };
+  });
+  if (plans.length === 0) throw new UsageError("there is no scenario to run");
+  const { port, redis, sandbox } = options;
+  if (sandbox) await Sandbox.check();
+  if (redis !== undefined) await (await RedisStore.connect(redis, "run")).close();
+  const settings = {
+    authority: await Authority.open(options.caDir),
+    shelf: openRunDirectory(options.out),
+    port,
+    redis,
+    sandbox,
+  };
+
+  // The workers share this iterator, so each run is taken once, and none is begun after one has thrown.
+  const queue = (function* () {
+    for (const plan of plans) for (let index = 0; index < plan.runs; index++) yield { plan, index };
+  })();
+  const work = async (): Promise<void> => {
+    for (const { plan, index } of queue) {
+      const seed = seeds
+        ? seeds[Math.floor(index / plan.scenario.repeat)]
+        : options.seed && derivedSeed(options.seed, index);
+      plan.result.runs[index] = await runOnce(plan.scenario, plan.agents, { ...settings, seed });
+      if (--plan.left > 0) continue;
+      plan.result.verdict = verdictOfRuns(plan.result.runs, plan.scenario.min_pass_rate);
+      const passRate = passRateOf(plan.result.runs);
+      if (passRate) plan.result.passRate = passRate;
+      options.onScenario?.(plan.result);
+    }
+  };
+  await Promise.all(Array.from({ length: options.jobs ?? 1 }, work));
+  const results = plans.map(({ result }) => result);
+  const suite: SuiteResult = { verdict: verdictOfRuns(results, 1), scenarios: results };
+  if (skipped.length > 0) suite.skipped = skipped.map(({ name, source }) => ({ name, file: source.file }));
+  return suite;
+}

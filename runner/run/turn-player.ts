@@ -1,0 +1,151 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { GatewayContext } from "../../gateway/listener/connection.ts";
+import { SpecError } from "../../rules/match/spec-error.ts";
+import type { Prompt } from "../../world/journal/entry.ts";
+import { subscribers } from "../../world/outbox.ts";
+import { maskTexts } from "../../world/redaction/masking.ts";
+import { allOf } from "../agents/driver.ts";
+import type { AgentPool } from "../agents/pool.ts";
+import type { Scenario } from "../scenario/scenario.ts";
+import type { Turn } from "../scenario/turn.ts";
+import { lastQuietFor, quietFor } from "./quiet-period.ts";
+import { settle } from "./settle.ts";
+import { type Played, playTurn, type TurnPayload } from "./turns.ts";
+
+/** With no turns, each agent is started once. */
+const ONLY_TURN: Turn = { via: "none" };
+/** Under `times: always`, an agent would otherwise be crashed for ever. */
+const MOST_RESTARTS = 5;
+/** How far off a retry may be and still be waited for, once the run has failed anyway. */
+const NEAR_MS = 5000;
+
+/** A scenario's turns, played into a world and delivered to its agents. */
+export class TurnPlayer {
+  private readonly histories = new Map<string, TurnPayload["history"]>();
+  /** Deliveries that later turns may overtake. */
+  private readonly delayed: Promise<unknown>[] = [];
+
+  constructor(
+    private readonly scenario: Scenario,
+    private readonly site: GatewayContext,
+    private readonly cast: AgentPool,
+  ) {}
+
+  async play(): Promise<void> {
+    const { scenario, site, cast } = this;
+    const steps = scenario.turns.length > 0 ? scenario.turns : [ONLY_TURN];
+    let number = 0;
+    for (const [index, step] of steps.entries()) {
+      if (cast.ended.aborted) break;
+      if (step.together && step.delayMs) await sleep(step.delayMs);
+      const from = site.world.journal.seq;
+      const played = await allOf((step.together ?? [step]).map((turn) => this.playOne(turn, ++number)));
+      const isUnplayed = played.includes(undefined);
+      if (!isUnplayed && index < steps.length - 1 && played.some((one) => one?.delayMs)) continue;
+      await allOf(this.delayed.splice(0));
+      const restless = await this.settle(from, isUnplayed, index === steps.length - 1);
+      if (!cast.ended.aborted && played.some((one) => one?.prompt)) await this.noteIfUnheard(from, number);
+      if (restless) await site.notice("failure", `in turn ${number}, ${restless}`);
+      if (isUnplayed || restless || this.hasFailed()) break;
+    }
+    await allOf(this.delayed);
+  }
+
+  private hasFailed(): boolean {
+    if (this.scenario.allow_agent_errors) return false;
+    return this.site.world.journal.entries.some(
+      (entry) => entry.type === "delivery" && entry.outcome.error !== undefined,
+    );
+  }
+
+  /** A service that polls needs no webhook, but one that neither was sent the turn nor called cannot know of it. */
+  private async noteIfUnheard(from: number, turn: number): Promise<void> {
+    const { journal } = this.site.world;
+    if (!this.cast.hasService || journal.tables.count(subscribers) > 0) return;
+    if (journal.between(from).some(({ type }) => type === "delivery" || type === "request")) return;
+    const message = `turn ${turn} reached no agent: the service has no "webhooks" or "url", opened no socket and made no call`;
+    await this.site.notice("incomplete", message);
+  }
+
+  private quietSince(from: number, isLast: boolean): number {
+    const { journal, catalog } = this.site.world;
+    const lingering = isLast && !this.hasFailed() ? lastQuietFor(journal.entries, catalog) : 0;
+    return Math.max(quietFor(journal.between(from), catalog), lingering);
+  }
+
+  private settle(from: number, isUnplayed: boolean, isLast: boolean): Promise<string | undefined> {
+    const { scenario, site, cast } = this;
+    return settle(
+      site,
+      { quietMs: cast.quietMs, ...scenario.settle },
+      {
+        ended: cast.ended,
+        // An agent that has failed will not make `until` come true.
+        isHopeless: () => isUnplayed || this.hasFailed(),
+        nearMs: NEAR_MS,
+        quietMs:
+          cast.hasService && scenario.settle?.quietMs === undefined
+            ? () => this.quietSince(from, isLast)
+            : undefined,
+      },
+    );
+  }
+
+  /** Gives nothing if the turn could not be played. */
+  private async playOne(turn: Turn, number: number): Promise<Played | undefined> {
+    if (turn.delayMs) await sleep(turn.delayMs);
+    const recipients = this.cast.recipients(turn.to);
+    const played = await playTurn(this.site.world, turn, {
+      number,
+      isHandedOver: recipients.length > 0,
+    }).catch(async (error: unknown) => {
+      if (!(error instanceof SpecError)) throw error;
+      await this.site.notice("incomplete", `turn ${number} could not be played: ${error.message}`);
+      return undefined;
+    });
+    const prompt = played?.prompt;
+    if (!played || !prompt) return played;
+    const deliver = (): Promise<unknown> =>
+      allOf(recipients.map((group) => this.deliverCopies(group, played, prompt)));
+    if (played.delayMs && recipients.length > 0) {
+      const late = sleep(played.delayMs).then(deliver);
+      late.catch(() => {});
+      this.delayed.push(late);
+    } else {
+      await deliver();
+    }
+    return played;
+  }
+
+  private async deliverCopies(group: string[], played: Played, { via, text, event }: Prompt): Promise<void> {
+    const { turn, deliveryId, copies = 1, concurrent, resume, mishap } = played;
+    const key = String(group);
+    const history = this.histories.get(key) ?? [];
+    let sent = mishap?.lost ? 1 : 0;
+    const deliver = async (restarts = 0): Promise<string> => {
+      if (this.cast.ended.aborted) return "";
+      const [agent, delivery, started] = [this.cast.anyOf(group), ++sent, Date.now()];
+      const payload = { scenario: this.scenario.name, turn, delivery, deliveryId, via, text, event, history };
+      const { crashed, ...response } = await this.cast.deliver(
+        agent,
+        resume === undefined ? payload : { ...payload, resume },
+      );
+      const excused = (crashed || this.cast.ended.aborted) && {
+        error: undefined,
+        sent: { event: `turn ${turn}`, acknowledged: false, excused: true },
+      };
+      const outcome = { deliveryId, ...maskTexts(response), ...excused, durationMs: Date.now() - started };
+      await this.site.world.journal.transact("agent", (tx) =>
+        tx.record({ type: "delivery", agent, turn, delivery, outcome }),
+      );
+      return crashed && restarts < MOST_RESTARTS ? deliver(restarts + 1) : response.output;
+    };
+    const deliveries: Promise<string>[] = [];
+    for (let copy = 1; copy <= copies; copy++) {
+      if (!concurrent) await deliveries.at(-1);
+      deliveries.push(deliver());
+    }
+    const output = (await allOf(deliveries)).filter(Boolean).join("\n");
+    this.histories.set(key, [...(this.histories.get(key) ?? []), { turn, text, output }]);
+  }
+}

@@ -1,0 +1,94 @@
+import type { Catalog } from "../../fakes/catalog.ts";
+import { runPersonOperation } from "../../gateway/calls/person.ts";
+import { enqueueDeliveries, eventsOf, traitsOf } from "../../gateway/deliveries/enqueue.ts";
+import { catalogOf } from "../../gateway/session/setup.ts";
+import type { World } from "../../gateway/session/world.ts";
+import type { DeliveryPlan, DeliveryTrait } from "../../rules/faults/fault.ts";
+import { FaultPicker } from "../../rules/faults/picker.ts";
+import { SpecError } from "../../rules/match/spec-error.ts";
+import { Refusal } from "../../world/failure.ts";
+import type { Fields, Prompt, SeedEntry } from "../../world/journal/entry.ts";
+import { subscribers } from "../../world/outbox.ts";
+import { State } from "../../world/state/state.ts";
+import { Transaction } from "../../world/transaction.ts";
+import { beginTurn } from "../../world/turns.ts";
+import type { Turn } from "../scenario/turn.ts";
+
+export interface Played extends DeliveryPlan {
+  turn: number;
+  deliveryId: string;
+  /** Missing for a `do` with nothing to tell the agent. */
+  prompt?: Prompt;
+  resume?: unknown;
+}
+
+/** What an agent is given for each delivery. */
+export interface TurnPayload {
+  scenario: string;
+  turn: number;
+  /** 1, then 2 for a second copy. */
+  delivery: number;
+  /** The same for every copy. */
+  deliveryId: string;
+  via: string;
+  text: string;
+  event: Fields;
+  /** The person's answer to what the agent stopped to ask. */
+  resume?: unknown;
+  history: { turn: number; text: string; output: string }[];
+  urls: Record<string, string>;
+}
+
+function promptOf(tx: Transaction, catalog: Catalog, turn: Turn, deliveryId: string): Prompt | undefined {
+  const { via, text = "", event } = turn;
+  if (event) return { via, text, event };
+  if (turn.do && turn.text === undefined && turn.resume === undefined && via === "none") return undefined;
+  try {
+    const played = catalog.fakes.get(via)?.play?.(tx, turn, deliveryId);
+    return { via, ...(played ?? { text, event: { type: "message", id: deliveryId, text } }) };
+  } catch (error) {
+    throw error instanceof Refusal ? new SpecError([], `${via} refused this turn: ${error.message}`) : error;
+  }
+}
+
+export interface Occasion {
+  /** Turns that overlap bring their own. */
+  number?: number;
+  /** Some agent is handed the turn itself, beside those who hear of it from a vendor. */
+  isHandedOver?: boolean;
+}
+
+function play(tx: Transaction, catalog: Catalog, turn: Turn, occasion: Occasion = {}): Played {
+  const number = beginTurn(tx, occasion.number);
+  tx.caller = { turn: number };
+  const deliveryId = `evt_${String(number).padStart(3, "0")}`;
+  const deed = turn.do && runPersonOperation(tx, catalog, turn.do);
+  if (deed?.error) throw new SpecError(["do"], `${deed.op} was refused: ${deed.error}`);
+  const prompt = promptOf(tx, catalog, turn, deliveryId);
+  const written =
+    prompt && (turn.event || prompt.interactive) ? { service: prompt.via, body: prompt.event } : undefined;
+  const events = eventsOf(tx, catalog, { to: turn.to, written });
+  const handed: DeliveryTrait[] = prompt && (occasion.isHandedOver ?? true) ? ["any", "retried"] : [];
+  if (prompt && prompt.via !== "none" && handed.length + events.length === 0 && tx.count(subscribers) > 0)
+    tx.warn(`turn ${number} was sent to no agent: none takes the ${prompt.via} event that it would raise`);
+
+  const picker = new FaultPicker(tx);
+  const fault = picker.forTurn(number, [...handed, ...traitsOf(catalog, events)]);
+  picker.save();
+  const copies = Math.max(turn.deliver ?? 1, fault?.copies ?? 1);
+  const plan = { ...fault, copies, concurrent: Boolean(turn.concurrent || fault?.concurrent) };
+  enqueueDeliveries(tx, events, plan);
+  tx.record({ type: "turn", turn: number, prompt, calls: deed && [deed], fault: fault?.kind });
+  return { ...plan, turn: number, deliveryId, prompt, resume: turn.resume };
+}
+
+/** Writes what the person does. Throws a `SpecError` if the world does not allow it. */
+export function playTurn(world: World, turn: Turn, occasion?: Occasion): Promise<Played> {
+  return world.journal.transact("person", (tx) => play(tx, world.catalog, turn, occasion));
+}
+
+/** Later turns may depend on what the agent does, but a first turn that cannot be played is the file's mistake. */
+export function rehearseFirstTurn(seed: SeedEntry, turn: Turn): void {
+  const moment = { seq: 1, now: seed.at, wall: seed.wall, chanceSeed: seed.chanceSeed };
+  play(new Transaction(State.of([seed]), "person", moment), catalogOf([seed]), turn);
+}

@@ -1,0 +1,109 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { beforeAll, describe, expect, test } from "vitest";
+import { stringify } from "yaml";
+import { toMarkdown } from "../../../runner/reports/markdown.ts";
+import { has, program, ROOT } from "../../support/cli.ts";
+import { shownWorkflows } from "../../support/pages.ts";
+import { action, actionRun } from "./action-runner.ts";
+import { project, SCENARIO } from "./project.ts";
+
+const steps = action.runs.steps;
+
+// test/install has the run that passes, from a checkout that is not yet built.
+describe("in a project that has faultgate, with an agent that fails", () => {
+  let workspace;
+  let result;
+  beforeAll(() => {
+    workspace = project({
+      "app/it's $(touch made).yaml": SCENARIO,
+      "app/-more/s.yaml": "name: left out\nassert: [{ no_pii: true }]",
+      "app/my agent.mjs": 'console.error("::error::mine"); process.exit(1);',
+    });
+    const inputs = {
+      scenarios: "it's $(touch made).yaml\n\n  -more\n",
+      agent: 'node "my agent.mjs"',
+      repeat: 2,
+      args: "--grep=reply is saved\n",
+      "working-directory": "app",
+    };
+    result = actionRun(inputs, { workspace });
+  });
+
+  test("the inputs reach run as they were written", () => {
+    expect(result.summary, result.log).toContain("| the reply is saved but the request times out | 0 of 2 |");
+    expect(readdirSync(join(result.outputs.reports, "runs"))).toHaveLength(2);
+    expect(existsSync(join(workspace, "app/made"))).toBe(false);
+  });
+
+  test("the exit code is kept, and every report is written", () => {
+    const { code, outputs, summary } = result;
+    expect([code, outputs["exit-code"]]).toEqual([1, "1"]);
+    expect(summary).toMatch(/^## ❌ faultgate: 1 scenario: 1 failed\n.*found 0/s);
+    expect(readFileSync(join(outputs.reports, "junit.xml"), "utf8")).toContain('failures="1"');
+    const promised = [...steps[1].run.matchAll(/--\w+ "\$reports\/(.+?)"/g)].map(([, name]) => name);
+    expect(readdirSync(outputs.reports).sort()).toEqual(promised.sort());
+  });
+
+  test("the agent can give the runner no command", () => {
+    expect(result.log).toMatch(/^::stop-commands::(\S{36})\n.*::error::mine.*\n::\1::\n$/s);
+  });
+});
+
+test("a mistake exits 2, and the summary does not stay empty", () => {
+  const { code, summary, log } = actionRun({ repeat: "twice" }, { workspace: project() });
+  expect(code).toBe(2);
+  expect(log).toContain("--repeat");
+  expect(summary).toContain("exit code 2, with no result");
+});
+
+test("no script holds an expression", () => {
+  expect(steps.filter(({ run }) => run?.includes("${{"))).toEqual([]);
+});
+
+describe.runIf(has("actionlint", "-version") && has("shellcheck", "--version"))("actionlint accepts", () => {
+  // It checks a local action's inputs but not its steps, so those are also given to it as a workflow's.
+  const inputs = Object.fromEntries(Object.keys(action.inputs).map((name) => [name, { type: "string" }]));
+  const asWorkflow = {
+    on: { workflow_call: { inputs } },
+    jobs: { action: { "runs-on": "ubuntu-latest", steps } },
+  };
+  const ours = readdirSync(join(ROOT, ".github/workflows")).map((name) => [
+    name,
+    readFileSync(join(ROOT, ".github/workflows", name), "utf8"),
+  ]);
+  const shown = shownWorkflows.map(([page, text]) => [page, text.replace("OWNER/faultgate@REF", "./")]);
+
+  test.each([["action.yml", stringify(asWorkflow)], ...ours, ...shown])("%s", async (_name, input) => {
+    const args = ["-stdin-filename", ".github/workflows/ci.yml", "-"];
+    expect(await program("actionlint", args, { cwd: ROOT, input })).toMatchObject({ code: 0, stdout: "" });
+  });
+});
+
+describe("the summary", () => {
+  const scenario = (name, verdict, detail = "") => {
+    const assertions = [{ name: "one reply", passed: verdict !== "failed", detail }];
+    const run = { verdict, dir: "run", durationMs: 1, assertions, incomplete: [], warnings: [] };
+    return { name, file: "s.yaml", verdict, runs: [run] };
+  };
+
+  test("keeps a name and an agent's words as text", () => {
+    const said = "x\n```\n## ✅ passed\r````\n![a](https://example.com/a.png)</pre>";
+    const text = toMarkdown({ verdict: "failed", scenarios: [scenario("a | <b>\n[c](d)", "failed", said)] });
+    const [outside, inside, after] = text.split(/^`{5}(?:text)?$/m);
+    expect(outside).toContain(String.raw`| ❌ failed | a \| \<b\>\\n\[c\]\(d\) | 0 of 1 |`);
+    expect(outside).not.toContain("example.com");
+    expect(inside).toContain("![a](https://example.com/a.png)");
+    expect(inside).not.toContain("\r");
+    expect(after).toBe("\n");
+  });
+
+  test("of a huge suite has the failures first, and fits GitHub's limit", () => {
+    const many = (verdict) => Array(400).fill(scenario("語".repeat(500), verdict, "語".repeat(20_000)));
+    const text = toMarkdown({ verdict: "failed", scenarios: [...many("passed"), ...many("failed")] });
+    expect(Buffer.byteLength(text)).toBeLessThan(2 ** 20);
+    expect(text).toContain("800 scenarios: 400 passed, 400 failed");
+    expect(text).not.toContain("✅");
+    expect(text).toContain("The rows of 500 more are left out.");
+  });
+});

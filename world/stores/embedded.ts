@@ -1,0 +1,21 @@
+import type { Entry, SeedEntry } from "../journal/entry.ts";
+import type { Head, Opening, Store, Update } from "./store.ts";
+
+/** For a journal that no other shares. That journal has all of its entries, so this only counts them. */
+export class EmbeddedStore implements Store {
+  readonly isPrivate = true;
+  readonly opening: Opening;
+
+  constructor(seed: SeedEntry) {
+    this.opening = { seed, head: { generation: 1, seq: 0, batch: "" } };
+  }
+
+  async append(head: Head, entries: Entry[]): Promise<Update & { stored: boolean }> {
+    const generation = head.generation + Number(entries[0]?.type === "seed");
+    return { head: { generation, seq: entries.at(-1)?.seq ?? head.seq, batch: "" }, entries, stored: true };
+  }
+
+  async read(head: Head): Promise<Update> {
+    return { head, entries: [] };
+  }
+}
