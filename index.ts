@@ -1,5 +1,6 @@
-export { defineOperation, type Operation } from "./fakes/contract/service.ts";
-export { defineService, type ServiceDefinition } from "./fakes/custom/definition.ts";
+export { defineOperation, type Operation } from "./fakes/contract/operation.ts";
+export { defineService, type ServiceDefinition } from "./fakes/contract/service.ts";
+export { defineTool, type Tool } from "./fakes/contract/tool.ts";
 export type { AgentFunction } from "./runner/agents/function.ts";
 export {
   createWorld,

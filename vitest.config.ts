@@ -13,6 +13,8 @@ const common = {
   testTimeout: 60_000,
   hookTimeout: 60_000,
   maxConcurrency: 8,
+  // The source must see CommonJS packages as Node shows them.
+  deps: { interopDefault: false },
   // A scenario's own modules import the built package, which must load as it does for a user.
   server: { deps: { external: [/\/dist\//] } },
 };

@@ -7,7 +7,7 @@ import { licencesOf } from "./licences.mjs";
 
 /** These packages are loaded at every start. The others are loaded on first use, from node_modules. */
 const INLINED =
-  /^(zod|yaml|commander|sorted-btree|entities|find-my-way|dns-packet|signal-exit|matcher|proxy-from-env|fastest-levenshtein)(\/|$)/;
+  /^(zod|yaml|commander|sorted-btree|entities|find-my-way|dns-packet|signal-exit|matcher|proxy-from-env|fastest-levenshtein|@exodus\/bytes|@remix-run\/multipart-parser|read-tls-client-hello)(\/|$)/;
 
 function isPackage(name) {
   return !name.startsWith(".") && !isAbsolute(name);

@@ -1,7 +1,8 @@
 // docs/coverage.md, from the operation table. `npm run coverage` writes it, and a test fails when it drifts.
 import { z } from "zod";
 import { Catalog } from "../fakes/catalog.ts";
-import type { Fake, Operation, Source } from "../fakes/contract/service.ts";
+import type { Fake } from "../fakes/contract/fake.ts";
+import type { Operation, Source } from "../fakes/contract/operation.ts";
 import type { EffectKind } from "../world/effect.ts";
 
 const SOURCES: Record<Source, string> = {

@@ -4,15 +4,26 @@ import type { EffectKind } from "../world/effect.ts";
 import type { Fields } from "../world/journal/entry.ts";
 import type { Tables } from "../world/state/table.ts";
 import type { Tx } from "../world/transaction.ts";
-import type { Fake, Operation, Service } from "./contract/service.ts";
-import type { CustomService } from "./custom/adopt.ts";
+import { type Fake, withDefaults } from "./contract/fake.ts";
+import type { Operation } from "./contract/operation.ts";
+import { type ServiceDefinition, seedSchemaOf } from "./contract/service.ts";
+import type { CustomService } from "./custom/load.ts";
 import { describeAbsence } from "./custom/outline.ts";
 import { services } from "./registry.ts";
+import { type Upstreams, upstreamService } from "./upstream/index.ts";
 
-function open(service: Service, seed: unknown): Fake {
-  const { data, error } = service.seed.safeParse(seed ?? {});
+export interface CatalogOptions {
+  seed?: Fields;
+  /** The services that answer. The default is all of them. */
+  backends?: readonly string[];
+  services?: readonly CustomService[];
+  upstreams?: Upstreams;
+}
+
+function open(service: ServiceDefinition, seed: unknown): Fake {
+  const { data, error } = seedSchemaOf(service).safeParse(seed ?? {});
   const [issue] = error?.issues ?? [];
-  if (!issue) return service.open(data);
+  if (!issue) return withDefaults(service.name, service.open(data));
   throw new SpecError([], `seed.${[service.name, ...issue.path].join(".")}: ${issue.message}`);
 }
 
@@ -25,21 +36,17 @@ export class Catalog {
   readonly operations: Operation[];
   readonly effects: EffectKind[];
   readonly stateRoots: string[];
+  /** The user's own services. */
+  readonly custom: readonly CustomService[];
 
-  constructor(
-    seed: Fields,
-    backends?: readonly string[],
-    /** The user's own services. */
-    readonly custom: readonly CustomService[] = [],
-    /** The gateway's own, which `backends` does not govern. */
-    always: readonly Service[] = [],
-  ) {
-    for (const service of [...services, ...custom, ...always]) {
+  constructor({ seed = {}, backends, services: custom = [], upstreams }: CatalogOptions) {
+    this.custom = custom;
+    for (const service of [...services, ...custom, ...(upstreams ? [upstreamService(upstreams)] : [])]) {
       const fake = within([service.name], () => open(service, seed[service.name]));
       this.claimHosts(service.name, fake);
     }
-    this.services = [...this.fakes.keys()].filter(
-      (name) => (backends?.includes(name) ?? true) || always.some((service) => service.name === name),
+    this.services = [...this.fakes].flatMap(([name, { forwards }]) =>
+      forwards || (backends?.includes(name) ?? true) ? name : [],
     );
     this.operations = this.answering.flatMap(([, fake]) => fake.operations);
     const effects = this.operations.flatMap((operation) => operation.effects ?? []);

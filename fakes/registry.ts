@@ -1,7 +1,11 @@
-import type { Service } from "./contract/service.ts";
+import type { ServiceDefinition } from "./contract/service.ts";
 import { generic } from "./generic/index.ts";
 import { linear } from "./linear/index.ts";
 import { slack } from "./slack/index.ts";
 import { zendesk } from "./zendesk/index.ts";
 
-export const services: readonly Service[] = [zendesk, slack, linear, generic];
+const byName = { zendesk, slack, linear, generic };
+
+export type BuiltInService = keyof typeof byName;
+
+export const services: readonly ServiceDefinition[] = Object.values(byName);

@@ -1,8 +1,9 @@
 // The library's world and gateway. They are narrow on purpose: what they offer is promised for good.
 
 import { z } from "zod";
-import { type CustomService, loadCustomService } from "../fakes/custom/adopt.ts";
-import type { ServiceDefinition } from "../fakes/custom/definition.ts";
+import type { ServiceDefinition } from "../fakes/contract/service.ts";
+import { type CustomService, loadCustomService } from "../fakes/custom/load.ts";
+import type { BuiltInService } from "../fakes/registry.ts";
 import { World as WholeWorld } from "../gateway/session/world.ts";
 import type { Fields } from "../world/journal/entry.ts";
 import type { CallRecord, EffectRecord } from "../world/journal/records.ts";
@@ -51,14 +52,10 @@ export interface GatewayOptions {
   caDir?: string;
 }
 
-export interface Urls {
+export interface Urls extends Record<BuiltInService, string> {
   /** The proxy, and the root of the others. */
   base: string;
   mcp: string;
-  zendesk: string;
-  slack: string;
-  linear: string;
-  generic: string;
   /** Your own services. */
   [service: string]: string;
 }
@@ -107,6 +104,6 @@ export class Gateway {
     const live = await this.#live;
     this.#live = undefined;
     this.#env = undefined;
-    await live?.site.stop();
+    await live?.stop();
   }
 }

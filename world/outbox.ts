@@ -1,5 +1,6 @@
 // Events on their way from a vendor to an agent. They are rows, so one gateway of a shared world sends each.
 import type { Fields } from "./journal/entry.ts";
+import type { Redactor } from "./redaction/redactor.ts";
 import { first, type Table, type Tables } from "./state/table.ts";
 
 /** Something that a vendor tells an app of. */
@@ -24,6 +25,10 @@ export interface Subscriber {
   group: string;
   /** Without it, the process has opened a socket. */
   url?: string;
+}
+
+export function withUrlMasked(subscriber: Subscriber, redactor: Redactor): Subscriber {
+  return { ...subscriber, url: subscriber.url && redactor.maskUrl(subscriber.url) };
 }
 
 export const subscribers: Table<Subscriber, "service"> = {

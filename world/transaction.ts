@@ -2,12 +2,13 @@ import { Chance } from "./chance.ts";
 import { type Deferred, deferred } from "./deferred.ts";
 import type { EffectKind } from "./effect.ts";
 import type { Actor, Caller, Change, Draft, Effect, Entry, Fields, Notice } from "./journal/entry.ts";
+import type { Redactor } from "./redaction/redactor.ts";
 import { forgettable, memory, PastTables, versions } from "./state/past.ts";
 import type { State } from "./state/state.ts";
 import type { Key, Range, Table, Tables } from "./state/table.ts";
+import { hashToken, type Token, tokens } from "./tokens.ts";
 
 export interface Deferral {
-  /** Real time. */
   afterMs: number;
   /** A run does not wait for it, as with a message that is scheduled for next week. */
   background?: boolean;
@@ -24,19 +25,23 @@ const NO_CONDITIONS: Conditions = { pageSize: (wanted) => wanted, searchLagMs: (
 /** All that an operation may touch. It can be run again, so it must use no other clock or chance. */
 export interface Tx extends Tables {
   readonly by: Actor;
-  /** The world's clock, in epoch milliseconds. */
+  /** The timestamp for records, in epoch milliseconds. A scenario's `clock` sets it. */
   readonly now: number;
-  /** Real time, for what the vendor times by the receiver's own clock. */
+  /** The time on the world's clock, for waits and for whatever an agent compares with its own clock. */
   readonly wall: number;
   readonly chance: Chance;
   put<Row>(table: Table<Row, string> | Table<Row>, row: Row): Row;
   delete<Row>(table: Table<Row, string> | Table<Row>, key: Key): void;
-  /** 1, 2, 3… for each name. */
+  /** Counts from 1, separately for each name. */
   next(counter: string): number;
   emit<Data extends Fields>(effect: EffectKind<Data>, data: NoInfer<Data>): void;
   /** Says that the caller now knows this record as it stands. `EffectKind.revises` uses the same names. */
   noteRead(record: string): void;
   warn(message: string): void;
+  /** Makes `CallContext.token` know a token. Issuing one again changes its expiry, which is how it is revoked. */
+  issueToken(value: string, token: Token): void;
+  /** Masks the credentials in free-form data that is about to be emitted. */
+  mask<Value>(value: Value): Value;
   /** Has one of the fake's `jobs` run later, in its own transaction. Its effects are this caller's. */
   defer(job: { id: string }, input: Fields, when: Deferral): void;
   /** How many items a page may hold: `wanted`, or fewer under `short_pages`. Say if pages are numbered. */
@@ -45,7 +50,7 @@ export interface Tx extends Tables {
   searchIndex(): Tables;
 }
 
-/** A transaction whose work is done, for those who tell others of it. */
+/** A transaction whose writes are done, from which a service works out the events to send. */
 export interface CompletedTx extends Tx {
   /** Each row that it wrote, as it was before and as it is now. */
   rewritesOf<Row>(table: Table<Row, string> | Table<Row>): { before?: Row; after?: Row }[];
@@ -56,6 +61,7 @@ export interface TransactionStart {
   now: number;
   wall: number;
   chanceSeed: string;
+  redactor: Redactor;
 }
 
 export interface Savepoint {
@@ -63,7 +69,7 @@ export interface Savepoint {
   effects: number;
 }
 
-/** A request with thousands of stray arguments has made its point by then. */
+/** The limit keeps a request with thousands of stray arguments from filling the journal. */
 const MOST_WARNINGS = 100;
 
 const counters: Table<{ name: string; value: number }> = { name: "counters", key: (row) => row.name };
@@ -74,27 +80,30 @@ export class Transaction implements CompletedTx {
   readonly now: number;
   readonly wall: number;
   readonly chance: Chance;
-  /** Whoever makes the calls takes these. */
+  readonly redactor: Redactor;
+  /** The records that the present call has read. The pipeline drains them after each call. */
   readonly reads: string[] = [];
-  /** Whoever makes the calls sets these. `cause` is the request that they go back to. */
+  /** The pipeline sets the conditions before each call. */
   conditions = NO_CONDITIONS;
   caller: Caller = {};
+  /** The request that deferred work is put down to. For a late write, it is an earlier entry. */
   cause: number;
   private readonly writes: { change: Change; undo: Change }[] = [];
   private readonly effects: Effect[] = [];
   private readonly notices: Notice[] = [];
-  private draft: Draft | undefined;
+  private draft: DistributiveOmit<Draft, "by"> | undefined;
 
   constructor(
     private readonly state: State,
     readonly by: Actor,
-    moment: TransactionStart,
+    start: TransactionStart,
   ) {
-    this.seq = moment.seq;
-    this.cause = moment.seq;
-    this.now = moment.now;
-    this.wall = moment.wall;
-    this.chance = new Chance(`${moment.chanceSeed}:${moment.seq}`);
+    this.seq = start.seq;
+    this.cause = start.seq;
+    this.now = start.now;
+    this.wall = start.wall;
+    this.redactor = start.redactor;
+    this.chance = new Chance(`${start.chanceSeed}:${start.seq}`);
   }
 
   get<Row>(table: Table<Row, string> | Table<Row>, key: Key): Row | undefined {
@@ -134,6 +143,14 @@ export class Transaction implements CompletedTx {
 
   warn(message: string): void {
     this.notice({ kind: "warning", message });
+  }
+
+  issueToken(value: string, { kind, expiresAt }: Token): void {
+    this.put(tokens, { hash: hashToken(value), kind, expiresAt });
+  }
+
+  mask<Value>(value: Value): Value {
+    return this.redactor.mask(value);
   }
 
   defer({ id }: { id: string }, input: Fields, { afterMs, background }: Deferral): void {
@@ -190,14 +207,20 @@ export class Transaction implements CompletedTx {
 
   /** Says what entry this transaction is. One that records nothing leaves nothing behind. */
   record(draft: DistributiveOmit<Draft, "by">): void {
-    this.draft = { ...draft, by: this.by };
+    this.draft = draft;
   }
 
   /** `previousAt` stays the entry's time unless something happened in the world. */
   toEntry(previousAt: number): Entry | undefined {
     if (!this.draft) return undefined;
     const ticks = ["seed", "request", "turn", "interleaved", "late"].includes(this.draft.type);
-    const entry: Entry = { seq: this.seq, at: ticks ? this.now : previousAt, wall: this.wall, ...this.draft };
+    const entry: Entry = {
+      seq: this.seq,
+      at: ticks ? this.now : previousAt,
+      wall: this.wall,
+      by: this.by,
+      ...this.draft,
+    };
     if (this.writes.length > 0) entry.changes = this.netChanges();
     if (this.effects.length > 0) entry.effects = [...this.effects];
     if (this.notices.length > 0) entry.notices = this.notices;

@@ -32,19 +32,19 @@ function failureOf(
 }
 
 async function examine(
-  site: GatewayServer,
+  gateway: GatewayServer,
+  authority: Authority,
   probe: Probe,
   cwd: string,
 ): Promise<{ intercepted: boolean; said: string } | undefined> {
   if ((await failureOf(probe.command, probe.present, cwd)) !== undefined) return undefined;
   if (probe.file) writeFileSync(join(cwd, probe.file[0]), probe.file[1]);
-  const env = await agentEnvironment(
-    await gatewayAddressOf(site, await site.listen({ caller: { agent: probe.name } })),
-    { PROBE_URL },
-  );
+  const { world } = gateway.session;
+  const url = await gateway.listen({ caller: { agent: probe.name } });
+  const env = await agentEnvironment(await gatewayAddressOf(url, world.catalog, authority), { PROBE_URL });
   const failure = await failureOf(probe.command, probe.args, cwd, env);
   return {
-    intercepted: failure === undefined && site.world.calls.some(({ agent }) => agent === probe.name),
+    intercepted: failure === undefined && world.calls.some(({ agent }) => agent === probe.name),
     said: failure ?? "",
   };
 }
@@ -61,13 +61,13 @@ export function doctor(program: Command): void {
         seed: { generic: { hosts: [HOST], collections: { probes: [] } } },
         faults: [],
       });
-      const site = new GatewayServer(world, authority, { allow: [] });
+      const gateway = new GatewayServer(world, { authority, egress: { allow: [] } });
       const cwd = mkdtempSync(join(tmpdir(), "faultgate-doctor-"));
       const absent: string[] = [];
       console.log(`The local CA is in ${authority.dir}\n`);
       try {
         for (const probe of probes(PROBE_URL)) {
-          const finding = await examine(site, probe, cwd);
+          const finding = await examine(gateway, authority, probe, cwd);
           if (!finding) absent.push(probe.name);
           else if (finding.intercepted) console.log(`${paint("green", "✓")} ${probe.name} is intercepted`);
           else {
@@ -76,7 +76,7 @@ export function doctor(program: Command): void {
           }
         }
       } finally {
-        await site.stop();
+        await gateway.stop();
         rmSync(cwd, { recursive: true, force: true });
       }
       if (absent.length > 0) console.log(paint("dim", `\nNot installed: ${absent.join(", ")}`));

@@ -3,8 +3,8 @@ import { resolve } from "node:path";
 import { type Command, Option } from "commander";
 import { Authority } from "../../certs/authority.ts";
 import { defaultCaDir } from "../../certs/files.ts";
+import { Catalog } from "../../fakes/catalog.ts";
 import { CONTROL_PATH } from "../../gateway/http/destination.ts";
-import { catalogFrom } from "../../gateway/session/setup.ts";
 import { type Advertised, gatewayVariables, type Variables } from "../../runner/launch/environment.ts";
 import {
   exportTrustFiles,
@@ -50,7 +50,7 @@ async function runningGateway(flags: Flags): Promise<Target> {
 /** The gateway that `run --port` will start, for an agent that has to be running before it. */
 async function comingGateway(paths: string[], flags: Flags): Promise<Target> {
   const scenarios = await loadScenarios(paths, flags);
-  const hosts = [...new Set(scenarios.flatMap((scenario) => catalogFrom(scenario).hosts))];
+  const hosts = [...new Set(scenarios.flatMap((scenario) => new Catalog(scenario).hosts))];
   const own = scenarios.flatMap(({ services = [] }) => services);
   const ca = await readFile(await (await Authority.open(flags.caDir)).certificateFor(hosts), "utf8");
   return { url: `http://127.0.0.1:${flags.port}`, hosts, own, ca, extra: {} };

@@ -1,7 +1,8 @@
+import { randomUUID } from "node:crypto";
 import type { Command } from "commander";
 import { agentEnvironment } from "../../runner/agents/environment.ts";
 import { describeUnreached, launchHere, Sandbox } from "../../runner/launch/sandbox/sandbox.ts";
-import { runVariables } from "../../runner/resources/state-folder.ts";
+import { createStateFolder } from "../../runner/resources/state-folder.ts";
 import { type ExecFlags, openVenue, summarize, type Venue, withVenueFlags } from "../shared/exec-gateway.ts";
 import { runInForeground } from "../shared/foreground.ts";
 import { sandboxOption } from "../shared/options.ts";
@@ -9,11 +10,13 @@ import { sandboxOption } from "../shared/options.ts";
 /** Gives the warnings that only a sandbox can know of. */
 async function runAt(venue: Venue, command: string[], flags: ExecFlags): Promise<string[]> {
   const { place, egress, controlUrl } = venue;
-  const { variables, release } = runVariables(venue.seed);
+  const folder = createStateFolder();
   const sandbox = flags.sandbox ? await Sandbox.open({ url: place.url, egress, controlUrl }) : undefined;
   try {
     const ours = {
-      ...variables,
+      ...folder.env,
+      FAULTGATE_SEED: venue.seed,
+      FAULTGATE_RUN_ID: randomUUID(),
       FAULTGATE_AGENT: flags.as,
       FAULTGATE_CONTROL_URL: sandbox?.controlUrl ?? controlUrl,
     };
@@ -24,7 +27,7 @@ async function runAt(venue: Venue, command: string[], flags: ExecFlags): Promise
     );
   } finally {
     await sandbox?.close();
-    release();
+    folder.stop();
   }
   return sandbox?.addresses.unreached.map(describeUnreached) ?? [];
 }

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { type Command, Option } from "commander";
+import { EVENT_SENDERS } from "../../runner/scenario/agent.ts";
 import { findConfig } from "../../runner/scenario/config.ts";
 import { UsageError } from "../../runner/scenario/input.ts";
 import { schemaLine } from "../shared/schema-line.ts";
@@ -18,7 +19,7 @@ function serviceConfig(start: string): string {
     "# Started once for each run, with a free PORT, and sent each vendor's signed webhooks at these paths.",
     "agent:",
     `  start: ${JSON.stringify(start)}`,
-    "  webhooks: { zendesk: /zendesk/events, slack: /slack/events, linear: /linear/events }",
+    `  webhooks: { ${EVENT_SENDERS.map((name) => `${name}: /${name}/events`).join(", ")} }`,
   ];
   return template(CONFIG).replace(/^# Started once.*\nagent:\n.*$/m, () => lines.join("\n"));
 }

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { catalogOf } from "../../gateway/session/setup.ts";
 import { readSavedJournal } from "../../runner/evidence/run-folder.ts";
 import { formatActivity, reportOf } from "../../runner/reports/activity.ts";
 import { badge, judgementLines, warningLines } from "../../runner/reports/terminal.ts";
@@ -7,6 +8,7 @@ import { loadStandards } from "../../runner/scenario/standards.ts";
 import { EXIT_CODES, judge } from "../../runner/verdict/judge.ts";
 import type { Entry } from "../../world/journal/entry.ts";
 import { parseJournal } from "../../world/journal/file.ts";
+import { Redactor } from "../../world/redaction/redactor.ts";
 import { ControlClient, type GatewayFlags, withDrillFlags } from "../shared/control-client.ts";
 import { configOption } from "../shared/options.ts";
 import { writeReport } from "../shared/report-file.ts";
@@ -36,17 +38,18 @@ export function report(program: Command): void {
       const entries = dir === undefined ? await liveJournal(flags) : readSavedJournal(dir);
       const standards =
         flags.assert === undefined ? undefined : await loadStandards(flags.assert, entries, flags);
-      const judgement = standards && (await judge(entries, standards));
+      const catalog = standards?.catalog ?? catalogOf(entries);
+      const judgement = standards && (await judge(entries, standards, { catalog, redactor: new Redactor() }));
       if (judgement) process.exitCode = EXIT_CODES[judgement.verdict];
       if (flags.html !== undefined) {
         const { runToHtml } = await import("../../runner/reports/html/index.ts");
-        writeReport(flags.html, runToHtml(entries, dir, judgement));
+        writeReport(flags.html, runToHtml(entries, dir, judgement, catalog));
       }
       const activity = reportOf(entries);
       if (flags.json) return console.log(JSON.stringify({ ...activity, ...judgement }, null, 2));
 
       const paint = paintFor(process.stdout);
-      console.log(flags.html === undefined ? formatActivity(entries, paint) : `wrote ${flags.html}`);
+      console.log(flags.html === undefined ? formatActivity(entries, catalog, paint) : `wrote ${flags.html}`);
       if (!judgement) return;
       const said = flags.html === undefined ? [...activity.warnings, ...activity.unsupported] : [];
       const warnings = [...standards.warnings, ...judgement.warnings].filter(

@@ -81,7 +81,7 @@ export function up(program: Command): void {
           : welcome.join("\n"),
       );
       await stopped;
-      await gateway.site.stop();
+      await gateway.stop();
       await world.close();
     });
 }

@@ -1,10 +1,9 @@
 import { type Command, Option } from "commander";
 import type { Reply } from "../../fakes/contract/http.ts";
-import { Activity } from "../../gateway/activity.ts";
 import { scheduleLateWrites } from "../../gateway/calls/late-writes.ts";
 import { CONTROL_PATH } from "../../gateway/http/destination.ts";
+import { Session } from "../../gateway/session/session.ts";
 import { joinWorld, type Shared } from "../../gateway/session/shared-world.ts";
-import { controlApi } from "../../runner/control/api.ts";
 import type { Advertised } from "../../runner/launch/environment.ts";
 import { UsageError } from "../../runner/scenario/input.ts";
 import { WorldLost } from "../../world/stores/store.ts";
@@ -70,27 +69,28 @@ export class ControlClient {
     return { status: response.status, body: await response.text() };
   }
 
-  private async inRedis(shared: Shared, method: string, target: string, body = ""): Promise<Answer> {
+  private async inRedis(
+    shared: Shared,
+    method: string,
+    url: string,
+    body: string | undefined,
+  ): Promise<Answer> {
+    const { controlApp } = await import("../../runner/control/app.ts");
     const world = await joinWorld(shared);
+    const session = new Session(world);
     // Every gateway may be gone, and a pending write must land all the same.
-    const stopLateWrites = world.catalog.absences.length === 0 ? scheduleLateWrites(world) : undefined;
+    if (world.catalog.absences.length === 0) session.onStop(scheduleLateWrites(world));
     try {
-      const { pathname: path, searchParams: query } = new URL(target, this.url);
-      const control = controlApi({
-        site: { world, activity: new Activity() },
-        scenario: { name: shared.world },
+      const app = controlApp({ session, scenario: { name: shared.world } });
+      const response = await app.inject({
+        method: method as "GET",
+        url,
+        authority: new URL(this.url).host,
+        body,
       });
-      return await control({
-        method,
-        origin: this.url,
-        path,
-        query,
-        headers: {},
-        body: Buffer.from(body),
-        receivedAt: Date.now(),
-      });
+      return { status: response.statusCode, body: response.body };
     } finally {
-      stopLateWrites?.();
+      session.stop();
       await world.close();
     }
   }

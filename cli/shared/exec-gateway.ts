@@ -2,13 +2,15 @@
 
 import type { Command } from "commander";
 import { defaultCaDir } from "../../certs/files.ts";
+import type { Catalog } from "../../fakes/catalog.ts";
 import { landUndatedWrites } from "../../gateway/calls/late-writes.ts";
 import type { Egress } from "../../gateway/egress/policy.ts";
 import { CONTROL_PATH } from "../../gateway/http/destination.ts";
 import { NO_AGENT } from "../../gateway/listener/access.ts";
 import { Ports } from "../../gateway/listener/ports.ts";
 import { relayToGateway } from "../../gateway/listener/remote-port.ts";
-import { type GatewayAddress, gatewayAddressOf } from "../../runner/agents/environment.ts";
+import { catalogOf } from "../../gateway/session/setup.ts";
+import type { GatewayAddress } from "../../runner/agents/environment.ts";
 import { LiveGateway } from "../../runner/control/live-gateway.ts";
 import { keepCertificate } from "../../runner/launch/trust.ts";
 import { formatActivity } from "../../runner/reports/activity.ts";
@@ -44,7 +46,7 @@ export interface Venue {
   egress: Egress;
   controlUrl: string;
   /** Ends the gateway's part. Gives the journal, and the entry from which this command had joined it. */
-  close(): Promise<{ entries: Entry[]; from: number }>;
+  close(): Promise<{ entries: Entry[]; catalog: Catalog; from: number }>;
 }
 
 async function ownGateway(flags: ExecFlags): Promise<Venue> {
@@ -52,15 +54,15 @@ async function ownGateway(flags: ExecFlags): Promise<Venue> {
   const world = await liveWorld(scenario, flags);
   const from = world.journal.seq + 1;
   const { egress } = scenario;
-  const { site, controlUrl } = await LiveGateway.start(world, {
+  const gateway = await LiveGateway.start(world, {
     scenario,
     egress,
     caDir: flags.caDir,
     sealed: flags.sandbox,
   });
-  const url = await site.listen({ caller: { agent: flags.as }, sealed: flags.sandbox });
+  const { session, controlUrl } = gateway;
   return {
-    place: await gatewayAddressOf(site, url),
+    place: await gateway.openAgentPort(flags.as, flags.sandbox),
     seed: world.journal.seed.chanceSeed,
     egress,
     controlUrl,
@@ -69,10 +71,10 @@ async function ownGateway(flags: ExecFlags): Promise<Venue> {
       if (flags.redis !== undefined)
         await landUndatedWrites(world, flags.as).catch((error) => world.noteOutage(error));
       const restless =
-        flags.redis === undefined && (await settle(site, { timeoutMs: scenario.settle?.timeoutMs }));
-      if (restless) await site.notice("warning", restless);
-      await site.stop();
-      return { entries: await world.history().finally(() => world.close()), from };
+        flags.redis === undefined && (await settle(session, { timeoutMs: scenario.settle?.timeoutMs }));
+      if (restless) await session.notice("warning", restless);
+      await gateway.stop();
+      return { entries: await world.history().finally(() => world.close()), catalog: world.catalog, from };
     },
   };
 }
@@ -102,7 +104,8 @@ async function runningGateway(flags: ExecFlags & { gateway: string }): Promise<V
     async close() {
       await ports.close();
       await client.text("POST", `/settle?agent=${flags.as}`);
-      return { entries: parseJournal(await client.text("GET", "/journal"), url), from: seq + 1 };
+      const entries = parseJournal(await client.text("GET", "/journal"), url);
+      return { entries, catalog: catalogOf(entries), from: seq + 1 };
     },
   };
 }
@@ -123,10 +126,10 @@ export function openVenue(flags: ExecFlags): Promise<Venue> {
 export async function summarize(venue: Venue, flags: ExecFlags, warnings: string[] = []): Promise<string> {
   const paint = paintFor(process.stderr);
   try {
-    const { entries, from } = await venue.close();
+    const { entries, catalog, from } = await venue.close();
     const isShared = (flags.redis ?? flags.gateway) !== undefined;
     const scope = { most: SUMMARY_LINES, ...(isShared ? { agent: flags.as, from } : {}) };
-    return [formatActivity(entries, paint, scope), ...warningLines(warnings, paint)].join("\n");
+    return [formatActivity(entries, catalog, paint, scope), ...warningLines(warnings, paint)].join("\n");
   } catch (error) {
     return printable((error as Error).message);
   }

@@ -20,12 +20,13 @@ export async function runWithProgress(
 ): Promise<SuiteResult> {
   const { stdout, stderr } = process;
   const paint = paintFor(stdout);
-  const started = Date.now();
+  const started = performance.now();
   let done = 0;
   let endsInBlankLine = false;
   const status = (text: string): void => void (stderr.isTTY && stderr.write(CLEAR_LINE + text));
   const ticker = setInterval(
-    () => status(`${done} of ${scenarios.length} done, ${Math.round((Date.now() - started) / 1000)} s`),
+    () =>
+      status(`${done} of ${scenarios.length} done, ${Math.round((performance.now() - started) / 1000)} s`),
     1000,
   );
 

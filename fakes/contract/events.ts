@@ -3,16 +3,18 @@ import type { IncomingHttpHeaders } from "node:http";
 import type { Fields } from "../../world/journal/entry.ts";
 import type { DeliveryFailure, VendorEvent } from "../../world/outbox.ts";
 import type { CompletedTx, Tx } from "../../world/transaction.ts";
-import type { Operation } from "./service.ts";
+import type { Operation } from "./operation.ts";
 
 export interface DeliveryAttempt {
   retries: number;
   /** Why the one before it failed. */
   miss?: DeliveryFailure;
-  /** Real time. */
+  /** The time on the world's clock. */
   wall: number;
   /** It is to be signed with the wrong key. */
   forged?: boolean;
+  /** The secret that the event's own `secret` names. */
+  secret?: string;
 }
 
 export interface WebhookRequest {

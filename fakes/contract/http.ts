@@ -1,6 +1,7 @@
-import type { IncomingHttpHeaders } from "node:http";
+import type { IncomingHttpHeaders, OutgoingHttpHeaders } from "node:http";
 import { pastLimit, Refusal } from "../../world/failure.ts";
 import { jsonWithinLimits } from "../shared/json-limits.ts";
+import type { Operation } from "./operation.ts";
 
 const MAX_FIELDS = 10_000;
 
@@ -10,12 +11,12 @@ export interface Request {
   origin: string;
   /** The vendor's host, unless the request came by base URL. */
   host?: string;
-  /** Without the query, and without a base URL's prefix. */
+  /** The path has no query, and lacks a base URL's prefix. */
   path: string;
   query: URLSearchParams;
   headers: IncomingHttpHeaders;
   body: Buffer;
-  /** Real time, in epoch milliseconds, for headers that a client compares with its own clock. */
+  /** The time on the world's clock, for headers that a client compares with its own clock. */
   receivedAt: number;
 }
 
@@ -26,6 +27,22 @@ export interface Reply {
   /** Headers that name a moment in epoch milliseconds, each with how long after the reply is sent that is. */
   deadlines?: Record<string, number>;
 }
+
+/** A reply that is sent piece by piece, such as server-sent events. */
+export interface StreamedReply extends Pick<Reply, "status" | "headers"> {
+  stream: Iterable<string | Buffer> | AsyncIterable<string | Buffer>;
+}
+
+/** Asks the gateway to pass the request on to a real server, as often as the call's fault says. */
+export interface Forward {
+  forwardTo: URL;
+  /** The operation that recorded the call. Its effects are emitted once the server has been sent the request. */
+  operation: Operation;
+  /** What a fault shows the client in place of the server's reply. */
+  instead?: Reply;
+}
+
+export type Response = Reply | StreamedReply | Forward;
 
 export function json(status: number, value: unknown, headers: Record<string, string> = {}): Reply {
   return {
@@ -39,13 +56,18 @@ export function retryAfterHeader(seconds: number | undefined): Record<string, st
   return seconds === undefined ? {} : { "retry-after": String(seconds) };
 }
 
-export function mediaType(request: Pick<Request, "headers">): string {
-  const type = request.headers["content-type"] ?? "";
+export function mediaType({ headers }: { headers: OutgoingHttpHeaders }): string {
+  const type = String(headers["content-type"] ?? "");
   const end = type.indexOf(";");
   return (end < 0 ? type : type.slice(0, end)).trim().toLowerCase();
 }
 
-/** Nothing for an empty body. */
+/** A compressed stream does not count, because a fault could not find its events. */
+export function isEventStream(reply: { headers: OutgoingHttpHeaders }): boolean {
+  return mediaType(reply) === "text/event-stream" && !reply.headers["content-encoding"];
+}
+
+/** Gives nothing for an empty body. */
 export function jsonBody(request: Request): unknown {
   if (request.body.length === 0) return undefined;
   const value = jsonWithinLimits(request.body.toString());

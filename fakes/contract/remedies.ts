@@ -1,5 +1,5 @@
 // What a vendor offers an agent against each kind of trouble. Each is a sentence for whoever must fix it.
-import type { Operation } from "./service.ts";
+import type { Operation } from "./operation.ts";
 
 export interface Guard {
   advice: string;

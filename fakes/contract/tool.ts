@@ -1,7 +1,8 @@
 // MCP tools: a third door into the operations, beside routes and GraphQL fields.
 import { z } from "zod";
 import type { Fields } from "../../world/journal/entry.ts";
-import type { CallContext, Operation } from "./service.ts";
+import type { CallContext } from "./call-context.ts";
+import type { Operation } from "./operation.ts";
 
 export interface ToolResult {
   /** Text is given as it is, and anything else as JSON. */
@@ -30,8 +31,8 @@ export interface Tool<Arguments = Fields> {
 /** A vendor's own MCP server. */
 export interface ToolServer {
   readonly host: string;
-  /** The bearer tokens that it takes under `auth: strict`. */
-  readonly tokens: readonly string[];
+  /** The kinds of bearer token that the server takes under `auth: strict`. */
+  readonly tokenKinds: readonly string[];
   /** What each tool calls, for messages that cannot wait for the tools to load. */
   readonly calls: Readonly<Record<string, readonly string[]>>;
   /** Each path that it is served at, and the tools there. */

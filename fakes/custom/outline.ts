@@ -3,10 +3,9 @@ import { z } from "zod";
 import { fieldPattern } from "../../rules/match/schemas.ts";
 import { SpecError } from "../../rules/match/spec-error.ts";
 import { unsupported } from "../../world/failure.ts";
-import type { Fake } from "../contract/service.ts";
-import { plainTool } from "../contract/tool.ts";
-import { plainRefusal } from "../shared/plain-refusal.ts";
-import type { CustomService } from "./adopt.ts";
+import type { Fake } from "../contract/fake.ts";
+import type { FakeDefinition } from "../contract/service.ts";
+import type { CustomService } from "./load.ts";
 
 /** What a journal keeps of a user's service: enough to show its calls and to aim faults at them. */
 export interface Outline {
@@ -39,7 +38,7 @@ export function placeholderService({ name, hosts, operations, state }: Outline):
   const refuse = (): never => {
     throw unsupported(`this call: ${describeAbsence(name)}`);
   };
-  const fake: Fake = {
+  const fake: FakeDefinition = {
     hosts,
     operations: operations.map(({ effects, ...operation }) => ({
       ...operation,
@@ -51,9 +50,7 @@ export function placeholderService({ name, hosts, operations, state }: Outline):
     plant() {
       throw new SpecError([], describeAbsence(name));
     },
-    tools: async () => fake.operations.flatMap((operation) => (operation.tool ? plainTool(operation) : [])),
     answer: refuse,
-    refuse: plainRefusal,
   };
   return { name, absent: true, seed: z.unknown(), open: () => fake };
 }

@@ -7,7 +7,6 @@ import { SpecError, within } from "../../rules/match/spec-error.ts";
 import { defineEffect, type EffectKind } from "../../world/effect.ts";
 import { Refusal } from "../../world/failure.ts";
 import type { Fields } from "../../world/journal/entry.ts";
-import { masked } from "../../world/redaction/masking.ts";
 import type { Tx } from "../../world/transaction.ts";
 import type { Collection } from "./collection.ts";
 import type { Collections } from "./records.ts";
@@ -100,7 +99,7 @@ export function behave(custom: Custom, collections: Collections): Behaving {
         throw new Refusal({ reason: "refused", status, code, message });
       }
       const result = collection && act(tx, collection, custom, invocation);
-      if (own) tx.emit(own, masked(invocation.effectData));
+      if (own) tx.emit(own, tx.mask(invocation.effectData));
       const count = tx.next(custom.id);
       const id = custom.action === "create" && result ? (result as Fields).id : `${custom.slug}_${count}`;
       const canned = custom.responses

@@ -2,8 +2,9 @@
 import { z } from "zod";
 import { unsupported } from "../../world/failure.ts";
 import type { Fields } from "../../world/journal/entry.ts";
+import type { CallContext } from "../contract/call-context.ts";
 import { describeRequest, json, type Reply, type Request } from "../contract/http.ts";
-import { type CallContext, defineOperation, type Operation } from "../contract/service.ts";
+import { defineOperation, type Operation } from "../contract/operation.ts";
 import { bodyOf, queryOf } from "../shared/request-fields.ts";
 import type { Route } from "../shared/router.ts";
 import type { Collection } from "./collection.ts";

@@ -1,6 +1,7 @@
 import { z } from "zod";
+import type { CallContext } from "../contract/call-context.ts";
 import { json } from "../contract/http.ts";
-import { type CallContext, defineOperation, type Operation } from "../contract/service.ts";
+import { defineOperation, type Operation } from "../contract/operation.ts";
 import { bodyOf, fieldsIn, queryOf } from "../shared/request-fields.ts";
 import type { Route } from "../shared/router.ts";
 import { behave, responseOf, writesByDefault } from "./behaviour.ts";

@@ -1,5 +1,5 @@
 import { isRecord } from "../../rules/match/values.ts";
-import { defineOperation, type Operation } from "../contract/service.ts";
+import { defineOperation, type Operation } from "../contract/operation.ts";
 import { plainTool, type Tool } from "../contract/tool.ts";
 import { behave, responseOf, writesByDefault } from "./behaviour.ts";
 import type { Collections } from "./records.ts";

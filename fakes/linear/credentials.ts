@@ -1,10 +1,12 @@
 import { Refusal } from "../../world/failure.ts";
+import type { CallContext } from "../contract/call-context.ts";
 import { credentialOf, type Request } from "../contract/http.ts";
-import type { CallContext } from "../contract/service.ts";
 
 export const API_KEY = "lin_api_faultgate_dummy";
 export const ACCESS_TOKEN = "lin_oauth_faultgate_dummy";
 export const WEBHOOK_SECRET = "faultgate-dummy-linear-webhook-secret";
+
+export const TOKEN_KINDS = { [API_KEY]: "linear.api_key", [ACCESS_TOKEN]: "linear.oauth" };
 
 /** A personal API key is sent bare, and an app's OAuth token after `Bearer`. */
 export type Credential = "key" | "token" | "none";
@@ -22,7 +24,9 @@ export function authenticate(request: Request, door: CallContext): Credential {
       throw new Refusal({ reason: "refused", code: "INPUT_ERROR", message: KEY_AS_BEARER });
     door.warn("a Linear API key was sent as a Bearer token, which Linear refuses: send the bare key");
   }
-  if (door.auth === "strict" && given !== API_KEY && given !== ACCESS_TOKEN)
+  const known = door.token(given);
+  if (known?.expired) throw new Refusal({ reason: "auth", message: "the Linear token has expired" });
+  if (door.auth === "strict" && !known)
     throw new Refusal({ reason: "auth", message: "the credential is not faultgate's dummy one for Linear" });
   if (!given) return "none";
   return isKey || !(bearer || given.startsWith("lin_oauth_")) ? "key" : "token";

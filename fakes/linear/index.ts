@@ -2,7 +2,7 @@ import { unsupported } from "../../world/failure.ts";
 import { describeRequest } from "../contract/http.ts";
 import { defineService } from "../contract/service.ts";
 import { isReadOnly, type Tool, type ToolServer } from "../contract/tool.ts";
-import { ACCESS_TOKEN, API_KEY, authenticate, WEBHOOK_SECRET } from "./credentials.ts";
+import { ACCESS_TOKEN, API_KEY, authenticate, TOKEN_KINDS, WEBHOOK_SECRET } from "./credentials.ts";
 import { refuse } from "./errors.ts";
 import { eventsFor } from "./events/index.ts";
 import { limitsOf } from "./rate-limits.ts";
@@ -23,7 +23,7 @@ const vendorTools = async (): Promise<readonly Tool[]> => (await import("./tools
 
 const toolServer: ToolServer = {
   host: "mcp.linear.app",
-  tokens: [API_KEY, ACCESS_TOKEN],
+  tokenKinds: Object.values(TOKEN_KINDS),
   calls: VENDOR_CALLS,
   paths: new Map([
     ["/mcp", vendorTools],
@@ -54,6 +54,7 @@ export const linear = defineService({
       operations,
       tools: async () => (await import("./tools/index.ts")).tools,
       toolServer,
+      tokens: TOKEN_KINDS,
       events: eventsFor(seed),
       state,
       plant: (tx) => plant(tx, seed),

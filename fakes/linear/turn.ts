@@ -12,9 +12,9 @@ import { createIssue } from "./writes/issues.ts";
 import { sessionWriter } from "./writes/sessions.ts";
 
 export const turnFields = {
-  issue: z.string().optional(),
+  issue: z.string().optional().describe("Linear: the issue to comment on."),
   team: z.string().optional(),
-  title: z.string().optional(),
+  title: z.string().optional().describe("Linear: the title of an issue to file in `team`."),
   /** The person speaks to the app itself, in an agent session. */
   session: z.boolean().optional(),
 };

@@ -1,6 +1,6 @@
 import createRouter, { type HTTPMethod } from "find-my-way";
+import type { CallContext } from "../contract/call-context.ts";
 import type { Reply, Request } from "../contract/http.ts";
-import type { CallContext } from "../contract/service.ts";
 
 export type Params = Record<string, string>;
 

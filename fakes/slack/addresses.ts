@@ -1,7 +1,8 @@
 // Every method and other address, and which door a request goes to.
 import { type Failure, unsupported } from "../../world/failure.ts";
+import type { CallContext } from "../contract/call-context.ts";
 import type { Reply, Request } from "../contract/http.ts";
-import type { CallContext, Operation } from "../contract/service.ts";
+import type { Operation } from "../contract/operation.ts";
 import { assistantMethods } from "./assistant.ts";
 import { bookmarkMethods } from "./bookmarks.ts";
 import { channelSettingMethods } from "./channel-settings.ts";

@@ -1,6 +1,7 @@
 // The door at files.slack.com, where bytes come and go.
+
+import type { CallContext } from "../contract/call-context.ts";
 import { credentialOf, mediaType, type Reply, type Request } from "../contract/http.ts";
-import type { CallContext } from "../contract/service.ts";
 import { download } from "./files.ts";
 import { partsOf } from "./multipart.ts";
 import { plainText } from "./plain-text.ts";

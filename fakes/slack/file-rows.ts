@@ -1,11 +1,12 @@
 // How a file is stored and shown, and what its effects hold.
-import { isUtf8 } from "node:buffer";
+
 import { createHash } from "node:crypto";
 import { z } from "zod";
 import type { Fields } from "../../world/journal/entry.ts";
 import type { Table, Tables } from "../../world/state/table.ts";
 import type { Tx } from "../../world/transaction.ts";
 import { withoutUndefined } from "../shared/seeding.ts";
+import { textOfFile } from "../shared/text.ts";
 import { isPublic, isVisible } from "./access.ts";
 import { slackError } from "./arguments.ts";
 import { type Channel, channels, type Message, messageAt, newId, secondsNow, TEAM } from "./tables.ts";
@@ -57,14 +58,6 @@ export function bytesOf(tables: Tables, id: string): Buffer {
   return Buffer.from(tables.get(fileContents, id)?.base64 ?? "", "base64");
 }
 
-/** Nothing for a binary file, whose bytes would only look like phone numbers by chance. */
-export function textIn(bytes: Buffer): string | undefined {
-  const start = bytes.toString("latin1", 0, 4);
-  if (start.startsWith("\xff\xfe")) return bytes.toString("utf16le", 2);
-  if (start === "%PDF" || bytes.includes(0)) return undefined;
-  return bytes.toString(isUtf8(bytes) ? "utf8" : "latin1");
-}
-
 export const fileFields = {
   name: z.string(),
   title: z.string(),
@@ -79,7 +72,7 @@ export function describeFile(tables: Tables, file: SlackFile): z.output<z.ZodObj
   const { name, title, size, alt_txt } = file;
   const bytes = bytesOf(tables, file.id);
   const sha256 = createHash("sha256").update(bytes).digest("hex");
-  return { name, title, size, ...withoutUndefined({ alt_txt, content: textIn(bytes) }), sha256 };
+  return { name, title, size, ...withoutUndefined({ alt_txt, content: textOfFile(bytes) }), sha256 };
 }
 
 const KINDS: Record<string, [filetype: string, mimetype: string, pretty: string]> = {

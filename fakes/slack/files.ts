@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { defineEffect } from "../../world/effect.ts";
 import { unsupported } from "../../world/failure.ts";
-import { defineOperation } from "../contract/service.ts";
+import { defineOperation } from "../contract/operation.ts";
 import { visibleChannel } from "./access.ts";
 import { list, slackError } from "./arguments.ts";
 import {

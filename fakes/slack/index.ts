@@ -9,7 +9,7 @@ import { channelIdFor, slackSeed } from "./seed.ts";
 import { state } from "./state.ts";
 import { lapse } from "./stream-end.ts";
 import { TEAM } from "./tables.ts";
-import { APP_TOKEN, BOT_TOKEN, SIGNING_SECRET, USER_TOKEN } from "./tokens.ts";
+import { APP_TOKEN, BOT_TOKEN, SIGNING_SECRET, TOKEN_KINDS, USER_TOKEN } from "./tokens.ts";
 import { VENDOR_CALLS } from "./tools/vendor-calls.ts";
 import { play, turnFields } from "./turn.ts";
 
@@ -44,10 +44,11 @@ export const slack = defineService({
     tools: async () => (await import("./tools/index.ts")).tools,
     toolServer: {
       host: "mcp.slack.com",
-      tokens: [USER_TOKEN],
+      tokenKinds: [TOKEN_KINDS[USER_TOKEN]],
       calls: VENDOR_CALLS,
       paths: new Map([["/mcp", async () => (await import("./tools/vendor.ts")).tools]]),
     },
+    tokens: TOKEN_KINDS,
     events: eventsFor(seed),
     jobs: [sendScheduled, lapse],
     addresses: () => addresses,

@@ -3,7 +3,7 @@ import type { EffectKind } from "../../world/effect.ts";
 import type { Fields } from "../../world/journal/entry.ts";
 import type { Tables } from "../../world/state/table.ts";
 import type { Tx } from "../../world/transaction.ts";
-import type { Operation, Source } from "../contract/service.ts";
+import type { Operation, Source } from "../contract/operation.ts";
 import { actorId } from "./people.ts";
 
 interface Access {

@@ -5,7 +5,7 @@ import { isRecord } from "../../rules/match/values.ts";
 import type { Fields } from "../../world/journal/entry.ts";
 import type { Table } from "../../world/state/table.ts";
 import type { Tx } from "../../world/transaction.ts";
-import { defineOperation, type Operation } from "../contract/service.ts";
+import { defineOperation, type Operation } from "../contract/operation.ts";
 import { jsonWithinLimits } from "../shared/json-limits.ts";
 import { withoutUndefined } from "../shared/seeding.ts";
 import { flag, slackError } from "./arguments.ts";

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { defineEffect } from "../../world/effect.ts";
 import { type Table, take } from "../../world/state/table.ts";
 import type { Tx } from "../../world/transaction.ts";
-import { defineOperation } from "../contract/service.ts";
+import { defineOperation } from "../contract/operation.ts";
 import { withoutUndefined } from "../shared/seeding.ts";
 import { destination, visibleChannel, withChannelId } from "./access.ts";
 import { slackError, textual } from "./arguments.ts";

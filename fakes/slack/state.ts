@@ -1,13 +1,14 @@
 // What assertions see under `slack.`. Text is as it was sent, as it is in effects.
 import type { Fields } from "../../world/journal/entry.ts";
 import type { Tables } from "../../world/state/table.ts";
-import type { Fake } from "../contract/service.ts";
+import type { Fake } from "../contract/fake.ts";
 import { keyedBy } from "../shared/seeding.ts";
+import { textOfFile } from "../shared/text.ts";
 import { listedMembers } from "./access.ts";
 import { bookmarksIn, showBookmark } from "./bookmarks.ts";
 import { showChannel } from "./channels.ts";
 import { canvases, drafts } from "./drafts.ts";
-import { bytesOf, files, showFile, textIn } from "./file-rows.ts";
+import { bytesOf, files, showFile } from "./file-rows.ts";
 import { showUser } from "./people.ts";
 import { scheduled, showScheduled } from "./scheduling.ts";
 import { showAsSent } from "./show-message.ts";
@@ -50,7 +51,7 @@ export const state: Fake["state"] = {
   files: (tables) =>
     [...tables.scan(files, "complete")].map((file) => ({
       ...showFile(tables, file),
-      content: textIn(bytesOf(tables, file.id)) ?? null,
+      content: textOfFile(bytesOf(tables, file.id)) ?? null,
     })),
   canvases: (tables) => [...tables.scan(canvases, "title")],
   views: (tables) => [...tables.scan(views, "user")].map((view) => ({ ...showView(view), user: view.user })),

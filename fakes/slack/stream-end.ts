@@ -4,7 +4,7 @@ import { z } from "zod";
 import { deferred } from "../../world/deferred.ts";
 import { first } from "../../world/state/table.ts";
 import type { Tx } from "../../world/transaction.ts";
-import { defineOperation } from "../contract/service.ts";
+import { defineOperation } from "../contract/operation.ts";
 import { withoutUndefined } from "../shared/seeding.ts";
 import { edited, emitPost, posted } from "./messages.ts";
 import { type Channel, channels, type Message, messageAt, messages, settingsOf } from "./tables.ts";

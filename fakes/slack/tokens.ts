@@ -1,6 +1,6 @@
 // Whose token a request carries, and whether it may call a method.
 import type { Refusal } from "../../world/failure.ts";
-import type { CallContext } from "../contract/service.ts";
+import type { CallContext } from "../contract/call-context.ts";
 import { slackError } from "./arguments.ts";
 import type { Method } from "./method.ts";
 import { tokenOwner } from "./people.ts";
@@ -10,6 +10,8 @@ export const BOT_TOKEN = "xoxb-faultgate-dummy";
 export const USER_TOKEN = "xoxp-faultgate-dummy";
 export const APP_TOKEN = "xapp-faultgate-dummy";
 export const SIGNING_SECRET = "faultgate-dummy-slack-signing-secret";
+
+export const TOKEN_KINDS = { [BOT_TOKEN]: "slack.bot", [USER_TOKEN]: "slack.user", [APP_TOKEN]: "slack.app" };
 
 export interface Admission {
   /** The user whose token it is, unless it is the bot's. */
@@ -23,8 +25,9 @@ export function admit(
   method: Pick<Method, "token" | "scopes">,
 ): Admission {
   if (method.token === "none") return {};
-  if (door.auth === "strict" && ![BOT_TOKEN, USER_TOKEN, APP_TOKEN].includes(token ?? ""))
-    return { refusal: slackError(token ? "invalid_auth" : "not_authed") };
+  const known = door.token(token);
+  if (known?.expired) return { refusal: slackError("token_expired") };
+  if (door.auth === "strict" && !known) return { refusal: slackError(token ? "invalid_auth" : "not_authed") };
   const kind = /^(?:xoxe\.)?(xoxb|xoxp|xapp)-/.exec(token ?? "")?.[1];
   if (method.token === "app")
     return (kind ?? "xapp") === "xapp" ? {} : { refusal: slackError("not_allowed_token_type") };

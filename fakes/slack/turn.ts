@@ -16,12 +16,11 @@ import { botId, type Channel, channels, messageAt, users } from "./tables.ts";
 import { channelName, threadName } from "./words.ts";
 
 export const turnFields = {
-  channel: z.string().optional(),
+  channel: z.string().optional().describe("Slack: where the person posts."),
   user: z.string().optional(),
-  mention: z.boolean().optional(),
-  /** A button's action_id, label or value. */
-  click: z.string().min(1).optional(),
-  command: z.string().min(1).optional(),
+  mention: z.boolean().optional().describe("Slack: the message mentions the bot."),
+  click: z.string().min(1).optional().describe("Slack: the label, action_id or value of a button to click."),
+  command: z.string().min(1).optional().describe("Slack: a slash command."),
   /** Fixes the message's `ts`, so that a later turn can reply in its thread. */
   ts,
   thread_ts: ts,

@@ -2,8 +2,9 @@
 import { z } from "zod";
 import { defineEffect } from "../../world/effect.ts";
 import type { Tx } from "../../world/transaction.ts";
-import { defineOperation } from "../contract/service.ts";
+import { defineOperation } from "../contract/operation.ts";
 import { withoutUndefined } from "../shared/seeding.ts";
+import { textOfFile } from "../shared/text.ts";
 import { writableChannel } from "./access.ts";
 import { list, slackError, structured, textual, whole } from "./arguments.ts";
 import { blocksField, checkBlocks } from "./content.ts";
@@ -17,7 +18,6 @@ import {
   recordShare,
   type SlackFile,
   showFile,
-  textIn,
 } from "./file-rows.ts";
 import { post, posted } from "./messages.ts";
 import { defineMethod } from "./method.ts";
@@ -72,7 +72,7 @@ export const transfer = defineOperation({
     const size = bytes.length;
     if (size !== file.size)
       tx.warn(`the Slack upload ${file.name} was announced as ${file.size} bytes, but had ${size}`);
-    if (textIn(bytes) === undefined)
+    if (textOfFile(bytes) === undefined)
       tx.warn(`the Slack upload ${file.name} is not text, so no check can read it`);
     tx.put(fileContents, { id, base64 });
     tx.put(files, { ...file, size, stage: "received" });

@@ -2,6 +2,7 @@
 import { isRecord } from "../../rules/match/values.ts";
 import type { Failure } from "../../world/failure.ts";
 import type { Fields } from "../../world/journal/entry.ts";
+import type { CallContext } from "../contract/call-context.ts";
 import {
   checkFieldCount,
   credentialOf,
@@ -13,7 +14,6 @@ import {
   type Request,
   retryAfterHeader,
 } from "../contract/http.ts";
-import type { CallContext } from "../contract/service.ts";
 import { slackError } from "./arguments.ts";
 import { FILE_HOST } from "./file-rows.ts";
 import type { Method } from "./method.ts";

@@ -1,10 +1,11 @@
 // Files, and the uploads that hold them until a comment does.
-import { isUtf8 } from "node:buffer";
+
 import { createHash } from "node:crypto";
 import { z } from "zod";
 import type { Fields } from "../../world/journal/entry.ts";
 import type { Table, Tables } from "../../world/state/table.ts";
 import type { Tx } from "../../world/transaction.ts";
+import { textOfFile } from "../shared/text.ts";
 import { type Site, urlOf } from "./rows.ts";
 import { distinct, type Id, longId } from "./values.ts";
 import { recordInvalid } from "./wire/errors.ts";
@@ -82,17 +83,10 @@ export const attachedFile = z.object({
   text: z.string().optional(),
 });
 
-/** By the bytes, since clients label anything as binary. */
-function textIn(bytes: Buffer): string | undefined {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return bytes.toString("utf16le", 2);
-  if (bytes.includes(0) || bytes.toString("latin1", 0, 5) === "%PDF-") return undefined;
-  return bytes.toString(isUtf8(bytes) ? "utf8" : "latin1");
-}
-
 export function describeFile(attachment: Attachment): z.output<typeof attachedFile> {
   const { file_name, content_type, size } = attachment;
   const bytes = bytesOf(attachment);
-  const text = textIn(bytes);
+  const text = textOfFile(bytes);
   const sha256 = createHash("sha256").update(bytes).digest("hex");
   return { file_name, content_type, size, sha256, ...(text === undefined ? {} : { text }) };
 }

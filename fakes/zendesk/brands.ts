@@ -1,7 +1,7 @@
 // Brands and custom roles, which zenpy fetches as soon as a ticket's or a user's attribute is touched.
 import { z } from "zod";
 import type { Tables } from "../../world/state/table.ts";
-import { defineOperation } from "../contract/service.ts";
+import { defineOperation } from "../contract/operation.ts";
 import { accountTimes, BRAND_ID, SUBDOMAIN } from "./account.ts";
 import { getOperation, listOperation } from "./lookups.ts";
 import { listed, pageOf, pagingFields } from "./paging.ts";

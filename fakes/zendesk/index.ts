@@ -35,6 +35,7 @@ import { uploadRoutes } from "./uploads.ts";
 import { distinct } from "./values.ts";
 import { viewRoutes } from "./views/views.ts";
 import { webhookRoutes } from "./webhooks.ts";
+import { TOKEN_KINDS } from "./wire/auth.ts";
 import { refuse } from "./wire/errors.ts";
 import { API, addressOf, answerer } from "./wire/route.ts";
 
@@ -89,6 +90,7 @@ export const zendesk = defineService({
     hosts: ["zendesk.com", "*.zendesk.com"],
     operations,
     jobs,
+    tokens: TOKEN_KINDS,
     events: eventsFor(seed),
     async tools() {
       tools ??= (await import("./tools.ts")).toolsFor(operations);

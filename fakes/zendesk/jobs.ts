@@ -5,7 +5,7 @@ import { Refusal } from "../../world/failure.ts";
 import type { Fields } from "../../world/journal/entry.ts";
 import { type Table, take } from "../../world/state/table.ts";
 import type { Tx } from "../../world/transaction.ts";
-import { defineOperation, type Operation } from "../contract/service.ts";
+import { defineOperation, type Operation } from "../contract/operation.ts";
 import { accountOf } from "./account.ts";
 import { type Site, urlOf } from "./rows.ts";
 import { anyFields, stamp, texts } from "./values.ts";

@@ -1,7 +1,7 @@
 // The reads that are the same for every small resource.
 import { z } from "zod";
 import type { Table } from "../../world/state/table.ts";
-import { defineOperation, type Operation, type Source } from "../contract/service.ts";
+import { defineOperation, type Operation, type Source } from "../contract/operation.ts";
 import { type Page, pageOf, pagingFields, whole } from "./paging.ts";
 import { id } from "./values.ts";
 import { found } from "./wire/errors.ts";

@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { defineEffect } from "../../world/effect.ts";
 import type { Tx } from "../../world/transaction.ts";
-import { defineOperation } from "../contract/service.ts";
+import { defineOperation } from "../contract/operation.ts";
 import { getOperation } from "./lookups.ts";
 import { pageOf, pagingFields, whole } from "./paging.ts";
 import { actingUser, callerFields } from "./people/directory.ts";

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { Refusal } from "../../world/failure.ts";
 import type { Fields } from "../../world/journal/entry.ts";
 import type { Tx } from "../../world/transaction.ts";
-import { defineOperation } from "../contract/service.ts";
+import { defineOperation } from "../contract/operation.ts";
 import { pageOf, pagingFields } from "./paging.ts";
 import { actingUser, callerFields, isStaff, Newcomers } from "./people/directory.ts";
 import { type User, users } from "./people/tables.ts";

@@ -1,7 +1,7 @@
 // What assertions see under `zendesk.`.
 import { z } from "zod";
 import type { Table, Tables } from "../../world/state/table.ts";
-import type { Fake } from "../contract/service.ts";
+import type { Fake } from "../contract/fake.ts";
 import { keyedBy } from "../shared/seeding.ts";
 import { showGroup, showOrganization, showUser } from "./people/shapes.ts";
 import { groups, organizations, otherEmails, users } from "./people/tables.ts";

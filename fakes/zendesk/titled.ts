@@ -1,7 +1,7 @@
 // What macros and views have in common: a title, a position, and being switched on or off.
 import { z } from "zod";
 import type { Place, Table } from "../../world/state/table.ts";
-import { defineOperation, type Operation } from "../contract/service.ts";
+import { defineOperation, type Operation } from "../contract/operation.ts";
 import type { Provenance } from "./lookups.ts";
 import { type Page, pageOf, pagingFields, whole } from "./paging.ts";
 import type { Row } from "./rows.ts";

@@ -1,7 +1,7 @@
 // faultgate's Zendesk tools. Each gives the records that the REST API would, without its wrapper.
 import { z } from "zod";
 import type { Fields } from "../../world/journal/entry.ts";
-import type { Operation } from "../contract/service.ts";
+import type { Operation } from "../contract/operation.ts";
 import { defineTool, looseInteger, pagingArguments, type Tool, type ToolResult } from "../contract/tool.ts";
 import { SUBDOMAIN } from "./account.ts";
 import type { Page } from "./paging.ts";

@@ -4,7 +4,7 @@ import { asText, isAbsent } from "../../rules/match/values.ts";
 import { defineEffect } from "../../world/effect.ts";
 import { unsupported } from "../../world/failure.ts";
 import type { Fields } from "../../world/journal/entry.ts";
-import { defineOperation } from "../contract/service.ts";
+import { defineOperation } from "../contract/operation.ts";
 import { withoutUndefined } from "../shared/seeding.ts";
 import { triggerConditions } from "./events/conditions.ts";
 import { getOperation } from "./lookups.ts";

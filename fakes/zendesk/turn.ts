@@ -12,8 +12,8 @@ import { id, tags } from "./values.ts";
 import { recordInvalid } from "./wire/errors.ts";
 
 export const turnFields = {
-  ticket: id.optional(),
-  from: z.string().optional(),
+  ticket: id.optional().describe("Zendesk: the ticket to comment on. It is created if it is missing."),
+  from: z.string().optional().describe("Zendesk: the customer's email."),
   subject: z.string().optional(),
   tags: tags.optional(),
 };

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { defineEffect } from "../../world/effect.ts";
 import { first } from "../../world/state/table.ts";
 import { json, mediaType } from "../contract/http.ts";
-import { defineOperation } from "../contract/service.ts";
+import { defineOperation } from "../contract/operation.ts";
 import {
   addAttachment,
   attachments,

@@ -3,9 +3,8 @@ import { z } from "zod";
 import { asText, isRecord } from "../../rules/match/values.ts";
 import { defineEffect } from "../../world/effect.ts";
 import type { Fields } from "../../world/journal/entry.ts";
-import { conceal } from "../../world/redaction/vault.ts";
 import type { Tx } from "../../world/transaction.ts";
-import { defineOperation } from "../contract/service.ts";
+import { defineOperation } from "../contract/operation.ts";
 import { changesBetween, changesSchema } from "../shared/changes.ts";
 import { withoutUndefined } from "../shared/seeding.ts";
 import { WEBHOOK_SECRET } from "./account.ts";
@@ -158,7 +157,8 @@ function webhookIn(exchange: Exchange): Fields {
     throw recordInvalid("custom_headers", "A header's name or value is not valid");
   return {
     ...sent,
-    credentials: Object.keys(headers).length > 0 ? conceal(JSON.stringify(headers)) : undefined,
+    credentials:
+      Object.keys(headers).length > 0 ? exchange.door.secrets.conceal(JSON.stringify(headers)) : undefined,
     endpoint: typeof endpoint === "string" ? endpoint.replace(/(?<=\/\/)[^/]*@/, "") : endpoint,
     authentication: isRecord(authentication)
       ? { type: authentication.type, add_position: authentication.add_position }

@@ -1,124 +1,138 @@
+// Every request for a service comes through here, whether by HTTP or as a tool call, for a fake or for an upstream.
 import { STATUS_CODES } from "node:http";
-import { json, type Reply, type Request } from "../../fakes/contract/http.ts";
-import type { CallContext, Fake } from "../../fakes/contract/service.ts";
+import type { CallContext } from "../../fakes/contract/call-context.ts";
+import type { Fake } from "../../fakes/contract/fake.ts";
+import { isEventStream, json, type Reply, type Request, type Response } from "../../fakes/contract/http.ts";
 import type { Plan } from "../../rules/faults/fault.ts";
 import { type Failure, Refusal, unsupported } from "../../world/failure.ts";
-import type { Call, Caller } from "../../world/journal/entry.ts";
+import type { Caller } from "../../world/journal/entry.ts";
 import type { Transaction } from "../../world/transaction.ts";
 import { currentTurn } from "../../world/turns.ts";
 import { enqueueEvents } from "../deliveries/enqueue.ts";
-import type { GatewayContext } from "../listener/connection.ts";
+import type { Session } from "../session/session.ts";
 import type { World } from "../session/world.ts";
+import type { Answer } from "./answer.ts";
 import { landUndatedWrites } from "./late-writes.ts";
 import { beginPause, Paused, type Resume } from "./pause.ts";
-import { CallPipeline, LandFirst, type Passed } from "./pipeline.ts";
+import { CallPipeline, LateWritePending, type PastPause } from "./pipeline.ts";
 
-export interface Answer {
-  reply: Reply;
-  /** What a fault does on the wire. */
-  plan?: Plan;
-  calls: Call[];
-  /** The request's entry, so that what follows can be tied to it. */
-  origin: { seq: number; epoch: string; caller: Caller };
-}
-
-/** How a request that came in by one door becomes calls, and its failure a reply. */
-export interface ProtocolAdapter {
-  door: "http" | "mcp" | "upstream";
-  idempotencyKey?: string;
-  answer(fake: Fake, door: CallContext): Reply;
+/** Turns one protocol's request into calls, and a failure into that protocol's reply. */
+export interface ProtocolAdapter<Kind extends Response = Response> {
+  protocol: "http" | "mcp";
+  idempotencyKey(fake: Fake): string | undefined;
+  answer(fake: Fake, context: CallContext): Kind;
   refuse(fake: Fake, failure: Failure): Reply;
 }
 
-export function overHttp(request: Request): ProtocolAdapter {
+export interface DispatchRequest<Kind extends Response> {
+  service: string;
+  adapter: ProtocolAdapter<Kind>;
+  caller: Caller;
+  /** The journal's last entry when the client began the request. */
+  since: number;
+}
+
+const UNSAFE_IN_HEADER = /[^ -~]/u;
+
+/** Links and ids in a fake's headers can hold an agent's text. */
+function withSafeHeaders<Kind extends Response>(response: Kind): Kind {
+  if (
+    !("headers" in response) ||
+    !Object.values(response.headers).some((value) => UNSAFE_IN_HEADER.test(value))
+  )
+    return response;
+  const unsafe = new RegExp(UNSAFE_IN_HEADER, "gu");
+  const headers = Object.entries(response.headers).map(([name, value]) => [
+    name,
+    String(value).replace(unsafe, encodeURIComponent),
+  ]);
+  return { ...response, headers: Object.fromEntries(headers) };
+}
+
+export function httpAdapter(request: Request): ProtocolAdapter {
   return {
-    door: "http",
-    idempotencyKey: request.headers["idempotency-key"]?.toString() || undefined,
-    answer: (fake, door) => fake.answer(request, door),
-    refuse: (fake, failure) => fake.refuse(failure, request),
+    protocol: "http",
+    idempotencyKey: (fake) => fake.idempotencyKey(request),
+    answer: (fake, context) => withSafeHeaders(fake.answer(request, context)),
+    refuse: (fake, failure) => withSafeHeaders(fake.refuse(failure, request)),
   };
 }
 
-/** Stands for the reply that an upstream is yet to give. */
-export const FORWARDED: Reply = { status: 200, headers: {}, body: "" };
-
-function loadBalancerPage(status: number): Reply {
+function loadBalancerPage(status = 500): Reply {
   const title = `${status} ${STATUS_CODES[status] ?? "Error"}`;
   const body = `<html>\n<head><title>${title}</title></head>\n<body><h1>${title}</h1></body>\n</html>\n`;
   return { status, headers: { "content-type": "text/html" }, body };
 }
 
-export interface DispatchRequest {
-  service: string;
-  entrance: ProtocolAdapter;
-  caller: Caller;
-  since: number;
+/** A request's entry has no status if the client gets none, or if an upstream has yet to give it. */
+function recordedStatus(response: Response, plan: Plan | undefined): number | undefined {
+  if (plan?.wire === "close" || plan?.wire === "reset") return undefined;
+  return "forwardTo" in response ? response.instead?.status : response.status;
 }
 
-function answerIn(
+function answerIn<Kind extends Response>(
   tx: Transaction,
-  world: World,
-  asked: DispatchRequest,
-  passed: Passed[],
-): Answer | { resume: Resume; op: string } {
-  const { service, entrance, caller: known, since } = asked;
-  const { catalog, setup } = world;
+  { catalog, setup, journal }: World,
+  { service, adapter, caller: known, since }: DispatchRequest<Kind>,
+  pastPauses: PastPause[],
+): Answer<Kind | Reply> | { resume: Resume; op: string } {
   const fake = catalog.fakes.get(service) as Fake;
-  const caller = { ...known, turn: known.turn ?? currentTurn(tx) };
-  const door = new CallPipeline(tx, {
+  const caller = { agent: known.agent, turn: known.turn ?? currentTurn(tx), delivery: known.delivery };
+  const pipeline = new CallPipeline(tx, {
     catalog,
+    service,
     caller,
     auth: setup.auth ?? "any",
-    idempotencyKey: entrance.idempotencyKey,
+    idempotencyKey: adapter.idempotencyKey(fake),
     keysEverywhere: setup.idempotency === "all",
-    passed,
+    pastPauses,
   });
-  let reply: Reply;
+  let response: Kind | Reply;
   try {
     if (!catalog.services.includes(service)) throw unsupported(`${service} here: "backends" leaves it out`);
-    reply = entrance.answer(fake, door);
+    response = adapter.answer(fake, pipeline);
   } catch (error) {
     if (error instanceof Paused)
       return { resume: beginPause(tx, error, caller), op: error.call.operation.id };
     if (!(error instanceof Refusal)) throw error;
-    door.note(error.failure);
-    reply = entrance.refuse(fake, error.failure);
+    pipeline.note(error.failure);
+    response = adapter.refuse(fake, error.failure);
   }
-  const { calls, plan } = door.close();
+  const { calls, plan } = pipeline.finish();
   if (calls.some(({ landed }) => landed)) enqueueEvents(tx, catalog);
-  if (plan?.failure)
-    reply = plan.html ? loadBalancerPage(plan.failure.status ?? 500) : entrance.refuse(fake, plan.failure);
-  const answered = reply !== FORWARDED && (plan?.wire === undefined || plan.wire === "truncate");
-  tx.record({
-    type: "request",
-    door: entrance.door,
-    status: answered ? reply.status : undefined,
-    since,
-    ...caller,
-    calls,
-  });
-  return { reply, plan, calls, origin: { seq: tx.seq, epoch: world.journal.seed.epoch, caller } };
+  if (plan?.failure) {
+    const instead = plan.html ? loadBalancerPage(plan.failure.status) : adapter.refuse(fake, plan.failure);
+    response = "forwardTo" in response ? Object.assign(response, { instead }) : instead;
+  }
+  const streamFault =
+    "stream" in response && isEventStream(response) ? pipeline.pickStreamFault() : undefined;
+  const door = fake.forwards ? "upstream" : adapter.protocol;
+  tx.record({ type: "request", door, status: recordedStatus(response, plan), since, ...caller, calls });
+  return { response, plan, streamFault, calls, origin: { seq: tx.seq, epoch: journal.seed.epoch, caller } };
 }
 
-/** One request is one transaction. It resolves once the request's entry is stored. */
-export async function dispatch(site: GatewayContext, asked: DispatchRequest): Promise<Answer> {
-  const { world } = site;
-  const { service, caller } = asked;
-  const passed: Passed[] = [];
+/** Runs a request as one transaction, and resolves once its entry is stored. A pause makes it run again. */
+export async function dispatch<Kind extends Response>(
+  session: Session,
+  request: DispatchRequest<Kind>,
+): Promise<Answer<Kind | Reply>> {
+  const { world } = session;
+  const { service, caller } = request;
+  const pastPauses: PastPause[] = [];
   const fake = world.catalog.fakes.get(service);
   if (fake?.load) await fake.load();
   for (;;) {
     try {
-      const outcome = await world.journal.transact("agent", (tx) => answerIn(tx, world, asked, passed));
-      if ("reply" in outcome) return outcome;
-      const fired = await outcome.resume(site);
+      const outcome = await world.journal.transact("agent", (tx) => answerIn(tx, world, request, pastPauses));
+      if ("response" in outcome) return outcome;
+      const fired = await outcome.resume(session);
       if (!fired) {
-        const reply = json(503, { error: "faultgate's world was reset while this call was held" });
-        return { reply, calls: [], origin: { seq: 0, epoch: "", caller } };
+        const response = json(503, { error: "faultgate's world was reset while this call was held" });
+        return { response, calls: [], origin: { seq: 0, epoch: "", caller } };
       }
-      passed.push({ op: outcome.op, fired });
+      pastPauses.push({ op: outcome.op, fired });
     } catch (error) {
-      if (!(error instanceof LandFirst)) throw error;
+      if (!(error instanceof LateWritePending)) throw error;
       await landUndatedWrites(world, caller.agent ?? "");
     }
   }

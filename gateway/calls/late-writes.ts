@@ -3,7 +3,6 @@ import type { Catalog } from "../../fakes/catalog.ts";
 import { type Deferred, deferred } from "../../world/deferred.ts";
 import { blame } from "../../world/failure.ts";
 import type { Actor } from "../../world/journal/entry.ts";
-import { unmasked } from "../../world/redaction/masking.ts";
 import { first, type Tables } from "../../world/state/table.ts";
 import { StoreError } from "../../world/stores/store.ts";
 import type { Transaction } from "../../world/transaction.ts";
@@ -11,19 +10,17 @@ import { enqueueEvents } from "../deliveries/enqueue.ts";
 import type { World } from "../session/world.ts";
 import { idOf, runOperation } from "./run-operation.ts";
 
-/** How soon to try again when the store was away. */
-const RETRY_MS = 200;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const STORE_RETRY_MS = 200;
 
-type Choice = (tables: Tables) => Iterable<Deferred>;
+type Selection = (tables: Tables) => Iterable<Deferred>;
 
-/** Runs a row's writes. Gives why any was refused. */
+/** Runs a row's writes, and gives a message for each that was refused. */
 export function runDeferred(tx: Transaction, catalog: Catalog, { of, writes, job }: Deferred): string[] {
-  // A record that is made later gets another id than it had in rehearsal.
+  // A record that is made later gets another id than it had when the request was first run.
   const newIds = new Map<unknown, string | undefined>();
   return writes.flatMap(({ op, input, idempotencyKey, resultId }) => {
     const operation = catalog.deferrable(op);
-    const sent = operation?.masks ? unmasked(input) : input;
+    const sent = operation?.masks ? tx.redactor.unmask(input) : input;
     const fields = Object.entries(sent).map(([name, value]) => [name, newIds.get(value) ?? value]);
     const { result, refusal } = operation
       ? runOperation(tx, operation, Object.fromEntries(fields), idempotencyKey)
@@ -46,7 +43,7 @@ function land(tx: Transaction, world: World, row: Deferred): void {
 }
 
 /** Lands the chosen rows, each in its own entry. The choice is made inside the transaction, so none lands twice. */
-async function landLateWrites(world: World, choose: Choice): Promise<void> {
+async function landLateWrites(world: World, choose: Selection): Promise<void> {
   for (let by: Actor | undefined = "agent"; by !== undefined; ) {
     by = await world.journal.transact(by, (tx): Actor | undefined => {
       const row = first(choose(tx));
@@ -76,35 +73,35 @@ function nextDue(tables: Tables): number | undefined {
 
 /** Lands each dated write when it falls due, until the returned function is called. */
 export function scheduleLateWrites(world: World): () => void {
-  let timer: NodeJS.Timeout | undefined;
-  let timerFor: number | undefined;
+  const { journal, clock } = world;
+  let cancelTimer = (): void => {};
+  let scheduledFor: number | undefined;
   let stopped = false;
   const isDue = (row: Deferred | undefined): row is Deferred =>
-    row !== undefined && (row.due ?? 0) <= Date.now();
-  const wake = async (): Promise<void> => {
+    row !== undefined && (row.due ?? 0) <= clock.now();
+  const landDue = async (): Promise<void> => {
     try {
       await landLateWrites(world, (tables) => [first(tables.scan(deferred, "due"))].filter(isDue));
     } catch (error) {
       // The row is still there, so an outage delays the write and loses nothing.
       if (!(error instanceof StoreError)) await world.notice("incomplete", blame(error as Error));
-      await sleep(RETRY_MS);
+      await sleep(STORE_RETRY_MS);
     }
-    timerFor = undefined;
-    review();
+    scheduledFor = undefined;
+    scheduleNext();
   };
-  const review = (): void => {
-    const due = stopped ? undefined : nextDue(world.journal.tables);
-    if (due === timerFor) return;
-    clearTimeout(timer);
-    timerFor = due;
-    if (due !== undefined)
-      timer = setTimeout(wake, Math.min(Math.max(1, due - Date.now()), LONGEST_TIMER_MS));
+  const scheduleNext = (): void => {
+    const due = stopped ? undefined : nextDue(journal.tables);
+    if (due === scheduledFor) return;
+    cancelTimer();
+    scheduledFor = due;
+    if (due !== undefined) cancelTimer = clock.schedule(due, landDue);
   };
-  const unwatch = world.journal.watch(review);
-  review();
+  const unwatch = journal.watch(scheduleNext);
+  scheduleNext();
   return () => {
     stopped = true;
     unwatch();
-    clearTimeout(timer);
+    cancelTimer();
   };
 }

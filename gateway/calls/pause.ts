@@ -1,13 +1,13 @@
-// The faults that act before a call is run.
+// The `hold` and `interleave` faults pause a request before its call is run.
 import type { Hold, Pause } from "../../rules/faults/fault.ts";
 import { beginHold, type CallFacts, endHold, type Held, isReleased } from "../../rules/faults/held.ts";
 import type { Caller, Fields, FiredFault } from "../../world/journal/entry.ts";
 import type { Transaction } from "../../world/transaction.ts";
 import { enqueueEvents } from "../deliveries/enqueue.ts";
-import type { GatewayContext } from "../listener/connection.ts";
+import type { Session } from "../session/session.ts";
 import { runPersonOperation } from "./person.ts";
 
-/** Thrown out of a request, which is taken back and run again once the pause is over. */
+/** Thrown out of a request, which is rolled back and run again once the pause is over. */
 export class Paused extends Error {
   constructor(
     readonly fired: FiredFault,
@@ -19,30 +19,30 @@ export class Paused extends Error {
 }
 
 /** Waits out a pause, and gives the fault as the call's record will show it, or nothing if the world was reset. */
-export type Resume = (site: GatewayContext) => Promise<FiredFault | undefined>;
+export type Resume = (session: Session) => Promise<FiredFault | undefined>;
 
-function released({ world: { journal }, stopped }: GatewayContext, row: Held): Promise<void> {
+function awaitRelease({ world: { journal, clock }, stopped }: Session, row: Held): Promise<void> {
   return new Promise((resolve) => {
     const end = (): void => {
       unwatch();
-      clearTimeout(timer);
+      cancelTimer();
       stopped.removeEventListener("abort", end);
       resolve();
     };
-    const look = (): void => void ((stopped.aborted || isReleased(journal.tables, row)) && end());
-    const unwatch = journal.watch(look);
-    const timer = setTimeout(end, row.endsAt - Date.now());
+    const endIfReleased = (): void => void ((stopped.aborted || isReleased(journal.tables, row)) && end());
+    const unwatch = journal.watch(endIfReleased);
+    const cancelTimer = clock.schedule(row.endsAt, end);
     stopped.addEventListener("abort", end);
-    look();
+    endIfReleased();
   });
 }
 
-function holding(tx: Transaction, { fired, call }: Paused, hold: Hold, caller: Caller): Resume {
+function beginHolding(tx: Transaction, { fired, call }: Paused, hold: Hold, caller: Caller): Resume {
   const row = beginHold(tx, fired.id, hold, call, caller);
-  return async (site) => {
-    const { journal } = site.world;
+  return async (session) => {
+    const { journal } = session.world;
     const { epoch } = journal.seed;
-    await released(site, row);
+    await awaitRelease(session, row);
     return journal.transact("agent", (later) => {
       if (journal.seed.epoch !== epoch) return undefined;
       later.record({ type: "resumed", fault: fired.id, ...caller });
@@ -51,21 +51,23 @@ function holding(tx: Transaction, { fired, call }: Paused, hold: Hold, caller: C
   };
 }
 
-function interleaving({ fired }: Paused, deed: { op: string; input: Fields }, { turn }: Caller): Resume {
+function interleave({ fired }: Paused, action: { op: string; input: Fields }, { turn }: Caller): Resume {
   return ({ world }) =>
     world.journal.transact("person", (tx) => {
       tx.caller = { turn };
-      const call = runPersonOperation(tx, world.catalog, deed);
+      const call = runPersonOperation(tx, world.catalog, action);
       enqueueEvents(tx, world.catalog);
       if (!call.ok)
-        tx.notice({ kind: "incomplete", message: `the interleaved ${deed.op} was refused: ${call.error}` });
+        tx.notice({ kind: "incomplete", message: `the interleaved ${action.op} was refused: ${call.error}` });
       tx.record({ type: "interleaved", turn, calls: [call] });
-      return { ...fired, detail: `a person did ${deed.op} first, at #${tx.seq}` };
+      return { ...fired, detail: `a person did ${action.op} first, at #${tx.seq}` };
     });
 }
 
 export function beginPause(tx: Transaction, paused: Paused, caller: Caller): Resume {
   const { fired, pause } = paused;
   tx.record({ type: "paused", fault: fired.id, ...caller });
-  return "hold" in pause ? holding(tx, paused, pause.hold, caller) : interleaving(paused, pause.deed, caller);
+  return "hold" in pause
+    ? beginHolding(tx, paused, pause.hold, caller)
+    : interleave(paused, pause.deed, caller);
 }

@@ -1,29 +1,33 @@
-import type { Operation } from "../../fakes/contract/service.ts";
+import type { Operation } from "../../fakes/contract/operation.ts";
 import { withoutUndefined } from "../../fakes/shared/seeding.ts";
 import { isRecord, signature, valueAt } from "../../rules/match/values.ts";
-import { Refusal } from "../../world/failure.ts";
+import { serviceOf } from "../../rules/vocabulary.ts";
+import { type Failure, Refusal } from "../../world/failure.ts";
 import type { Fields } from "../../world/journal/entry.ts";
-import { masked, maskTexts, unmasked } from "../../world/redaction/masking.ts";
 import type { Table } from "../../world/state/table.ts";
 import type { Transaction } from "../../world/transaction.ts";
 
 export interface OperationResult {
-  /** As it is recorded and matched. */
+  /** The input as it is recorded and matched. */
   input: Fields;
   result?: unknown;
   refusal?: Refusal;
+  /** The result or the refusal is an earlier call's, which had the same idempotency key. */
   replayed?: boolean;
 }
 
-interface Remembered {
+type Outcome = Omit<OperationResult, "input">;
+
+interface UsedKey {
   key: string;
   input: string;
   result: unknown;
+  failure?: Failure;
   at: number;
 }
 
-// A row like any other, so a write that is rolled back is not remembered under its key.
-const remembered: Table<Remembered> = { name: "idempotency_keys", key: (row) => row.key };
+/** A used key is a row like any other, so a write that is rolled back is not remembered under it. */
+const usedKeys: Table<UsedKey> = { name: "idempotency_keys", key: (row) => row.key };
 
 function parse(operation: Operation, raw: Fields): Fields {
   const parsed = operation.input.safeParse(raw);
@@ -35,33 +39,47 @@ function parse(operation: Operation, raw: Fields): Fields {
   throw new Refusal({ reason: "invalid", field, message });
 }
 
-function runOnce(
-  tx: Transaction,
-  operation: Operation,
-  input: Fields,
-  key: string,
-): Omit<OperationResult, "input"> {
-  const { keepMs = Number.POSITIVE_INFINITY, otherInput } = operation.idempotency ?? {};
-  const scoped = `${operation.id} ${signature(operation.target?.map((field) => input[field]))} ${key}`;
-  const earlier = tx.get(remembered, scoped);
-  const sent = signature(operation.masks ? masked(input) : input);
+/** Turns a refusal into a value, and takes back whatever the work wrote before it. */
+function catchRefusal(tx: Transaction, work: () => Outcome): Outcome {
+  const savepoint = tx.savepoint();
+  try {
+    return work();
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    tx.rollback(savepoint);
+    if (error.failure.advances) tx.next(error.failure.advances);
+    return { refusal: error };
+  }
+}
+
+/** Follows the operation's own `idempotency` rules. */
+function runOnce(tx: Transaction, operation: Operation, input: Fields, key: string): Outcome {
+  const { id, target, masks, idempotency = {} } = operation;
+  const { keepMs = Number.POSITIVE_INFINITY, otherInput, scope, keepsRefusal } = idempotency;
+  const { redactor } = tx;
+  const isServiceWide = scope === "service";
+  const rowKey = `${isServiceWide ? serviceOf(id) : `${id} ${signature(target?.map((field) => input[field]))}`} ${key}`;
+  const recorded = masks ? redactor.mask(input) : input;
+  const sent = signature(isServiceWide ? [id, recorded] : recorded);
+  const earlier = tx.get(usedKeys, rowKey);
   if (!earlier || tx.now - earlier.at > keepMs) {
-    const result = operation.run(tx, input);
-    tx.put(remembered, {
-      key: scoped,
-      input: sent,
-      result: operation.masks ? maskTexts(result) : result,
-      at: tx.now,
-    });
-    return { result };
+    const outcome = catchRefusal(tx, () => ({ result: operation.run(tx, input) }));
+    const kept = { result: outcome.result, failure: outcome.refusal?.failure };
+    if (!kept.failure || keepsRefusal?.(kept.failure))
+      tx.put(usedKeys, {
+        key: rowKey,
+        input: sent,
+        at: tx.now,
+        ...(masks ? redactor.maskKnown(kept) : kept),
+      });
+    return outcome;
   }
   if (earlier.input !== sent) {
     if (otherInput) throw new Refusal(otherInput);
-    tx.warn(
-      `an idempotency key came to ${operation.id} again with other input, and was given the first result`,
-    );
+    tx.warn(`an idempotency key came to ${id} again with other input, and was given the first result`);
   }
-  return { result: operation.masks ? unmasked(earlier.result) : earlier.result, replayed: true };
+  const { result, failure } = masks ? redactor.unmask(earlier) : earlier;
+  return { result, refusal: failure && new Refusal(failure), replayed: true };
 }
 
 /** Checks the input and runs an operation, at most once for a `key`. A refusal leaves nothing behind. */
@@ -71,23 +89,16 @@ export function runOperation(
   raw: Fields,
   key?: string,
 ): OperationResult {
-  const savepoint = tx.savepoint();
   let recorded = raw;
-  try {
+  const { result, refusal, replayed } = catchRefusal(tx, () => {
     const input = parse(operation, raw);
     recorded = operation.canonical?.(tx, input) ?? input;
-    const outcome =
-      key === undefined ? { result: operation.run(tx, input) } : runOnce(tx, operation, input, key);
-    return { input: withoutUndefined(recorded), ...outcome };
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    tx.rollback(savepoint);
-    if (error.failure.advances) tx.next(error.failure.advances);
-    return { input: withoutUndefined(recorded), refusal: error };
-  }
+    return key === undefined ? { result: operation.run(tx, input) } : runOnce(tx, operation, input, key);
+  });
+  return { input: withoutUndefined(recorded), result, refusal, replayed };
 }
 
-/** The input as it will be recorded, for a call that is being run and so is known to be valid. */
+/** Gives the input as it will be recorded, for a call that is being run and so is known to be valid. */
 export function recordedInput(tx: Transaction, operation: Operation, raw: Fields): Fields {
   const input = parse(operation, raw);
   return operation.canonical?.(tx, input) ?? input;

@@ -1,8 +1,10 @@
-// What the `stream` fault does to server-sent events. Bytes are held as latin1 text, so that none is changed.
+// The `stream` fault acts on server-sent events. Their bytes are held as latin1 text, so that none is changed.
+import { adjustCounts } from "../../rules/faults/armed.ts";
 import type { StreamPlan } from "../../rules/faults/fault.ts";
-import { seconds } from "./respond.ts";
+import { FaultPicker, type Picked, type TentativeCall } from "../../rules/faults/picker.ts";
+import type { Transaction } from "../../world/transaction.ts";
 
-/** Done in this order. */
+/** One step in writing a stream. Its parts are carried out in the order of these fields. */
 export interface Step {
   /** The stream ended before the fault could act. */
   missed?: string;
@@ -10,14 +12,27 @@ export interface Step {
   saw?: string;
   bytes?: Buffer;
   waitMs?: number;
-  /** The connection ends without ending the answer. */
+  /** The connection ends without ending the reply. */
   drop?: boolean;
 }
 
 const LINE_ENDS = { lf: "\n", crlf: "\r\n", cr: "\r" };
 const DATA = /^data:.*$/m;
 
-/** Each frame with its blank line, if it has one, and with LF line ends, however the chunks fall. */
+export function formatSeconds(ms: number): string {
+  return `${Number((ms / 1000).toFixed(1))} s`;
+}
+
+/** The fault stays pending until it has acted, because the stream may end first. */
+export function pickStreamFault(tx: Transaction, call: TentativeCall): Picked | undefined {
+  const picker = new FaultPicker(tx);
+  const picked = picker.forCall(call, true);
+  picker.save();
+  if (picked) adjustCounts(tx, picked.fired.id, { pending: 1 });
+  return picked;
+}
+
+/** Yields each frame with its blank line, if it has one, and with LF line ends, however the chunks fall. */
 export async function* framesOf(chunks: AsyncIterable<Buffer>): AsyncGenerator<string> {
   let rest = "";
   let endedInCr = false;
@@ -32,7 +47,7 @@ export async function* framesOf(chunks: AsyncIterable<Buffer>): AsyncGenerator<s
   if (rest) yield rest;
 }
 
-/** Inside the field's name, inside a character, mid-value, and between the bytes of the line ends. */
+/** Splits a frame where parsers go wrong: inside the field's name, inside a character, mid-value, and between the bytes of the line ends. */
 function awkwardPieces(bytes: Buffer): Buffer[] {
   const { length } = bytes;
   const inCharacter = bytes.findIndex((byte) => byte >= 0xc0) + 1;
@@ -41,7 +56,10 @@ function awkwardPieces(bytes: Buffer): Buffer[] {
   return ends.map((end, index) => bytes.subarray(ends[index - 1] ?? 0, end));
 }
 
-export async function* mangle(chunks: AsyncIterable<Buffer>, plan: StreamPlan): AsyncGenerator<Step> {
+export async function* applyStreamPlan(
+  chunks: AsyncIterable<Buffer>,
+  plan: StreamPlan,
+): AsyncGenerator<Step> {
   const { mode, afterEvents, lineEnd, delayMs, clean } = plan;
   const encode = (frame: string): Buffer => Buffer.from(frame.replaceAll("\n", LINE_ENDS[lineEnd]), "latin1");
   const when = `after ${afterEvents} event${afterEvents === 1 ? "" : "s"}`;
@@ -66,7 +84,8 @@ export async function* mangle(chunks: AsyncIterable<Buffer>, plan: StreamPlan): 
         : { saw: `the stream cut ${when}`, bytes: encode(half), drop: true };
       return;
     }
-    if (mode === "stall") yield { saw: `the stream stall for ${seconds(delayMs)} ${when}`, waitMs: delayMs };
+    if (mode === "stall")
+      yield { saw: `the stream stall for ${formatSeconds(delayMs)} ${when}`, waitMs: delayMs };
     yield mode === "stall"
       ? { bytes: encode(frame) }
       : { saw: `a garbled event ${when}`, bytes: encode(`${half}<garbled>\n\n`) };

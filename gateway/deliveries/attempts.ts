@@ -1,4 +1,4 @@
-// The two transactions of an attempt: claiming a parcel, and recording how it went.
+// An attempt takes two transactions: one claims the delivery, and one records how it went.
 
 import type { Events } from "../../fakes/contract/events.ts";
 import { LimitError } from "../../world/failure.ts";
@@ -12,7 +12,7 @@ import type { DeliveryResult } from "./result.ts";
 
 /** How long past its deadline a claim holds. After that its gateway is taken for dead. */
 const LEASE_MS = 10_000;
-const USUAL_TIME_SCALE = 0.01;
+const DEFAULT_TIME_SCALE = 0.01;
 
 export function eventsFor({ catalog }: World, { service }: PendingDelivery): Events {
   return catalog.fakes.get(service)?.events as Events;
@@ -22,50 +22,57 @@ function callerOf({ turn, delivery }: PendingDelivery, agent: string | undefined
   return { agent: agent || undefined, turn, delivery };
 }
 
-/** Leaves the parcel as the vendor would: due for a retry, due as its next copy, or gone. */
-function moveOn(
+/** Leaves the delivery as the vendor would: due for a retry, due as its next copy, or gone. */
+function reschedule(
   tx: Transaction,
   world: World,
-  parcel: PendingDelivery,
+  delivery: PendingDelivery,
   { miss, headers, barred }: DeliveryResult,
 ): void {
-  const { lease: _lease, mishap, miss: _earlier, ...rest } = parcel;
-  const { event, retries, copiesLeft = 0 } = parcel;
-  const next = { ...rest, delivery: parcel.delivery + 1 };
+  const { lease: _lease, mishap, miss: _earlier, ...rest } = delivery;
+  const { event, retries, copiesLeft = 0 } = delivery;
+  const next = { ...rest, delivery: delivery.delivery + 1 };
   const mayRetry = miss && !mishap?.forged && !barred;
-  const waitMs = mayRetry ? eventsFor(world, parcel).retryAfterMs(event, retries, miss, headers) : undefined;
-  const due = tx.wall + Math.round((waitMs ?? 0) * (world.setup.time_scale ?? USUAL_TIME_SCALE));
+  const waitMs = mayRetry
+    ? eventsFor(world, delivery).retryAfterMs(event, retries, miss, headers)
+    : undefined;
+  const due = tx.wall + Math.round((waitMs ?? 0) * (world.setup.time_scale ?? DEFAULT_TIME_SCALE));
   if (waitMs !== undefined)
     tx.put(pendingDeliveries, { ...next, due, miss, retries: retries + 1, fault: undefined });
   else if (copiesLeft > 0 && !barred)
     tx.put(pendingDeliveries, { ...next, due, mishap, retries: 0, copiesLeft: copiesLeft - 1 });
-  else tx.delete(pendingDeliveries, parcel.number);
+  else tx.delete(pendingDeliveries, delivery.number);
 }
 
-/** Gives the parcel under its lease, or nothing if a fault lost this attempt. */
-export function claim(
+/** Gives the delivery under its lease, or nothing if a fault lost this attempt. */
+export function claimDelivery(
   tx: Transaction,
   world: World,
-  parcel: PendingDelivery,
+  delivery: PendingDelivery,
   agent: string | undefined,
 ): PendingDelivery | undefined {
-  const { of, event, retries, fault, mishap } = parcel;
-  tx.record({ type: "sending", of, event: event.name, retries, fault, ...callerOf(parcel, agent) });
+  const { of, event, retries, fault, mishap } = delivery;
+  tx.record({ type: "sending", of, event: event.name, retries, fault, ...callerOf(delivery, agent) });
   if (!mishap?.lost)
     return tx.put(pendingDeliveries, {
-      ...parcel,
+      ...delivery,
       lease: tx.seq,
-      due: tx.wall + eventsFor(world, parcel).deadlineMs + LEASE_MS,
+      due: tx.wall + eventsFor(world, delivery).deadlineMs + LEASE_MS,
     });
-  moveOn(tx, world, parcel, { miss: { why: "timeout" } });
+  reschedule(tx, world, delivery, { miss: { why: "timeout" } });
   return undefined;
 }
 
 /** A message in an acknowledgement is the agent's write like any other, though no fault can break it. */
-function writeIn(tx: Transaction, world: World, parcel: PendingDelivery, body: unknown): Call[] | undefined {
+function runAcknowledgement(
+  tx: Transaction,
+  world: World,
+  delivery: PendingDelivery,
+  body: unknown,
+): Call[] | undefined {
   const before = tx.savepoint();
   try {
-    const write = eventsFor(world, parcel).writeIn?.(parcel.event, body);
+    const write = eventsFor(world, delivery).writeIn?.(delivery.event, body);
     if (!write) return undefined;
     const { input, refusal } = runOperation(tx, write.operation, write.input);
     enqueueEvents(tx, world.catalog);
@@ -79,36 +86,36 @@ function writeIn(tx: Transaction, world: World, parcel: PendingDelivery, body: u
   }
 }
 
-export interface Attempted {
-  parcel: PendingDelivery;
+export interface FinishedAttempt {
+  delivery: PendingDelivery;
   agent?: string;
-  receipt: DeliveryResult;
+  result: DeliveryResult;
   durationMs: number;
   /** The agent was crashed on purpose meanwhile. */
   crashed: boolean;
 }
 
-export function record(
+export function recordAttempt(
   tx: Transaction,
   world: World,
-  { parcel, agent, receipt, durationMs, crashed }: Attempted,
+  { delivery, agent, result, durationMs, crashed }: FinishedAttempt,
 ): void {
-  if (tx.get(pendingDeliveries, parcel.number)?.lease !== parcel.lease) return;
-  const { miss, status, error, body } = receipt;
-  const excused = parcel.mishap?.forged || (miss && (crashed || error === undefined)) || undefined;
-  tx.caller = callerOf(parcel, agent);
-  moveOn(tx, world, parcel, receipt);
+  if (tx.get(pendingDeliveries, delivery.number)?.lease !== delivery.lease) return;
+  const { miss, status, error, body } = result;
+  const excused = delivery.mishap?.forged || (miss && (crashed || error === undefined)) || undefined;
+  tx.caller = callerOf(delivery, agent);
+  reschedule(tx, world, delivery, result);
   const outcome = {
-    deliveryId: parcel.event.id,
+    deliveryId: delivery.event.id,
     output: "",
     durationMs,
     error: excused ? undefined : error,
-    sent: { event: parcel.event.name, acknowledged: !miss, status, excused },
+    sent: { event: delivery.event.name, acknowledged: !miss, status, excused },
   };
   tx.record({
     type: "delivery",
     ...tx.caller,
     outcome,
-    calls: miss ? undefined : writeIn(tx, world, parcel, body),
+    calls: miss ? undefined : runAcknowledgement(tx, world, delivery, body),
   });
 }

@@ -1,171 +1,190 @@
-// Sends the parcels that fall due. Every gateway has one, and a claim in the journal decides which sends what.
-
-import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { blame } from "../../world/failure.ts";
 import { type PendingDelivery, pendingDeliveries, subscribers } from "../../world/outbox.ts";
-import { isUnknown, marksIn, unmasked } from "../../world/redaction/masking.ts";
-import { reveal } from "../../world/redaction/vault.ts";
 import { first, type Tables } from "../../world/state/table.ts";
 import { StoreError } from "../../world/stores/store.ts";
 import type { Transaction } from "../../world/transaction.ts";
-import type { GatewayContext } from "../listener/connection.ts";
-import { subscribeBySocket } from "./accept-socket.ts";
-import { claim, eventsFor, record } from "./attempts.ts";
-import type { Link } from "./socket.ts";
-import { postTo } from "./webhook.ts";
+import { loadUndici } from "../egress/http-client.ts";
+import type { Session } from "../session/session.ts";
+import type { AgentSocket } from "./agent-socket.ts";
+import { claimDelivery, eventsFor, recordAttempt } from "./attempts.ts";
+import { EventSockets } from "./event-sockets.ts";
+import type { WebhookSender } from "./webhook.ts";
 
-/** A vendor does not wait for one event's answer before it sends the next. This much keeps them in order. */
+/** A vendor does not wait for one event's answer before it sends the next. This wait only keeps them in order. */
 const HEAD_START_MS = 50;
-const RETRY_MS = 200;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const STORE_RETRY_MS = 200;
 
-interface Way {
+/** An agent's socket, or else a URL. A webhook that the agent registered has no known agent. */
+interface Recipient {
   agent?: string;
   url?: string;
-  link?: Link;
+  socket?: AgentSocket;
 }
 
+interface Claim {
+  delivery: PendingDelivery;
+  recipient: Recipient;
+}
+
+/** Sends the events that fall due. Every gateway has a dispatcher, and a claim in the journal says which sends what. */
 export class EventDispatcher {
-  readonly links = new Set<Link>();
+  readonly sockets: EventSockets;
   /** The agents that are being restarted, whose events wait. */
-  private readonly away = new Set<string>();
-  private readonly crashes = new Map<string | undefined, number>();
-  private stopper = new AbortController();
-  private timer: NodeJS.Timeout | undefined;
-  private isSending = false;
+  private readonly restarting = new Set<string>();
+  private readonly crashes = new Map<string, number>();
+  /** The attempts that are under way, by lease. A lease that is held here never runs out, whatever the clock does. */
+  private readonly attempts = new Map<number | undefined, AbortController>();
+  private cancelTimer = (): void => {};
+  private isClaiming = false;
+  private isHalted = false;
 
-  constructor(private readonly site: GatewayContext) {
-    setMaxListeners(0, this.stopper.signal);
-    const unwatch = site.world.journal.watch(([entry]) => {
+  constructor(
+    private readonly session: Session,
+    private readonly webhooks: WebhookSender,
+  ) {
+    this.sockets = new EventSockets(session, () => this.scheduleNext());
+    const unwatch = session.world.journal.watch(([entry]) => {
       if (entry?.type === "seed") this.startOver();
-      this.review();
+      this.scheduleNext();
     });
-    site.stopped.addEventListener("abort", () => {
-      unwatch();
-      this.halt();
-    });
-    this.review();
-  }
-
-  adopt(link: Link): void {
-    this.links.add(link);
-    this.review();
+    session.onStop(unwatch);
+    session.onStop(() => this.halt());
+    this.scheduleNext();
   }
 
   /** Holds an agent's events back while `restart` runs, and excuses those that it was in the middle of. */
-  async whileAway(agent: string, restart: () => Promise<void>): Promise<void> {
+  async whileRestarting(agent: string, restart: () => Promise<void>): Promise<void> {
     this.crashes.set(agent, (this.crashes.get(agent) ?? 0) + 1);
-    this.away.add(agent);
-    await restart().finally(() => this.away.delete(agent));
-    this.review();
+    this.restarting.add(agent);
+    await restart().finally(() => this.restarting.delete(agent));
+    this.scheduleNext();
   }
 
   /** Sends nothing more, unless the world is reset. */
   halt(): void {
-    this.stopper.abort();
-    clearTimeout(this.timer);
+    this.isHalted = true;
+    this.cancelTimer();
+    for (const attempt of this.attempts.values()) attempt.abort();
+    this.attempts.clear();
   }
 
   private startOver(): void {
     this.halt();
-    this.stopper = new AbortController();
-    setMaxListeners(0, this.stopper.signal);
-    const { world } = this.site;
-    for (const { service, agent } of this.links)
-      world.journal
-        .transact("agent", (tx) => subscribeBySocket(tx, service, agent))
-        .catch((error) => world.noteOutage(error));
+    this.isHalted = false;
+    this.sockets.subscribeAgain();
   }
 
-  private waysFor(tables: Tables, { service, event, to, overSocket }: PendingDelivery): Way[] {
+  /** An address or a secret that was masked is left to the gateway that knows it. */
+  private recipientsOf(tables: Tables, { service, event, to, overSocket }: PendingDelivery): Recipient[] {
+    const { redactor } = this.session.world;
     if (event.url !== undefined)
-      return this.away.size > 0 || (event.secret && !reveal(event.secret)) ? [] : [{ url: event.url }];
-    const ways: Way[] = overSocket
-      ? [...this.links]
-          .filter((link) => link.isLive && link.service === service && (to?.includes(link.agent) ?? true))
-          .map((link) => ({ agent: link.agent, link }))
-      : (to ?? []).map((agent) => ({
-          agent,
-          url: tables.get(subscribers, subscribers.key({ service, agent, group: "" }))?.url,
-        }));
-    // An address with a credential in it is left to a gateway that knows the credential.
-    const isOpen = ({ url, link }: Way): boolean =>
-      url ? !marksIn(url).some(isUnknown) : link !== undefined;
-    return ways.filter((way) => isOpen(way) && !this.away.has(way.agent ?? ""));
+      return this.restarting.size > 0 || (event.secret && !redactor.reveal(event.secret))
+        ? []
+        : [{ url: event.url }];
+    const recipients: Recipient[] = overSocket
+      ? this.sockets.live
+          .filter((socket) => socket.service === service && (to?.includes(socket.agent) ?? true))
+          .map((socket) => ({ agent: socket.agent, socket }))
+      : (to ?? [])
+          .map((agent) => ({
+            agent,
+            url: tables.get(subscribers, subscribers.key({ service, agent, group: "" }))?.url,
+          }))
+          .filter(({ url }) => url && redactor.canUnmask(url));
+    return recipients.filter(({ agent = "" }) => !this.restarting.has(agent));
   }
 
   private next(tables: Tables): PendingDelivery | undefined {
-    if (tables.count(pendingDeliveries) === 0 || this.stopper.signal.aborted) return undefined;
-    return first(tables.scan(pendingDeliveries, "due"), (parcel) => this.waysFor(tables, parcel).length > 0);
+    if (tables.count(pendingDeliveries) === 0 || this.isHalted) return undefined;
+    return first(
+      tables.scan(pendingDeliveries, "due"),
+      (delivery) => !this.attempts.has(delivery.lease) && this.recipientsOf(tables, delivery).length > 0,
+    );
   }
 
-  private review(): void {
-    if (this.isSending) return;
-    clearTimeout(this.timer);
-    const due = this.next(this.site.world.journal.tables)?.due;
-    if (due !== undefined)
-      this.timer = setTimeout(
-        () => void this.sendNext(),
-        Math.min(Math.max(0, due - Date.now()), LONGEST_TIMER_MS),
-      );
+  private scheduleNext(): void {
+    if (this.isClaiming) return;
+    const { journal, clock } = this.session.world;
+    const due = this.next(journal.tables)?.due;
+    this.cancelTimer();
+    if (due !== undefined) this.cancelTimer = clock.schedule(due, () => void this.sendNext());
   }
 
-  private take(tx: Transaction): { parcel: PendingDelivery; way: Way } | undefined {
+  private claim(tx: Transaction): Claim | undefined {
     const due = this.next(tx);
     if (!due || due.due > tx.wall) return undefined;
-    const ways = this.waysFor(tx, due);
-    // In turn, so that a retry or a copy reaches another replica than the first did.
-    const way = ways[
-      ways.length > 1 ? (tx.next(`parcels for ${due.to ?? "sockets"}`) - 1) % ways.length : 0
-    ] as Way;
-    const parcel = claim(tx, this.site.world, due, way.agent);
-    return parcel && { parcel, way };
+    const recipients = this.recipientsOf(tx, due);
+    // Replicas take events in turn, so that a retry or a copy reaches another one than the first did.
+    const index =
+      recipients.length > 1 ? (tx.next(`parcels for ${due.to ?? "sockets"}`) - 1) % recipients.length : 0;
+    const recipient = recipients[index] as Recipient;
+    const delivery = claimDelivery(tx, this.session.world, due, recipient.agent);
+    return delivery && { delivery, recipient };
   }
 
   private async sendNext(): Promise<void> {
-    const { world, activity } = this.site;
-    this.isSending = true;
+    const { world, activity } = this.session;
+    this.isClaiming = true;
     try {
-      const taken = await activity.during(() => world.journal.transact("agent", (tx) => this.take(tx)));
-      const carried =
-        taken &&
-        activity.during(() => this.carry(taken.parcel, taken.way).catch((error) => this.report(error)));
-      await Promise.race([carried, sleep(HEAD_START_MS, undefined, { ref: false })]);
+      const claim = await activity.during(async () => {
+        // The time that undici takes to load must not count against the agent's deadline.
+        if (!this.next(world.journal.tables)?.overSocket) await loadUndici();
+        return world.journal.transact("agent", (tx) => this.claim(tx));
+      });
+      const sent = claim && activity.during(() => this.attempt(claim).catch((error) => this.report(error)));
+      await Promise.race([sent, sleep(HEAD_START_MS, undefined, { ref: false })]);
     } catch (error) {
       await this.report(error);
-      await sleep(RETRY_MS);
+      await sleep(STORE_RETRY_MS);
     }
-    this.isSending = false;
-    this.review();
+    this.isClaiming = false;
+    this.scheduleNext();
   }
 
-  private async carry(parcel: PendingDelivery, { agent, url, link }: Way): Promise<void> {
-    const { site } = this;
-    const { signal: stopped } = this.stopper;
-    const { event, retries, miss, mishap } = parcel;
-    const crashesOf = (): number =>
-      agent ? (this.crashes.get(agent) ?? 0) : [...this.crashes.values()].reduce((a, b) => a + b, 0);
-    const [wall, crashesBefore] = [Date.now(), crashesOf()];
-    const attempt = { retries, miss, wall, forged: mishap?.forged };
-    const sending = { site, events: eventsFor(site.world, parcel), event, attempt, stopped };
-    if (mishap?.drop) link?.drop(mishap.drop);
-    const receipt = await (link ? link.send(sending) : postTo(unmasked(url as string), sending));
-    if (stopped.aborted) return;
-    const attempted = {
-      parcel,
-      agent,
-      receipt,
-      durationMs: Date.now() - wall,
-      crashed: crashesOf() > crashesBefore,
-    };
-    await site.world.journal.transact("agent", (tx) => record(tx, site.world, attempted));
+  private crashesOf(agent: string | undefined): number {
+    return agent ? (this.crashes.get(agent) ?? 0) : [...this.crashes.values()].reduce((a, b) => a + b, 0);
   }
 
-  /** The parcel is still there, so an outage of the store delays it and loses nothing. */
+  private async attempt({ delivery, recipient: { agent, url, socket } }: Claim): Promise<void> {
+    if (this.isHalted) return;
+    const { world } = this.session;
+    const { clock, redactor, journal } = world;
+    const { event, retries, miss, mishap, lease } = delivery;
+    const events = eventsFor(world, delivery);
+    const started = clock.now();
+    const crashesBefore = this.crashesOf(agent);
+    const expiry = new AbortController();
+    const cancelDeadline = clock.schedule(started + events.deadlineMs, () => expiry.abort());
+    const isCurrent = (): boolean => this.attempts.get(lease) === expiry;
+    this.attempts.set(lease, expiry);
+    try {
+      const attempt = {
+        retries,
+        miss,
+        wall: started,
+        forged: mishap?.forged,
+        secret: redactor.reveal(event.secret),
+      };
+      const outgoing = { events, event, attempt, expired: expiry.signal };
+      if (mishap?.drop) socket?.drop(mishap.drop);
+      const result = await (socket?.send(outgoing) ??
+        this.webhooks.send(new URL(redactor.unmask(url as string)), outgoing));
+      if (!isCurrent()) return;
+      const crashed = this.crashesOf(agent) > crashesBefore;
+      const finished = { delivery, agent, result, durationMs: clock.now() - started, crashed };
+      await journal.transact("agent", (tx) => recordAttempt(tx, world, finished));
+    } finally {
+      cancelDeadline();
+      if (isCurrent()) this.attempts.delete(lease);
+      this.scheduleNext();
+    }
+  }
+
+  /** The delivery's row is still there, so an outage of the store delays it and loses nothing. */
   private async report(error: unknown): Promise<void> {
     if (error instanceof StoreError) return;
     this.halt();
-    await this.site.notice("incomplete", blame(error as Error));
+    await this.session.notice("incomplete", blame(error as Error));
   }
 }

@@ -1,4 +1,4 @@
-// From what a transaction wrote to the parcels that tell agents of it.
+// What a transaction wrote becomes events here, and each event becomes a pending delivery for its recipients.
 import type { Catalog } from "../../fakes/catalog.ts";
 import type { DeliveryPlan, DeliveryTrait } from "../../rules/faults/fault.ts";
 import type { Fields } from "../../world/journal/entry.ts";
@@ -12,12 +12,12 @@ import {
 } from "../../world/outbox.ts";
 import type { Transaction } from "../../world/transaction.ts";
 
-export type Addressed = Pick<PendingDelivery, "service" | "event" | "to" | "overSocket">;
+export type AddressedEvent = Pick<PendingDelivery, "service" | "event" | "to" | "overSocket">;
 
-export interface Occasion {
-  /** Only these agents, each of which gets its own. */
+export interface EventOptions {
+  /** Only these agents are sent the events, and each gets its own copy. */
   to?: readonly string[];
-  /** A turn's own event. */
+  /** An event that a turn spells out, to be sent as it is written. */
   written?: { service: string; body: Fields };
 }
 
@@ -38,8 +38,12 @@ function audiences(
   ];
 }
 
-export function eventsOf(tx: Transaction, catalog: Catalog, { to, written }: Occasion = {}): Addressed[] {
-  const addressed: Addressed[] = [];
+export function eventsOf(
+  tx: Transaction,
+  catalog: Catalog,
+  { to, written }: EventOptions = {},
+): AddressedEvent[] {
+  const addressed: AddressedEvent[] = [];
   if (resetsOf(tx) > 0) tx.chance.stir(`reset ${resetsOf(tx)}`);
   for (const [service, { events }] of catalog.fakes) {
     if (!events) continue;
@@ -53,7 +57,7 @@ export function eventsOf(tx: Transaction, catalog: Catalog, { to, written }: Occ
   return addressed;
 }
 
-export function traitsOf(catalog: Catalog, addressed: readonly Addressed[]): DeliveryTrait[] {
+export function traitsOf(catalog: Catalog, addressed: readonly AddressedEvent[]): DeliveryTrait[] {
   return addressed.flatMap(({ service, event, overSocket }): DeliveryTrait[] => {
     const isRetried =
       catalog.fakes.get(service)?.events?.retryAfterMs(event, 0, { why: "timeout" }) !== undefined;
@@ -63,24 +67,24 @@ export function traitsOf(catalog: Catalog, addressed: readonly Addressed[]): Del
 
 export function enqueueDeliveries(
   tx: Transaction,
-  addressed: readonly Addressed[],
+  addressed: readonly AddressedEvent[],
   plan: DeliveryPlan & { kind?: string } = {},
 ): void {
   const { copies = 1, concurrent, delayMs = 0, kind: fault } = plan;
   let { mishap } = plan;
   for (const one of addressed) {
     const applies = one.overSocket ? !mishap?.forged : !mishap?.drop;
-    const parcel = { ...one, of: tx.seq, turn: tx.caller.turn, due: tx.wall + delayMs, retries: 0 };
+    const pending = { ...one, of: tx.seq, turn: tx.caller.turn, due: tx.wall + delayMs, retries: 0 };
     const faulted = applies && { fault, mishap };
     for (let delivery = 1; delivery <= (concurrent ? copies : 1); delivery++)
       tx.put(pendingDeliveries, {
-        ...parcel,
+        ...pending,
         ...faulted,
         number: tx.next("parcels"),
         delivery,
         copiesLeft: concurrent ? 0 : copies - 1,
       });
-    // A link is dropped once, however many events the turn raises.
+    // A socket is dropped once, however many events the turn raises.
     if (applies && mishap?.drop) mishap = undefined;
   }
 }

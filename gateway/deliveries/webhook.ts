@@ -1,85 +1,74 @@
-// One attempt at a delivery over HTTP.
-import { once } from "node:events";
-import { type IncomingMessage, request } from "node:http";
-import type { DeliveryAttempt, Events } from "../../fakes/contract/events.ts";
-import type { VendorEvent } from "../../world/outbox.ts";
-import { describeError, openTo } from "../egress/outbound.ts";
-import { type EgressPath, EgressRefused, namedRoute, routeTo } from "../egress/policy.ts";
-import { type GatewayContext, targetAt } from "../listener/connection.ts";
-import { type DeliveryResult, MAX_ANSWER_BYTES, missedDeadline, tooLongAnAnswer } from "./result.ts";
+import type { Client, Dispatcher } from "undici";
+import type { EgressPath } from "../egress/dial.ts";
+import { connectClient } from "../egress/http-client.ts";
+import { type EgressPolicy, EgressRefused } from "../egress/policy.ts";
+import { targetOf } from "../net/hosts.ts";
+import { describeNetworkError } from "../net/sockets.ts";
+import type { Session } from "../session/session.ts";
+import {
+  acknowledgementTooLarge,
+  type DeliveryResult,
+  MAX_ACKNOWLEDGEMENT_BYTES,
+  missedDeadline,
+  type OutgoingEvent,
+} from "./result.ts";
 
-export interface Sending {
-  site: GatewayContext;
-  events: Events;
-  event: VendorEvent;
-  attempt: DeliveryAttempt;
-  stopped: AbortSignal;
-}
+export class WebhookSender {
+  constructor(
+    private readonly session: Session,
+    private readonly egress: EgressPolicy,
+    /** Whether an agent that registers a webhook may be one that is not trusted with this machine. */
+    private readonly hasUntrustedClients: () => boolean,
+  ) {}
 
-/** An address that the agent chose is egress like any other. */
-async function routeFor({ site, event }: Sending, url: URL): Promise<EgressPath> {
-  if (event.url === undefined) return namedRoute(site, url);
-  const target = targetAt(url);
-  if (site.world.catalog.serviceAt(target.host)) {
-    await site.notice("warning", `a webhook for ${target.host} was not sent: that host is faked`);
-    throw new EgressRefused();
+  async send(url: URL, outgoing: OutgoingEvent): Promise<DeliveryResult> {
+    const { events, event, attempt, expired } = outgoing;
+    const { method = "POST", headers, body } = events.webhookRequest(event, attempt);
+    let client: Client | undefined;
+    try {
+      // An address that the agent chose is egress like any other.
+      const egressPath = event.url === undefined ? this.egress.pathToConfigured(url) : await this.pathTo(url);
+      client = await connectClient(url, egressPath, expired, MAX_ACKNOWLEDGEMENT_BYTES);
+      const path = url.pathname + url.search;
+      const response = await client.request({ method, path, headers, body, reset: true, signal: expired });
+      const { statusCode: status } = response;
+      const result = { status, headers: response.headers, body: await this.read(response) };
+      if (events.acknowledges?.(status) ?? (status >= 200 && status < 300)) return result;
+      return { ...result, miss: { why: "status", status }, error: `answered ${event.name} with ${status}` };
+    } catch (error) {
+      if (error instanceof EgressRefused) return { miss: { why: "connection" }, barred: true };
+      if (expired.aborted) return missedDeadline(outgoing);
+      const cause = describeNetworkError(error);
+      return {
+        miss: { why: "connection" },
+        error: `could not be sent ${event.name} at ${url.origin}: ${cause}`,
+      };
+    } finally {
+      void client?.destroy();
+    }
   }
-  return routeTo(
-    { site, options: { sealed: site.isGuarded }, caller: {} },
-    target,
-    url.protocol.slice(0, -1),
-  );
-}
 
-async function bodyOf(response: IncomingMessage, { world }: GatewayContext): Promise<string> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of response) {
-    size += chunk.length;
-    if (size > MAX_ANSWER_BYTES) {
-      world.noteOutage(tooLongAnAnswer());
+  private async pathTo(url: URL): Promise<EgressPath> {
+    const target = targetOf(url);
+    if (this.session.world.catalog.serviceAt(target.host)) {
+      await this.session.notice("warning", `a webhook for ${target.host} was not sent: that host is faked`);
+      throw new EgressRefused();
+    }
+    return this.egress.pathTo({
+      target,
+      protocol: url.protocol,
+      caller: {},
+      untrusted: this.hasUntrustedClients(),
+    });
+  }
+
+  private async read({ body }: Dispatcher.ResponseData): Promise<string> {
+    try {
+      return await body.text();
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== "UND_ERR_RES_EXCEEDED_MAX_SIZE") throw error;
+      this.session.world.noteOutage(acknowledgementTooLarge());
       return "";
     }
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks).toString();
-}
-
-export async function postTo(address: string, sending: Sending): Promise<DeliveryResult> {
-  const { events, event, attempt, stopped } = sending;
-  const url = new URL(address);
-  const cutOff = new AbortController();
-  const abort = (): void => cutOff.abort();
-  const timer = setTimeout(abort, events.deadlineMs);
-  stopped.addEventListener("abort", abort);
-  try {
-    const { signal } = cutOff;
-    const socket = await openTo(url, await routeFor(sending, url), signal);
-    const { method = "POST", headers, body } = events.webhookRequest(event, attempt);
-    const outgoing = request({
-      method,
-      path: url.pathname + url.search,
-      headers: { host: url.host, "content-length": Buffer.byteLength(body), ...headers },
-      createConnection: () => socket,
-      signal,
-    });
-    const [response] = (await once(outgoing.on("error", () => {}).end(body), "response")) as [
-      IncomingMessage,
-    ];
-    const { statusCode: status = 0 } = response;
-    const receipt = { status, headers: response.headers, body: await bodyOf(response, sending.site) };
-    if (events.acknowledges?.(status) ?? (status >= 200 && status < 300)) return receipt;
-    return { ...receipt, miss: { why: "status", status }, error: `answered ${event.name} with ${status}` };
-  } catch (error) {
-    if (error instanceof EgressRefused) return { miss: { why: "connection" }, barred: true };
-    if (cutOff.signal.aborted) return missedDeadline(event.name, events.deadlineMs);
-    return {
-      miss: { why: "connection" },
-      error: `could not be sent ${event.name} at ${url.origin}: ${describeError(error)}`,
-    };
-  } finally {
-    clearTimeout(timer);
-    stopped.removeEventListener("abort", abort);
-    cutOff.abort();
   }
 }

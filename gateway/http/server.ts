@@ -1,74 +1,149 @@
-// The process's one HTTP server. Every port of every gateway hands its sockets to it.
+// A gateway's HTTP server. Every port hands its sockets to it, and it hands each request to the part that serves it.
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
 import type { Socket } from "node:net";
-import { dispatch, overHttp } from "../calls/dispatch.ts";
-import { perform, send } from "../calls/respond.ts";
-import { forward } from "../egress/forward.ts";
-import { type Connection, takeSince } from "../listener/connection.ts";
-import { serveUpstream } from "../upstream/serve.ts";
-import { destinationOf } from "./destination.ts";
-import { fail, readBody, requestOf } from "./request.ts";
-import { handleUpgrades } from "./upgrade.ts";
+import type { Request } from "../../fakes/contract/http.ts";
+import { StoreError } from "../../world/stores/store.ts";
+import { dispatch, httpAdapter } from "../calls/dispatch.ts";
+import type { Responder } from "../calls/responder.ts";
+import type { EventSockets } from "../deliveries/event-sockets.ts";
+import type { PlainForwarder } from "../egress/forward.ts";
+import { isUntrusted } from "../listener/access.ts";
+import type { Connection } from "../listener/connection.ts";
+import type { McpEndpoint } from "../mcp/endpoint.ts";
+import { targetOf } from "../net/hosts.ts";
+import type { Session } from "../session/session.ts";
+import { decompress, readBody } from "./body.ts";
+import { type Address, type Destination, destinationOf } from "./destination.ts";
+import type { Exchange } from "./exchange.ts";
+import { Http1Exchange } from "./http1-exchange.ts";
+import { reportFailure } from "./problem.ts";
+import { handleUpgrades, responseToHandshake, type UpgradeHandler } from "./upgrade.ts";
 
-/** Longer than clients keep an idle connection, so that none is closed under a request. */
+/** Clients close an idle connection sooner than this, so the gateway never closes one under a request. */
 const KEEP_ALIVE_MS = 72_000;
 
-export type ConnectHandler = (connection: Connection, request: IncomingMessage, head: Buffer) => void;
-
-const connections = new WeakMap<Socket, Connection>();
-
-function connectionOf(request: IncomingMessage): Connection {
-  return connections.get(request.socket) as Connection;
+export interface Handlers {
+  responder: Responder;
+  plain: PlainForwarder;
+  sockets: EventSockets;
+  /** The MCP SDK is slow to load, so the endpoint is made on first use. */
+  mcp(): Promise<McpEndpoint>;
+  connect(connection: Connection, request: IncomingMessage, head: Buffer): void;
 }
 
-async function answer(
-  connection: Connection,
-  incoming: IncomingMessage,
-  response: ServerResponse,
-): Promise<void> {
-  const { site } = connection;
-  const target = incoming.url ?? "";
-  const destination = destinationOf(connection, incoming, target);
-  const { caller } = connection;
-  // Before the body is read, so that a request for another host streams through.
-  if (destination.to === "elsewhere") return forward(connection, destination.url, incoming, response);
-  if (destination.to === "nowhere") {
-    if (destination.unsupported) await site.notice("unsupported", destination.unsupported, caller);
-    return send(response, destination.reply);
-  }
-  if (destination.to === "control" || destination.to === "mcp") {
-    const end = destination.to === "mcp" ? site.activity.begin() : undefined;
-    const { serveEndpoint } = await import("./endpoints.ts").finally(end);
-    return serveEndpoint({ connection, endpoint: destination }, incoming, response);
-  }
-  // A call to a fake meets no framework: fastify is slow to load, and adds to the cost of each.
-  const request = requestOf(incoming, destination, await readBody(incoming));
-  const end = site.activity.begin();
-  try {
-    const since = takeSince(connection);
-    if (destination.to === "upstream")
-      return await serveUpstream({ connection, incoming, target, request, response }, since);
-    const asked = { service: destination.service, entrance: overHttp(request), caller, since };
-    await perform(connection, response, await dispatch(site, asked));
-  } finally {
-    end();
-  }
-}
+export class HttpServer {
+  private readonly server: Server;
+  private readonly connections = new WeakMap<Socket, Connection>();
 
-/** Gives the function that serves HTTP on a socket, decrypted or plain. */
-export function httpServer(onConnect: ConnectHandler): (socket: Socket, connection: Connection) => void {
-  const server: Server = createServer(
-    { keepAliveTimeout: KEEP_ALIVE_MS, requestTimeout: 0 },
-    (incoming, response) => {
-      const connection = connectionOf(incoming);
-      answer(connection, incoming, response).catch((error) => fail(connection, response, error));
-    },
-  );
-  server.on("connect", (request, _socket, head) => onConnect(connectionOf(request), request, head));
-  handleUpgrades(server, connectionOf);
-  return (socket, connection) => {
-    connections.set(socket, connection);
-    server.emit("connection", socket);
+  constructor(
+    private readonly session: Session,
+    private readonly handlers: Handlers,
+  ) {
+    const options = { keepAliveTimeout: KEEP_ALIVE_MS, requestTimeout: 0 };
+    this.server = createServer(options, (incoming, response) => this.handle(incoming, response));
+    this.server.on("connect", (request, _socket, head) =>
+      handlers.connect(this.connectionOf(request), request, head),
+    );
+    handleUpgrades(this.server, (request) => this.upgradeHandler(request));
+  }
+
+  serve(socket: Socket, connection: Connection): void {
+    this.connections.set(socket, connection);
+    this.server.emit("connection", socket);
     socket.resume();
-  };
+  }
+
+  private connectionOf(incoming: IncomingMessage): Connection {
+    return this.connections.get(incoming.socket) as Connection;
+  }
+
+  private destinationOf(connection: Connection, incoming: IncomingMessage): Destination {
+    const destination = destinationOf(this.session.world.catalog, connection, incoming);
+    connection.caller = destination.caller ?? connection.caller;
+    return destination;
+  }
+
+  private handle(incoming: IncomingMessage, response: ServerResponse, upgrades = false): void {
+    const connection = this.connectionOf(incoming);
+    const exchange = new Http1Exchange(response, connection.raw);
+    this.route(connection, response, exchange, upgrades).catch(async (error: Error) => {
+      // A client that vanished in the middle of its request is nobody's failure.
+      if (incoming.errored && !(error instanceof StoreError)) return void response.destroy();
+      const reply = await reportFailure(this.session, error, connection.caller);
+      if (exchange.hasStarted) response.destroy();
+      else exchange.send(reply);
+    });
+  }
+
+  private async route(
+    connection: Connection,
+    response: ServerResponse,
+    exchange: Exchange,
+    upgrades: boolean,
+  ): Promise<void> {
+    const { session, handlers } = this;
+    const incoming = response.req;
+    const destination = this.destinationOf(connection, incoming);
+    const { caller } = connection;
+    if (destination.to === "egress") {
+      const { url } = destination;
+      const egress = {
+        target: targetOf(url),
+        protocol: url.protocol,
+        caller,
+        untrusted: isUntrusted(connection.options),
+      };
+      return handlers.plain.forward({ ...egress, url, incoming, response, exchange, upgrades });
+    }
+    if (destination.to === "refusal") {
+      if (destination.unsupported) await session.notice("unsupported", destination.unsupported, caller);
+      return exchange.send(destination.reply);
+    }
+    if (destination.to === "control") {
+      incoming.url = destination.url;
+      return destination.control(incoming, response);
+    }
+
+    const request = this.requestOf(incoming, destination, await readBody(incoming));
+    const since = connection.since ?? session.world.journal.seq;
+    connection.since = undefined;
+    const end = session.activity.begin();
+    try {
+      if (destination.to === "mcp") {
+        await (await handlers.mcp()).serve({ request, exchange, caller, since, vendor: destination.vendor });
+      } else {
+        const { service } = destination;
+        const answer = await dispatch(session, { service, adapter: httpAdapter(request), caller, since });
+        await handlers.responder.respond(exchange, request, answer);
+      }
+    } finally {
+      end();
+    }
+  }
+
+  private requestOf(
+    { method = "GET", headers }: IncomingMessage,
+    { origin, host, path, query }: Address,
+    bytes: Buffer,
+  ): Request {
+    const body = decompress(bytes, headers["content-encoding"]);
+    return { method, origin, host, path, query, headers, body, receivedAt: this.session.world.clock.now() };
+  }
+
+  /** A WebSocket may be for a real server, or for a service that sends its events that way. */
+  private upgradeHandler(request: IncomingMessage): UpgradeHandler | undefined {
+    const connection = this.connectionOf(request);
+    const destination = this.destinationOf(connection, request);
+    const passOn: UpgradeHandler = (socket) =>
+      this.handle(request, responseToHandshake(request, socket), true);
+    if (destination.to === "egress") return passOn;
+    if (destination.to !== "fake") return undefined;
+    const { service, path, query } = destination;
+    const fake = this.session.world.catalog.fakes.get(service);
+    if (fake?.forwards) return passOn;
+    const protocol = fake?.events?.socket;
+    if (!protocol?.isAt(path)) return undefined;
+    return () =>
+      this.handlers.sockets.accept(request, { service, protocol, query, caller: connection.caller });
+  }
 }

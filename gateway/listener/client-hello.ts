@@ -1,5 +1,7 @@
-// Just enough of TLS to route a connection by the name that it asks for (RFC 8446 4.1.2, RFC 6066 3).
+// A TLS connection is routed by the server name in its ClientHello, before anything is decrypted.
 import type { Socket } from "node:net";
+import { Readable } from "node:stream";
+import { plainHost } from "../net/hosts.ts";
 
 const HANDSHAKE = 0x16;
 const RECORD_HEADER = 5;
@@ -17,7 +19,7 @@ function isWhole(opening: Buffer): boolean {
   );
 }
 
-/** The client's first bytes (for TLS, the whole first record), left unread. Nothing if it closes first. */
+/** Gives the client's first bytes, or its whole first TLS record, and leaves them unread. Gives nothing if it closes first. */
 export function peek(socket: Socket): Promise<Buffer | undefined> {
   return new Promise((resolve) => {
     let opening = Buffer.alloc(0);
@@ -36,26 +38,14 @@ export function peek(socket: Socket): Promise<Buffer | undefined> {
   });
 }
 
-/** Nothing if the hello names no server, or is malformed. */
-export function serverNameIn(hello: Buffer): string | undefined {
-  if (!isTls(hello)) return undefined;
-  try {
-    // The handshake's header, the version and the random bytes; then the session id, ciphers and compression.
-    let at = RECORD_HEADER + 4 + 2 + 32;
-    at += 1 + hello.readUInt8(at);
-    at += 2 + hello.readUInt16BE(at);
-    at += 1 + hello.readUInt8(at);
-    const end = at + 2 + hello.readUInt16BE(at);
-    for (at += 2; at < end; at += 4 + hello.readUInt16BE(at + 2)) {
-      if (hello.readUInt16BE(at) !== 0) continue;
-      const name = hello.toString("latin1", at + 9, at + 9 + hello.readUInt16BE(at + 7));
-      return /^[\w.-]{1,253}$/.test(name) ? name : undefined;
-    }
-  } catch (error) {
-    if (!(error instanceof RangeError)) throw error;
-  }
-  return undefined;
+/** Gives nothing if the bytes are no ClientHello, or name no server. */
+export async function serverNameIn(opening: Buffer): Promise<string | undefined> {
+  if (!isTls(opening)) return undefined;
+  const { getExtensionData, readTlsClientHello } = await import("read-tls-client-hello");
+  const hello = await readTlsClientHello(Readable.from(opening, { objectMode: false })).catch(() => {});
+  const name = hello && getExtensionData(hello, "server_name")?.serverName;
+  return name && /^[\w.-]{1,253}$/.test(name) ? plainHost(name) : undefined;
 }
 
-/** A fatal `access_denied` alert: the only way to say no before a handshake. */
+/** A fatal `access_denied` alert is the only way to say no before a handshake. */
 export const ACCESS_DENIED = Buffer.from([0x15, 3, 3, 0, 2, 2, 49]);

@@ -1,7 +1,8 @@
-// An agent's own port for a gateway that is somewhere else. The agent needs no token and cannot choose its name.
+// This relay gives an agent a local port for a gateway that runs elsewhere. The agent needs no token and cannot choose its name.
 import type { Socket } from "node:net";
-import { splice, throughProxy } from "../egress/tunnel.ts";
-import { resetSocket, type Target } from "./connection.ts";
+import { connectThrough } from "../egress/dial.ts";
+import type { Target } from "../net/hosts.ts";
+import { resetSocket, spliceSockets } from "../net/sockets.ts";
 
 /** A CONNECT to this name, which can never resolve, asks the gateway to treat the tunnel as that user's own port. */
 export const OWN_PORT: Target = { host: "own-port.faultgate.invalid", port: 1 };
@@ -11,7 +12,10 @@ export const SEALED_HEADER = "faultgate-sealed";
 /** `gateway` carries the agent's name and the token as its user and password. */
 export async function relayToGateway(raw: Socket, gateway: URL, sealed: boolean): Promise<void> {
   try {
-    splice(raw, await throughProxy(gateway, OWN_PORT, { headers: sealed ? { [SEALED_HEADER]: "1" } : {} }));
+    spliceSockets(
+      raw,
+      await connectThrough(gateway, OWN_PORT, { headers: sealed ? { [SEALED_HEADER]: "1" } : {} }),
+    );
   } catch {
     resetSocket(raw);
   }

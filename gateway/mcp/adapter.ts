@@ -1,8 +1,9 @@
-// One tool call as a request to its fake. A reply with status 200 holds the tool's result.
+// This adapter turns one tool call into a request to its fake. A reply with status 200 holds the tool's result.
 import { STATUS_CODES } from "node:http";
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
+import type { CallContext, TokenStatus } from "../../fakes/contract/call-context.ts";
+import type { Fake } from "../../fakes/contract/fake.ts";
 import { credentialOf, json, type Reply, type Request, retryAfterHeader } from "../../fakes/contract/http.ts";
-import type { CallContext, Fake } from "../../fakes/contract/service.ts";
 import { isReadOnly, type Tool, type ToolResult, type ToolServer } from "../../fakes/contract/tool.ts";
 import { plainRefusal } from "../../fakes/shared/plain-refusal.ts";
 import { type Failure, Refusal, unsupported } from "../../world/failure.ts";
@@ -31,7 +32,7 @@ function resultOf({ value, next, whole }: ToolResult): unknown {
   return { content: texts.map((text) => ({ type: "text", text })) };
 }
 
-function call(door: CallContext, tool: Tool, args: Fields, vendor?: ToolServer): Reply {
+function call(context: CallContext, tool: Tool, args: Fields, vendor?: ToolServer): Reply {
   const { given, parsed, strangers, problems } = checkArguments(tool, args);
   if (problems.length > 0) {
     // A vendor's arguments are known only second-hand, so it may well have one that we lack.
@@ -45,9 +46,9 @@ function call(door: CallContext, tool: Tool, args: Fields, vendor?: ToolServer):
             details: adviceFor(tool, problems),
           });
     const recorded = Object.entries(given).filter(([name, value]) => !isCredential(name, value));
-    door.call(tool.operations[0], Object.fromEntries(recorded), refusal);
+    context.call(tool.operations[0], Object.fromEntries(recorded), refusal);
   }
-  return json(200, resultOf(tool.call(door, parsed, given)));
+  return json(200, resultOf(tool.call(context, parsed, given)));
 }
 
 function refuse(fake: Fake, failure: Failure, request: Request): Reply {
@@ -68,21 +69,29 @@ function refuse(fake: Fake, failure: Failure, request: Request): Reply {
   return json(200, toolError(isTold ? said : `${message}\n${said}`));
 }
 
-export function toolEntrance(
+function isAccepted({ tokenKinds }: ToolServer, token: TokenStatus | undefined): boolean {
+  return token !== undefined && !token.expired && tokenKinds.includes(token.kind);
+}
+
+export function toolAdapter(
   tool: Tool,
   args: Fields,
   request: Request,
   vendor?: ToolServer,
-): ProtocolAdapter {
+): ProtocolAdapter<Reply> {
   const key = args[KEY_ARGUMENT];
   const hasKey = !isReadOnly(tool) && (typeof key === "number" || (typeof key === "string" && key !== ""));
   return {
-    door: "mcp",
-    idempotencyKey: hasKey ? String(key) : undefined,
-    answer(_fake, door) {
-      if (vendor && door.auth === "strict" && !vendor.tokens.includes(credentialOf(request, "Bearer") ?? ""))
+    protocol: "mcp",
+    idempotencyKey: () => (hasKey ? String(key) : undefined),
+    answer(_fake, context) {
+      if (
+        vendor &&
+        context.auth === "strict" &&
+        !isAccepted(vendor, context.token(credentialOf(request, "Bearer")))
+      )
         throw new Refusal({ reason: "auth", message: `${vendor.host} does not take this token` });
-      return call(door, tool, args, vendor);
+      return call(context, tool, args, vendor);
     },
     refuse: (fake, failure) => refuse(fake, failure, request),
   };

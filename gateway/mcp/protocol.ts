@@ -1,4 +1,4 @@
-// JSON-RPC and the lifecycle, which the SDK does. It hands back the reply and does not write it, so that a fault can.
+// The SDK handles JSON-RPC and the lifecycle. It hands back the reply and does not write it, so that a fault can.
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { WebStandardStreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js";
 import {
@@ -18,7 +18,7 @@ export interface Handlers {
 }
 
 /** Every request gets a server of its own, so any gateway of a shared world can take it. */
-export async function exchange({ headers, body }: HttpRequest, handlers: Handlers): Promise<Reply> {
+export async function handleJsonRpc({ headers, body }: HttpRequest, handlers: Handlers): Promise<Reply> {
   const server = new Server(
     { name: "faultgate", version: VERSION },
     { capabilities: { tools: {} }, jsonSchemaValidator: validators },

@@ -1,4 +1,4 @@
-// Which tools a server offers, and how it describes them.
+// These functions say which tools an MCP server offers, and how it describes them.
 import type { Tool as Listed } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod";
 import { isReadOnly, type Tool, type ToolServer } from "../../fakes/contract/tool.ts";
@@ -13,7 +13,7 @@ export interface VendorServer {
   path: string;
 }
 
-export interface Offer {
+export interface OfferedTool {
   service: string;
   tool: Tool;
   /** A tool that is not listed still answers, as its service's routes do. */
@@ -40,12 +40,12 @@ export function schemaOf(tool: Tool): Schema {
   return schemas.get(tool) as Schema;
 }
 
-/** By name. A user's tool takes the place of a built-in one with the same name. */
-export async function offersOf(
+/** Gives the tools by name. A user's tool takes the place of a built-in one with the same name. */
+export async function toolsOffered(
   { catalog, setup }: World,
   vendor?: VendorServer,
-): Promise<Map<string, Offer>> {
-  const offers = new Map<string, Offer>();
+): Promise<Map<string, OfferedTool>> {
+  const offers = new Map<string, OfferedTool>();
   const offer = (service: string, tools: readonly Tool[] = [], listed = true): void => {
     for (const tool of tools) offers.set(tool.name, { service, tool, listed });
   };
@@ -55,7 +55,7 @@ export async function offersOf(
   }
   const chosen = setup.backends ?? [...Object.keys(setup.seed), ...catalog.custom.map(({ name }) => name)];
   for (const [service, fake] of catalog.fakes)
-    offer(service, await fake.tools?.(), chosen.length === 0 || chosen.includes(service));
+    offer(service, await fake.tools(), chosen.length === 0 || chosen.includes(service));
   return offers;
 }
 

@@ -1,22 +1,20 @@
 import { randomUUID } from "node:crypto";
 import { differences } from "../../rules/match/differences.ts";
-import { Journal } from "../../world/journal/journal.ts";
 import { RedisStore } from "../../world/stores/redis/store.ts";
 import { StoreError } from "../../world/stores/store.ts";
-import { type Setup, seedEntryFor } from "./setup.ts";
-import { World } from "./world.ts";
+import { type Setup, seedWorld } from "./setup.ts";
+import { World, type WorldOptions, worldParts } from "./world.ts";
 
 export interface Shared {
   redis: string;
   world: string;
 }
 
-export interface Joining {
-  /** Seeds the world if it is not there yet. */
+export interface Joining extends WorldOptions {
+  /** The setup seeds the world if it is not there yet. */
   setup?: Setup;
-  /** If it is there, it must have been seeded from this same setup. */
+  /** A world that is there already must have been seeded from this same setup. */
   insist?: boolean;
-  chanceSeed?: string;
 }
 
 async function connected<Result>(
@@ -32,11 +30,12 @@ async function connected<Result>(
   }
 }
 
-async function join(store: RedisStore, name: string, { setup, insist, chanceSeed }: Joining): Promise<World> {
-  const seed = setup && seedEntryFor(setup, chanceSeed);
-  const world = new World(new Journal(store, await store.open(seed)), setup?.services);
+async function join(store: RedisStore, name: string, { setup, insist, ...options }: Joining): Promise<World> {
+  const parts = worldParts(setup, options);
+  const seed = parts.seeding?.entry;
+  const world = new World(store, await store.open(seed), parts);
   await world.journal.catchUp();
-  // Through JSON, as the stored one has been.
+  // Our setup goes through JSON, as the stored one has.
   const [theirs, ours] = insist ? JSON.parse(JSON.stringify([world.journal.seed.setup, seed?.setup])) : [];
   const [difference] = insist ? differences(theirs, ours) : [];
   // Only those who serve the world bring a setup, and they need every service's code.
@@ -55,12 +54,12 @@ export function joinWorld(shared: Shared, joining: Joining = {}): Promise<World>
 /** Seeds a world again without joining it first, so it works on one that was lost. */
 export function replaceWorld(shared: Shared, setup: Setup): Promise<void> {
   return connected(shared, async (store) => {
-    await store.append({ generation: 0, seq: 0, batch: "" }, [seedEntryFor(setup)]);
+    await store.append({ generation: 0, seq: 0, batch: "" }, [seedWorld(setup).entry]);
     await store.close();
   });
 }
 
-/** A world in Redis for one run. Closing it removes it. */
+/** Makes a world in Redis for one run. Closing it removes it. */
 export function privateWorld(redis: string, joining: Joining): Promise<World> {
   const name = `run-${randomUUID()}`;
   return connected({ redis, world: name }, async (store) => {

@@ -1,56 +1,86 @@
 import type { Catalog } from "../../fakes/catalog.ts";
-import type { CustomService } from "../../fakes/custom/adopt.ts";
+import type { CustomService } from "../../fakes/custom/load.ts";
+import { type Clock, realClock } from "../../world/clock.ts";
 import { LimitError } from "../../world/failure.ts";
 import type { Caller, Entry, Fields, Notice } from "../../world/journal/entry.ts";
 import { Journal } from "../../world/journal/journal.ts";
 import { type CallRecord, callsOf, type EffectRecord, effectsOf } from "../../world/journal/records.ts";
 import { resetsOf } from "../../world/outbox.ts";
-import { maskText } from "../../world/redaction/known-secrets.ts";
-import { unmaskedEntries } from "../../world/redaction/unmasked-entries.ts";
+import { Redactor } from "../../world/redaction/redactor.ts";
 import { EmbeddedStore } from "../../world/stores/embedded.ts";
-import { StoreError } from "../../world/stores/store.ts";
+import { type Opening, type Store, StoreError } from "../../world/stores/store.ts";
 import { currentTurn } from "../../world/turns.ts";
-import { builtFrom, type Setup, seedEntryFor } from "./setup.ts";
+import { reopenSeed, type Seeding, type Setup, seedWorld } from "./setup.ts";
 
 const RETRY_MS = 100;
 
-/** A journal together with the fakes that its seed describes. */
+export interface WorldParts {
+  clock: Clock;
+  redactor: Redactor;
+  /** What this process made of its own setup. Its user's services serve every later seed too. */
+  seeding?: Seeding;
+}
+
+export interface WorldOptions {
+  chanceSeed?: string;
+  clock?: Clock;
+  /** The credentials to mask, beside those in the environment. */
+  secrets?: readonly string[];
+}
+
+export function worldParts(setup: Setup | undefined, options: WorldOptions = {}): WorldParts {
+  const { chanceSeed, clock = realClock, secrets } = options;
+  const redactor = new Redactor(secrets);
+  return { clock, redactor, seeding: setup && seedWorld(setup, { chanceSeed, clock, redactor }) };
+}
+
+/** A journal together with its clock, its secrets, and the fakes that its seed describes. */
 export class World {
-  /** What it was first built from, which a plain reset goes back to. */
+  readonly journal: Journal;
+  readonly clock: Clock;
+  readonly redactor: Redactor;
+  /** The setup that the world was first built from, which a plain reset goes back to. */
   readonly origin: Setup;
-  /** Notices that the store was away for, by message. */
+  private readonly custom: readonly CustomService[] | undefined;
+  private seeding: Seeding | undefined;
+  /** The seeding of a reset that is being stored, kept so that its fakes are not built twice. */
+  private nextSeeding: Seeding | undefined;
+  /** The notices that could not be stored yet, by message. */
   private readonly unrecorded = new Map<string, Notice>();
   private retry: NodeJS.Timeout | undefined;
   private closed = false;
 
-  constructor(
-    readonly journal: Journal,
-    private readonly own: readonly CustomService[] = [],
-  ) {
+  constructor(store: Store, opening: Opening, { clock, redactor, seeding }: WorldParts) {
+    this.journal = new Journal(store, opening, clock, redactor);
+    this.clock = clock;
+    this.redactor = redactor;
+    this.custom = seeding?.setup.services;
+    this.seeding = seeding;
     this.origin = this.setup;
-    journal.watch(([entry]) => entry?.type === "seed" && this.unrecorded.clear());
+    this.journal.watch(([entry]) => entry?.type === "seed" && this.unrecorded.clear());
   }
 
-  static embedded(setup: Setup, chanceSeed?: string): World {
-    const store = new EmbeddedStore(seedEntryFor(setup, chanceSeed));
-    return new World(new Journal(store, store.opening), setup.services);
+  static embedded(setup: Setup, options?: WorldOptions): World {
+    const parts = worldParts(setup, options);
+    const store = new EmbeddedStore((parts.seeding as Seeding).entry);
+    return new World(store, store.opening, parts);
   }
 
   get setup(): Setup {
-    return builtFrom([this.journal.seed], this.own).setup;
+    return this.currentSeeding().setup;
   }
 
   get catalog(): Catalog {
-    return builtFrom([this.journal.seed], this.own).catalog;
+    return this.currentSeeding().catalog;
   }
 
-  /** Of the entries folded here, which for an embedded world is all of them. */
+  /** The calls in the entries that were folded here, which for an embedded world is all of them. */
   get calls(): CallRecord[] {
-    return callsOf(unmaskedEntries(this.journal.entries));
+    return callsOf(this.redactor.unmaskEntries(this.journal.entries));
   }
 
   get effects(): EffectRecord[] {
-    return effectsOf(unmaskedEntries(this.journal.entries));
+    return effectsOf(this.redactor.unmaskEntries(this.journal.entries));
   }
 
   snapshot(): Fields {
@@ -58,13 +88,15 @@ export class World {
   }
 
   reset(setup: Setup): Promise<void> {
-    const { seed, tables } = this.journal;
-    return this.journal.restart(seedEntryFor(setup, seed.chanceSeed, resetsOf(tables) + 1));
+    const { clock, redactor, journal } = this;
+    const resetCount = resetsOf(journal.tables) + 1;
+    this.nextSeeding = seedWorld(setup, { chanceSeed: journal.seed.chanceSeed, clock, redactor, resetCount });
+    return journal.restart(this.nextSeeding.entry);
   }
 
-  /** Records something that happened at the gateway, outside any call. If the store is away, that waits. */
+  /** Records something that happened at the gateway, outside any call. If the store is away, it is retried. */
   async notice(kind: Notice["kind"], words: string, caller: Caller = {}): Promise<void> {
-    const message = maskText(words);
+    const message = this.redactor.maskKnown(words);
     try {
       await this.record(() => [{ kind, message }], caller);
     } catch (error) {
@@ -73,14 +105,14 @@ export class World {
     }
   }
 
-  /** For a lost store or a limit: the run is incomplete, here at once and in the journal when that can be written. */
+  /** Makes the run incomplete for a lost store or a limit: here at once, and in the journal when that can be written. */
   noteOutage(error: unknown): void {
     if (!(error instanceof StoreError || error instanceof LimitError)) throw error;
     this.unrecorded.set(error.message, { kind: "incomplete", message: error.message });
     this.retrySoon();
   }
 
-  /** The whole journal, to judge by. If the store is lost, it is what this process has, and says so. */
+  /** Gives the whole journal, to judge by. If the store is lost, it gives what this process has, with a notice. */
   async history(): Promise<Entry[]> {
     let entries: Entry[];
     try {
@@ -92,12 +124,13 @@ export class World {
       // After a snapshot there is a gap, and entries are looked up by their number.
       entries = this.journal.entries.filter(({ seq }, index) => seq === index);
     }
-    // Whoever judges these entries then finds the user's services with them.
-    builtFrom(entries, this.own);
     if (this.unrecorded.size === 0) return entries;
     const { seq, at } = entries.at(-1) as Entry;
     const notices = [...this.unrecorded.values()];
-    return [...entries, { seq: seq + 1, at, wall: Date.now(), type: "notice", by: "operator", notices }];
+    return [
+      ...entries,
+      { seq: seq + 1, at, wall: this.clock.now(), type: "notice", by: "operator", notices },
+    ];
   }
 
   async close(): Promise<void> {
@@ -105,6 +138,14 @@ export class World {
     clearTimeout(this.retry);
     await this.recordLate();
     await this.journal.close();
+  }
+
+  /** A reset by any gateway brings a new seed entry, and with it new fakes. */
+  private currentSeeding(): Seeding {
+    const { seed } = this.journal;
+    if (this.seeding?.entry !== seed)
+      this.seeding = this.nextSeeding?.entry === seed ? this.nextSeeding : reopenSeed(seed, this.custom);
+    return this.seeding;
   }
 
   /** `due` is asked inside the transaction, which runs again if a reset came first. */

@@ -1,26 +1,37 @@
-// One request to a user's own server, on a connection of its own: a reused one could make it arrive twice or never.
-import { Agent, IncomingMessage, ServerResponse } from "node:http";
+// A journaled request goes on to the user's own server from its buffered body, since its client may be long gone.
+import type { IncomingHttpHeaders } from "node:http";
 import type { Socket } from "node:net";
 import { Readable } from "node:stream";
-import type { ProxyServer } from "http-proxy-3";
+import type { Client, Dispatcher } from "undici";
 import type { Request } from "../../fakes/contract/http.ts";
-import { describeError, openTo } from "../egress/outbound.ts";
-import { namedRoute } from "../egress/policy.ts";
-import type { Connection } from "../listener/connection.ts";
+import type { EgressPath } from "../egress/dial.ts";
+import { connectClient } from "../egress/http-client.ts";
+import { isWebSocket } from "../http/upgrade.ts";
+import { describeNetworkError } from "../net/sockets.ts";
 
-/** A request for an upstream, and the client that waits for its answer. */
 export interface UpstreamRequest {
-  connection: Connection;
-  incoming: IncomingMessage;
+  request: Request;
   /** The URL, or its path and query, as the client wrote it. */
   target: string;
-  request: Request;
-  response: ServerResponse;
+  /** The URL of the user's server. */
+  base: URL;
 }
 
-export type Exchanged =
-  /** `upgraded` is the server's end of a WebSocket. */
-  { answer: IncomingMessage; upgraded?: Socket } | { answer?: undefined; error: string; unreached?: boolean };
+export interface UpstreamReply {
+  status: number;
+  headers: IncomingHttpHeaders;
+  body: Readable;
+  /** The server's end of a WebSocket. */
+  upgraded?: Socket;
+  /** Closes the connection to the server. */
+  discard(): void;
+}
+
+export interface NoReply {
+  error: string;
+  /** No connection could be made, so nothing was sent. */
+  unreached?: boolean;
+}
 
 export const HOP_BY_HOP = [
   "connection",
@@ -29,77 +40,72 @@ export const HOP_BY_HOP = [
   "proxy-connection",
   "transfer-encoding",
 ];
+/** The body has been read and decompressed, and undici writes its own upgrade headers. */
+const OUTDATED = ["content-encoding", "content-length", "expect", "upgrade", "http2-settings"];
 
-export function isWebSocket({ headers }: Pick<IncomingMessage, "headers">): boolean {
-  return headers.upgrade?.toLowerCase() === "websocket";
-}
-
-const listeners = new WeakMap<ServerResponse, (exchanged: Exchanged) => void>();
-let forwarder: Promise<ProxyServer> | undefined;
-
-async function createForwarder(): Promise<ProxyServer> {
-  const { createProxyServer } = await import("http-proxy-3");
-  return createProxyServer({ toProxy: true, prependPath: false, selfHandleResponse: true }).on(
-    "proxyReq",
-    (outgoing, _request, standIn) => {
-      const settle = listeners.get(standIn as ServerResponse);
-      outgoing.on("response", (answer) => settle?.({ answer: answer.on("error", () => {}) }));
-      outgoing.on("upgrade", (answer, upgraded, head) => {
-        upgraded.unshift(head);
-        settle?.({ answer, upgraded });
-      });
-      outgoing.on("error", (error) => settle?.({ error: describeError(error) }));
-    },
-  );
-}
-
-/** The request as it goes on: its body has been decoded, and a fault needs to read the answer's. */
-function onward({ incoming, request, target }: UpstreamRequest, base: URL, socket: Socket): IncomingMessage {
-  const headers = { ...incoming.headers };
-  const hasBody = "content-length" in headers || "transfer-encoding" in headers;
-  const upgrades = isWebSocket(incoming);
-  const ours = ["content-encoding", "expect", ...(upgrades ? [] : ["upgrade", "http2-settings"])];
-  for (const name of [...HOP_BY_HOP, ...ours]) delete headers[name];
-  Object.assign(headers, {
+function optionsFor({ request, target, base }: UpstreamRequest): Dispatcher.DispatchOptions {
+  const origin = new URL(request.origin);
+  const headers: IncomingHttpHeaders = {
+    ...request.headers,
     host: base.host,
-    connection: upgrades ? "upgrade" : "close",
+    // A fault may need to read the reply's body.
     "accept-encoding": "identity",
-    "x-forwarded-host": new URL(request.origin).host,
-    "x-forwarded-proto": new URL(request.origin).protocol.slice(0, -1),
-    ...(hasBody && { "content-length": String(request.body.length) }),
-  });
-  const url = base.pathname.replace(/\/$/, "") + target.replace(/^\w+:\/\/[^/?]*\/?/, "/");
-  const { method, httpVersion } = incoming;
-  return Object.assign(new IncomingMessage(socket), { method, url, headers, httpVersion });
+    "x-forwarded-host": origin.host,
+    "x-forwarded-proto": origin.protocol.slice(0, -1),
+  };
+  for (const name of [...HOP_BY_HOP, ...OUTDATED]) delete headers[name];
+  const path = base.pathname.replace(/\/$/, "") + target.replace(/^\w+:\/\/[^/?]*\/?/, "/");
+  const mode = isWebSocket(request) ? { upgrade: "websocket" } : { reset: true };
+  return { method: request.method, path, headers, body: request.body, ...mode };
 }
 
-/** Resolves with the answer's head. `abandoned` ends the wait for that, and no longer matters afterwards. */
-export async function exchange(
-  passage: UpstreamRequest,
-  base: URL,
-  abandoned: AbortSignal,
-): Promise<Exchanged> {
-  const { connection, request } = passage;
-  forwarder ??= createForwarder();
-  const proxy = await forwarder;
-  let socket: Socket;
-  try {
-    socket = await openTo(base, namedRoute(connection.site, base), abandoned);
-  } catch (error) {
-    return { error: abandoned.aborted ? "no connection in time" : describeError(error), unreached: true };
-  }
-  const hangUp = (): void => void socket.destroy();
-  abandoned.addEventListener("abort", hangUp);
-  // The client may be long gone, and a write must arrive all the same, so its own request and response are left out.
-  const incoming = onward(passage, base, socket);
-  const standIn = new ServerResponse(incoming);
-  const exchanged = await new Promise<Exchanged>((resolve) => {
-    listeners.set(standIn, resolve);
-    const agent = Object.assign(new Agent(), { createConnection: () => socket });
-    const options = { target: `http://${base.host}`, agent, buffer: Readable.from([request.body]) };
-    proxy.web(incoming, standIn, options, (error) => resolve({ error: describeError(error) }));
+/** `client.request` cannot upgrade, and `client.upgrade` hides a server's refusal, so this uses `dispatch`. */
+function awaitHead(client: Client, options: Dispatcher.DispatchOptions): Promise<UpstreamReply | NoReply> {
+  return new Promise((resolve) => {
+    let resume = (): void => {};
+    const body = new Readable({ read: () => resume() }).on("error", () => {});
+    body.once("close", () => void client.destroy());
+    client.dispatch(options, {
+      onRequestStart() {},
+      onRequestUpgrade(_controller, status, headers, socket) {
+        body.push(null);
+        body.resume();
+        resolve({ status, headers, body, upgraded: socket as Socket, discard: () => socket.destroy() });
+      },
+      onResponseStart(controller, status, headers) {
+        resume = () => controller.resume();
+        if (status >= 200) resolve({ status, headers, body, discard: () => body.destroy() });
+      },
+      onResponseData(controller, chunk) {
+        if (!body.push(chunk)) controller.pause();
+      },
+      onResponseEnd: () => void body.push(null),
+      onResponseError(_controller, error) {
+        resolve({ error: describeNetworkError(error) });
+        body.destroy(error);
+      },
+    });
   });
+}
+
+/** Resolves with the reply's head. `abandoned` ends the wait for that, and no longer matters afterwards. */
+export async function sendUpstream(
+  upstream: UpstreamRequest,
+  path: EgressPath,
+  abandoned: AbortSignal,
+): Promise<UpstreamReply | NoReply> {
+  let client: Client;
+  try {
+    client = await connectClient(upstream.base, path, abandoned);
+  } catch (error) {
+    return {
+      error: abandoned.aborted ? "no connection in time" : describeNetworkError(error),
+      unreached: true,
+    };
+  }
+  const hangUp = (): void => void client.destroy();
+  abandoned.addEventListener("abort", hangUp);
+  const result = await awaitHead(client, optionsFor(upstream));
   abandoned.removeEventListener("abort", hangUp);
-  if (!exchanged.answer) hangUp();
-  return exchanged;
+  return result;
 }

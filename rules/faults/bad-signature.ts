@@ -4,6 +4,7 @@ import { deliveryFault } from "./fault.ts";
 export const badSignature = deliveryFault({
   kind: "bad_signature",
   needs: "signed",
+  expectsNoCalls: true,
   settings: {},
   deliver: () => ({ mishap: { forged: true } }),
 });

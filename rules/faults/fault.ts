@@ -82,6 +82,10 @@ export interface DeliveryFault<Shape extends z.ZodRawShape = z.ZodRawShape> {
   readonly kind: string;
   readonly settings: Shape;
   readonly needs?: DeliveryTrait;
+  /** The right response is to make no call, so a run with none can still pass. */
+  readonly expectsNoCalls?: boolean;
+  /** The agent never receives the attempt that the fault fires on. */
+  readonly neverArrives?: boolean;
   deliver(settings: Settings<Shape>): DeliveryPlan;
 }
 

@@ -4,6 +4,7 @@ import { deliveryFault } from "./fault.ts";
 export const lostDelivery = deliveryFault({
   kind: "lost_delivery",
   needs: "retried",
+  neverArrives: true,
   settings: {},
   deliver: () => ({ mishap: { lost: true } }),
 });

@@ -53,6 +53,11 @@ const kinds: FaultKind[] = [
 
 export const faultKinds: ReadonlyMap<string, FaultKind> = new Map(kinds.map((fault) => [fault.kind, fault]));
 
+export function deliveryFaultNamed(kind: string | undefined): DeliveryFault | undefined {
+  const fault = faultKinds.get(kind ?? "");
+  return fault && "deliver" in fault ? fault : undefined;
+}
+
 export function pauses({ kind }: { kind: string }): boolean {
   return "pauses" in (faultKinds.get(kind) ?? {});
 }

@@ -1,7 +1,6 @@
 // Where a service is reached: its `url` and `webhooks`, with their variables filled in.
 
 import type { Subscriber } from "../../world/outbox.ts";
-import { learnFromUrls, maskText } from "../../world/redaction/known-secrets.ts";
 import type { AgentSpec } from "../scenario/agent.ts";
 import { UsageError } from "../scenario/input.ts";
 import { expand } from "./environment.ts";
@@ -30,7 +29,6 @@ export function subscribersFor(
     const url = addressOf(written, port);
     if (new URL(url).username || new URL(url).password)
       throw new UsageError(`the ${service} webhook's URL is journaled, so it may hold no credentials`);
-    learnFromUrls(url);
-    return { service, agent, group, url: maskText(url) };
+    return { service, agent, group, url };
   });
 }

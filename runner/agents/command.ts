@@ -28,13 +28,16 @@ export class CommandDriver implements Driver {
   constructor(
     private readonly command: string,
     private readonly cwd: string | undefined,
-    private readonly stage: DriverContext,
+    private readonly context: DriverContext,
   ) {}
 
   async deliver(payload: Omit<TurnPayload, "urls">): Promise<Response> {
-    const { stage } = this;
+    const { context } = this;
     // A port of its own tells this delivery's calls from those of a copy that runs beside it.
-    const { urls, env, launch } = await stage.seat({ turn: payload.turn, delivery: payload.delivery });
+    const { urls, env, launch } = await context.openEndpoint({
+      turn: payload.turn,
+      delivery: payload.delivery,
+    });
     const tree = launch(this.command, [], { shell: true, cwd: this.cwd, env });
     this.trees.set(`${payload.turn} ${payload.delivery}`, tree);
     const { root } = tree;
@@ -48,7 +51,7 @@ export class CommandDriver implements Driver {
     });
     root.stderr?.setEncoding("utf8").on("data", (text: string) => {
       log = (log + text).slice(-LOG_TAIL);
-      stage.log(text);
+      context.log(text);
     });
     // An agent need not read its input.
     root.stdin?.on("error", () => {}).end(`${JSON.stringify({ ...payload, urls })}\n`);
@@ -58,11 +61,11 @@ export class CommandDriver implements Driver {
       ([code, signal]) => (code === 0 ? "" : describeExit(code, signal)),
       (error: Error) => `could not be started: ${error.message}`,
     );
-    let error = await within(stage.timeoutMs, ended);
+    let error = await within(context.timeoutMs, ended);
     const isLate = error === undefined || undefined;
     if (isLate) await tree.stop();
-    error ??= timedOut(stage.timeoutMs);
-    if (!(await tree.endsWithin(LINGER_MS))) await stage.notice("warning", STILL_AT_WORK);
+    error ??= timedOut(context.timeoutMs);
+    if (!(await tree.endsWithin(LINGER_MS))) await context.notice("warning", STILL_AT_WORK);
     await within(DRAIN_MS, closed);
     return {
       output: Buffer.concat(chunks).toString().trim(),

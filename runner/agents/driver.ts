@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import type { GatewayContext } from "../../gateway/listener/connection.ts";
+import type { Session } from "../../gateway/session/session.ts";
 import { pastLimit } from "../../world/failure.ts";
 import type { Caller, Notice, Outcome } from "../../world/journal/entry.ts";
 import type { Launch } from "../launch/sandbox/sandbox.ts";
@@ -29,9 +29,14 @@ export interface AgentEndpoint {
 /** What a run gives its agent's driver. */
 export interface DriverContext {
   name: string;
-  site: GatewayContext;
+  session: Session;
+  /** Whether the agent has a socket open on which it is sent events. */
+  hasEventSocket(): boolean;
+  /** Holds the agent's events back while `restart` runs. */
+  whileRestarting(restart: () => Promise<void>): Promise<void>;
   timeoutMs: number;
-  seat(caller?: Caller, variables?: Record<string, string>): Promise<AgentEndpoint>;
+  /** Opens a port whose calls are put down to this agent and `caller`. */
+  openEndpoint(caller?: Caller, variables?: Record<string, string>): Promise<AgentEndpoint>;
   /** Has its `webhooks` sent their events. */
   subscribe(agent: AgentSpec, port?: number): Promise<void>;
   /** Ends the run, because of an error that belongs to no delivery. It finishes the sentence "the agent…". */

@@ -1,4 +1,5 @@
-import type { GatewayContext } from "../../gateway/listener/connection.ts";
+import type { Authority } from "../../certs/authority.ts";
+import type { Catalog } from "../../fakes/catalog.ts";
 import {
   type Access,
   dummiesFor,
@@ -29,10 +30,10 @@ export interface GatewayAddress extends Pick<Access, "url" | "hosts" | "own"> {
 }
 
 export async function gatewayAddressOf(
-  { world, authority }: GatewayContext,
   url: string,
+  { hosts, custom: own }: Catalog,
+  authority: Authority,
 ): Promise<GatewayAddress> {
-  const { hosts, custom: own } = world.catalog;
   return { url, hosts, own, ca: await authority.certificateFor(hosts), caDir: authority.dir };
 }
 

@@ -26,10 +26,10 @@ function pendingWork(): number {
 }
 
 async function isStillBusy(before: number): Promise<boolean> {
-  const deadline = Date.now() + LINGER_MS;
+  const deadline = performance.now() + LINGER_MS;
   // Two looks in a row, because work can be between a timer and its socket.
   for (let calm = 0; calm < 2; calm = pendingWork() > before ? 0 : calm + 1) {
-    if (Date.now() > deadline) return true;
+    if (performance.now() > deadline) return true;
     await sleep(2, undefined, { ref: false });
   }
   return false;

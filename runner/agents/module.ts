@@ -33,21 +33,21 @@ export class ModuleDriver implements Driver {
   constructor(
     private readonly module: string,
     private readonly cwd: string | undefined,
-    private readonly seat: AgentEndpoint,
-    private readonly stage: DriverContext,
+    private readonly endpoint: AgentEndpoint,
+    private readonly context: DriverContext,
   ) {}
 
   async deliver(payload: Omit<TurnPayload, "urls">): Promise<Response> {
     this.host ??= this.start();
     const { tree, waiting } = this.host;
-    const request: HostRequest = { id: ++this.sent, turn: { ...payload, urls: this.seat.urls } };
+    const request: HostRequest = { id: ++this.sent, turn: { ...payload, urls: this.endpoint.urls } };
     const answered = new Promise<Response>((resolve) => waiting.set(request.id, resolve));
     // If the process is gone, its exit answers for it.
     tree.root.send(request, () => {});
-    const response = await within(this.stage.timeoutMs, answered);
+    const response = await within(this.context.timeoutMs, answered);
     if (response) return response;
     await tree.stop();
-    return { output: "", error: timedOut(this.stage.timeoutMs), timedOut: true };
+    return { output: "", error: timedOut(this.context.timeoutMs), timedOut: true };
   }
 
   async crash(_caller: Caller, signal: NodeJS.Signals): Promise<void> {
@@ -60,8 +60,8 @@ export class ModuleDriver implements Driver {
   }
 
   private start(): Host {
-    const options = { cwd: this.cwd, env: this.seat.env };
-    const tree = this.seat.launch(process.execPath, [HOST, this.module], {
+    const options = { cwd: this.cwd, env: this.endpoint.env };
+    const tree = this.endpoint.launch(process.execPath, [HOST, this.module], {
       ...options,
       stdio: ["ignore", "pipe", "pipe", "ipc"],
     });
@@ -71,7 +71,7 @@ export class ModuleDriver implements Driver {
     for (const stream of [root.stdout, root.stderr]) {
       stream?.setEncoding("utf8").on("data", (text: string) => {
         log = (log + text).slice(-8000);
-        this.stage.log(text);
+        this.context.log(text);
       });
     }
     const end = (how: string): void => {
@@ -80,7 +80,7 @@ export class ModuleDriver implements Driver {
         resolve({ output: "", error: how + quoteTail(log), crashed: host.crashed });
     };
     root.on("message", async ({ id, output, thrown, busy }: HostReply) => {
-      if (busy) await this.stage.notice("warning", STILL_AT_WORK);
+      if (busy) await this.context.notice("warning", STILL_AT_WORK);
       host.waiting.get(id)?.({
         output,
         error: thrown === undefined ? undefined : `threw${quoteTail(thrown)}`,

@@ -1,5 +1,4 @@
 import { gatewayVariableNames } from "../launch/environment.ts";
-import { RUN_VARIABLES } from "../resources/state-folder.ts";
 import { type AgentSpec, hasMode, logPatternIn } from "../scenario/agent.ts";
 import { UsageError } from "../scenario/input.ts";
 import type { Scenario } from "../scenario/scenario.ts";
@@ -12,6 +11,9 @@ import { ModuleDriver } from "./module.ts";
 import { freePort } from "./readiness.ts";
 import { ServiceDriver } from "./service.ts";
 import { UrlDriver } from "./url.ts";
+
+/** The variables that a run hands to every agent, beside those of the gateway. */
+const RUN_VARIABLES = ["FAULTGATE_SEED", "FAULTGATE_AGENT", "FAULTGATE_RUN_ID", "FAULTGATE_STATE_DIR"];
 
 export type Agent = AgentSpec & { function?: AgentFunction };
 
@@ -46,27 +48,28 @@ export function checkAgent(
 
 async function urlDriver(
   { url = "", protocol }: Agent,
-  stage: DriverContext,
+  context: DriverContext,
   port?: number,
 ): Promise<Driver> {
   const spoken = protocol === "ag-ui" ? new (await import("./ag-ui.ts")).AgUi() : undefined;
-  return UrlDriver.open(addressOf(url, port), stage, spoken);
+  return UrlDriver.open(addressOf(url, port), context, spoken);
 }
 
-export async function openDriver(agent: Agent, stage: DriverContext): Promise<Driver> {
-  if (agent.function) return functionDriver(agent.function, await stage.seat(), stage.timeoutMs);
-  if (agent.command !== undefined) return new CommandDriver(agent.command, agent.cwd, stage);
-  if (agent.module !== undefined) return new ModuleDriver(agent.module, agent.cwd, await stage.seat(), stage);
+export async function openDriver(agent: Agent, context: DriverContext): Promise<Driver> {
+  if (agent.function) return functionDriver(agent.function, await context.openEndpoint(), context.timeoutMs);
+  if (agent.command !== undefined) return new CommandDriver(agent.command, agent.cwd, context);
+  if (agent.module !== undefined)
+    return new ModuleDriver(agent.module, agent.cwd, await context.openEndpoint(), context);
   if (agent.start !== undefined) {
     const port = await freePort();
     return ServiceDriver.open(
       agent,
-      stage,
+      context,
       port,
-      agent.url === undefined ? undefined : await urlDriver(agent, stage, port),
+      agent.url === undefined ? undefined : await urlDriver(agent, context, port),
     );
   }
-  if (agent.url !== undefined) return urlDriver(agent, stage);
-  await stage.subscribe(agent);
+  if (agent.url !== undefined) return urlDriver(agent, context);
+  await context.subscribe(agent);
   return { quietMs: SERVICE_QUIET_MS, stop: async () => {} };
 }

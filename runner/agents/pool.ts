@@ -1,12 +1,13 @@
+import type { Authority } from "../../certs/authority.ts";
+import type { Egress } from "../../gateway/egress/policy.ts";
 import type { PortOptions } from "../../gateway/listener/connection.ts";
 import type { GatewayServer } from "../../gateway/server.ts";
+import type { Session } from "../../gateway/session/session.ts";
 import type { Caller } from "../../world/journal/entry.ts";
-import { subscribers } from "../../world/outbox.ts";
-import { maskText } from "../../world/redaction/known-secrets.ts";
+import { subscribers, withUrlMasked } from "../../world/outbox.ts";
 import { currentTurn } from "../../world/turns.ts";
-import { baseUrls } from "../launch/environment.ts";
+import { baseUrls, type Variables } from "../launch/environment.ts";
 import { describeUnreached, launchHere, Sandbox } from "../launch/sandbox/sandbox.ts";
-import { runVariables } from "../resources/state-folder.ts";
 import type { TurnPayload } from "../run/turns.ts";
 import { isService, membersOf } from "../scenario/agent.ts";
 import { subscribersFor } from "./addresses.ts";
@@ -25,16 +26,23 @@ import { type Agent, openDriver } from "./open.ts";
 const OUTPUT_SAMPLE = 10_000;
 
 export interface PoolSettings {
+  authority: Authority;
   /** A fixed port, for agents that are already running. */
   port?: number;
   sandbox?: boolean;
+}
+
+interface PoolOptions extends PoolSettings {
+  egress: Egress;
+  /** The variables of the run and its resources. */
+  variables: Variables;
 }
 
 /** The agents of one run, each behind its own ports. */
 export class AgentPool {
   /** What they wrote to stderr, and a service to stdout too. */
   log = "";
-  readonly run: ReturnType<typeof runVariables>;
+  private readonly session: Session;
   /** Some agent runs on between turns. */
   hasService = false;
   private readonly ender = new AbortController();
@@ -47,15 +55,10 @@ export class AgentPool {
   private handedOut = 0;
 
   constructor(
-    private readonly site: GatewayServer,
-    private readonly settings: PoolSettings,
+    private readonly gateway: Pick<GatewayServer, "session" | "deliveries" | "listen">,
+    private readonly settings: PoolOptions,
   ) {
-    this.run = runVariables(site.world.journal.seed.chanceSeed);
-    site.crash = async (caller, signal) => {
-      const driver = this.drivers.get(caller.agent ?? "");
-      await driver?.crash?.(caller, signal);
-      return driver?.crash !== undefined;
-    };
+    this.session = gateway.session;
   }
 
   get quietMs(): number {
@@ -78,8 +81,8 @@ export class AgentPool {
     this.groups.push(...Object.entries(agents).map(([group, agent]) => membersOf(group, agent)));
     await allOf(
       members.map(async ({ name, group, agent }) => {
-        const stage = this.stageFor(name, group, agent, sharing.includes(name) ? fixed : undefined);
-        this.drivers.set(name, await openDriver(agent, stage));
+        const context = this.contextFor(name, group, agent, sharing.includes(name) ? fixed : undefined);
+        this.drivers.set(name, await openDriver(agent, context));
       }),
     );
   }
@@ -103,12 +106,19 @@ export class AgentPool {
     );
     if (!overflowed && Buffer.byteLength(response.output) <= MAX_OUTPUT_BYTES) return response;
     // An assertion on a part of the output would prove nothing, so little of it is worth keeping.
-    await this.site.notice("incomplete", TOO_MUCH_OUTPUT, { agent });
+    await this.session.notice("incomplete", TOO_MUCH_OUTPUT, { agent });
     return { ...response, output: response.output.slice(0, OUTPUT_SAMPLE), error: undefined };
   }
 
+  /** Carries out a `crash` fault, and gives whether the caller is an agent that can be killed. */
+  async crash(caller: Caller, signal: NodeJS.Signals): Promise<boolean> {
+    const driver = this.drivers.get(caller.agent ?? "");
+    await driver?.crash?.(caller, signal);
+    return driver?.crash !== undefined;
+  }
+
   /** Stops the agents in the middle of whatever they are doing. */
-  end(): Promise<void> {
+  abort(): Promise<void> {
     this.ender.abort();
     return this.stopAgents();
   }
@@ -120,51 +130,64 @@ export class AgentPool {
   }
 
   private async stopAgents(): Promise<void> {
-    this.site.courier.halt();
+    this.gateway.deliveries.halt();
     await Promise.all([...this.drivers.values()].map((driver) => driver.stop()));
   }
 
   private async noteUnreached(isMeant: (caller: Caller) => boolean): Promise<void> {
     for (const { sandbox, caller } of this.sandboxes.filter((one) => isMeant(one.caller)))
       for (const name of sandbox.addresses.unreached)
-        await this.site.notice("egress", describeUnreached(name), caller);
+        await this.session.notice("egress", describeUnreached(name), caller);
   }
 
   private listen(options: PortOptions): Promise<string> {
-    return this.site.listen({ ...options, sealed: this.settings.sandbox });
+    return this.gateway.listen({ ...options, sealed: this.settings.sandbox });
   }
 
   private async fail(agent: string, error: string): Promise<void> {
-    const { world } = this.site;
+    const { world } = this.session;
     this.ender.abort();
     await this.noteUnreached((caller) => caller.agent === agent);
-    const outcome = { deliveryId: "", output: "", error: maskText(error), durationMs: 0 };
+    const outcome = { deliveryId: "", output: "", error: world.redactor.maskKnown(error), durationMs: 0 };
     await world.journal
       .transact("agent", (tx) => tx.record({ type: "delivery", agent, turn: currentTurn(tx), outcome }))
       .catch((failure) => world.noteOutage(failure));
   }
 
-  private stageFor(name: string, group: string, agent: Agent, fixed: string | undefined): DriverContext {
-    const { site } = this;
+  private contextFor(name: string, group: string, agent: Agent, fixed: string | undefined): DriverContext {
+    const { session, settings } = this;
+    const { deliveries } = this.gateway;
     return {
       name,
-      site,
+      session,
       timeoutMs: agent.timeoutMs ?? DEFAULT_TIMEOUT_MS,
-      seat: async (caller, more) => {
+      hasEventSocket: () => deliveries.sockets.live.some((socket) => socket.agent === name),
+      whileRestarting: (restart) => deliveries.whileRestarting(name, restart),
+      openEndpoint: async (caller, more) => {
         const url = fixed ?? (await this.listen({ caller: { agent: name, ...caller } }));
-        const variables = { ...this.run.variables, FAULTGATE_AGENT: name, ...more };
-        const env = await agentEnvironment(await gatewayAddressOf(site, url), variables, agent.env);
-        const sandbox = this.settings.sandbox ? await Sandbox.open({ url, egress: site.egress }) : undefined;
+        const variables = { ...settings.variables, FAULTGATE_AGENT: name, ...more };
+        const env = await agentEnvironment(
+          await gatewayAddressOf(url, session.world.catalog, settings.authority),
+          variables,
+          agent.env,
+        );
+        const sandbox = this.settings.sandbox
+          ? await Sandbox.open({ url, egress: settings.egress })
+          : undefined;
         if (sandbox) this.sandboxes.push({ sandbox, caller: { agent: name, ...caller } });
-        return { urls: baseUrls(url, site.world.catalog.custom), env, launch: sandbox?.launch ?? launchHere };
+        return {
+          urls: baseUrls(url, session.world.catalog.custom),
+          env,
+          launch: sandbox?.launch ?? launchHere,
+        };
       },
       subscribe: (spec, port) =>
-        site.world.journal.transact("operator", (tx) => {
+        session.world.journal.transact("operator", (tx) => {
           // One that has opened a socket gets its events there.
           const added = subscribersFor(name, group, spec, port).filter(
             (one) => !tx.get(subscribers, subscribers.key(one)),
           );
-          for (const subscriber of added) tx.put(subscribers, subscriber);
+          for (const subscriber of added) tx.put(subscribers, withUrlMasked(subscriber, tx.redactor));
           if (added.length > 0) tx.record({ type: "subscribed", agent: name });
         }),
       fail: (error) => this.fail(name, error),
@@ -177,7 +200,7 @@ export class AgentPool {
         if (this.log.length >= MAX_OUTPUT_BYTES)
           this.log += `\n[the log ends here, at faultgate's limit of ${MAX_OUTPUT_BYTES / 2 ** 20} MB]\n`;
       },
-      notice: (kind, message) => site.notice(kind, message, { agent: name }),
+      notice: (kind, message) => session.notice(kind, message, { agent: name }),
     };
   }
 }

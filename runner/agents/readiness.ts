@@ -57,38 +57,36 @@ export interface Probe {
   isReady(log: string): Promise<boolean>;
 }
 
-function anySignOfLife({ name, site }: DriverContext, port: number): Probe {
-  const { journal } = site.world;
+function anySignOfLife({ name, session, hasEventSocket }: DriverContext, port: number): Probe {
+  const { journal, clock } = session.world;
   const from = journal.seq;
-  const openers = [...site.world.catalog.fakes.values()].map(({ events }) => events?.socket?.openedBy);
+  const openers = [...session.world.catalog.fakes.values()].map(({ events }) => events?.socket?.openedBy);
   let listeningSince: number | undefined;
   return {
     awaited: "listened on its PORT, opened a socket or made a call",
     async isReady() {
-      if ([...site.courier.links].some((link) => link.agent === name && link.isLive)) return true;
-      listeningSince ??= (await isListening(port)) ? Date.now() : undefined;
+      if (hasEventSocket()) return true;
+      listeningSince ??= (await isListening(port)) ? clock.now() : undefined;
       const calls = journal.between(from).filter(({ type, agent }) => type === "request" && agent === name);
       if (calls.some(({ calls: made = [] }) => made.some(({ op, ok }) => ok && openers.includes(op))))
         return false;
       const hasPassed = (ms: number, call: Entry | undefined): boolean => {
         const since = Math.max(listeningSince ?? 0, call?.wall ?? 0);
-        return since > 0 && Date.now() - since >= ms;
+        return since > 0 && clock.now() - since >= ms;
       };
       return hasPassed(SECOND_THOUGHTS_MS, calls.at(-1)) || hasPassed(LONGEST_START_MS, calls[0]);
     },
   };
 }
 
-export function probeFor({ ready, url, webhooks }: AgentSpec, stage: DriverContext, port: number): Probe {
-  if (ready === undefined && !url && !webhooks) return anySignOfLife(stage, port);
+export function probeFor({ ready, url, webhooks }: AgentSpec, context: DriverContext, port: number): Probe {
+  if (ready === undefined && !url && !webhooks) return anySignOfLife(context, port);
   if (ready === undefined) {
-    const isLinked = (): boolean =>
-      [...stage.site.courier.links].some((link) => link.agent === stage.name && link.isLive);
     const own = new URL(addressOf(url ?? Object.values(webhooks ?? {}).find(Boolean) ?? "/", port));
     const at = Number(own.port || port);
     return {
       awaited: `listened on ${at === port ? "its PORT" : `port ${at}`}`,
-      isReady: async () => isLinked() || isListening(at),
+      isReady: async () => context.hasEventSocket() || isListening(at),
     };
   }
   const pattern = logPatternIn(ready);

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
+import { realClock } from "../../world/clock.ts";
 import type { Caller } from "../../world/journal/entry.ts";
 import type { ProcessTree } from "../launch/process-tree.ts";
 import type { AgentSpec } from "../scenario/agent.ts";
@@ -42,8 +43,8 @@ export class ServiceDriver implements Driver {
 
   private constructor(
     private readonly agent: AgentSpec,
-    private readonly stage: DriverContext,
-    private readonly seat: AgentEndpoint,
+    private readonly context: DriverContext,
+    private readonly endpoint: AgentEndpoint,
     private readonly port: number,
     /** For a service that is sent its turns at a `url`. */
     private readonly door?: Driver,
@@ -60,30 +61,28 @@ export class ServiceDriver implements Driver {
 
   static async open(
     agent: AgentSpec,
-    stage: DriverContext,
+    context: DriverContext,
     port: number,
     door?: Driver,
   ): Promise<ServiceDriver> {
     const driver = new ServiceDriver(
       agent,
-      stage,
-      await stage.seat(undefined, { PORT: String(port) }),
+      context,
+      await context.openEndpoint(undefined, { PORT: String(port) }),
       port,
       door,
     );
     await driver.begin();
-    await stage.subscribe(agent, port);
+    await context.subscribe(agent, port);
     return driver;
   }
 
   async crash(_caller: Caller, signal: NodeJS.Signals): Promise<void> {
-    const { name, site } = this.stage;
+    const { session, whileRestarting } = this.context;
     const isDying = this.life?.isDoomed;
     const dead = this.end(signal);
     if (!isDying)
-      this.restarting = site.activity.during(() =>
-        site.courier.whileAway(name, () => dead.then(() => this.begin())),
-      );
+      this.restarting = session.activity.during(() => whileRestarting(() => dead.then(() => this.begin())));
     await dead;
   }
 
@@ -102,45 +101,45 @@ export class ServiceDriver implements Driver {
   }
 
   private launch(): Life {
-    const { agent, seat, stage } = this;
+    const { agent, endpoint, context } = this;
     // Python holds back what it prints to a pipe, and `ready` may be waiting for just that line.
-    const env = { PYTHONUNBUFFERED: "1", ...seat.env };
-    const tree = seat.launch(agent.start as string, [], { shell: true, cwd: agent.cwd, env });
+    const env = { PYTHONUNBUFFERED: "1", ...endpoint.env };
+    const tree = endpoint.launch(agent.start as string, [], { shell: true, cwd: agent.cwd, env });
     const life: Life = { tree, log: "", closed: once(tree.root, "close").catch(() => {}) };
     for (const stream of [tree.root.stdout, tree.root.stderr]) {
       stream?.setEncoding("utf8").on("data", (text: string) => {
         life.log = (life.log + text).slice(-LOG_TAIL);
-        stage.log(text);
+        context.log(text);
       });
     }
     const ended = async (how: string): Promise<void> => {
       await sleep(DRAIN_MS);
       life.end = how;
       if (life.isReady && !life.isDoomed)
-        await stage.fail(`${how} while it was meant to be running${quoteTail(life.log)}`);
+        await context.fail(`${how} while it was meant to be running${quoteTail(life.log)}`);
     };
     tree.root.on("error", (error) => void ended(`could not be started: ${error.message}`));
     tree.root.on(
       "exit",
-      (code, signal) => void stage.site.activity.during(() => ended(describeExit(code, signal))),
+      (code, signal) => void context.session.activity.during(() => ended(describeExit(code, signal))),
     );
     return life;
   }
 
   private async begin(): Promise<void> {
     if (this.isStopped) return;
-    const { agent, stage, port } = this;
-    const probe = probeFor(agent, stage, port);
+    const { agent, context, port } = this;
+    const probe = probeFor(agent, context, port);
     const life = this.launch();
     this.life = life;
     const timeoutMs = agent.timeoutMs ?? USUAL_READY_MS;
-    const deadline = Date.now() + timeoutMs;
-    while (!life.isDoomed && life.end === undefined && Date.now() < deadline) {
+    const deadline = realClock.now() + timeoutMs;
+    while (!life.isDoomed && life.end === undefined && realClock.now() < deadline) {
       try {
         life.isReady = (await probe.isReady(life.log)) && life.end === undefined;
       } catch (error) {
-        stage.site.world.noteOutage(error);
-        return stage.fail("could not be told to be ready");
+        context.session.world.noteOutage(error);
+        return context.fail("could not be told to be ready");
       }
       if (life.isReady) return;
       await sleep(POLL_MS);
@@ -149,6 +148,6 @@ export class ServiceDriver implements Driver {
     const why = life.end
       ? `${life.end} before it was ready`
       : `was not ready in ${timeoutMs} ms: it never ${probe.awaited}`;
-    await stage.fail(why + (quoteTail(life.log) || ". It logged nothing."));
+    await context.fail(why + (quoteTail(life.log) || ". It logged nothing."));
   }
 }

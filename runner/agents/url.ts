@@ -33,20 +33,20 @@ export class UrlDriver implements Driver {
 
   private constructor(
     private readonly url: string,
-    private readonly seat: AgentEndpoint,
+    private readonly endpoint: AgentEndpoint,
     private readonly client: Agent,
     private readonly timeoutMs: number,
     private readonly protocol: Protocol,
   ) {}
 
-  static async open(url: string, stage: DriverContext, protocol = PLAIN): Promise<UrlDriver> {
+  static async open(url: string, context: DriverContext, protocol = PLAIN): Promise<UrlDriver> {
     const { Agent } = await import("undici");
     const client = new Agent({ headersTimeout: 0, bodyTimeout: 0, maxResponseSize: MAX_OUTPUT_BYTES });
-    return new UrlDriver(url, await stage.seat(), client, stage.timeoutMs, protocol);
+    return new UrlDriver(url, await context.openEndpoint(), client, context.timeoutMs, protocol);
   }
 
   async deliver(payload: Omit<TurnPayload, "urls">): Promise<Response> {
-    const question = this.protocol.ask({ ...payload, urls: this.seat.urls });
+    const question = this.protocol.ask({ ...payload, urls: this.endpoint.urls });
     const signal = AbortSignal.timeout(this.timeoutMs);
     let reply: Dispatcher.ResponseData | undefined;
     try {

@@ -1,49 +1,63 @@
+import type { FastifyInstance } from "fastify";
 import { Authority } from "../../certs/authority.ts";
 import type { Egress } from "../../gateway/egress/policy.ts";
 import { CONTROL_PATH } from "../../gateway/http/destination.ts";
+import type { ControlHandler, PortOptions } from "../../gateway/listener/connection.ts";
 import { GatewayServer } from "../../gateway/server.ts";
+import type { Session } from "../../gateway/session/session.ts";
 import type { World } from "../../gateway/session/world.ts";
-import { accessTo, gatewayAddressOf } from "../agents/environment.ts";
+import { accessTo, type GatewayAddress, gatewayAddressOf } from "../agents/environment.ts";
 import { gatewayVariables, type Variables } from "../launch/environment.ts";
 import { watchForLoop } from "../run/loop-guard.ts";
-import { controlApi } from "./api.ts";
-import type { Controlled } from "./handler.ts";
+import type { ControlContext } from "./context.ts";
 
-export interface LiveOptions {
-  scenario: Controlled["scenario"];
+export interface LiveOptions extends Pick<PortOptions, "host" | "port" | "token" | "sealed"> {
+  scenario: ControlContext["scenario"] & { max_effects?: number };
   egress: Egress;
-  host?: string;
-  port?: number;
-  token?: string;
   caDir?: string;
-  /** A sandboxed command can reach this port, so it must not be a way out. */
-  sealed?: boolean;
+}
+
+function lazyControlApi(context: ControlContext): ControlHandler {
+  let loading: Promise<FastifyInstance["routing"]> | undefined;
+  return async (incoming, response) => {
+    loading ??= import("./app.ts").then(async ({ controlApp }) => {
+      const app = controlApp(context);
+      await app.ready();
+      return app.routing;
+    });
+    (await loading)(incoming, response);
+  };
 }
 
 /** A gateway that serves one world, with the control API, until it is stopped. */
-export class LiveGateway implements Controlled {
+export class LiveGateway implements ControlContext {
   url = "";
+  readonly session: Session;
 
   private constructor(
-    readonly site: GatewayServer,
-    readonly scenario: Controlled["scenario"],
+    private readonly server: GatewayServer,
+    private readonly authority: Authority,
+    readonly scenario: ControlContext["scenario"],
     private readonly token: string | undefined,
-  ) {}
+  ) {
+    this.session = server.session;
+  }
 
   static async start(world: World, { scenario, egress, caDir, ...port }: LiveOptions): Promise<LiveGateway> {
-    const site = new GatewayServer(world, await Authority.open(caDir), egress);
-    const gateway = new LiveGateway(site, scenario, port.token);
+    const authority = await Authority.open(caDir);
+    const server = new GatewayServer(world, { authority, egress });
+    const gateway = new LiveGateway(server, authority, scenario, port.token);
     if (scenario.max_effects !== undefined) {
       const unwatch = watchForLoop(world, scenario.max_effects, (message) => {
-        site.courier.halt();
-        void site.notice("failure", message);
+        server.deliveries.halt();
+        void server.session.notice("failure", message);
       });
-      site.stopped.addEventListener("abort", unwatch);
+      server.session.onStop(unwatch);
     }
     try {
-      gateway.url = await site.listen({ ...port, control: controlApi(gateway) });
+      gateway.url = await server.listen({ ...port, control: lazyControlApi(gateway) });
     } catch (error) {
-      await site.stop();
+      await server.stop();
       throw error;
     }
     return gateway;
@@ -53,18 +67,31 @@ export class LiveGateway implements Controlled {
     return this.url + CONTROL_PATH;
   }
 
-  /** What to set, on this machine, to be behind the gateway at `url`. */
+  /** Opens a port that belongs to one agent, and serves no control API. */
+  async openAgentPort(agent: string, sealed?: boolean): Promise<GatewayAddress> {
+    return this.addressOf(await this.server.listen({ caller: { agent }, sealed }));
+  }
+
+  /** Gives the variables that put a process on this machine behind the gateway at `url`. */
   async variables(url = this.url, agent?: string): Promise<Variables> {
     const access = {
-      ...(await accessTo(await gatewayAddressOf(this.site, url), process.env)),
+      ...(await accessTo(await this.addressOf(url), process.env)),
       user: agent,
       token: this.token,
     };
     return {
       ...gatewayVariables(access, process.env),
       FAULTGATE_CONTROL_URL: url + CONTROL_PATH,
-      FAULTGATE_SEED: this.site.world.journal.seed.chanceSeed,
+      FAULTGATE_SEED: this.session.world.journal.seed.chanceSeed,
       ...(agent === undefined ? {} : { FAULTGATE_AGENT: agent }),
     };
+  }
+
+  stop(): Promise<void> {
+    return this.server.stop();
+  }
+
+  private addressOf(url: string): Promise<GatewayAddress> {
+    return gatewayAddressOf(url, this.session.world.catalog, this.authority);
   }
 }

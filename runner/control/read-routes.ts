@@ -1,7 +1,8 @@
 import { readFile } from "node:fs/promises";
+import type { FastifyInstance } from "fastify";
 import { z } from "zod";
-import { json, type Reply, type Request } from "../../fakes/contract/http.ts";
-import { problem } from "../../gateway/calls/respond.ts";
+import { json } from "../../fakes/contract/http.ts";
+import { problem } from "../../gateway/http/problem.ts";
 import type { World } from "../../gateway/session/world.ts";
 import { VERSION } from "../../gateway/version.ts";
 import { faultStatuses } from "../../rules/faults/armed.ts";
@@ -10,55 +11,56 @@ import type { Entry } from "../../world/journal/entry.ts";
 import { formatJournal } from "../../world/journal/file.ts";
 import { callsOf, effectsOf } from "../../world/journal/records.ts";
 import { reportOf } from "../reports/activity.ts";
-import { inputOf } from "../scenario/input.ts";
-import { parse } from "../scenario/parse.ts";
-import type { Handlers } from "./handler.ts";
+import { type ControlContext, parseQuery, sendReply } from "./context.ts";
 
 const paging = z.strictObject({ after: z.int().default(-1), limit: z.int().min(1).optional() });
+const stateQuery = z.object({ path: z.string().optional() });
+const envQuery = z.object({ as: z.string().optional() });
 
 /** A page never ends inside a request, whose records share a `seq`, so `after` skips nothing. */
 async function pageOf(
   world: World,
-  request: Request,
+  query: unknown,
   recordsOf: (entries: Entry[]) => { seq: number }[],
-): Promise<Reply> {
-  const { after, limit } = parse(paging, inputOf(Object.fromEntries(request.query)));
+): Promise<unknown[]> {
+  const { after, limit } = parseQuery(paging, query);
   const later = recordsOf(await world.journal.history(after));
   const last = limit === undefined ? undefined : later[limit - 1]?.seq;
-  return json(200, last === undefined ? later : later.filter(({ seq }) => seq <= last));
+  return last === undefined ? later : later.filter(({ seq }) => seq <= last);
 }
 
-export const reads: Handlers = {
-  "GET /health": ({ site }) => json(200, { ok: true, version: VERSION, seq: site.world.journal.seq }),
-  "GET /state": ({ site }, { query }) => {
-    const path = query.get("path");
-    const value = path ? valueAt(site.world.snapshot(), path) : site.world.snapshot();
-    return value === undefined ? problem(404, `there is nothing at ${path}`) : json(200, value);
-  },
-  "GET /calls": ({ site }, request) => pageOf(site.world, request, callsOf),
-  "GET /effects": ({ site }, request) => pageOf(site.world, request, effectsOf),
-  "GET /faults": ({ site }) => json(200, faultStatuses(site.world.journal.tables)),
-  "GET /report": async ({ site }) => json(200, reportOf(await site.world.history())),
-  "GET /journal": async ({ site }) => ({
-    status: 200,
-    headers: { "content-type": "application/jsonl" },
-    body: formatJournal(await site.world.history()),
-  }),
-  "GET /env": async (gateway, { origin, query }) =>
-    json(200, await gateway.variables?.(origin, query.get("as") ?? undefined)),
-  "GET /services": ({ site }) =>
-    json(
-      200,
-      site.world.catalog.custom.map(({ name, basePath, credentials, liveTokens = [] }) => ({
-        name,
-        basePath,
-        credentials,
-        liveTokens: liveTokens.map(({ shape: { source, flags }, dummy }) => ({ source, flags, dummy })),
-      })),
-    ),
-  "GET /ca.pem": async (gateway, { origin }) => ({
-    status: 200,
-    headers: { "content-type": "application/x-pem-file" },
-    body: await readFile((await gateway.variables?.(origin))?.FAULTGATE_CA ?? "", "utf8"),
-  }),
-};
+export function readRoutes(app: FastifyInstance, context: ControlContext): void {
+  const { world } = context.session;
+  app.get("/health", () => ({ ok: true, version: VERSION, seq: world.journal.seq }));
+  app.get("/state", ({ query }, reply) => {
+    const { path } = parseQuery(stateQuery, query);
+    const value = path ? valueAt(world.snapshot(), path) : world.snapshot();
+    // The value may be a string, which fastify would send as plain text.
+    return sendReply(
+      reply,
+      value === undefined ? problem(404, `there is nothing at ${path}`) : json(200, value),
+    );
+  });
+  app.get("/calls", ({ query }) => pageOf(world, query, callsOf));
+  app.get("/effects", ({ query }) => pageOf(world, query, effectsOf));
+  app.get("/faults", () => faultStatuses(world.journal.tables));
+  app.get("/report", async () => reportOf(await world.history()));
+  app.get("/journal", async (_request, reply) =>
+    reply.type("application/jsonl").send(Buffer.from(formatJournal(await world.history()))),
+  );
+  app.get("/env", async ({ host, query }) =>
+    context.variables?.(`http://${host}`, parseQuery(envQuery, query).as),
+  );
+  app.get("/services", () =>
+    world.catalog.custom.map(({ name, basePath, credentials, liveTokens = [] }) => ({
+      name,
+      basePath,
+      credentials,
+      liveTokens: liveTokens.map(({ shape: { source, flags }, dummy }) => ({ source, flags, dummy })),
+    })),
+  );
+  app.get("/ca.pem", async ({ host }, reply) => {
+    const variables = await context.variables?.(`http://${host}`);
+    return reply.type("application/x-pem-file").send(await readFile(variables?.FAULTGATE_CA ?? ""));
+  });
+}

@@ -4,12 +4,12 @@
 import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { z } from "zod";
+import type { Catalog } from "../../fakes/catalog.ts";
 import { catalogOf } from "../../gateway/session/setup.ts";
 import type { Assertion } from "../../rules/checks/check.ts";
 import { Names } from "../../rules/names.ts";
 import type { Entry } from "../../world/journal/entry.ts";
-import { isUnknown } from "../../world/redaction/masking.ts";
-import { unmaskedEntries } from "../../world/redaction/unmasked-entries.ts";
+import { Redactor } from "../../world/redaction/redactor.ts";
 import { inputOf, UsageError } from "../scenario/input.ts";
 import { readAssertions } from "../scenario/rules.ts";
 import { loadServices } from "../scenario/services.ts";
@@ -47,6 +47,8 @@ export interface Rejudgement {
   /** Missing unless all were. */
   verdict?: Verdict;
   unchecked: string[];
+  /** The catalog with the code of the user's services, if that was loaded. */
+  catalog?: Catalog;
 }
 
 export interface Rejudging {
@@ -119,12 +121,18 @@ export async function rejudge(run: Rejudging): Promise<Rejudgement> {
     return [];
   });
   // Judged with none, the run would fail for asserting nothing.
-  if (readable.length === 0 && unchecked.length > 0) return { evaluated: 0, disagreements: [], unchecked };
+  if (readable.length === 0 && unchecked.length > 0)
+    return { evaluated: 0, disagreements: [], unchecked, catalog };
 
-  const judgement = await judge(entries, {
-    ...standards,
-    assert: readable.map(({ assertion }) => assertion),
-  });
+  const redactor = new Redactor();
+  const judgement = await judge(
+    entries,
+    {
+      ...standards,
+      assert: readable.map(({ assertion }) => assertion),
+    },
+    { catalog, redactor },
+  );
   const outright = [...judgement.assertions];
   const own = outright.splice(outright.length - readable.length);
   const results = readable.map(({ name, saved }, index) => ({
@@ -133,10 +141,10 @@ export async function rejudge(run: Rejudging): Promise<Rejudgement> {
     now: own[index]?.passed === true,
   }));
   const marks = new Set<string>();
-  unmaskedEntries(entries, marks);
+  redactor.unmaskEntries(entries, marks);
   // An assertion on a credential's own value cannot come out the same without that value.
   const differing = results.filter(({ saved, now }) => saved !== now);
-  const hidden = [...marks].some(isUnknown) ? differing.splice(0) : [];
+  const hidden = !redactor.canUnmask([...marks]) ? differing.splice(0) : [];
   for (const { name } of hidden)
     unchecked.push(`"${name}", and so the verdict: it comes out otherwise with the run's credentials masked`);
   return {
@@ -144,5 +152,6 @@ export async function rejudge(run: Rejudging): Promise<Rejudgement> {
     disagreements: [...outrightDisagreements(savedOutright, outright), ...differing],
     verdict: unchecked.length === 0 ? judgement.verdict : undefined,
     unchecked,
+    catalog,
   };
 }

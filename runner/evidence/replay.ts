@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { seedEntryOf } from "../../world/journal/entry.ts";
-import { marksIn, unmasked } from "../../world/redaction/masking.ts";
+import { Redactor } from "../../world/redaction/redactor.ts";
 import type { RunResult } from "../run/run.ts";
-import { launchingIn } from "../run/secrets.ts";
+import { launchKeysOf } from "../run/secrets.ts";
 import { type RunOptions, runScenarios, type ScenarioResult } from "../run/suite.ts";
 import { hasMode } from "../scenario/agent.ts";
 import { fieldOf, type Input, UsageError } from "../scenario/input.ts";
@@ -41,8 +41,9 @@ async function savedScenario(dir: string, { agent }: ReplayOptions): Promise<Sce
     throw new UsageError(
       `${dir}: this run's agent was a function given to runScenarios, which cannot be saved. Name one with --agent.`,
     );
-  const launching = unmasked(launchingIn(scenario));
-  if (marksIn(launching).length > 0)
+  const redactor = new Redactor();
+  const launching = redactor.unmask(launchKeysOf(scenario));
+  if (!redactor.canUnmask(launching))
     scenario.source.warnings.push(
       `${file} has masked credentials, and the agent got their marks. To replay with them, set them in the environment, under names that end in _KEY, _TOKEN, _SECRET or _PASSWORD.`,
     );

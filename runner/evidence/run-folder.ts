@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { catalogOf } from "../../gateway/session/setup.ts";
+import type { Catalog } from "../../fakes/catalog.ts";
 import { VERSION } from "../../gateway/version.ts";
 import { Evidence } from "../../rules/checks/evidence.ts";
 import type { Entry } from "../../world/journal/entry.ts";
@@ -50,6 +50,7 @@ export function openRunDirectory(out: string | undefined): RunDirectory {
 export interface FinishedRun {
   scenario: Scenario;
   entries: readonly Entry[];
+  catalog: Catalog;
   judgement: Judgement;
   /** What the agent wrote to stderr. */
   log: string;
@@ -68,10 +69,13 @@ export function slugOf(name: string, most: number): string {
 }
 
 /** Gives the run's folder. */
-export function saveRun(shelf: RunDirectory, { scenario, entries, judgement, log }: FinishedRun): string {
-  const { startedAt, seed, ...happenings } = digestOf(new Evidence(entries, catalogOf(entries)));
+export function saveRun(
+  directory: RunDirectory,
+  { scenario, entries, catalog, judgement, log }: FinishedRun,
+): string {
+  const { startedAt, seed, ...happenings } = digestOf(new Evidence(entries, catalog));
   const dir = mkdtempSync(
-    join(shelf.dir, `${startedAt.replace(/[-:]|\..*/g, "")}-${slugOf(scenario.name, 40)}-`),
+    join(directory.dir, `${startedAt.replace(/[-:]|\..*/g, "")}-${slugOf(scenario.name, 40)}-`),
   );
   const files = { [JOURNAL]: formatJournal(entries), [SCENARIO]: pretty(asSavedIn(dir, scenario)) };
   const receipt = {
@@ -86,7 +90,7 @@ export function saveRun(shelf: RunDirectory, { scenario, entries, judgement, log
     logHash: log ? sha256(log) : null,
     ...happenings,
     versions: { faultgate: VERSION, node: process.versions.node },
-    commit: shelf.commit,
+    commit: directory.commit,
   };
   const all = { ...files, [RECEIPT]: sealed(receipt), ...(log ? { [LOG]: log } : {}) };
   for (const [name, text] of Object.entries(all)) writeFileSync(join(dir, name), text);

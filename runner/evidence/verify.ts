@@ -36,8 +36,11 @@ function verdictFollows({ verdict, assertions, incomplete }: Receipt): boolean {
 }
 
 /** Folds the journal again and holds the receipt against it, which also finds edits to one that has no seal. */
-function refold(entries: readonly Entry[], receipt: Receipt): { problems: string[]; unchecked: string[] } {
-  const catalog = catalogOf(entries);
+function refold(
+  entries: readonly Entry[],
+  receipt: Receipt,
+  catalog = catalogOf(entries),
+): { problems: string[]; unchecked: string[] } {
   const digest = digestOf(new Evidence(entries, catalog));
   const problems = COPIED.flatMap((key) => firstDifference(key, receipt, digest) ?? []).map(
     (path) => `does not agree with the journal at "${path}"`,
@@ -72,9 +75,8 @@ export async function verifyRun(path: string, { runCode = false } = {}): Promise
   if (!receipt || changed.length > 0) return damaged;
 
   const entries = readEntries(dir);
-  // First, because it gives the journal the code of the user's services.
   const again = await rejudge({ dir, entries, receipt, runCode });
-  const folded = refold(entries, receipt);
+  const folded = refold(entries, receipt, again.catalog);
   const agrees = again.disagreements.length === 0 && (again.verdict ?? receipt.verdict) === receipt.verdict;
   const isEdited = folded.problems.length > 0;
   return {

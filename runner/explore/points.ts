@@ -1,6 +1,6 @@
 // The places in a run at which a fault could strike, named so that the name also fits a run that goes differently.
 import type { Catalog } from "../../fakes/catalog.ts";
-import type { Operation } from "../../fakes/contract/service.ts";
+import type { Operation } from "../../fakes/contract/operation.ts";
 import type { Evidence } from "../../rules/checks/evidence.ts";
 import { faultStatuses } from "../../rules/faults/armed.ts";
 import { matches } from "../../rules/match/match.ts";

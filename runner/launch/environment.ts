@@ -1,17 +1,18 @@
 // The variables that put an unmodified agent behind a gateway. docs/interception.md says who needs which.
 
 import { delimiter } from "node:path";
-import type { Service } from "../../fakes/contract/service.ts";
+import type { ServiceDefinition } from "../../fakes/contract/service.ts";
 import { services } from "../../fakes/registry.ts";
-import { isLoopback, NO_AGENT } from "../../gateway/listener/access.ts";
-import { plainHost } from "../../gateway/listener/connection.ts";
+import { NO_AGENT } from "../../gateway/listener/access.ts";
+import { isLoopback, plainHost } from "../../gateway/net/hosts.ts";
+import { fakeplaneVariables } from "../fakeplane.ts";
 import { encodingVariables } from "./platform.ts";
 import { PRELOADS, TRUST_VARIABLES, type TrustFiles } from "./trust.ts";
 
 export type Variables = Record<string, string>;
 
 /** What an agent's environment needs of a service. */
-export type Advertised = Pick<Service, "name" | "basePath" | "credentials" | "liveTokens">;
+export type Advertised = Pick<ServiceDefinition, "name" | "basePath" | "credentials" | "liveTokens">;
 
 export interface Access {
   /** The gateway, as the agent will reach it. */
@@ -85,13 +86,10 @@ export function interceptionVariables(access: Access, inherited: NodeJS.ProcessE
 /** Base URLs and dummy credentials. */
 function serviceVariables({ url, own }: Access): Variables {
   const { base: _base, ...urls } = baseUrls(url, own);
-  const named = Object.entries(urls).flatMap(([name, value]) =>
-    ["FAULTGATE", "FAKEPLANE"].map((prefix) => [`${prefix}_${name.toUpperCase()}_URL`, value]),
-  );
+  const named = Object.entries(urls).map(([name, value]) => [`FAULTGATE_${name.toUpperCase()}_URL`, value]);
   return Object.assign(
     Object.fromEntries(named),
-    // fakeplane reports every fault as a tool's error, so its agents do not expect a call to throw.
-    { FAKEPLANE_MCP_URL: `${urls.mcp}?errors=result` },
+    fakeplaneVariables(urls),
     ...[...services, ...own].map(({ credentials }) => credentials),
   );
 }

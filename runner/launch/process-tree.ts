@@ -40,9 +40,9 @@ export class ProcessTree {
 
   /** Whether every member has ended by itself in this time. */
   async endsWithin(ms: number): Promise<boolean> {
-    const deadline = Date.now() + ms;
+    const deadline = performance.now() + ms;
     while (this.members().length > 0) {
-      if (Date.now() >= deadline) return false;
+      if (performance.now() >= deadline) return false;
       await sleep(20);
     }
     this.isOver = true;
@@ -53,12 +53,12 @@ export class ProcessTree {
   async stop(asking: NodeJS.Signals = "SIGTERM"): Promise<void> {
     const found = this.members();
     this.signal(found, asking);
-    const killAt = Date.now() + GRACE_MS;
+    const killAt = performance.now() + GRACE_MS;
     let left = found;
-    while (left.length > 0 && Date.now() < killAt + GRACE_MS) {
+    while (left.length > 0 && performance.now() < killAt + GRACE_MS) {
       await sleep(10);
       left = this.members(left);
-      if (Date.now() >= killAt) this.signal(left, "SIGKILL");
+      if (performance.now() >= killAt) this.signal(left, "SIGKILL");
     }
     this.forget();
   }

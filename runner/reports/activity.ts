@@ -1,10 +1,11 @@
 // What happened in a world, with no judgement of it.
-import { catalogOf } from "../../gateway/session/setup.ts";
+import type { Catalog } from "../../fakes/catalog.ts";
 import { describeCall, summarize } from "../../rules/checks/describe.ts";
 import { Evidence } from "../../rules/checks/evidence.ts";
 import { type FaultStatus, faultStatuses } from "../../rules/faults/armed.ts";
 import { describeRule } from "../../rules/faults/rule.ts";
 import { show } from "../../rules/match/values.ts";
+import { realClock } from "../../world/clock.ts";
 import type { Entry, Outcome } from "../../world/journal/entry.ts";
 import {
   type CallRecord,
@@ -40,7 +41,8 @@ export function reportOf(entries: readonly Entry[]): Report {
 }
 
 export function describeStatus({ id, rule, fired, until }: FaultStatus): string {
-  const ends = until === undefined ? "" : `, ${Date.parse(until) > Date.now() ? "until" : "ended"} ${until}`;
+  const ends =
+    until === undefined ? "" : `, ${Date.parse(until) > realClock.now() ? "until" : "ended"} ${until}`;
   return printable(
     `${id} ${describeRule(rule)}: ${fired === 0 ? "never fired" : `fired ${counted(fired, "time")}`}${ends}`,
   );
@@ -74,8 +76,8 @@ function describeOutcome({ output, error, ending, sent, durationMs }: Outcome): 
 }
 
 /** The journal in order: turns, calls, and under each call what it made happen. */
-function timeline(entries: readonly Entry[], paint: Paint): string[] {
-  const evidence = new Evidence(entries, catalogOf(entries));
+function timeline(entries: readonly Entry[], catalog: Catalog, paint: Paint): string[] {
+  const evidence = new Evidence(entries, catalog);
   const lines = entries.map((entry): string[] => {
     if (entry.type === "late") return [printable(`  #${entry.seq} ${describeSequel(entry)}`)];
     if (entry.type === "interleaved") return [`  #${entry.seq} a person does ${entry.calls?.[0]?.op}`];
@@ -122,11 +124,16 @@ function narrowed(entries: readonly Entry[], { agent, from = 0 }: Scope): readon
   });
 }
 
-export function formatActivity(all: readonly Entry[], paint: Paint, scope: Scope = {}): string {
+export function formatActivity(
+  all: readonly Entry[],
+  catalog: Catalog,
+  paint: Paint,
+  scope: Scope = {},
+): string {
   const { most = Number.POSITIVE_INFINITY } = scope;
   const entries = narrowed(all, scope);
   const { calls, effects, faults, unsupported, incomplete, warnings } = reportOf(entries);
-  const lines = timeline(entries, paint);
+  const lines = timeline(entries, catalog, paint);
   const skipped = Math.max(0, lines.length - most);
   return [
     `${counted(calls.length, "call")}, ${counted(effects.length, "effect")}`,

@@ -1,21 +1,17 @@
-// `setup` and `teardown`: the user's own commands around a run. They are not behind the gateway.
+// `setup` and `teardown` are the user's own commands around a run. They are not behind the gateway.
 import { once } from "node:events";
 import { DEFAULT_TIMEOUT_MS, describeExit, quoteTail, within } from "../agents/driver.ts";
 import { ProcessTree } from "../launch/process-tree.ts";
 import type { Hook } from "../scenario/hook.ts";
+import type { ResourceContext, RunResource } from "./resource.ts";
 
-export interface Ran {
-  /** Whatever it left running, such as a database, lasts until this is stopped. */
-  tree: ProcessTree;
-  error?: string;
-}
-
-export async function runHook(name: string, hook: Hook, variables: Record<string, string>): Promise<Ran> {
+/** Gives the hook's process tree. Whatever the hook left running, such as a database, lasts until that is stopped. */
+async function runHook(name: string, hook: Hook, { env, fail }: ResourceContext): Promise<ProcessTree> {
   const { command, cwd, timeoutMs = DEFAULT_TIMEOUT_MS } = hook;
   const tree = new ProcessTree(command, [], {
     shell: true,
     cwd,
-    env: { ...process.env, ...variables },
+    env: { ...process.env, ...env },
     stdio: ["ignore", "pipe", "pipe"],
   });
   let log = "";
@@ -29,6 +25,25 @@ export async function runHook(name: string, hook: Hook, variables: Record<string
     (error: Error) => `could not be started: ${error.message}`,
   );
   const how = (await within(timeoutMs, ended)) ?? `did not finish in ${timeoutMs} ms`;
-  if (how) await within(250, closed);
-  return { tree, error: how ? `${name} ${how}${quoteTail(log)}` : undefined };
+  if (how) {
+    await within(250, closed);
+    await fail(`${name} ${how}${quoteTail(log)}`);
+  }
+  return tree;
+}
+
+/** `teardown` runs even after `setup` has failed, since that may have left something behind. */
+export function hooks({ setup, teardown }: { setup?: Hook; teardown?: Hook }): RunResource {
+  return {
+    async start(context) {
+      const trees = setup ? [await runHook("setup", setup, context)] : [];
+      return {
+        async stop() {
+          if (teardown) trees.push(await runHook("teardown", teardown, context));
+          await Promise.all(trees.map((tree) => tree.stop()));
+          for (const { root } of trees) for (const stream of root.stdio) stream?.destroy();
+        },
+      };
+    },
+  };
 }

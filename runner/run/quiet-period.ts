@@ -1,6 +1,7 @@
 // How long a service must be quiet before its turn counts as over. A model on loopback, or a timer, cannot be
 // seen from the gateway, so the wait follows what the agent has done so far.
 import type { Catalog } from "../../fakes/catalog.ts";
+import { deliveryFaultNamed } from "../../rules/faults/registry.ts";
 import type { Entry } from "../../world/journal/entry.ts";
 import { SERVICE_QUIET_MS } from "../agents/driver.ts";
 
@@ -50,7 +51,8 @@ function lingersUntil(entries: readonly Entry[], catalog: Catalog): number {
   const turns = entries.filter((entry) => entry.type === "turn" && entry.prompt?.conversation);
   const unanswered = turns.flatMap(({ seq, turn }) => {
     const sent = entries.filter(
-      (entry) => entry.type === "sending" && entry.of === seq && entry.fault !== "lost_delivery",
+      (entry) =>
+        entry.type === "sending" && entry.of === seq && !deliveryFaultNamed(entry.fault)?.neverArrives,
     );
     const answers = entries.filter(
       (entry) =>

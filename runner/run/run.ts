@@ -1,19 +1,20 @@
-// One run: a fresh world and gateway, the turns, and the verdict.
-
-import type { Authority } from "../../certs/authority.ts";
+// One run has a fresh world and gateway, plays the turns, and ends in a verdict.
+import { randomUUID } from "node:crypto";
 import { GatewayServer } from "../../gateway/server.ts";
 import { privateWorld } from "../../gateway/session/shared-world.ts";
 import { World } from "../../gateway/session/world.ts";
-import { maskText } from "../../world/redaction/known-secrets.ts";
 import type { Agent } from "../agents/open.ts";
 import { AgentPool, type PoolSettings } from "../agents/pool.ts";
 import { type RunDirectory, saveRun } from "../evidence/run-folder.ts";
-import { type Ran, runHook } from "../resources/hooks.ts";
+import type { Variables } from "../launch/environment.ts";
+import { hooks } from "../resources/hooks.ts";
+import { withResources } from "../resources/resource.ts";
+import { stateFolder } from "../resources/state-folder.ts";
 import { AGENT_NAME, isService } from "../scenario/agent.ts";
 import { type Scenario, setupIn } from "../scenario/scenario.ts";
 import { type Judgement, judge } from "../verdict/judge.ts";
 import { USUAL_MAX_EFFECTS, watchForLoop } from "./loop-guard.ts";
-import { learnSecretsOf, withSecretsMasked } from "./secrets.ts";
+import { launchKeysOf, secretsOf } from "./secrets.ts";
 import { TurnPlayer } from "./turn-player.ts";
 
 export interface RunResult extends Judgement {
@@ -24,84 +25,63 @@ export interface RunResult extends Judgement {
 }
 
 export interface RunSettings extends PoolSettings {
-  authority: Authority;
-  shelf: RunDirectory;
+  directory: RunDirectory;
   seed?: string;
   redis?: string;
 }
 
-/** `usable` is false if Redis was away, and the world only stands in to record that. */
+/** `usable` is false if Redis was away. The world is then an embedded one, which only records that. */
 async function openWorld(
   scenario: Scenario,
   { redis, seed }: RunSettings,
 ): Promise<{ world: World; usable: boolean }> {
   const setup = setupIn(scenario);
+  const options = { chanceSeed: seed, secrets: secretsOf(scenario, redis) };
   try {
     const world =
-      redis === undefined
-        ? World.embedded(setup, seed)
-        : await privateWorld(redis, { setup, chanceSeed: seed });
+      redis === undefined ? World.embedded(setup, options) : await privateWorld(redis, { setup, ...options });
     return { world, usable: true };
   } catch (error) {
-    const world = World.embedded(setup, seed);
+    const world = World.embedded(setup, options);
     world.noteOutage(error);
     return { world, usable: false };
   }
 }
 
-/** Plays the turns, and stops the agents if they run away. */
-async function playOut(
-  site: GatewayServer,
-  cast: AgentPool,
-  scenario: Scenario,
-  agents: Record<string, Agent>,
-): Promise<void> {
-  const most =
-    scenario.max_effects ??
-    (Object.values(agents).some(isService) ? USUAL_MAX_EFFECTS : Number.POSITIVE_INFINITY);
-  let stopping: Promise<unknown> | undefined;
-  const unwatch = watchForLoop(site.world, most, (message) => {
-    stopping = Promise.all([cast.end(), site.notice("failure", message)]);
-  });
-  try {
-    await cast.open(agents);
-    await new TurnPlayer(scenario, site, cast).play();
-  } catch (error) {
-    site.world.noteOutage(error);
-  } finally {
-    unwatch();
-    await stopping;
-    await cast.stop();
-  }
-}
-
-/** Gives what the agents logged. */
-async function perform(
+/** Plays the turns, stops the agents if they loop, and gives what they logged. */
+async function runAgents(
   world: World,
   scenario: Scenario,
   agents: Record<string, Agent>,
   settings: RunSettings,
+  variables: Variables,
 ): Promise<string> {
-  const site = new GatewayServer(world, settings.authority, scenario.egress);
-  const cast = new AgentPool(site, settings);
-  const ran: Ran[] = [];
-  const succeeds = async (name: "setup" | "teardown"): Promise<boolean> => {
-    const hook = scenario[name];
-    const result = hook && (await runHook(name, hook, cast.run.variables));
-    if (result) ran.push(result);
-    if (result?.error) await world.notice("incomplete", result.error);
-    return !result?.error;
-  };
+  const { egress } = scenario;
+  const gateway: GatewayServer = new GatewayServer(world, {
+    authority: settings.authority,
+    egress,
+    crash: (caller, signal) => pool.crash(caller, signal),
+  });
+  const { session } = gateway;
+  const pool = new AgentPool(gateway, { ...settings, egress, variables });
+  const maxEffects =
+    scenario.max_effects ??
+    (Object.values(agents).some(isService) ? USUAL_MAX_EFFECTS : Number.POSITIVE_INFINITY);
+  let stopping: Promise<unknown> | undefined;
+  const unwatch = watchForLoop(world, maxEffects, (message) => {
+    stopping = Promise.all([pool.abort(), session.notice("failure", message)]);
+  });
   try {
-    if (await succeeds("setup")) await playOut(site, cast, scenario, agents);
+    await pool.open(agents);
+    await new TurnPlayer(scenario, session, pool).play();
+  } catch (error) {
+    world.noteOutage(error);
   } finally {
-    await site.stop();
-    await succeeds("teardown");
-    await Promise.all(ran.map(({ tree }) => tree.stop()));
-    for (const { tree } of ran) for (const stream of tree.root.stdio) stream?.destroy();
-    cast.run.release();
+    unwatch();
+    await stopping;
+    await pool.stop().finally(() => gateway.stop());
   }
-  return maskText(cast.log);
+  return world.redactor.maskKnown(pool.log);
 }
 
 export async function runOnce(
@@ -109,17 +89,33 @@ export async function runOnce(
   agents: Record<string, Agent>,
   settings: RunSettings,
 ): Promise<RunResult> {
-  const started = Date.now();
+  const started = performance.now();
   const asRun = { ...scenario, ...(scenario.agents ? { agents } : { agent: agents[AGENT_NAME] }) };
-  learnSecretsOf(asRun, settings.redis);
-  const { world, usable } = await openWorld(scenario, settings);
+  const { world, usable } = await openWorld(asRun, settings);
+  const seed = world.journal.seed.chanceSeed;
   try {
-    const log = usable ? await perform(world, scenario, agents, settings) : "";
+    let log = "";
+    const context = {
+      env: { FAULTGATE_SEED: seed, FAULTGATE_RUN_ID: randomUUID() },
+      fail: (message: string) => world.notice("incomplete", message),
+    };
+    if (usable) {
+      await withResources([stateFolder, hooks(scenario)], context, async (variables) => {
+        log = await runAgents(world, scenario, agents, settings, variables);
+      });
+    }
     const entries = await world.history();
-    const judgement = await judge(entries, scenario);
+    const judgement = await judge(entries, scenario, world);
     judgement.warnings.unshift(...scenario.source.warnings);
-    const dir = saveRun(settings.shelf, { scenario: withSecretsMasked(asRun), entries, judgement, log });
-    return { ...judgement, seed: world.journal.seed.chanceSeed, dir, durationMs: Date.now() - started };
+    const masked = { ...asRun, ...world.redactor.maskKnown(launchKeysOf(asRun)) };
+    const dir = saveRun(settings.directory, {
+      scenario: masked,
+      entries,
+      catalog: world.catalog,
+      judgement,
+      log,
+    });
+    return { ...judgement, seed, dir, durationMs: Math.round(performance.now() - started) };
   } finally {
     await world.close();
   }

@@ -1,15 +1,14 @@
-// The credentials that a scenario hands to its agents, so that they can be masked wherever they turn up.
-import { learnFromUrls, learnFromVariables } from "../../world/redaction/known-secrets.ts";
-import { maskTexts } from "../../world/redaction/masking.ts";
+// A scenario hands credentials to its agents. They are collected here, so that they can be masked wherever they turn up.
+import { secretsInUrls, secretsInVariables } from "../../world/redaction/find-secrets.ts";
 import { expand } from "../agents/environment.ts";
 import type { AgentSpec } from "../scenario/agent.ts";
 import { UsageError } from "../scenario/input.ts";
 import type { Scenario } from "../scenario/scenario.ts";
 
 /** The keys of a scenario that say how processes are started and reached. */
-export type Launching = Pick<Scenario, "agent" | "agents" | "setup" | "teardown">;
+export type LaunchKeys = Pick<Scenario, "agent" | "agents" | "setup" | "teardown">;
 
-/** `API_KEY=… command` and `command --api-key …`. */
+/** Matches `API_KEY=… command` and `command --api-key …`. */
 const ASSIGNMENT = /(?:^|\s)(?:(\w+)=|--([\w-]+)[= ])(?=(?:"([^"]*)"|'([^']*)'|([^\s"']+)))/g;
 
 /** A value that uses one of the gateway's own variables holds a dummy, and those are not set yet. */
@@ -22,34 +21,35 @@ function expanded(text: string): string {
   }
 }
 
-function learnFromCommand(command = ""): void {
-  learnFromUrls(command);
-  for (const [, variable, flag = "", ...values] of command.matchAll(ASSIGNMENT)) {
+function secretsInCommand(command = ""): string[] {
+  const assigned = [...command.matchAll(ASSIGNMENT)].flatMap(([, variable, flag = "", ...values]) => {
     const value = values.find(Boolean);
-    if (!/^[$-]/.test(value ?? "")) learnFromVariables({ [variable ?? flag.replaceAll("-", "_")]: value });
-  }
+    return /^[$-]/.test(value ?? "")
+      ? []
+      : secretsInVariables({ [variable ?? flag.replaceAll("-", "_")]: value });
+  });
+  return [...secretsInUrls(command), ...assigned];
 }
 
-function learnFromAgent({ env = {}, command, start, url, ready, webhooks = {} }: AgentSpec): void {
-  for (const [name, value] of Object.entries(env)) {
+function secretsOfAgent({ env = {}, command, start, url, ready, webhooks = {} }: AgentSpec): string[] {
+  const inVariables = Object.entries(env).flatMap(([name, value]) => {
     const fallback = /^\$\{\w+:-([^}]*)\}$/.exec(value)?.[1];
-    for (const one of [expanded(value), fallback]) learnFromVariables({ [name]: one });
-  }
-  learnFromCommand(command ?? start);
-  for (const address of [url, ready, ...Object.values(webhooks)]) learnFromUrls(expanded(address ?? ""));
+    return [expanded(value), fallback].flatMap((one) => secretsInVariables({ [name]: one }));
+  });
+  const inUrls = [url, ready, ...Object.values(webhooks)].flatMap((address) =>
+    secretsInUrls(expanded(address ?? "")),
+  );
+  return [...inVariables, ...secretsInCommand(command ?? start), ...inUrls];
 }
 
-export function learnSecretsOf({ agent, agents = {}, setup, teardown }: Launching, redis = ""): void {
-  learnFromVariables(process.env);
-  learnFromUrls(redis);
-  for (const spec of [agent ?? {}, ...Object.values(agents)]) learnFromAgent(spec);
-  for (const hook of [setup, teardown]) learnFromCommand(hook?.command);
+export function secretsOf({ agent = {}, agents = {}, setup, teardown }: LaunchKeys, redis = ""): string[] {
+  return [
+    ...secretsInUrls(redis),
+    ...[agent, ...Object.values(agents)].flatMap(secretsOfAgent),
+    ...[setup, teardown].flatMap((hook) => secretsInCommand(hook?.command)),
+  ];
 }
 
-export function launchingIn({ agent, agents, setup, teardown }: Launching): Launching {
+export function launchKeysOf({ agent, agents, setup, teardown }: LaunchKeys): LaunchKeys {
   return { agent, agents, setup, teardown };
-}
-
-export function withSecretsMasked(scenario: Scenario): Scenario {
-  return { ...scenario, ...maskTexts(launchingIn(scenario)) };
 }

@@ -1,18 +1,16 @@
 import { setTimeout as sleep, setImmediate as yieldToIo } from "node:timers/promises";
 import { isAwaitingWrites, landUndatedWrites } from "../../gateway/calls/late-writes.ts";
-import type { GatewayContext } from "../../gateway/listener/connection.ts";
+import type { Session } from "../../gateway/session/session.ts";
 import { Evidence } from "../../rules/checks/evidence.ts";
 import { checkFor } from "../../rules/checks/registry.ts";
+import { realClock } from "../../world/clock.ts";
 import { awaitedDelivery, type PendingDelivery } from "../../world/outbox.ts";
-import { unmaskedEntries } from "../../world/redaction/unmasked-entries.ts";
 import type { Settling } from "../scenario/scenario.ts";
 
 const POLL_MS = 10;
 
-type Scene = Pick<GatewayContext, "world" | "activity">;
-
 /** What a run knows beyond its scenario's `settle`. */
-export interface Circumstances {
+export interface SettleOptions {
   /** There is nothing more to wait for. */
   ended?: AbortSignal;
   /** The run has failed: `until` is given up, and so is a retry that is further off than `nearMs`. */
@@ -28,12 +26,14 @@ function describePending({ event, overSocket, lease }: PendingDelivery): string 
 }
 
 async function awaitRest(
-  { world, activity }: Scene,
+  { world, activity }: Session,
   settling: Settling,
-  more: Circumstances,
+  more: SettleOptions,
 ): Promise<string | undefined> {
   const { until, quietMs = 0, timeoutMs = 60_000 } = settling;
-  const started = Date.now();
+  const horizon = world.clock.now() + timeoutMs;
+  // The timeout is a watchdog, so it runs on real time.
+  const deadline = realClock.now() + timeoutMs;
   const quiet = more.quietMs ?? ((): number => quietMs);
   let unmet = until;
   let checkedAt: string | undefined;
@@ -41,11 +41,11 @@ async function awaitRest(
   function pending(): string | undefined {
     const { tables } = world.journal;
     if (isAwaitingWrites(tables)) return "a late write was still pending";
-    const parcel = awaitedDelivery(
+    const delivery = awaitedDelivery(
       tables,
-      more.isHopeless?.() ? Date.now() + (more.nearMs ?? 0) : started + timeoutMs,
+      more.isHopeless?.() ? world.clock.now() + (more.nearMs ?? 0) : horizon,
     );
-    return parcel && describePending(parcel);
+    return delivery && describePending(delivery);
   }
 
   async function obstacle(): Promise<string | undefined> {
@@ -59,7 +59,7 @@ async function awaitRest(
     if (more.isHopeless?.()) return undefined;
     const position = (): string => `${world.journal.seed.epoch} ${world.journal.seq}`;
     if (unmet && position() !== checkedAt) {
-      const entries = unmaskedEntries(await world.journal.history());
+      const entries = world.redactor.unmaskEntries(await world.journal.history());
       checkedAt = position();
       if ((await checkFor(unmet).evaluate(unmet, new Evidence(entries, world.catalog))).passed)
         unmet = undefined;
@@ -72,8 +72,7 @@ async function awaitRest(
   await yieldToIo();
   await world.journal.catchUp();
   let waitingFor = await obstacle();
-  const isOverdue = (): boolean =>
-    Date.now() >= started + timeoutMs && Date.now() >= started + timeoutMs + quiet();
+  const isOverdue = (): boolean => realClock.now() >= deadline && realClock.now() >= deadline + quiet();
   while (waitingFor !== undefined && !isOverdue()) {
     await sleep(POLL_MS);
     waitingFor = await obstacle();
@@ -83,9 +82,9 @@ async function awaitRest(
 
 /** Waits until the world has come to rest. Gives what it was still waiting for if time ran out. */
 export async function settle(
-  scene: Scene,
+  session: Session,
   settling: Settling,
-  more: Circumstances = {},
+  more: SettleOptions = {},
 ): Promise<string | undefined> {
-  return awaitRest(scene, settling, more).catch((error: unknown) => void scene.world.noteOutage(error));
+  return awaitRest(session, settling, more).catch((error: unknown) => void session.world.noteOutage(error));
 }

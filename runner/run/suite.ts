@@ -124,7 +124,7 @@ export async function runScenarios(
   if (redis !== undefined) await (await RedisStore.connect(redis, "run")).close();
   const settings = {
     authority: await Authority.open(options.caDir),
-    shelf: openRunDirectory(options.out),
+    directory: openRunDirectory(options.out),
     port,
     redis,
     sandbox,

@@ -1,9 +1,7 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import type { GatewayContext } from "../../gateway/listener/connection.ts";
+import type { Session } from "../../gateway/session/session.ts";
 import { SpecError } from "../../rules/match/spec-error.ts";
 import type { Prompt } from "../../world/journal/entry.ts";
 import { subscribers } from "../../world/outbox.ts";
-import { maskTexts } from "../../world/redaction/masking.ts";
 import { allOf } from "../agents/driver.ts";
 import type { AgentPool } from "../agents/pool.ts";
 import type { Scenario } from "../scenario/scenario.ts";
@@ -27,64 +25,64 @@ export class TurnPlayer {
 
   constructor(
     private readonly scenario: Scenario,
-    private readonly site: GatewayContext,
-    private readonly cast: AgentPool,
+    private readonly session: Session,
+    private readonly pool: AgentPool,
   ) {}
 
   async play(): Promise<void> {
-    const { scenario, site, cast } = this;
+    const { scenario, session, pool } = this;
     const steps = scenario.turns.length > 0 ? scenario.turns : [ONLY_TURN];
     let number = 0;
     for (const [index, step] of steps.entries()) {
-      if (cast.ended.aborted) break;
-      if (step.together && step.delayMs) await sleep(step.delayMs);
-      const from = site.world.journal.seq;
+      if (pool.ended.aborted) break;
+      if (step.together && step.delayMs) await this.session.world.clock.sleep(step.delayMs);
+      const from = session.world.journal.seq;
       const played = await allOf((step.together ?? [step]).map((turn) => this.playOne(turn, ++number)));
       const isUnplayed = played.includes(undefined);
       if (!isUnplayed && index < steps.length - 1 && played.some((one) => one?.delayMs)) continue;
       await allOf(this.delayed.splice(0));
-      const restless = await this.settle(from, isUnplayed, index === steps.length - 1);
-      if (!cast.ended.aborted && played.some((one) => one?.prompt)) await this.noteIfUnheard(from, number);
-      if (restless) await site.notice("failure", `in turn ${number}, ${restless}`);
-      if (isUnplayed || restless || this.hasFailed()) break;
+      const unsettled = await this.settle(from, isUnplayed, index === steps.length - 1);
+      if (!pool.ended.aborted && played.some((one) => one?.prompt)) await this.noteIfUnheard(from, number);
+      if (unsettled) await session.notice("failure", `in turn ${number}, ${unsettled}`);
+      if (isUnplayed || unsettled || this.hasFailed()) break;
     }
     await allOf(this.delayed);
   }
 
   private hasFailed(): boolean {
     if (this.scenario.allow_agent_errors) return false;
-    return this.site.world.journal.entries.some(
+    return this.session.world.journal.entries.some(
       (entry) => entry.type === "delivery" && entry.outcome.error !== undefined,
     );
   }
 
   /** A service that polls needs no webhook, but one that neither was sent the turn nor called cannot know of it. */
   private async noteIfUnheard(from: number, turn: number): Promise<void> {
-    const { journal } = this.site.world;
-    if (!this.cast.hasService || journal.tables.count(subscribers) > 0) return;
+    const { journal } = this.session.world;
+    if (!this.pool.hasService || journal.tables.count(subscribers) > 0) return;
     if (journal.between(from).some(({ type }) => type === "delivery" || type === "request")) return;
     const message = `turn ${turn} reached no agent: the service has no "webhooks" or "url", opened no socket and made no call`;
-    await this.site.notice("incomplete", message);
+    await this.session.notice("incomplete", message);
   }
 
   private quietSince(from: number, isLast: boolean): number {
-    const { journal, catalog } = this.site.world;
+    const { journal, catalog } = this.session.world;
     const lingering = isLast && !this.hasFailed() ? lastQuietFor(journal.entries, catalog) : 0;
     return Math.max(quietFor(journal.between(from), catalog), lingering);
   }
 
   private settle(from: number, isUnplayed: boolean, isLast: boolean): Promise<string | undefined> {
-    const { scenario, site, cast } = this;
+    const { scenario, session, pool } = this;
     return settle(
-      site,
-      { quietMs: cast.quietMs, ...scenario.settle },
+      session,
+      { quietMs: pool.quietMs, ...scenario.settle },
       {
-        ended: cast.ended,
+        ended: pool.ended,
         // An agent that has failed will not make `until` come true.
         isHopeless: () => isUnplayed || this.hasFailed(),
         nearMs: NEAR_MS,
         quietMs:
-          cast.hasService && scenario.settle?.quietMs === undefined
+          pool.hasService && scenario.settle?.quietMs === undefined
             ? () => this.quietSince(from, isLast)
             : undefined,
       },
@@ -93,14 +91,14 @@ export class TurnPlayer {
 
   /** Gives nothing if the turn could not be played. */
   private async playOne(turn: Turn, number: number): Promise<Played | undefined> {
-    if (turn.delayMs) await sleep(turn.delayMs);
-    const recipients = this.cast.recipients(turn.to);
-    const played = await playTurn(this.site.world, turn, {
+    if (turn.delayMs) await this.session.world.clock.sleep(turn.delayMs);
+    const recipients = this.pool.recipients(turn.to);
+    const played = await playTurn(this.session.world, turn, {
       number,
       isHandedOver: recipients.length > 0,
     }).catch(async (error: unknown) => {
       if (!(error instanceof SpecError)) throw error;
-      await this.site.notice("incomplete", `turn ${number} could not be played: ${error.message}`);
+      await this.session.notice("incomplete", `turn ${number} could not be played: ${error.message}`);
       return undefined;
     });
     const prompt = played?.prompt;
@@ -108,7 +106,7 @@ export class TurnPlayer {
     const deliver = (): Promise<unknown> =>
       allOf(recipients.map((group) => this.deliverCopies(group, played, prompt)));
     if (played.delayMs && recipients.length > 0) {
-      const late = sleep(played.delayMs).then(deliver);
+      const late = this.session.world.clock.sleep(played.delayMs).then(deliver);
       late.catch(() => {});
       this.delayed.push(late);
     } else {
@@ -119,23 +117,29 @@ export class TurnPlayer {
 
   private async deliverCopies(group: string[], played: Played, { via, text, event }: Prompt): Promise<void> {
     const { turn, deliveryId, copies = 1, concurrent, resume, mishap } = played;
+    const { clock, redactor, journal } = this.session.world;
     const key = String(group);
     const history = this.histories.get(key) ?? [];
     let sent = mishap?.lost ? 1 : 0;
     const deliver = async (restarts = 0): Promise<string> => {
-      if (this.cast.ended.aborted) return "";
-      const [agent, delivery, started] = [this.cast.anyOf(group), ++sent, Date.now()];
+      if (this.pool.ended.aborted) return "";
+      const [agent, delivery, started] = [this.pool.anyOf(group), ++sent, clock.now()];
       const payload = { scenario: this.scenario.name, turn, delivery, deliveryId, via, text, event, history };
-      const { crashed, ...response } = await this.cast.deliver(
+      const { crashed, ...response } = await this.pool.deliver(
         agent,
         resume === undefined ? payload : { ...payload, resume },
       );
-      const excused = (crashed || this.cast.ended.aborted) && {
+      const excused = (crashed || this.pool.ended.aborted) && {
         error: undefined,
         sent: { event: `turn ${turn}`, acknowledged: false, excused: true },
       };
-      const outcome = { deliveryId, ...maskTexts(response), ...excused, durationMs: Date.now() - started };
-      await this.site.world.journal.transact("agent", (tx) =>
+      const outcome = {
+        deliveryId,
+        ...redactor.maskKnown(response),
+        ...excused,
+        durationMs: clock.now() - started,
+      };
+      await journal.transact("agent", (tx) =>
         tx.record({ type: "delivery", agent, turn, delivery, outcome }),
       );
       return crashed && restarts < MOST_RESTARTS ? deliver(restarts + 1) : response.output;

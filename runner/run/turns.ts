@@ -1,14 +1,15 @@
 import type { Catalog } from "../../fakes/catalog.ts";
 import { runPersonOperation } from "../../gateway/calls/person.ts";
 import { enqueueDeliveries, eventsOf, traitsOf } from "../../gateway/deliveries/enqueue.ts";
-import { catalogOf } from "../../gateway/session/setup.ts";
+import type { Seeding } from "../../gateway/session/setup.ts";
 import type { World } from "../../gateway/session/world.ts";
 import type { DeliveryPlan, DeliveryTrait } from "../../rules/faults/fault.ts";
 import { FaultPicker } from "../../rules/faults/picker.ts";
 import { SpecError } from "../../rules/match/spec-error.ts";
 import { Refusal } from "../../world/failure.ts";
-import type { Fields, Prompt, SeedEntry } from "../../world/journal/entry.ts";
+import type { Fields, Prompt } from "../../world/journal/entry.ts";
 import { subscribers } from "../../world/outbox.ts";
+import { Redactor } from "../../world/redaction/redactor.ts";
 import { State } from "../../world/state/state.ts";
 import { Transaction } from "../../world/transaction.ts";
 import { beginTurn } from "../../world/turns.ts";
@@ -88,7 +89,13 @@ export function playTurn(world: World, turn: Turn, occasion?: Occasion): Promise
 }
 
 /** Later turns may depend on what the agent does, but a first turn that cannot be played is the file's mistake. */
-export function rehearseFirstTurn(seed: SeedEntry, turn: Turn): void {
-  const moment = { seq: 1, now: seed.at, wall: seed.wall, chanceSeed: seed.chanceSeed };
-  play(new Transaction(State.of([seed]), "person", moment), catalogOf([seed]), turn);
+export function rehearseFirstTurn({ entry: seed, catalog }: Seeding, turn: Turn): void {
+  const moment = {
+    seq: 1,
+    now: seed.at,
+    wall: seed.wall,
+    chanceSeed: seed.chanceSeed,
+    redactor: new Redactor(),
+  };
+  play(new Transaction(State.of([seed]), "person", moment), catalog, turn);
 }

@@ -15,7 +15,14 @@ const MODES = ["command", "start", "url", "module", "webhooks"] as const;
 const BESIDE_START = ["url", "webhooks"];
 
 const address = z.string().regex(/^(https?:\/\/.|\/|\$\{)/, "expected an http:// or https:// URL");
-const vendors = services.filter(({ turnFields }) => turnFields).map(({ name }) => name);
+/** The built-in services that a person can write to, and which therefore send events. */
+export const EVENT_SENDERS = services.filter(({ turnFields }) => turnFields).map(({ name }) => name);
+
+function webhooksFrom(
+  senders: readonly string[],
+): z.ZodOptional<z.ZodType<Record<string, string | undefined>>> {
+  return z.strictObject(Object.fromEntries(senders.map((name) => [name, address.optional()]))).optional();
+}
 
 export const agentSchema = z.strictObject({
   command: z.string().min(1).optional(),
@@ -23,7 +30,7 @@ export const agentSchema = z.strictObject({
   url: address.optional(),
   protocol: z.enum(["json", "ag-ui"]).optional(),
   module: z.string().optional(),
-  webhooks: z.strictObject(Object.fromEntries(vendors.map((name) => [name, address.optional()]))).optional(),
+  webhooks: webhooksFrom(EVENT_SENDERS),
   ready: z.string().min(1).optional(),
   replicas: z.int().min(1).max(64).optional(),
   timeoutMs: duration.optional(),
@@ -59,12 +66,12 @@ export function logPatternIn(ready: string): RegExp | string | undefined {
 }
 
 /** A string is a URL or a command. Paths become absolute, starting from the file that holds them. */
-export function readAgent(input: Input): AgentSpec {
+export function readAgent(input: Input, senders?: readonly string[]): AgentSpec {
   if (!input.fields) {
     const mode = /^https?:\/\//.test(String(input.value)) ? "url" : "command";
     return readAgent({ ...input, fields: new Map([[mode, input]]) });
   }
-  const agent = parse(agentSchema, input);
+  const agent = parse(senders ? agentSchema.extend({ webhooks: webhooksFrom(senders) }) : agentSchema, input);
   const given = MODES.filter((one) => fieldOf(input, one));
   const [mode, another] = given.filter((one) => !(agent.start && BESIDE_START.includes(one)));
   if (another)
@@ -114,11 +121,15 @@ export function replaceAgent(agent: AgentSpec | undefined, given: AgentSpec): Ag
 }
 
 /** Each named agent starts from `shared`, so agents that differ only in `env` need only that. */
-export function readAgents(input: Input, shared: AgentSpec | undefined): Record<string, AgentSpec> {
+export function readAgents(
+  input: Input,
+  shared: AgentSpec | undefined,
+  senders?: readonly string[],
+): Record<string, AgentSpec> {
   if (!input.fields?.size) fail(input, "expected a map from each agent's name to how it is reached");
   const agents = readEach(input.fields, ([name, agent]) => {
     if (!AGENT_NAME_SHAPE.test(name)) failAtKey(agent, "an agent's name is letters, digits, dots, _ and -");
-    return [name, overlayAgent(shared, agent.value === null ? {} : readAgent(agent))];
+    return [name, overlayAgent(shared, agent.value === null ? {} : readAgent(agent, senders))];
   });
   return Object.fromEntries(agents);
 }

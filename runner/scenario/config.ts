@@ -2,14 +2,15 @@ import { existsSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
 import { z } from "zod";
 import { oneOrMany } from "../../rules/match/schemas.ts";
+import { FAKEPLANE_CONFIG } from "../fakeplane.ts";
 import { fail, type Input, inputOf } from "./input.ts";
 import { scenarioFields } from "./scenario.ts";
 import { loadServices } from "./services.ts";
 import { parseSetup } from "./setup.ts";
 import { readYaml } from "./yaml-input.ts";
 
-export const CONFIG_FILES = ["faultgate", "fakeplane"].flatMap((tool) =>
-  ["yaml", "yml", "json"].map((type) => `${tool}.config.${type}`),
+export const CONFIG_FILES = ["faultgate.config", FAKEPLANE_CONFIG].flatMap((stem) =>
+  ["yaml", "yml", "json"].map((type) => `${stem}.${type}`),
 );
 
 export const configFields = { ...scenarioFields, scenarios: oneOrMany(z.string()).optional() };

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { z } from "zod";
 import type { Egress } from "../../gateway/egress/policy.ts";
-import { catalogOf, type Setup } from "../../gateway/session/setup.ts";
+import type { Setup } from "../../gateway/session/setup.ts";
 import type { Assertion } from "../../rules/checks/check.ts";
 import { spelling } from "../../rules/match/nearest.ts";
 import { duration, oneOrMany } from "../../rules/match/schemas.ts";
@@ -122,14 +122,18 @@ export async function readScenario(
   const { $schema: _schema, settle: _settle, ...keys } = read.keys;
   const source = { ...from, warnings: [...from.warnings, ...read.warnings] };
   const trial = trialOf(read);
-  const catalog = catalogOf([trial]);
+  const { catalog } = trial;
   const turnInputs = itemsOf(fieldOf(input, "turns"), "turns");
   // A scenario's own `agent` beats the config's `agents`.
   const cast = fieldOf(fieldOf(own, "agent") ? own : input, "agents");
+  const senders = keys.services && [...catalog.fakes].flatMap(([name, { events }]) => (events ? name : []));
   const readCast = (): Pick<Scenario, "agent" | "agents"> => {
     const [shared, particular] = [defaults, own].map((holder) => fieldOf(holder, "agent"));
-    const agent = overlayAgent(shared && readAgent(shared), particular && readAgent(particular));
-    return cast ? { agents: readAgents(cast, agent) } : { agent };
+    const agent = overlayAgent(
+      shared && readAgent(shared, senders),
+      particular && readAgent(particular, senders),
+    );
+    return cast ? { agents: readAgents(cast, agent, senders) } : { agent };
   };
   const agents = agentNames(cast?.fields ? [...cast.fields.keys()] : [AGENT_NAME], readCast);
   const turnCount = turnInputs.reduce(

@@ -1,7 +1,7 @@
 // The `services` key: modules that export a user's own fakes.
 import { pathToFileURL } from "node:url";
 import { z } from "zod";
-import { type CustomService, loadCustomService } from "../../fakes/custom/adopt.ts";
+import { type CustomService, loadCustomService } from "../../fakes/custom/load.ts";
 import { fail, fieldOf, type Input, placed } from "./input.ts";
 import { parse } from "./parse.ts";
 import { existingPath } from "./rules.ts";

@@ -1,11 +1,11 @@
 import { z } from "zod";
-import type { CustomService } from "../../fakes/custom/adopt.ts";
+import { seedSchemaOf } from "../../fakes/contract/service.ts";
+import type { CustomService } from "../../fakes/custom/load.ts";
 import { services } from "../../fakes/registry.ts";
 import { isoTime } from "../../fakes/shared/seeding.ts";
-import { catalogOf, type Setup, seedEntryFor } from "../../gateway/session/setup.ts";
+import { type Seeding, type Setup, seedWorld } from "../../gateway/session/setup.ts";
 import { oneOrMany } from "../../rules/match/schemas.ts";
 import { Names } from "../../rules/names.ts";
-import type { SeedEntry } from "../../world/journal/entry.ts";
 import { fieldOf, type Input, placed } from "./input.ts";
 import { conform, parse } from "./parse.ts";
 import { expandRepeats } from "./repeat.ts";
@@ -41,7 +41,9 @@ export function parseSetup<Shape extends z.ZodRawShape>(
   own?: readonly CustomService[],
 ): Read<Shape> {
   const all = [...services, ...(own ?? [])];
-  const seed = z.strictObject(Object.fromEntries(all.map(({ name, seed }) => [name, seed.optional()])));
+  const seed = z.strictObject(
+    Object.fromEntries(all.map((service) => [service.name, seedSchemaOf(service).optional()])),
+  );
   const backends = oneOrMany(z.enum(all.map(({ name }) => name))).optional();
   const warnings: string[] = [];
   const fields = [...(given.fields ?? [])].map(([key, field]): [string, Input] => [
@@ -54,7 +56,7 @@ export function parseSetup<Shape extends z.ZodRawShape>(
   // A seed is parsed again whenever its journal is opened, and a user's schema need not take its own output.
   for (const service of own ?? []) {
     const typed = fieldOf(fieldOf(input, "seed"), service.name);
-    if (typed) keys.seed[service.name] = conform(service.seed, typed);
+    if (typed) keys.seed[service.name] = conform(seedSchemaOf(service), typed);
   }
   const upstreams = fieldOf(input, "upstreams");
   if (upstreams)
@@ -63,8 +65,8 @@ export function parseSetup<Shape extends z.ZodRawShape>(
 }
 
 /** A trial planting, so that a seed that contradicts itself is refused before any run. */
-export function trialOf({ keys, input }: Read<z.ZodRawShape>): SeedEntry {
-  return placed(fieldOf(input, "seed") ?? input, () => seedEntryFor({ ...keys, faults: [] }));
+export function trialOf({ keys, input }: Read<z.ZodRawShape>): Seeding {
+  return placed(fieldOf(input, "seed") ?? input, () => seedWorld({ ...keys, faults: [] }));
 }
 
 export function readSetup(input: Input, own?: readonly CustomService[]): Setup {
@@ -72,6 +74,6 @@ export function readSetup(input: Input, own?: readonly CustomService[]): Setup {
   return {
     ...read.keys,
     upstreams: resolveUpstreams(read.keys.upstreams),
-    faults: readFaults(fieldOf(input, "faults"), new Names(catalogOf([trialOf(read)]))),
+    faults: readFaults(fieldOf(input, "faults"), new Names(trialOf(read).catalog)),
   };
 }

@@ -1,3 +1,4 @@
+import type { Catalog } from "../../fakes/catalog.ts";
 import { catalogOf } from "../../gateway/session/setup.ts";
 import { Names } from "../../rules/names.ts";
 import type { Entry } from "../../world/journal/entry.ts";
@@ -19,7 +20,7 @@ export async function loadStandards(
   file: string,
   entries: readonly Entry[],
   options: LoadOptions,
-): Promise<VerdictOptions & { warnings: string[] }> {
+): Promise<VerdictOptions & { warnings: string[]; catalog: Catalog }> {
   const { defaults } = await loadConfig(options.config);
   const { inputs, warnings } = readYaml(file);
   const [input = inputOf({}), second] = inputs;
@@ -27,7 +28,8 @@ export async function loadStandards(
   const own = input.items ? { ...input, items: undefined, fields: new Map([["assert", input]]) } : input;
   const holders = [own, defaults];
   const services = await loadServices(...holders);
-  const names = new Names(catalogOf(entries, services));
+  const catalog = catalogOf(entries, services);
+  const names = new Names(catalog);
   const keys = {
     ...parseSetup(defaults, scenarioFields, await loadServices(defaults)).keys,
     ...parseSetup(own, scenarioFields, services).keys,
@@ -35,5 +37,5 @@ export async function loadStandards(
   // A saved run's scenario.json has the config's assertions in it already.
   const all = holders.flatMap((holder) => readAssertions(fieldOf(holder, "assert"), names));
   const assert = [...new Map(all.map((assertion) => [JSON.stringify(assertion), assertion])).values()];
-  return { ...keys, assert, warnings };
+  return { ...keys, assert, warnings, catalog };
 }

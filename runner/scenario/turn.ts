@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Catalog } from "../../fakes/catalog.ts";
-import type { Service } from "../../fakes/contract/service.ts";
+import type { ServiceDefinition } from "../../fakes/contract/service.ts";
 import { services } from "../../fakes/registry.ts";
 import { fitsGlob } from "../../rules/match/glob.ts";
 import { unknownName } from "../../rules/match/nearest.ts";
@@ -9,7 +9,7 @@ import type { Fields } from "../../world/journal/entry.ts";
 import { fail, failAtKey, fieldOf, type Input, itemsOf, locate, readEach } from "./input.ts";
 import { parse } from "./parse.ts";
 
-function channelsWith(own: readonly Service[]): Service[] {
+function channelsWith(own: readonly ServiceDefinition[]): ServiceDefinition[] {
   return [...services, ...own].filter((service) => service.turnFields);
 }
 
@@ -24,7 +24,7 @@ const common = {
   delayMs: duration.optional(),
 };
 
-export function turnFields(own: readonly Service[] = []): z.ZodRawShape {
+export function turnFields(own: readonly ServiceDefinition[] = []): z.ZodRawShape {
   const channels = channelsWith(own);
   const via = z.enum(["none", ...channels.map(({ name }) => name)]).optional();
   return Object.assign({ ...common, via }, ...channels.map((service) => service.turnFields), common);

@@ -1,8 +1,9 @@
 import { z } from "zod";
+import { Catalog } from "../../fakes/catalog.ts";
 import { hostName } from "../../fakes/shared/host-name.ts";
-import { plainHost } from "../../gateway/listener/connection.ts";
-import { catalogFrom, type Setup } from "../../gateway/session/setup.ts";
-import type { Upstreams } from "../../gateway/upstream/service.ts";
+import type { Upstreams } from "../../fakes/upstream/index.ts";
+import { plainHost } from "../../gateway/net/hosts.ts";
+import type { Setup } from "../../gateway/session/setup.ts";
 import { expand } from "../agents/environment.ts";
 import { fail, failAtKey, type Input, readEach } from "./input.ts";
 import { parse } from "./parse.ts";
@@ -36,7 +37,7 @@ function urlIn(input: Input): URL {
 
 export function readUpstreams(input: Input, setup: Omit<Setup, "faults">): Upstreams {
   if (!input.fields) fail(input, "expected a map from each host to your server's URL");
-  const fakes = catalogFrom({ ...setup, upstreams: undefined });
+  const fakes = new Catalog({ ...setup, upstreams: undefined });
   const pairs = readEach(input.fields, ([name, field]) => {
     const { data: host, error } = hostName.safeParse(name);
     if (host === undefined || host.startsWith("*"))

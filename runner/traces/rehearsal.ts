@@ -1,17 +1,18 @@
 // Plays a trace's calls through the fakes' own doors, to learn their operations and effects.
 import type { Catalog } from "../../fakes/catalog.ts";
-import type { Request } from "../../fakes/contract/http.ts";
-import type { Fake } from "../../fakes/contract/service.ts";
+import type { Fake } from "../../fakes/contract/fake.ts";
+import type { Reply, Request } from "../../fakes/contract/http.ts";
 import type { Tool } from "../../fakes/contract/tool.ts";
 import { fieldsIn } from "../../fakes/shared/request-fields.ts";
-import { overHttp, type ProtocolAdapter } from "../../gateway/calls/dispatch.ts";
+import { httpAdapter, type ProtocolAdapter } from "../../gateway/calls/dispatch.ts";
 import { runDeferred } from "../../gateway/calls/late-writes.ts";
 import { CallPipeline } from "../../gateway/calls/pipeline.ts";
-import { toolEntrance } from "../../gateway/mcp/adapter.ts";
-import { catalogOf, seedEntryFor } from "../../gateway/session/setup.ts";
+import { toolAdapter } from "../../gateway/mcp/adapter.ts";
+import { seedWorld } from "../../gateway/session/setup.ts";
 import { SpecError } from "../../rules/match/spec-error.ts";
 import { Refusal } from "../../world/failure.ts";
 import type { Actor, Effect, Fields, Call as Recorded } from "../../world/journal/entry.ts";
+import { Redactor } from "../../world/redaction/redactor.ts";
 import { State } from "../../world/state/state.ts";
 import { Transaction, type TransactionStart } from "../../world/transaction.ts";
 import type { Call, HttpCall } from "./trace.ts";
@@ -45,9 +46,9 @@ function requestOf({ method, url, headers, body }: Omit<HttpCall, "type" | "endi
 }
 
 function entranceOf(call: Call, tool: Tool | undefined): ProtocolAdapter {
-  if (call.type === "http") return overHttp(requestOf(call));
+  if (call.type === "http") return httpAdapter(requestOf(call));
   if (!tool) throw new Error(`${call.name} was not bound to a tool`);
-  return toolEntrance(
+  return toolAdapter(
     tool,
     fieldsIn(call.args),
     requestOf({ method: "POST", url: "http://localhost", headers: {} }),
@@ -62,9 +63,10 @@ export class Rehearsal {
 
   /** Throws a `SpecError` for a seed that cannot be planted. */
   constructor(seed: Fields) {
-    const entry = seedEntryFor({ seed, faults: [] }, "0");
-    this.moment = { seq: 1, now: entry.at, wall: entry.wall, chanceSeed: entry.chanceSeed };
-    this.catalog = catalogOf([entry]);
+    const redactor = new Redactor();
+    const { entry, catalog } = seedWorld({ seed, faults: [] }, { chanceSeed: "0", redactor });
+    this.moment = { seq: 1, now: entry.at, wall: entry.wall, chanceSeed: entry.chanceSeed, redactor };
+    this.catalog = catalog;
     this.state = State.of([entry]);
   }
 
@@ -87,18 +89,19 @@ export class Rehearsal {
     if (call.type === "http") await fake.load?.();
     const before = tx.savepoint();
     const entrance = entranceOf(call, tool);
-    const { idempotencyKey } = entrance;
+    const idempotencyKey = entrance.idempotencyKey(fake);
     const door = new CallPipeline(tx, {
       catalog,
       caller: {},
       auth: "any",
       keysEverywhere: false,
-      passed: [],
+      service,
+      pastPauses: [],
       idempotencyKey,
     });
     const outcome: Partial<Performed> = {};
     try {
-      outcome.answer = toolAnswer(jsonIn(String(entrance.answer(fake, door).body))).answer;
+      outcome.answer = toolAnswer(jsonIn(String((entrance.answer(fake, door) as Reply).body))).answer;
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       Object.assign(outcome, {
@@ -106,7 +109,7 @@ export class Rehearsal {
         isUnsupported: error.failure.reason === "unsupported",
       });
     }
-    const { calls } = door.close();
+    const { calls } = door.finish();
     for (const job of tx.deferredSince(before)) if (!job.job?.background) runDeferred(tx, catalog, job);
     const effects = tx.effectsSince(before);
     if (!lands) tx.rollback(before);

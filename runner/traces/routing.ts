@@ -2,9 +2,9 @@
 import type { Catalog } from "../../fakes/catalog.ts";
 import type { Tool } from "../../fakes/contract/tool.ts";
 import type { TraceReader } from "../../fakes/contract/traces.ts";
+import { MODEL_APIS } from "../../fakes/models/hosts.ts";
 import { hostName } from "../../fakes/shared/host-name.ts";
 import { fieldsIn } from "../../fakes/shared/request-fields.ts";
-import { MODEL_APIS } from "../../gateway/egress/policy.ts";
 import { fitsAnyGlob } from "../../rules/match/glob.ts";
 import { isRecord, show } from "../../rules/match/values.ts";
 import type { Fields } from "../../world/journal/entry.ts";

@@ -2,7 +2,7 @@
 
 import { type Delivered, recordsIn, Written } from "../../fakes/contract/traces.ts";
 import { fieldsIn } from "../../fakes/shared/request-fields.ts";
-import { isLoopback } from "../../gateway/listener/access.ts";
+import { isLoopback } from "../../gateway/net/hosts.ts";
 import { isRecord } from "../../rules/match/values.ts";
 import type { Fields } from "../../world/journal/entry.ts";
 import { CallRouter, type Routed, type Setting } from "./routing.ts";

@@ -1,9 +1,9 @@
-import { catalogOf } from "../../gateway/session/setup.ts";
+import type { Catalog } from "../../fakes/catalog.ts";
 import type { Assertion, Finding } from "../../rules/checks/check.ts";
 import { Evidence } from "../../rules/checks/evidence.ts";
 import { checkFor, readAssertion } from "../../rules/checks/registry.ts";
 import { faultStatuses } from "../../rules/faults/armed.ts";
-import { faultKinds } from "../../rules/faults/registry.ts";
+import { deliveryFaultNamed, faultKinds } from "../../rules/faults/registry.ts";
 import { describeRule } from "../../rules/faults/rule.ts";
 import { Names } from "../../rules/names.ts";
 import { isNamedBy, serviceOf } from "../../rules/vocabulary.ts";
@@ -11,9 +11,7 @@ import { LimitError } from "../../world/failure.ts";
 import type { Entry } from "../../world/journal/entry.ts";
 import { noticesOf } from "../../world/journal/records.ts";
 import { pendingDeliveries } from "../../world/outbox.ts";
-import { maskText } from "../../world/redaction/known-secrets.ts";
-import { isUnknown, maskQuoting } from "../../world/redaction/masking.ts";
-import { unmaskedEntries } from "../../world/redaction/unmasked-entries.ts";
+import type { Redactor } from "../../world/redaction/redactor.ts";
 import { AGENT_NAME } from "../scenario/agent.ts";
 import { waitingOf } from "./polling.ts";
 
@@ -45,9 +43,9 @@ export interface VerdictOptions {
 /** Failures that need no assertion. */
 function outrightFailures(
   { deliveries, entries, calls }: Evidence,
-  standards: VerdictOptions,
+  options: VerdictOptions,
 ): AssertionResult[] {
-  const errors = standards.allow_agent_errors ? [] : deliveries.filter(({ error }) => error !== undefined);
+  const errors = options.allow_agent_errors ? [] : deliveries.filter(({ error }) => error !== undefined);
   const described = errors.map(
     ({ agent = AGENT_NAME, turn, error }) =>
       `${turn ? `in turn ${turn}, ` : ""}${agent === AGENT_NAME ? "the agent" : agent} ${error}`,
@@ -58,7 +56,7 @@ function outrightFailures(
     ["the run comes to rest", noticesOf(entries, "failure")],
     [
       "the scenario asserts something",
-      standards.assert.length > 0 ? [] : ['add an entry under "assert": with none, it could never fail'],
+      options.assert.length > 0 ? [] : ['add an entry under "assert": with none, it could never fail'],
     ],
   ];
   return failures.flatMap(([name, details]) =>
@@ -67,11 +65,11 @@ function outrightFailures(
 }
 
 /** What makes a run incomplete whatever its assertions say, because the agent was not given a fair world. */
-function spoilers({ entries, deliveries }: Evidence, standards: VerdictOptions): string[] {
+function spoilers({ entries, deliveries }: Evidence, options: VerdictOptions): string[] {
   const lastError = deliveries.findLast(({ error }) => error !== undefined)?.seq ?? 0;
   return [
     ...noticesOf(entries, "incomplete"),
-    ...(standards.allow_unsupported ? [] : noticesOf(entries, "unsupported")),
+    ...(options.allow_unsupported ? [] : noticesOf(entries, "unsupported")),
     ...noticesOf(entries.slice(0, lastError), "egress").map((refusal) => `the agent failed after ${refusal}`),
   ];
 }
@@ -105,25 +103,24 @@ function misaimedFaults({ tables, calls, vocabulary }: Evidence): string[] {
 }
 
 /** What makes a pass worthless, though it does not excuse a failure. */
-function doubts(evidence: Evidence, standards: VerdictOptions): string[] {
-  // The right answer to a forgery is to call nobody.
-  const wasForged = evidence.entries.some(
-    (entry) => entry.type === "turn" && entry.fault === "bad_signature",
+function doubts(evidence: Evidence, options: VerdictOptions): string[] {
+  const expectsNoCalls = evidence.entries.some(
+    (entry) => entry.type === "turn" && deliveryFaultNamed(entry.fault)?.expectsNoCalls,
   );
   const called =
-    wasForged || evidence.calls.length > 0 || evidence.entries.some((entry) => entry.type === "request");
+    expectsNoCalls || evidence.calls.length > 0 || evidence.entries.some((entry) => entry.type === "request");
   const silence =
     'no call reached the gateway. If the agent did call, its client may bypass the proxy: try `faultgate doctor`. If silence is right, add "allow_no_calls: true".';
   return [
-    ...(called || standards.allow_no_calls ? [] : [silence]),
+    ...(called || options.allow_no_calls ? [] : [silence]),
     ...unfiredFaults(evidence),
     ...evidence.doubts,
   ];
 }
 
-function silentServices({ calls, vocabulary }: Evidence, standards: VerdictOptions): string[] {
+function silentServices({ calls, vocabulary }: Evidence, options: VerdictOptions): string[] {
   const names = new Names(vocabulary);
-  for (const assertion of standards.assert) readAssertion(assertion, names);
+  for (const assertion of options.assert) readAssertion(assertion, names);
   const silent = [...names.mentioned].filter(
     (service) => !calls.some((call) => serviceOf(call.op) === service),
   );
@@ -142,9 +139,9 @@ function unsentRetries({ tables }: Evidence): string[] {
   ];
 }
 
-function unansweredInterrupts({ deliveries }: Evidence, standards: VerdictOptions): string[] {
+function unansweredInterrupts({ deliveries }: Evidence, options: VerdictOptions): string[] {
   const last = [...new Map(deliveries.map((delivery) => [delivery.agent, delivery])).values()];
-  const isExpected = standards.assert.some(({ agent_ending }) => agent_ending === "interrupted");
+  const isExpected = options.assert.some(({ agent_ending }) => agent_ending === "interrupted");
   return last
     .filter(({ ending }) => ending === "interrupted" && !isExpected)
     .map(
@@ -162,15 +159,18 @@ async function findingOf(assertion: Assertion, evidence: Evidence): Promise<Find
   }
 }
 
-async function judgeUnmasked(entries: readonly Entry[], standards: VerdictOptions): Promise<Judgement> {
-  const catalog = catalogOf(entries);
+async function judgeUnmasked(
+  entries: readonly Entry[],
+  options: VerdictOptions,
+  catalog: Catalog,
+): Promise<Judgement> {
   const evidence = new Evidence(entries, catalog);
-  const assertions = outrightFailures(evidence, standards);
+  const assertions = outrightFailures(evidence, options);
   // An agent that fell over explains its own silence and the faults that it never reached.
   const fellOver =
-    !standards.allow_agent_errors && evidence.deliveries.some(({ error }) => error !== undefined);
-  const incomplete = [...catalog.absences, ...spoilers(evidence, standards)];
-  for (const assertion of standards.assert) {
+    !options.allow_agent_errors && evidence.deliveries.some(({ error }) => error !== undefined);
+  const incomplete = [...catalog.absences, ...spoilers(evidence, options)];
+  for (const assertion of options.assert) {
     const check = checkFor(assertion);
     const { passed, detail, inconclusive } = await findingOf(assertion, evidence);
     assertions.push({ name: assertion.name ?? check.describe(assertion), passed, detail });
@@ -184,11 +184,11 @@ async function judgeUnmasked(entries: readonly Entry[], standards: VerdictOption
     ...evidence.warnings,
     ...misaimedFaults(evidence),
     ...unsentRetries(evidence),
-    ...unansweredInterrupts(evidence, standards),
-    ...silentServices(evidence, standards),
+    ...unansweredInterrupts(evidence, options),
+    ...silentServices(evidence, options),
   ];
   if (failed) incomplete.push(...excusesIn(entries));
-  if (!fellOver) (failed ? warnings : incomplete).push(...doubts(evidence, standards));
+  if (!fellOver) (failed ? warnings : incomplete).push(...doubts(evidence, options));
   return {
     verdict: incomplete.length > 0 ? "incomplete" : failed ? "failed" : "passed",
     assertions,
@@ -197,21 +197,27 @@ async function judgeUnmasked(entries: readonly Entry[], standards: VerdictOption
   };
 }
 
-export async function judge(entries: readonly Entry[], standards: VerdictOptions): Promise<Judgement> {
+/** The catalog and the redactor are those of the world that wrote the entries, or stand in for them. */
+export async function judge(
+  entries: readonly Entry[],
+  options: VerdictOptions,
+  { catalog, redactor }: { catalog: Catalog; redactor: Redactor },
+): Promise<Judgement> {
   const marks = new Set<string>();
   const { verdict, assertions, incomplete, warnings } = await judgeUnmasked(
-    unmaskedEntries(entries, marks),
-    standards,
+    redactor.unmaskEntries(entries, marks),
+    options,
+    catalog,
   );
-  if ([...marks].some(isUnknown))
+  if (!redactor.canUnmask([...marks]))
     warnings.push(
       "credentials in this journal were masked by another process, so the assertions saw only their marks",
     );
-  const safe = (words: string): string => maskQuoting(words, marks);
+  const safe = (words: string): string => redactor.maskQuoted(words, marks);
   return {
     verdict,
     assertions: assertions.map(({ name, passed, detail }) => ({
-      name: maskText(name),
+      name: redactor.maskKnown(name),
       passed,
       detail: safe(detail),
     })),

@@ -48,7 +48,7 @@ test("the coverage page is what `npm run coverage` writes", async () => {
 });
 
 test("every generic operation, fault and check is documented", () => {
-  const { operations } = new Catalog({}, ["generic"]);
+  const { operations } = new Catalog({ backends: ["generic"] });
   const lacking = (page, names) => names.filter((name) => !read(page).includes(`\`${name}`));
   expect(
     lacking(

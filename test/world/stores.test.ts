@@ -1,30 +1,33 @@
 // What a journal does on a store that others share.
 import { describe, expect, onTestFinished, test } from "vitest";
-import { seedEntryFor } from "../../gateway/session/setup.ts";
-import { World } from "../../gateway/session/world.ts";
+import { seedWorld } from "../../gateway/session/setup.ts";
+import { World, worldParts } from "../../gateway/session/world.ts";
+import { realClock } from "../../world/clock.ts";
 import { Journal } from "../../world/journal/journal.ts";
 import { seedEntry } from "../../world/journal/seed-entry.ts";
+import { Redactor } from "../../world/redaction/redactor.ts";
 import { RedisStore } from "../../world/stores/redis/store.ts";
 import { StoreError } from "../../world/stores/store.ts";
 import { eventually } from "../support/eventually.ts";
 import { MemoryStore } from "../support/memory-store.ts";
 import { hasRedis, startRedis } from "../support/redis.ts";
 
-const seed = () => seedEntry({ setup: {} }, () => {});
+const journalOn = (store, opening) => new Journal(store, opening, realClock, new Redactor());
+const seed = () => seedEntry({ setup: {}, wall: realClock.now(), redactor: new Redactor() }, () => {});
 const upTo = (count) => Array.from({ length: count }, (_, index) => index + 1);
 
 /** Each gives a function that joins the one world again. */
 const stores = {
   async memory() {
     const store = new MemoryStore(seed());
-    return async () => new Journal(store, store.opening);
+    return async () => journalOn(store, store.opening);
   },
   async redis() {
     const { url } = await startRedis();
     return async () => {
       const store = await RedisStore.connect(url, "w");
       onTestFinished(() => store.close());
-      return new Journal(store, await store.open(seed()));
+      return journalOn(store, await store.open(seed()));
     };
   },
 };
@@ -101,7 +104,7 @@ test("what a store did not take is not in the state", async () => {
   const store = new MemoryStore(seed());
   let isDown = true;
   const append = (...args) => (isDown ? Promise.reject(new Error("away")) : store.append(...args));
-  const journal = new Journal({ append }, store.opening);
+  const journal = journalOn({ append }, store.opening);
   await expect(increment(journal)).rejects.toThrow("away");
   isDown = false;
   expect(await increment(journal)).toBe(1);
@@ -112,8 +115,8 @@ test.each([
   ["stays out of the next one, though the reset was not yet seen", true, ["seed"]],
 ])("an outage in one world %s", async (_what, isReset, types) => {
   const setup = { seed: {}, faults: [] };
-  const store = new MemoryStore(seedEntryFor(setup));
-  const join = () => new World(new Journal(store, store.opening));
+  const store = new MemoryStore(seedWorld(setup).entry);
+  const join = () => new World(store, store.opening, worldParts());
   const [hit, other] = [join(), join()];
   hit.noteOutage(new StoreError("away"));
   if (isReset) await other.reset(setup);

@@ -64,7 +64,7 @@ export interface Forwarded {
   error?: string;
   /** No connection could be made, so nothing was sent. */
   unreached?: boolean;
-  /** A fault on the answer's event stream. It has acted only if a `seen` entry follows. */
+  /** Version 0.1 put a fault on the reply's event stream here. It has acted only if a `seen` entry follows. */
   fault?: FiredFault;
   /** The write failed, so the request's fault was kept for another, and the client got this answer. */
   spared?: boolean;
@@ -104,8 +104,8 @@ export type EntryBody =
   | { type: "seed"; epoch: string; chanceSeed: string; scriptedClock: boolean; setup: Fields }
   /** `since` is the last entry there was when the client began it: it cannot be an answer to a later one. */
   | { type: "request"; door: string; status?: number; since?: number }
-  /** What the client saw of the faulted request `of`. */
-  | { type: "seen"; of: number; saw: string; gaveUp?: boolean }
+  /** What the client saw of the faulted request `of`. `fault` is a fault that has just acted on its stream. */
+  | { type: "seen"; of: number; saw: string; gaveUp?: boolean; fault?: FiredFault }
   /** What request `of` brought about later: its write landing, the vendor's `job`, or an upstream's answer. */
   | { type: "late"; of: number; job?: string; forwarded?: Forwarded }
   /** A fault stopped a request before its call, or let it go on. The request's own entry follows. */

@@ -1,4 +1,6 @@
 import { setImmediate as afterIo } from "node:timers/promises";
+import { type Clock, nextTimestamp } from "../clock.ts";
+import type { Redactor } from "../redaction/redactor.ts";
 import { State } from "../state/state.ts";
 import type { Tables } from "../state/table.ts";
 import type { Head, Opening, Store, Update } from "../stores/store.ts";
@@ -38,6 +40,8 @@ export class Journal {
   constructor(
     private readonly store: Store,
     { seed, head, snapshot }: Opening,
+    private readonly clock: Clock,
+    private readonly redactor: Redactor,
   ) {
     this.archive = new Archive(seed);
     this.head = snapshot?.head ?? head;
@@ -210,9 +214,10 @@ export class Journal {
 
   private begin(by: Actor, previous: Pick<Entry, "seq" | "at">): Transaction {
     const { chanceSeed, scriptedClock } = this.seed;
-    const wall = Date.now();
-    const now = scriptedClock ? previous.at + 1000 : Math.max(wall, previous.at);
-    return new Transaction(this.state, by, { seq: previous.seq + 1, now, wall, chanceSeed });
+    const { redactor } = this;
+    const wall = this.clock.now();
+    const now = nextTimestamp(previous.at, wall, scriptedClock);
+    return new Transaction(this.state, by, { seq: previous.seq + 1, now, wall, chanceSeed, redactor });
   }
 
   private fold({ head, entries }: Update, isInState = false): void {
@@ -222,6 +227,7 @@ export class Journal {
       if (entry.type === "seed") {
         this.archive = new Archive(entry, this.archive.packs);
         this.state = new State();
+        this.redactor.reset();
         this.unreadFrom = undefined;
       } else {
         this.archive.add(entry);

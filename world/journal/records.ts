@@ -54,6 +54,10 @@ function asAnswered(record: CallRecord, forwarded: Forwarded | undefined, wasSee
   };
 }
 
+function asSeen(call: CallRecord, { saw, gaveUp, fault }: Extract<Entry, { type: "seen" }>): CallRecord {
+  return { ...call, ...(fault && { fault }), saw, ok: call.ok && !gaveUp };
+}
+
 export function callsOf(entries: readonly Entry[], by: Actor = "agent"): CallRecord[] {
   const seen = new Map(
     entries.flatMap((entry) => (entry.type === "seen" ? [[entry.of, entry] as const] : [])),
@@ -73,7 +77,7 @@ export function callsOf(entries: readonly Entry[], by: Actor = "agent"): CallRec
     return (entry.calls ?? [])
       .map((call) => ({ ...originOf(entry), ...call, ...(status === undefined ? {} : { status }) }))
       .map((call) => asAnswered(call, forwarded.get(entry.seq), sight !== undefined))
-      .map((call) => (sight ? { ...call, saw: sight.saw, ok: call.ok && !sight.gaveUp } : call));
+      .map((call) => (sight ? asSeen(call, sight) : call));
   });
 }
 

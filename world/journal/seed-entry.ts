@@ -1,22 +1,27 @@
 import { randomBytes, randomUUID } from "node:crypto";
+import type { Redactor } from "../redaction/redactor.ts";
 import { State } from "../state/state.ts";
 import { Transaction } from "../transaction.ts";
 import type { Fields, SeedEntry } from "./entry.ts";
 
 export interface SeedOptions {
   setup: Fields;
-  /** The start of a scripted clock, in epoch milliseconds. Without it the world runs on real time. */
-  clock?: number;
+  /** The time on the world's clock. */
+  wall: number;
+  /** The first timestamp under a scenario's `clock`, in epoch milliseconds. */
+  scriptedStart?: number;
   chanceSeed?: string;
+  redactor: Redactor;
 }
 
-/** A journal's first entry: the rows that `plant` writes into an empty world. Seeding has no effects. */
-export function seedEntry(genesis: SeedOptions, plant: (tx: Transaction) => void): SeedEntry {
-  const { setup, clock, chanceSeed = randomBytes(8).toString("hex") } = genesis;
-  const wall = Date.now();
-  const tx = new Transaction(new State(), "operator", { seq: 0, now: clock ?? wall, wall, chanceSeed });
+/** Makes a journal's first entry from the rows that `plant` writes into an empty world. Seeding has no effects. */
+export function seedEntry(options: SeedOptions, plant: (tx: Transaction) => void): SeedEntry {
+  const { setup, wall, scriptedStart, redactor, chanceSeed = randomBytes(8).toString("hex") } = options;
+  const start = { seq: 0, now: scriptedStart ?? wall, wall, chanceSeed, redactor };
+  const tx = new Transaction(new State(), "operator", start);
   plant(tx);
-  tx.record({ type: "seed", epoch: randomUUID(), chanceSeed, scriptedClock: clock !== undefined, setup });
+  const scriptedClock = scriptedStart !== undefined;
+  tx.record({ type: "seed", epoch: randomUUID(), chanceSeed, scriptedClock, setup });
   const { effects: _effects, notices: _notices, ...entry } = tx.toEntry(tx.now) as SeedEntry;
   return entry;
 }

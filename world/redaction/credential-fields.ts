@@ -1,7 +1,4 @@
-// Telling a credential from a field that an assertion may be about, such as a team's `key` or a `page_token`.
-
-import { spelling } from "../../rules/match/nearest.ts";
-import { asText } from "../../rules/match/values.ts";
+// These rules tell a credential from a field that an assertion may be about, such as a team's `key` or a `page_token`.
 
 const KEY = "(api|access|secret|private|subscription|app|application|auth|consumer|license)_?key";
 const TOKEN = "(access|auth|oauth|api|private|refresh|id|session|security|bearer|bot|app)_?token";
@@ -10,7 +7,7 @@ const NAME = new RegExp(
   `(^|_)(${KEY}|${TOKEN}|${SECRET}|password)$|^(token|secret|passwd|passphrase|authorization|jwt|client_assertion)$|^x_(amz|goog)_(signature|credential)$`,
 );
 
-/** The prefixes of well-known issuers, which give a key away under any name. */
+/** The prefix of a well-known issuer gives a key away under any name. */
 const VALUE =
   /^(AIza[\w-]+|xox[a-z]-[\w-]+|xapp-[\w-]+|(sk-|[sr]k_(live|test)_|lin_(api|oauth)_|gh[opsu]_|glpat-)[\w-]{16,})$/;
 
@@ -20,6 +17,7 @@ export function isIssuedKey(value: unknown): boolean {
 
 export function isCredential(name: string, value: unknown): boolean {
   if (isIssuedKey(value)) return true;
-  // `secret=true` is a filter.
-  return NAME.test(spelling(name).replaceAll("-", "_")) && !/^(true|false)$/.test(asText(value));
+  const snakeCase = name.replace(/(?<=[a-z\d])(?=[A-Z])|-/g, "_").toLowerCase();
+  // A boolean, as in `secret=true`, is a filter.
+  return NAME.test(snakeCase) && ![true, false, "true", "false"].includes(value as string);
 }

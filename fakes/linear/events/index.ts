@@ -3,7 +3,6 @@ import { createHmac } from "node:crypto";
 import { valueAt } from "../../../rules/match/values.ts";
 import type { Fields } from "../../../world/journal/entry.ts";
 import type { VendorEvent } from "../../../world/outbox.ts";
-import { reveal } from "../../../world/redaction/vault.ts";
 import type { CompletedTx, Tx } from "../../../world/transaction.ts";
 import { type DeliveryAttempt, type Events, signingKey, type WebhookRequest } from "../../contract/events.ts";
 import { WEBHOOK_SECRET } from "../credentials.ts";
@@ -52,7 +51,7 @@ function addressed(tx: Tx, payload: Fields, webhook?: Row): VendorEvent {
     : event;
 }
 
-function posting({ id, body: payload, secret }: VendorEvent, attempt: DeliveryAttempt): WebhookRequest {
+function posting({ id, body: payload }: VendorEvent, attempt: DeliveryAttempt): WebhookRequest {
   // The SDK holds the stamp against its own clock. The newline makes it a body that does not survive being written again.
   const body = `${JSON.stringify({ ...(payload as Fields), webhookTimestamp: attempt.wall })}\n`;
   return {
@@ -64,7 +63,7 @@ function posting({ id, body: payload, secret }: VendorEvent, attempt: DeliveryAt
       "linear-delivery": id,
       "linear-event": encodeURIComponent(String((payload as Fields).type)),
       "linear-timestamp": String(attempt.wall),
-      "linear-signature": createHmac("sha256", signingKey(reveal(secret) ?? WEBHOOK_SECRET, attempt))
+      "linear-signature": createHmac("sha256", signingKey(attempt.secret ?? WEBHOOK_SECRET, attempt))
         .update(body)
         .digest("hex"),
     },

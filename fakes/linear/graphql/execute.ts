@@ -6,8 +6,8 @@ import { buildSchema, type DocumentNode, executeSync, GraphQLError } from "graph
 import { z } from "zod";
 import { Refusal } from "../../../world/failure.ts";
 import type { Fields } from "../../../world/journal/entry.ts";
+import type { CallContext } from "../../contract/call-context.ts";
 import { json, jsonBody, type Reply, type Request } from "../../contract/http.ts";
-import type { CallContext } from "../../contract/service.ts";
 import { errorOf, inputError } from "../errors.ts";
 import { rateHeaders } from "../rate-limits.ts";
 import type { Context } from "./binding.ts";
@@ -94,6 +94,7 @@ export function execute(request: Request, context: Context): Reply {
   const scope = {
     tables: door.tables,
     now: door.now,
+    secrets: door.secrets,
     warn: (message: string) => door.warn(message),
     pageSize: (wanted: number) => door.pageSize(wanted),
   };

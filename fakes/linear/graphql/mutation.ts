@@ -1,7 +1,8 @@
 // The root field of a write on one row.
 import { isRecord } from "../../../rules/match/values.ts";
 import type { Fields } from "../../../world/journal/entry.ts";
-import type { CallContext, Operation } from "../../contract/service.ts";
+import type { CallContext } from "../../contract/call-context.ts";
+import type { Operation } from "../../contract/operation.ts";
 import type { Records } from "../data/records.ts";
 import type { Row } from "../data/rows.ts";
 import { Entity } from "../models/model.ts";

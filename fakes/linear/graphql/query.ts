@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { unsupported } from "../../../world/failure.ts";
 import type { Fields } from "../../../world/journal/entry.ts";
-import { defineOperation, type Operation } from "../../contract/service.ts";
+import { defineOperation, type Operation } from "../../contract/operation.ts";
 import type { Records } from "../data/records.ts";
 import type { Row } from "../data/rows.ts";
 import { teams } from "../data/tables.ts";

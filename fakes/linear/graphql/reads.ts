@@ -1,4 +1,4 @@
-import type { CallContext } from "../../contract/service.ts";
+import type { CallContext } from "../../contract/call-context.ts";
 import { issueName, recordName } from "../data/lookups.ts";
 import type { Records } from "../data/records.ts";
 import type { Issue, Row } from "../data/rows.ts";

@@ -4,7 +4,7 @@ import { type GraphQLResolveInfo, getNamedType } from "graphql";
 import { isAbsent } from "../../../rules/match/values.ts";
 import { Refusal, unsupported } from "../../../world/failure.ts";
 import type { Fields } from "../../../world/journal/entry.ts";
-import type { CallContext } from "../../contract/service.ts";
+import type { CallContext } from "../../contract/call-context.ts";
 import { rowsIn } from "../data/records.ts";
 import { connection, isListed, type Listing, type ListScope, pageOf } from "../lists/pager.ts";
 import { Entity } from "../models/model.ts";

@@ -1,6 +1,5 @@
 // What an app has of its own: agent sessions and webhooks.
 import type { Fields } from "../../../world/journal/entry.ts";
-import { reveal } from "../../../world/redaction/vault.ts";
 import { WEBHOOK_SECRET } from "../credentials.ts";
 import { commentUrl } from "../data/lookups.ts";
 import * as t from "../data/tables.ts";
@@ -49,7 +48,7 @@ const activity = defineModel({
 const webhook = defineModel({
   records: t.webhooks,
   stored: "url label enabled resourceTypes allPublicTeams",
-  values: { secret: (row) => reveal(row.secretName) ?? WEBHOOK_SECRET },
+  values: { secret: (row, { secrets }) => secrets?.reveal(row.secretName) ?? WEBHOOK_SECRET },
   one: { team: toOne(t.teams, "teamId"), creator: toOne(t.users, "creatorId") },
 });
 

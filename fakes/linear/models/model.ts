@@ -1,6 +1,7 @@
 // What a GraphQL type's fields mean. Selections, filters and sorts all read from a model.
 import type { Fields } from "../../../world/journal/entry.ts";
 import type { Tables } from "../../../world/state/table.ts";
+import type { CallContext } from "../../contract/call-context.ts";
 import { among, type Records, type Source } from "../data/records.ts";
 import type { Row } from "../data/rows.ts";
 import { organizations } from "../data/tables.ts";
@@ -9,6 +10,8 @@ import { ORGANIZATION } from "../data/workspace.ts";
 export interface Scope {
   tables: Tables;
   now: number;
+  /** A GraphQL selection can read a secret back. A filter or a tool cannot. */
+  secrets?: CallContext["secrets"];
   warn(message: string): void;
 }
 

@@ -2,7 +2,7 @@ import type { z } from "zod";
 import type { Fields } from "../../../world/journal/entry.ts";
 import { first } from "../../../world/state/table.ts";
 import type { Tx } from "../../../world/transaction.ts";
-import type { CallContext } from "../../contract/service.ts";
+import type { CallContext } from "../../contract/call-context.ts";
 import { withoutUndefined } from "../../shared/seeding.ts";
 import { actorId } from "../data/lookups.ts";
 import { type Comment, importedAt, stampOf, touched } from "../data/rows.ts";

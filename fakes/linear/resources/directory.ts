@@ -1,6 +1,6 @@
 // What only a seed can make: the workspace, its teams, people, states and cycles.
 import { z } from "zod";
-import { defineOperation } from "../../contract/service.ts";
+import { defineOperation } from "../../contract/operation.ts";
 import { PRIORITY_LABELS } from "../data/rows.ts";
 import * as t from "../data/tables.ts";
 import { ORGANIZATION } from "../data/workspace.ts";

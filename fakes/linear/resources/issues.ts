@@ -2,7 +2,7 @@
 import { z } from "zod";
 import type { Fields } from "../../../world/journal/entry.ts";
 import type { Tx } from "../../../world/transaction.ts";
-import { defineOperation } from "../../contract/service.ts";
+import { defineOperation } from "../../contract/operation.ts";
 import { type Issue, importedAt } from "../data/rows.ts";
 import * as t from "../data/tables.ts";
 import { badArgument } from "../errors.ts";

@@ -1,13 +1,13 @@
 // The webhooks that an agent registers. events/ sends to them.
 import { z } from "zod";
 import type { Fields } from "../../../world/journal/entry.ts";
-import { conceal } from "../../../world/redaction/vault.ts";
 import { first } from "../../../world/state/table.ts";
 import { WEBHOOK_SECRET } from "../credentials.ts";
 import { actorId } from "../data/lookups.ts";
 import * as t from "../data/tables.ts";
 import { badArgument, inputError } from "../errors.ts";
 import { ANNOUNCED } from "../events/payloads.ts";
+import type { Context } from "../graphql/binding.ts";
 import { mutation } from "../graphql/mutation.ts";
 import { readFields } from "../graphql/query.ts";
 import { link, text, value } from "../writes/columns.ts";
@@ -53,9 +53,9 @@ const writer = new Writer({
 });
 
 /** A call's input goes into the journal, where no secret may be. */
-function prepare({ secret, ...given }: Fields): Fields {
+function prepare({ secret, ...given }: Fields, { door }: Context): Fields {
   if (!secret) return given;
-  return { ...given, secret_name: secret === WEBHOOK_SECRET ? null : conceal(String(secret)) };
+  return { ...given, secret_name: secret === WEBHOOK_SECRET ? null : door.secrets.conceal(String(secret)) };
 }
 
 const unverified = [

@@ -1,7 +1,8 @@
 // Each `save_` tool creates without an `id` and updates with one, so a create has nothing to make a retry safe.
 import { z } from "zod";
 import type { Fields } from "../../../world/journal/entry.ts";
-import type { CallContext, Operation } from "../../contract/service.ts";
+import type { CallContext } from "../../contract/call-context.ts";
+import type { Operation } from "../../contract/operation.ts";
 import { defineTool, type Tool } from "../../contract/tool.ts";
 import type { Records } from "../data/records.ts";
 import type { Row } from "../data/rows.ts";

@@ -1,6 +1,6 @@
 // A row as a tool shows it, read through the same models as a GraphQL selection.
 import type { Fields } from "../../../world/journal/entry.ts";
-import type { CallContext } from "../../contract/service.ts";
+import type { CallContext } from "../../contract/call-context.ts";
 import { type Records, rowsIn } from "../data/records.ts";
 import type { Row } from "../data/rows.ts";
 import { noteRead } from "../graphql/reads.ts";

@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { EffectKind } from "../../../world/effect.ts";
 import type { Fields } from "../../../world/journal/entry.ts";
 import type { Tx } from "../../../world/transaction.ts";
-import { defineOperation, type Operation } from "../../contract/service.ts";
+import { defineOperation, type Operation } from "../../contract/operation.ts";
 import type { Records } from "../data/records.ts";
 import { type Row, stampOf, touched } from "../data/rows.ts";
 import { type ColumnSet, chosenId, inputByName, text, type Values } from "./columns.ts";

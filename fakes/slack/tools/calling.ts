@@ -2,7 +2,7 @@ import { z } from "zod";
 import { valueAt } from "../../../rules/match/values.ts";
 import type { Refusal } from "../../../world/failure.ts";
 import type { Fields } from "../../../world/journal/entry.ts";
-import type { CallContext } from "../../contract/service.ts";
+import type { CallContext } from "../../contract/call-context.ts";
 import { looseText } from "../../contract/tool.ts";
 import { addresses } from "../addresses.ts";
 import type { Method } from "../method.ts";

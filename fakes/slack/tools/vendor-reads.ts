@@ -3,9 +3,9 @@ import { unsupported } from "../../../world/failure.ts";
 import type { Fields } from "../../../world/journal/entry.ts";
 import type { Tables } from "../../../world/state/table.ts";
 import { pagingArguments, type Tool } from "../../contract/tool.ts";
+import { textOfFile } from "../../shared/text.ts";
 import { findDirect } from "../access.ts";
 import { readCanvas } from "../drafts.ts";
-import { textIn } from "../file-rows.ts";
 import { download } from "../files.ts";
 import { showUser, tokenOwner, userById } from "../people.ts";
 import { channels, type Message, TEAM } from "../tables.ts";
@@ -155,7 +155,7 @@ export const readingTools: readonly Tool[] = [
     input: { file_id: z.string() },
     operation: download,
     answer({ file_id }, call) {
-      const content = textIn(Buffer.from(String(call({ file: file_id }).base64), "base64"));
+      const content = textOfFile(Buffer.from(String(call({ file: file_id }).base64), "base64"));
       if (content === undefined) throw unsupported("slack_read_file on a file that is not text");
       return { content };
     },

@@ -2,7 +2,8 @@
 import { z } from "zod";
 import type { Refusal } from "../../../world/failure.ts";
 import type { Fields } from "../../../world/journal/entry.ts";
-import type { CallContext, Operation } from "../../contract/service.ts";
+import type { CallContext } from "../../contract/call-context.ts";
+import type { Operation } from "../../contract/operation.ts";
 import { defineTool, type Tool } from "../../contract/tool.ts";
 import type { Method } from "../method.ts";
 import { USER_TOKEN } from "../tokens.ts";

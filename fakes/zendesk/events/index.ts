@@ -4,7 +4,6 @@ import { createHmac } from "node:crypto";
 import { asText } from "../../../rules/match/values.ts";
 import type { Fields } from "../../../world/journal/entry.ts";
 import type { VendorEvent } from "../../../world/outbox.ts";
-import { reveal } from "../../../world/redaction/vault.ts";
 import type { CompletedTx } from "../../../world/transaction.ts";
 import { type DeliveryAttempt, type Events, signingKey, type WebhookRequest } from "../../contract/events.ts";
 import { ACCOUNT_ID, WEBHOOK_SECRET } from "../account.ts";
@@ -81,10 +80,7 @@ function triggered(tx: CompletedTx, update: Update, subscribed: boolean): Vendor
   });
 }
 
-function posting(
-  { id, body: given, details = {}, secret }: VendorEvent,
-  attempt: DeliveryAttempt,
-): WebhookRequest {
+function posting({ id, body: given, details = {} }: VendorEvent, attempt: DeliveryAttempt): WebhookRequest {
   // The closing newline makes it a body that does not survive being parsed and written again.
   const body = typeof given === "string" ? given : `${JSON.stringify(given)}\n`;
   const stamp = new Date(attempt.wall).toISOString().replace(/\.\d+Z$/, "Z");
@@ -92,7 +88,7 @@ function posting(
     method: details.method as string | undefined,
     body,
     headers: {
-      ...JSON.parse(reveal(secret) ?? "{}"),
+      ...JSON.parse(attempt.secret ?? "{}"),
       "content-type": `${CONTENT_TYPES[String(details.format)] ?? "application/json"}; charset=utf-8`,
       "user-agent": "Zendesk Webhook",
       "x-zendesk-account-id": String(ACCOUNT_ID),

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Fields } from "../../../world/journal/entry.ts";
 import type { Place, Table, Tables } from "../../../world/state/table.ts";
 import type { Reply } from "../../contract/http.ts";
-import { defineOperation, type Operation } from "../../contract/service.ts";
+import { defineOperation, type Operation } from "../../contract/operation.ts";
 import { organizationName, userName } from "../people/directory.ts";
 import { showOrganization, showUser } from "../people/shapes.ts";
 import { deletedOrganizations, organizations, users } from "../people/tables.ts";

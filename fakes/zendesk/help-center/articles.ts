@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Tx } from "../../../world/transaction.ts";
-import { defineOperation } from "../../contract/service.ts";
+import { defineOperation } from "../../contract/operation.ts";
 import { listed, offsetPage, pageOf, pagingFields, whole } from "../paging.ts";
 import { callerFields } from "../people/directory.ts";
 import { wordsIn } from "../search/query.ts";

@@ -1,7 +1,7 @@
 // Categories hold sections, which hold articles.
 import { z } from "zod";
 import type { Table } from "../../../world/state/table.ts";
-import { defineOperation } from "../../contract/service.ts";
+import { defineOperation } from "../../contract/operation.ts";
 import { getOperation } from "../lookups.ts";
 import { pageOf, pagingFields, whole } from "../paging.ts";
 import type { Named, Site } from "../rows.ts";

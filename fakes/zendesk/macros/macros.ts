@@ -2,7 +2,7 @@
 import { z } from "zod";
 import type { Fields } from "../../../world/journal/entry.ts";
 import type { Tx } from "../../../world/transaction.ts";
-import { defineOperation } from "../../contract/service.ts";
+import { defineOperation } from "../../contract/operation.ts";
 import { getOperation } from "../lookups.ts";
 import { actorId, groupsOf } from "../people/directory.ts";
 import { users } from "../people/tables.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Tables } from "../../../world/state/table.ts";
-import { defineOperation } from "../../contract/service.ts";
+import { defineOperation } from "../../contract/operation.ts";
 import { getOperation } from "../lookups.ts";
 import { listed, pageOf, pagingFields, whole } from "../paging.ts";
 import { type Row, shown } from "../rows.ts";

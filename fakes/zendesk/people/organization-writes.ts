@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Fields } from "../../../world/journal/entry.ts";
 import type { Tx } from "../../../world/transaction.ts";
 import { json } from "../../contract/http.ts";
-import { defineOperation } from "../../contract/service.ts";
+import { defineOperation } from "../../contract/operation.ts";
 import { defineJob, itemsOf, JOB_DOUBTS, jobReply, updatedRow } from "../jobs.ts";
 import type { Named } from "../rows.ts";
 import { type Id, id, ids, texts } from "../values.ts";

@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { first, type Tables } from "../../../world/state/table.ts";
 import type { Tx } from "../../../world/transaction.ts";
-import { defineOperation } from "../../contract/service.ts";
+import { defineOperation } from "../../contract/operation.ts";
 import { listed, offsetPage, type Page, pageOf, pagingFields, whole } from "../paging.ts";
 import type { Named } from "../rows.ts";
 import { distinct, id, ids, texts } from "../values.ts";

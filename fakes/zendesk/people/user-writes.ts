@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Fields } from "../../../world/journal/entry.ts";
 import { first } from "../../../world/state/table.ts";
 import { json, type Reply } from "../../contract/http.ts";
-import { defineOperation } from "../../contract/service.ts";
+import { defineOperation } from "../../contract/operation.ts";
 import { accountOf } from "../account.ts";
 import { defineJob, itemsOf, JOB_DOUBTS, jobReply, updatedRow } from "../jobs.ts";
 import { tickets } from "../tickets/tables.ts";

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { unsupported } from "../../../world/failure.ts";
 import type { Tx } from "../../../world/transaction.ts";
 import type { Reply } from "../../contract/http.ts";
-import { defineOperation } from "../../contract/service.ts";
+import { defineOperation } from "../../contract/operation.ts";
 import {
   countOf,
   indexed,

@@ -3,7 +3,7 @@ import { unsupported } from "../../../world/failure.ts";
 import type { Table, Tables } from "../../../world/state/table.ts";
 import type { Tx } from "../../../world/transaction.ts";
 import type { Reply } from "../../contract/http.ts";
-import { defineOperation } from "../../contract/service.ts";
+import { defineOperation } from "../../contract/operation.ts";
 import { cursorPage, indexed, type Page, pagingFields, wantsCursor } from "../paging.ts";
 import { organizationName, userName } from "../people/directory.ts";
 import { showGroup, showOrganization, showUser } from "../people/shapes.ts";

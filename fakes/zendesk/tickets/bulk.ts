@@ -2,7 +2,7 @@
 
 import { z } from "zod";
 import { asText } from "../../../rules/match/values.ts";
-import { defineOperation } from "../../contract/service.ts";
+import { defineOperation } from "../../contract/operation.ts";
 import { ACCOUNT_ID } from "../account.ts";
 import { defineJob, itemsOf, JOB_DOUBTS, jobReply, updatedRow } from "../jobs.ts";
 import { actorId } from "../people/directory.ts";

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { defineEffect } from "../../../world/effect.ts";
 import type { Fields } from "../../../world/journal/entry.ts";
 import type { Tx } from "../../../world/transaction.ts";
-import { defineOperation } from "../../contract/service.ts";
+import { defineOperation } from "../../contract/operation.ts";
 import { defineJob, JOB_DOUBTS, jobReply } from "../jobs.ts";
 import { listOperation } from "../lookups.ts";
 import { touched } from "../rows.ts";

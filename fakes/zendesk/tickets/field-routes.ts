@@ -1,7 +1,7 @@
 // Reading the definitions of ticket fields.
 import { z } from "zod";
 import type { Tables } from "../../../world/state/table.ts";
-import { defineOperation } from "../../contract/service.ts";
+import { defineOperation } from "../../contract/operation.ts";
 import { accountOf, accountTimes } from "../account.ts";
 import { listed, pageOf, pagingFields } from "../paging.ts";
 import { type Row, type Site, shown } from "../rows.ts";

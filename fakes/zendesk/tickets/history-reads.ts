@@ -1,7 +1,7 @@
 // Reading what has happened on a ticket: its comments, audits and metrics.
 import { z } from "zod";
 import type { Tables } from "../../../world/state/table.ts";
-import { defineOperation } from "../../contract/service.ts";
+import { defineOperation } from "../../contract/operation.ts";
 import { indexed, type Listing, listed, pageOf, pagingFields } from "../paging.ts";
 import { type Id, id } from "../values.ts";
 import { found } from "../wire/errors.ts";

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { defineEffect } from "../../../world/effect.ts";
 import type { Fields } from "../../../world/journal/entry.ts";
 import type { Tx } from "../../../world/transaction.ts";
-import { defineOperation } from "../../contract/service.ts";
+import { defineOperation } from "../../contract/operation.ts";
 import { attachmentsIn, copyAttachment } from "../attachments.ts";
 import { defineJob, jobReply, updatedRow } from "../jobs.ts";
 import { actorId } from "../people/directory.ts";

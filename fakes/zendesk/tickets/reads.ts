@@ -4,7 +4,7 @@ import { unsupported } from "../../../world/failure.ts";
 import type { Tables } from "../../../world/state/table.ts";
 import type { Tx } from "../../../world/transaction.ts";
 import type { Reply } from "../../contract/http.ts";
-import { defineOperation } from "../../contract/service.ts";
+import { defineOperation } from "../../contract/operation.ts";
 import { countOf, indexed, type Listing, type Page, pageOf, pagingFields, whole } from "../paging.ts";
 import { organizations, users } from "../people/tables.ts";
 import { distinct, id, ids } from "../values.ts";

@@ -4,7 +4,7 @@ import { defineEffect } from "../../../world/effect.ts";
 import type { Fields } from "../../../world/journal/entry.ts";
 import { first } from "../../../world/state/table.ts";
 import type { Tx } from "../../../world/transaction.ts";
-import { defineOperation } from "../../contract/service.ts";
+import { defineOperation } from "../../contract/operation.ts";
 import { attachments, attachmentsIn, showAttachment } from "../attachments.ts";
 import { actorId } from "../people/directory.ts";
 import { type Id, id } from "../values.ts";

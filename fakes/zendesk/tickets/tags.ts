@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { json } from "../../contract/http.ts";
-import { defineOperation, type Operation } from "../../contract/service.ts";
+import { defineOperation, type Operation } from "../../contract/operation.ts";
 import { listed, pageOf, pagingFields } from "../paging.ts";
 import { actorId } from "../people/directory.ts";
 import { id, tags } from "../values.ts";

@@ -2,7 +2,7 @@
 import { z } from "zod";
 import type { Fields } from "../../../world/journal/entry.ts";
 import { json, type Reply } from "../../contract/http.ts";
-import { defineOperation } from "../../contract/service.ts";
+import { defineOperation } from "../../contract/operation.ts";
 import { ACCOUNT_ID, accountOf } from "../account.ts";
 import { defineJob, type JobStatus, showJob } from "../jobs.ts";
 import { actorId } from "../people/directory.ts";

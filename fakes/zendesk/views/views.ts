@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Fields } from "../../../world/journal/entry.ts";
 import type { Tx } from "../../../world/transaction.ts";
-import { defineOperation } from "../../contract/service.ts";
+import { defineOperation } from "../../contract/operation.ts";
 import { getOperation } from "../lookups.ts";
 import { countOf, type Listing, type Page, type Paging, pageOf, pagingFields } from "../paging.ts";
 import { type Row, type Site, shown, urlOf } from "../rows.ts";

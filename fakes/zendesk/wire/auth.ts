@@ -1,11 +1,13 @@
 // Who a request is from. Credentials stop here: an operation is told only which customer it acts for.
 import { Refusal, unsupported } from "../../../world/failure.ts";
+import type { CallContext } from "../../contract/call-context.ts";
 import { credentialOf, type Request } from "../../contract/http.ts";
-import type { CallContext } from "../../contract/service.ts";
 import { AGENT_EMAIL, API_TOKEN, accountOf, OAUTH_TOKEN } from "../account.ts";
 import { userByEmail } from "../people/directory.ts";
 import type { Id } from "../values.ts";
 import { forbidden } from "./errors.ts";
+
+export const TOKEN_KINDS = { [API_TOKEN]: "zendesk.api_token", [OAUTH_TOKEN]: "zendesk.oauth" };
 
 /** Who may use a route: agents only, also signed-in customers, or also people who are not signed in. */
 export type Access = "agents" | "customers" | "anyone";
@@ -33,11 +35,14 @@ export function callerOf(request: Request, door: CallContext, access: Access, fo
   const user = email ? userByEmail(door.tables, email) : undefined;
   const customer = user?.role === "end-user" ? user.id : undefined;
 
+  const apiToken = door.token(token);
+  const bearer = door.token(credentialOf(request, "Bearer"));
+  if (apiToken?.expired || bearer?.expired) return { refusal: unauthorized(request) };
   if (door.auth === "strict") {
     const isAgent = email.toLowerCase() === AGENT_EMAIL || user?.id === accountOf(door.tables).agent_user_id;
     // An API token belongs to the account, and the email beside it says who is acting.
-    const hasToken = token === API_TOKEN && (isAgent || customer !== undefined);
-    if (!hasToken && credentialOf(request, "Bearer") !== OAUTH_TOKEN) {
+    const hasToken = apiToken?.kind === TOKEN_KINDS[API_TOKEN] && (isAgent || customer !== undefined);
+    if (!hasToken && bearer?.kind !== TOKEN_KINDS[OAUTH_TOKEN]) {
       const mayPass = access === "anyone" && (forgives || request.headers.authorization === undefined);
       return mayPass ? { anonymous: true } : { refusal: unauthorized(request) };
     }

@@ -2,8 +2,9 @@
 
 import { unsupported } from "../../../world/failure.ts";
 import type { Fields } from "../../../world/journal/entry.ts";
+import type { CallContext } from "../../contract/call-context.ts";
 import { describeRequest, json, type Reply, type Request } from "../../contract/http.ts";
-import type { CallContext, Operation } from "../../contract/service.ts";
+import type { Operation } from "../../contract/operation.ts";
 import { type Params, Router } from "../../shared/router.ts";
 import { type Access, callerOf } from "./auth.ts";
 import { rateHeaders } from "./errors.ts";

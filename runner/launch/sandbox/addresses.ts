@@ -1,6 +1,6 @@
 import type { Socket } from "node:dgram";
 import { decode, encode, RECURSION_AVAILABLE, RECURSION_DESIRED } from "dns-packet";
-import { plainHost } from "../../../gateway/listener/connection.ts";
+import { plainHost } from "../../../gateway/net/hosts.ts";
 
 /** The sandbox's DNS. Every name gets a loopback address of its own, so a connection says which name it meant. */
 export class Addresses {

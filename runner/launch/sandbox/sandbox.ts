@@ -3,11 +3,11 @@ import type { Socket as DatagramSocket } from "node:dgram";
 import { once } from "node:events";
 import { connect, type Server, type Socket } from "node:net";
 import { fileURLToPath } from "node:url";
+import { connectThrough } from "../../../gateway/egress/dial.ts";
 import type { Egress } from "../../../gateway/egress/policy.ts";
-import { splice, throughProxy } from "../../../gateway/egress/tunnel.ts";
-import { isLoopback } from "../../../gateway/listener/access.ts";
-import { resetSocket, type Target, targetOf } from "../../../gateway/listener/connection.ts";
 import { Ports } from "../../../gateway/listener/ports.ts";
+import { isLoopback, parseAuthority, type Target } from "../../../gateway/net/hosts.ts";
+import { resetSocket, spliceSockets } from "../../../gateway/net/sockets.ts";
 import { ProcessTree } from "../process-tree.ts";
 import { Addresses } from "./addresses.ts";
 import type { HolderMessage } from "./holder.ts";
@@ -59,12 +59,12 @@ export class Sandbox {
     if (process.platform !== "linux") throw new SandboxError(`this is ${process.platform}`);
     const gateway = new URL(url);
     const withPort = (egress === "open" ? [] : egress.allow).filter((entry) => /:\d+$/.test(entry));
-    const named = withPort.flatMap((entry) => targetOf(entry.replaceAll("*", "any"), 0) ?? []);
+    const named = withPort.flatMap((entry) => parseAuthority(entry.replaceAll("*", "any"), 0) ?? []);
     const direct = new Map(
       named.filter(({ host }) => isLoopback(host)).map((target) => [target.port, target]),
     );
     const control = controlUrl === undefined ? undefined : new URL(controlUrl);
-    if (control) direct.set(CONTROL_PORT, targetOf(control.host, 80) as Target);
+    if (control) direct.set(CONTROL_PORT, parseAuthority(control.host, 80) as Target);
     const ports = new Set([
       80,
       443,
@@ -156,7 +156,7 @@ export class Sandbox {
     const host = this.addresses.nameAt(raw.localAddress);
     const gateway = { host: this.gateway.hostname, port: Number(this.gateway.port) };
     try {
-      if (host !== undefined) return splice(raw, await throughProxy(this.gateway, { host, port }));
+      if (host !== undefined) return spliceSockets(raw, await connectThrough(this.gateway, { host, port }));
       // With no name looked up, the gateway goes by SNI or by the request, as it does outside.
       const outer = connect({
         ...(this.direct.get(port) ?? gateway),
@@ -164,7 +164,7 @@ export class Sandbox {
         allowHalfOpen: true,
       });
       await once(outer, "connect");
-      splice(raw, outer);
+      spliceSockets(raw, outer);
     } catch {
       resetSocket(raw);
     }

@@ -1,4 +1,5 @@
 // The HTML reports. Import this on first use: no other command needs it.
+import type { Catalog } from "../../../fakes/catalog.ts";
 import type { Entry } from "../../../world/journal/entry.ts";
 import type { SuiteResult } from "../../run/suite.ts";
 import type { Judgement } from "../../verdict/judge.ts";
@@ -13,8 +14,13 @@ export function suiteToHtml(suite: SuiteResult): string {
 }
 
 /** One page for the run saved in `dir`, or with no `dir` for a live world. `judgement` replaces a saved one. */
-export function runToHtml(entries: readonly Entry[], dir?: string, judgement?: Judgement): string {
+export function runToHtml(
+  entries: readonly Entry[],
+  dir?: string,
+  judgement?: Judgement,
+  catalog?: Catalog,
+): string {
   const heading = dir === undefined ? { title: "A live world" } : savedHeading(dir);
-  const run = runView(entries, judgement ? { ...heading, judgement } : heading);
+  const run = runView(entries, judgement ? { ...heading, judgement } : heading, catalog);
   return htmlDocument({ page: "run", run }).html;
 }

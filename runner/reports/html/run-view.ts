@@ -36,9 +36,12 @@ export function assertionView(
   return { name, passed, detail: linked(detail, rows), cites, story };
 }
 
-export function runView(entries: readonly Entry[], { judgement, ...heading }: Heading): RunView {
+export function runView(
+  entries: readonly Entry[],
+  { judgement, ...heading }: Heading,
+  catalog = catalogOf(entries),
+): RunView {
   const seed = seedEntryOf(entries);
-  const catalog = catalogOf(entries);
   const { rows, counts, reservations } = new Timeline(catalog.effects).catchUp(entries);
   const steps = stateSteps(entries, catalog);
   const { incomplete, warnings } = judgement ?? reservations;

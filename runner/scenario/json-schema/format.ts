@@ -1,6 +1,7 @@
 // The JSON Schemas of a scenario and of the config. The build writes them to dist/schema/.
 import { z } from "zod";
 import { Catalog } from "../../../fakes/catalog.ts";
+import { seedSchemaOf } from "../../../fakes/contract/service.ts";
 import { services } from "../../../fakes/registry.ts";
 import { checks } from "../../../rules/checks/registry.ts";
 import { faultKinds } from "../../../rules/faults/registry.ts";
@@ -70,12 +71,16 @@ function turn(): Json {
     ).optional(),
     together: z.array(ref("turn")).optional(),
   };
-  return { anyOf: [notes.annotated(jsonOf(z.looseObject(fields)), notes.TURN), jsonOf(z.string())] };
+  const described = services.flatMap(({ turnFields: own = {} }) =>
+    Object.entries(own).map(([key, schema]) => [key, z.globalRegistry.get(schema)?.description]),
+  );
+  const turnNotes = { ...Object.fromEntries(described), ...notes.TURN };
+  return { anyOf: [notes.annotated(jsonOf(z.looseObject(fields)), turnNotes), jsonOf(z.string())] };
 }
 
 function definitions(): Record<string, Json> {
   const { operations, effects } = new Catalog({});
-  const seeds = services.map(({ name, seed }) => [name, seed.optional()]);
+  const seeds = services.map((service) => [service.name, seedSchemaOf(service).optional()]);
   return {
     agent: { anyOf: [notes.annotated(jsonOf(agentSchema), notes.AGENT), jsonOf(z.string())] },
     seed: jsonOf(z.looseObject(Object.fromEntries(seeds)), "seed"),

@@ -56,14 +56,6 @@ export const AGENT: Notes = {
 
 export const TURN: Notes = {
   text: "What the person says.",
-  ticket: "Zendesk: the ticket to comment on. It is created if it is missing.",
-  from: "Zendesk: the customer's email.",
-  channel: "Slack: where the person posts.",
-  mention: "Slack: the message mentions the bot.",
-  click: "Slack: the label, action_id or value of a button to click.",
-  command: "Slack: a slash command.",
-  issue: "Linear: the issue to comment on.",
-  title: "Linear: the title of an issue to file in `team`.",
   via: "The service that carries the turn. It is usually inferred.",
   event: "Deliver this event as written, and write nothing.",
   do: "A person performs this operation.",

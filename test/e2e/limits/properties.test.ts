@@ -21,7 +21,7 @@ import { SpecError } from "../../../rules/match/spec-error.ts";
 import { UsageError } from "../../../runner/scenario/input.ts";
 import { readScenario } from "../../../runner/scenario/scenario.ts";
 import { parseYaml } from "../../../runner/scenario/yaml-input.ts";
-import { masked, unmasked } from "../../../world/redaction/masking.ts";
+import { Redactor } from "../../../world/redaction/redactor.ts";
 import * as samples from "../../runner/traces/samples.ts";
 import { imported } from "../../runner/traces/support.ts";
 import { ROOT } from "../../support/cli.ts";
@@ -202,10 +202,10 @@ test("the name in a TLS hello is read, and a damaged one gives a name or nothing
   const edits = fc.array(fc.tuple(fc.nat(), fc.nat(255)), { maxLength: 4 });
   const property = fc.asyncProperty(fc.domain(), edits, fc.nat(), async (name, changed, cut) => {
     const hello = await helloFor(name);
-    expect(serverNameIn(hello)).toBe(name.length > 253 ? undefined : name);
+    expect(await serverNameIn(hello)).toBe(name.length > 253 ? undefined : name);
     for (const [at, byte] of changed) hello[at % hello.length] = byte;
     for (const bytes of [hello, hello.subarray(0, cut % hello.length)])
-      expect(serverNameIn(bytes) ?? "none").toMatch(/^[\w.-]+$/);
+      expect((await serverNameIn(bytes)) ?? "none").toMatch(/^[\w.-]+$/);
   });
   await holds("SNI", 30, property);
 });
@@ -310,7 +310,8 @@ test("unmasking gives back what was masked", () =>
     200,
     fc.property(fc.string({ minLength: 1, maxLength: 20 }), nested, (password, more) => {
       const value = { password, more, said: `${password.slice(0, 9)}… ${password}${password}` };
-      expect(JSON.stringify(unmasked(masked(value)))).toBe(JSON.stringify(value));
+      const redactor = new Redactor();
+      expect(JSON.stringify(redactor.unmask(redactor.mask(value)))).toBe(JSON.stringify(value));
     }),
   ));
 

@@ -35,7 +35,7 @@ const AREAS = {
   people: /^/,
 };
 
-const { operations } = new Catalog({}, ["slack"]);
+const { operations } = new Catalog({ backends: ["slack"] });
 const areaOf = ({ id }) => Object.keys(AREAS).find((area) => AREAS[area].test(id));
 
 /** A fresh SEED for each test. After each, every write in the journal must have told the checks of itself. */

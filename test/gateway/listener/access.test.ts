@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { connect, createServer } from "node:net";
 import tls from "node:tls";
 import { describe, expect, test } from "vitest";
-import { isInternalAddress } from "../../../gateway/listener/access.ts";
+import { isInternalAddress } from "../../../gateway/net/hosts.ts";
 import { faultgate, folder, program, SEES_RESETS, up } from "../../support/cli.ts";
 import { eventually } from "../../support/eventually.ts";
 import { basic, connectThrough, rawRequest, serve } from "../../support/servers.ts";

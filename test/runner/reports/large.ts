@@ -1,7 +1,9 @@
 import { expect, test } from "vitest";
 import { runOperation } from "../../../gateway/calls/run-operation.ts";
+import { catalogOf } from "../../../gateway/session/setup.ts";
 import { runToHtml } from "../../../runner/reports/html/index.ts";
 import { judge } from "../../../runner/verdict/judge.ts";
+import { Redactor } from "../../../world/redaction/redactor.ts";
 import { gatewayFor } from "../../support/library.ts";
 import { send } from "../../support/send.ts";
 import { button, counts, focusesRow, reads, rowsOf, visit, visitHtml } from "./browser.ts";
@@ -52,7 +54,13 @@ export function largeWorlds() {
 
     const entries = (await world.history()).slice(0, CALLS + 1);
     const assert = [{ effects: "generic.notes.create", where: { text: "the very last" }, count: 0 }];
-    const { page: saved } = await visitHtml(runToHtml(entries, undefined, await judge(entries, { assert })));
+    const { page: saved } = await visitHtml(
+      runToHtml(
+        entries,
+        undefined,
+        await judge(entries, { assert }, { catalog: catalogOf(entries), redactor: new Redactor() }),
+      ),
+    );
     await expectLastCallInReach(saved);
     await saved.locator("[type=search]").fill("nothing like this");
     await saved.locator(".failure .entry-link").first().press("Enter");

@@ -19,7 +19,7 @@ async function gatewayOn(redis) {
     port: 0,
   });
   onTestFinished(async () => {
-    await gateway.site.stop();
+    await gateway.stop();
     await world.close();
   });
   return gateway;

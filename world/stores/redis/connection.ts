@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Redis } from "ioredis";
+import { realClock } from "../../clock.ts";
 import { StoreError } from "../store.ts";
 import { KEY_NAMES, SCRIPTS } from "./scripts.ts";
 
@@ -67,7 +68,7 @@ export class Link {
   async run<Result>(script: keyof typeof SCRIPTS, ...args: (string | number)[]): Promise<Result> {
     const command = Reflect.get(this.redis, `faultgate_${script}`) as (...args: unknown[]) => Promise<Result>;
     for (;;) {
-      const sentAt = Date.now();
+      const sentAt = realClock.now();
       try {
         const result = await command.call(this.redis, ...this.keys, ...args);
         this.awaySince = undefined;
@@ -75,7 +76,7 @@ export class Link {
       } catch (error) {
         this.awaySince ??= sentAt;
         this.dropIfSilent(error);
-        if (this.closed || this.impatient || Date.now() - this.awaySince >= PATIENCE_MS) {
+        if (this.closed || this.impatient || realClock.now() - this.awaySince >= PATIENCE_MS) {
           const why =
             (error as Error).name === "ReplyError"
               ? `it said ${(error as Error).message}`

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
+import { realClock } from "../../clock.ts";
 import type { Entry, SeedEntry } from "../../journal/entry.ts";
 import {
   type Head,
@@ -154,9 +155,9 @@ export class RedisStore implements Store {
 
   /** A gateway that ended while Redis was away took with it the record of the calls that it had to fail. */
   async doubt(): Promise<string | undefined> {
-    const deadline = Date.now() + RETURN_MS;
+    const deadline = realClock.now() + RETURN_MS;
     while ((await this.link.run<number>("absent")) > 0) {
-      if (Date.now() > deadline)
+      if (realClock.now() > deadline)
         return "Redis was restarted, and a gateway that was using it never came back, so calls may have failed unrecorded";
       await sleep(RECHECK_MS);
     }

@@ -1,0 +1,13 @@
+import type { Failure } from "../../world/failure.ts";
+
+/** A vendor's rules for a write that comes again with the same idempotency key. */
+export interface Idempotency {
+  /** How long a key is remembered. The default is for ever. */
+  keepMs?: number;
+  /** The refusal for a known key with other input. Without it, the first result is given with a warning. */
+  otherInput?: Failure;
+  /** What a key must be unique within. The default is one operation on one `target`. */
+  scope?: "operation" | "service";
+  /** Whether a retry gets this refusal again. By default, only successes are remembered. */
+  keepsRefusal?(failure: Failure): boolean;
+}

@@ -1,0 +1,40 @@
+// A user's service has the contract of the built-in ones. It is only checked and guarded on its way in.
+import { SpecError } from "../../rules/match/spec-error.ts";
+import { withDefaults } from "../contract/fake.ts";
+import type { FakeDefinition, ServiceDefinition } from "../contract/service.ts";
+import { services } from "../registry.ts";
+import { UPSTREAM } from "../upstream/index.ts";
+import { guardFake } from "./guard-fake.ts";
+import { guarded } from "./guard-tx.ts";
+import { checkFake, checkService } from "./shapes.ts";
+
+export interface CustomService extends ServiceDefinition {
+  /** The file that the service came from. */
+  readonly module?: string;
+  /** The service's code is not loaded here, and only its names are known. */
+  readonly absent?: boolean;
+}
+
+/** These names already have base URLs, variables or meanings of their own. */
+const RESERVED = [...services.map(({ name }) => name), "base", "mcp", "control", "none", UPSTREAM];
+const TURN_KEYS = services.flatMap(({ turnFields = {} }) => Object.keys(turnFields));
+
+/** Throws a `SpecError` if `given` is no definition, or its name is taken. */
+export function loadCustomService(
+  given: unknown,
+  others: readonly ServiceDefinition[],
+  module?: string,
+): CustomService {
+  const definition = checkService(given);
+  const { name, turnFields = {} } = definition;
+  if ([...RESERVED, ...others.map((other) => other.name)].includes(name))
+    throw new SpecError([], `the name "${name}" is taken`);
+  const taken = Object.keys(turnFields).find((key) => TURN_KEYS.includes(key));
+  if (taken) throw new SpecError([], `the turn key "${taken}" belongs to a built-in service`);
+  const open = (seed: unknown): FakeDefinition => {
+    const fake = guarded(name, "open", () => definition.open(seed));
+    checkFake(name, fake);
+    return guardFake(name, withDefaults(name, fake));
+  };
+  return { ...definition, module, open };
+}

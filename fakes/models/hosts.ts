@@ -1,0 +1,20 @@
+/** The hosts of model APIs, which an agent may reach without naming them under `egress`. */
+export const MODEL_APIS = [
+  "api.anthropic.com",
+  "api.openai.com",
+  "*.openai.azure.com",
+  "*.services.ai.azure.com",
+  "generativelanguage.googleapis.com",
+  "aiplatform.googleapis.com",
+  "*-aiplatform.googleapis.com",
+  "bedrock-runtime.*.amazonaws.com",
+  "api.mistral.ai",
+  "api.cohere.com",
+  "api.cohere.ai",
+  "api.groq.com",
+  "api.deepseek.com",
+  "api.x.ai",
+  "api.together.xyz",
+  "api.fireworks.ai",
+  "openrouter.ai",
+];

@@ -1,0 +1,46 @@
+// The user's server judges the body of a request for an upstream, so nothing here refuses one for its form.
+import { isUtf8 } from "node:buffer";
+import { createHash } from "node:crypto";
+import type { MultipartPart } from "@remix-run/multipart-parser";
+import type { Request } from "../contract/http.ts";
+import { multipartOf, typeParameter } from "../shared/multipart.ts";
+import { bodyOf } from "../shared/request-fields.ts";
+import { decodeText } from "../shared/text.ts";
+
+const TEXTUAL = /^text\/|json|xml|x-www-form-urlencoded/i;
+
+/** Gives no text for binary content, whose bytes would look like phone numbers by chance. */
+function textOf(bytes: Uint8Array, contentType: string): string {
+  const isText = TEXTUAL.test(contentType) || isUtf8(bytes);
+  return isText ? decodeText(bytes, typeParameter(contentType, "charset")) : "";
+}
+
+/** A part's headers are kept, because they hold its name and its file name. */
+function textOfPart({ headers, bytes, filename }: MultipartPart): string {
+  const head = Object.entries(headers).map(([name, value]) => `${name}: ${value}`);
+  const type = headers["content-type"] ?? (filename === undefined ? "text/plain" : "");
+  return `${head.join("\r\n")}\r\n\r\n${textOf(bytes, type)}`.trim();
+}
+
+/** Gives what can be read of a body that is not UTF-8 as a whole, so that the checks see it. */
+function readableText(request: Request): string {
+  const parts = multipartOf(request);
+  if (parts) return parts.map(textOfPart).join("\r\n");
+  const type = request.headers["content-type"] ?? "";
+  // The server may well read a multipart body that we cannot, so a leak in it must still be seen.
+  return textOf(request.body, /^multipart\//i.test(type) ? "text/plain" : type);
+}
+
+export function recordedBody(request: Request): unknown {
+  const { body } = request;
+  if (!isUtf8(body)) {
+    const text = readableText(request);
+    const sha256 = createHash("sha256").update(body).digest("hex");
+    return { bytes: body.length, sha256, ...(text && { text }) };
+  }
+  try {
+    return bodyOf(request);
+  } catch {
+    return body.toString();
+  }
+}

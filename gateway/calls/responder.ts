@@ -1,0 +1,122 @@
+// The one place where a fault's plan is carried out, for every kind of response and every protocol.
+import type { Reply, Request } from "../../fakes/contract/http.ts";
+import type { Plan } from "../../rules/faults/fault.ts";
+import type { Picked } from "../../rules/faults/picker.ts";
+import type { Caller } from "../../world/journal/entry.ts";
+import type { Exchange } from "../http/exchange.ts";
+import type { Session } from "../session/session.ts";
+import type { UpstreamForwarder } from "../upstream/forwarder.ts";
+import { type Answer, followUp, type Origin } from "./answer.ts";
+import { type OpenReply, openStream, readOpening } from "./open-reply.ts";
+import { formatSeconds } from "./stream-faults.ts";
+import { streamReply } from "./stream-reply.ts";
+
+/** Resolves once the caller's process is dead, or with false if it cannot be killed. */
+export type CrashHandler = (caller: Caller, signal: NodeJS.Signals) => Promise<boolean>;
+
+/** A reply that is ready to go, with the faults that are to act on it. */
+interface Outgoing {
+  reply: Reply | OpenReply;
+  plan?: Plan;
+  streamFault?: Picked;
+  /** A fault has fired on the request, so what the client sees is journaled. */
+  isFaulted: boolean;
+}
+
+const WIRE_FAULTS = { close: "the connection close", reset: "a reset", truncate: "half a reply" };
+
+function describeSeen({ reply, plan }: Outgoing): string {
+  if (plan?.crash) return `nothing: it was sent ${plan.crash}`;
+  const seen = plan?.wire ? WIRE_FAULTS[plan.wire] : String(reply.status);
+  return plan?.waitMs ? `${seen} after ${formatSeconds(plan.waitMs)}` : seen;
+}
+
+export class Responder {
+  constructor(
+    private readonly session: Session,
+    private readonly upstreams: UpstreamForwarder,
+    private readonly crash?: CrashHandler,
+  ) {}
+
+  /** Gives false, having written nothing, if the client gave up while a fault kept it waiting. */
+  async respond(exchange: Exchange, request: Request, answer: Answer): Promise<boolean> {
+    const { response, plan, calls, origin } = answer;
+    const isFaulted = calls.some((call) => call.fault);
+    if (!("forwardTo" in response)) {
+      const reply = "stream" in response ? openStream(response) : response;
+      return this.deliver(exchange, origin, { reply, plan, streamFault: answer.streamFault, isFaulted });
+    }
+    const { reply, streamFault, spared } = await this.upstreams.forward(exchange, request, {
+      ...answer,
+      response,
+    });
+    if (spared) return this.deliver(exchange, origin, { reply, isFaulted: false });
+    if (!response.instead) return this.deliver(exchange, origin, { reply, plan, streamFault, isFaulted });
+    return this.deliver(exchange, origin, { reply: response.instead, plan, isFaulted }).finally(() => {
+      if ("discard" in reply) reply.discard();
+    });
+  }
+
+  private async deliver(exchange: Exchange, origin: Origin, outgoing: Outgoing): Promise<boolean> {
+    const { reply, plan, streamFault, isFaulted } = outgoing;
+    let unread = "chunks" in reply ? reply : undefined;
+    try {
+      const toHalve = plan?.wire === "truncate" ? await this.bodyOf(reply, exchange) : undefined;
+      if (isFaulted && !(await this.delayAndRecordOutcome(exchange, origin, outgoing))) return false;
+      if (plan?.crash) await this.crashAgent(origin.caller, plan.crash);
+      if (plan?.wire === "reset") exchange.reset();
+      else if (plan?.wire === "close") exchange.close();
+      else if (toHalve) exchange.truncate(reply, toHalve);
+      else if (!("chunks" in reply)) exchange.send(this.withDeadlines(reply));
+      else if (streamFault || !exchange.departed.aborted) {
+        streamReply(this.session, exchange, reply, origin, streamFault);
+        unread = undefined;
+      }
+      return true;
+    } finally {
+      unread?.discard();
+    }
+  }
+
+  private async bodyOf(reply: Reply | OpenReply, { departed }: Exchange): Promise<Buffer> {
+    if (!("chunks" in reply)) return Buffer.from(reply.body);
+    departed.addEventListener("abort", reply.discard);
+    return readOpening(reply);
+  }
+
+  /** Waits as the fault says, and gives whether the client is still there to see what follows. */
+  private async delayAndRecordOutcome(
+    { departed }: Exchange,
+    origin: Origin,
+    outgoing: Outgoing,
+  ): Promise<boolean> {
+    const { world, stopped } = this.session;
+    const { clock } = world;
+    const started = clock.now();
+    if (outgoing.plan?.waitMs) await clock.sleep(outgoing.plan.waitMs, departed);
+    const stayed = !departed.aborted;
+    const waited = formatSeconds(clock.now() - started);
+    const left = stopped.aborted ? `nothing for ${waited}` : `nothing and gave up after ${waited}`;
+    const seen = stayed ? { saw: describeSeen(outgoing) } : { saw: left, gaveUp: true };
+    // The entry is stored before the client can act, so that it precedes any retry in the journal.
+    await followUp(world, origin, (tx) =>
+      tx.record({ type: "seen", of: origin.seq, ...origin.caller, ...seen }),
+    );
+    return stayed;
+  }
+
+  private async crashAgent(caller: Caller, signal: NodeJS.Signals): Promise<void> {
+    if (await this.crash?.(caller, signal)) return;
+    const message =
+      "a crash fault could not kill the agent: only one that `faultgate run` starts can be crashed";
+    await this.session.notice("incomplete", message, caller);
+  }
+
+  /** A deadline counts from the sending, as Retry-After does, so a client that obeys either has waited enough. */
+  private withDeadlines(reply: Reply): Reply {
+    if (!reply.deadlines) return reply;
+    const now = this.session.world.clock.now();
+    const times = Object.entries(reply.deadlines).map(([name, ms]) => [name, String(now + ms)]);
+    return { ...reply, headers: { ...reply.headers, ...Object.fromEntries(times) } };
+  }
+}

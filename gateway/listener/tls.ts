@@ -1,0 +1,28 @@
+import type { Socket } from "node:net";
+import { type SecureContext, TLSSocket } from "node:tls";
+
+export interface HandshakeListener {
+  secure(socket: TLSSocket): void;
+  failed(cause: string): void;
+}
+
+/** Performs the server's side of a TLS handshake on a socket that is already open. */
+export function acceptTls(raw: Socket, secureContext: SecureContext, listener: HandshakeListener): void {
+  const socket = new TLSSocket(raw, { isServer: true, secureContext, ALPNProtocols: ["http/1.1"] });
+  let cause = "the client hung up";
+  const report = (): void => listener.failed(cause);
+  const abandon = (): void => void socket.destroy();
+  // A TLS socket that no tls.Server owns reports a failed handshake only through this event.
+  socket.on("_tlsError", (error: Error & { reason?: string }) => {
+    cause = error.reason ?? cause;
+    abandon();
+  });
+  socket.on("error", abandon).once("end", abandon).once("close", report);
+  // A client that hung up while its certificate was being made has ended only the TCP socket.
+  raw.once("end", abandon);
+  socket.once("secure", () => {
+    raw.off("end", abandon);
+    socket.off("close", report).off("end", abandon);
+    listener.secure(socket);
+  });
+}

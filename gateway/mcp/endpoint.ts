@@ -1,0 +1,132 @@
+import { randomUUID } from "node:crypto";
+import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
+import { json, type Reply, type Request } from "../../fakes/contract/http.ts";
+import { jsonWithinLimits } from "../../fakes/shared/json-limits.ts";
+import { unknownName } from "../../rules/match/nearest.ts";
+import { isRecord, valueAt } from "../../rules/match/values.ts";
+import type { Caller } from "../../world/journal/entry.ts";
+import type { Answer } from "../calls/answer.ts";
+import { dispatch } from "../calls/dispatch.ts";
+import type { Responder } from "../calls/responder.ts";
+import type { Exchange } from "../http/exchange.ts";
+import type { Session } from "../session/session.ts";
+import { describeFailed, toolAdapter, toolError } from "./adapter.ts";
+import { handleJsonRpc } from "./protocol.ts";
+import { describeTool, type OfferedTool, toolsOffered, type VendorServer } from "./tool-list.ts";
+
+const SESSION_HEADER = "mcp-session-id";
+const ACCEPTED: Reply = { status: 202, headers: {}, body: "" };
+
+export interface McpRequest {
+  request: Request;
+  exchange: Exchange;
+  caller: Caller;
+  since: number;
+  /** The vendor's server that was asked. Without it, the request is for faultgate's own. */
+  vendor?: VendorServer;
+}
+
+interface OpenCall {
+  client: string;
+  id: unknown;
+  exchange: Exchange;
+}
+
+function rpcError(status: number, code: number, message: string, headers?: Record<string, string>): Reply {
+  return json(status, { jsonrpc: "2.0", id: null, error: { code, message } }, headers);
+}
+
+/** Serves MCP over Streamable HTTP, for faultgate's own server and for the vendors'. */
+export class McpEndpoint {
+  /** The requests that have not been answered yet, which a client may cancel. */
+  private readonly open = new Set<OpenCall>();
+
+  constructor(
+    private readonly session: Session,
+    private readonly responder: Responder,
+  ) {}
+
+  async serve(mcp: McpRequest): Promise<void> {
+    const { request, exchange, caller } = mcp;
+    // No state hangs on an MCP session. Its id only tells whose request a cancellation names.
+    const client = `${caller.agent} ${request.headers[SESSION_HEADER]}`;
+    if (request.method === "DELETE") {
+      this.cancel(client);
+      return exchange.send({ ...ACCEPTED, status: 200 });
+    }
+    if (request.method !== "POST") {
+      const message = "This is MCP over Streamable HTTP: POST to it.";
+      return exchange.send(rpcError(405, -32_000, message, { allow: "POST, DELETE" }));
+    }
+    const messages = [jsonWithinLimits(request.body.toString())].flat().filter(isRecord);
+    for (const message of messages.filter(({ method }) => method === "notifications/cancelled"))
+      this.cancel(client, valueAt(message, "params.requestId") ?? null);
+    const [toolCall, another] = messages.filter(({ method }) => method === "tools/call");
+    if (another) {
+      const message = "faultgate does not support several tool calls in one JSON-RPC batch";
+      await this.session.notice("unsupported", message, caller);
+      return exchange.send(rpcError(400, -32_600, message));
+    }
+
+    const call = { client, id: toolCall?.id, exchange };
+    this.open.add(call);
+    try {
+      const { reply, answer } = await this.handle(mcp);
+      if (messages.some(({ method }) => method === "initialize"))
+        reply.headers[SESSION_HEADER] = randomUUID();
+      if (!answer) return exchange.send(reply);
+      const wasAnswered = await this.responder.respond(exchange, request, { ...answer, response: reply });
+      // A cancelled request gets no JSON-RPC answer, but its HTTP request must still end.
+      if (!wasAnswered) exchange.send(ACCEPTED);
+    } finally {
+      this.open.delete(call);
+    }
+  }
+
+  private cancel(client: string, id?: unknown): void {
+    for (const call of this.open)
+      if (call.client === client && (id === undefined || id === call.id)) call.exchange.cancel();
+  }
+
+  /** Gives an `answer` too if a tool was called. */
+  private async handle(mcp: McpRequest): Promise<{ reply: Reply; answer?: Answer<Reply> }> {
+    const { request, caller, since, vendor } = mcp;
+    const { world } = this.session;
+    let dispatched: Promise<Answer<Reply>> | undefined;
+    const reply = await handleJsonRpc(request, {
+      list: async () =>
+        [...(await toolsOffered(world, vendor)).values()]
+          .filter(({ listed }) => listed)
+          .map(({ tool }) => describeTool(tool, vendor ? "none" : (world.setup.idempotency ?? "vendor"))),
+      call: async (name, args) => {
+        const tools = await toolsOffered(world, vendor);
+        const offered = tools.get(name);
+        if (!offered) return this.refuseUnknown(mcp, name, [...tools.values()]);
+        const adapter = toolAdapter(offered.tool, args, request, vendor?.server);
+        dispatched = dispatch(this.session, { service: offered.service, adapter, caller, since });
+        const { response } = await dispatched;
+        return response.status === 200
+          ? JSON.parse(String(response.body))
+          : toolError(describeFailed(response));
+      },
+    });
+    // The SDK turns a failure of ours into a JSON-RPC error, so it is thrown again here.
+    const answer = await dispatched;
+    const failsOverHttp =
+      answer && answer.response.status !== 200 && request.query.get("errors") !== "result";
+    return { answer, reply: failsOverHttp ? answer.response : reply };
+  }
+
+  private async refuseUnknown(
+    { caller, vendor }: McpRequest,
+    name: string,
+    tools: OfferedTool[],
+  ): Promise<CallToolResult> {
+    const listed = tools.filter(({ listed }) => listed).map(({ tool }) => tool.name);
+    const message = vendor
+      ? `faultgate does not support the tool ${JSON.stringify(name)} at ${vendor.server.host}${vendor.path}`
+      : unknownName("tool", name, listed);
+    await this.session.notice(vendor ? "unsupported" : "warning", message, caller);
+    return toolError(message);
+  }
+}
