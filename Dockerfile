@@ -6,7 +6,11 @@ WORKDIR /app
 COPY package.json package-lock.json ./
 RUN npm ci --include=dev --ignore-scripts --no-audit --no-fund
 COPY . .
-RUN npm run build && node dist/cli/main.js --version && npm prune --omit=dev --ignore-scripts --no-audit --no-fund
+RUN npm run build && node dist/cli/main.js --version
+# Of the development dependencies, the image keeps the two SDKs that the example agents import, as locked.
+RUN npm pkg delete devDependencies \
+  && npm pkg set 'dependencies.@slack/web-api=*' 'dependencies.node-zendesk=*' \
+  && npm prune --omit=dev --ignore-scripts --no-audit --no-fund
 
 FROM ${BASE}
 WORKDIR /app

@@ -3,7 +3,7 @@ import { writeFileSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "rolldown";
-import { licencesOf } from "./licences.mjs";
+import { formatLicences } from "./licences.mjs";
 
 /** These packages are loaded at every start. The others are loaded on first use, from node_modules. */
 const INLINED =
@@ -26,7 +26,17 @@ export async function bundlePackage() {
       isPackage(name) && !INLINED.test(name) && !importer.includes("node_modules"),
     output: { dir: "dist", chunkFileNames: "chunks/[name]-[hash].js", keepNames: true },
   });
-  writeFileSync("dist/chunks/LICENSES", licencesOf(output));
+  writeFileSync("dist/chunks/LICENSES", formatLicences(output));
+}
+
+/** The demo's agents carry their SDKs inside, because a user's install has no development dependencies. */
+export async function bundleDemoAgents() {
+  const { output } = await build({
+    input: ["scenarios/refunds/naive.mjs", "scenarios/refunds/careful.mjs"],
+    platform: "node",
+    output: { dir: "dist/assets/demo", entryFileNames: "[name].mjs", chunkFileNames: "sdks-[hash].mjs" },
+  });
+  writeFileSync("dist/assets/demo/LICENSES", formatLicences(output));
 }
 
 /** The preload is one CommonJS file, because `--require` loads it and containers get a copy of it. */
@@ -38,7 +48,7 @@ export function bundlePreload() {
   });
 }
 
-/** Compiles a TypeScript module, which Node 20 cannot load by itself, and gives the result's URL. */
+/** Compiles a TypeScript module, which Node 20 cannot load by itself, and returns the result's URL. */
 export async function compileSource(file) {
   const dir = new URL(`../.cache/build/${file}/`, import.meta.url);
   await build({

@@ -1,4 +1,4 @@
-// docs/coverage.md, from the operation table. `npm run coverage` writes it, and a test fails when it drifts.
+// Renders docs/coverage.md from the operation table. `npm run coverage` writes it, and a test fails when it drifts.
 import { z } from "zod";
 import { Catalog } from "../fakes/catalog.ts";
 import type { Fake } from "../fakes/contract/fake.ts";
@@ -23,87 +23,90 @@ incomplete. Faults and assertions may use an operation's name or its tool's.
 No fake has been run against a live account. _Evidence_ is the best that there is for an operation's shape and
 main rules. What it does on less than that is listed under _Not verified_.`;
 
-function code(names: readonly string[], separator = ", "): string {
+function formatCode(names: readonly string[], separator = ", "): string {
   return names.map((name) => `\`${name}\``).join(separator);
 }
 
-function table(head: string[], rows: string[][]): string {
-  const line = (cells: string[]): string =>
+function formatTable(head: string[], rows: string[][]): string {
+  const formatRow = (cells: string[]): string =>
     `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`;
-  return [line(head), `|${"---|".repeat(head.length)}`, ...rows.map(line)].join("\n");
+  return [formatRow(head), `|${"---|".repeat(head.length)}`, ...rows.map(formatRow)].join("\n");
 }
 
-function fieldsOf({ data }: EffectKind): string {
-  return data instanceof z.ZodObject ? code([Object.keys(data.shape).join(" ")]) : "Any";
+function formatFields({ data }: EffectKind): string {
+  return data instanceof z.ZodObject ? formatCode([Object.keys(data.shape).join(" ")]) : "Any";
 }
 
-function effectsOf(operations: readonly Operation[]): EffectKind[] {
+function listEffects(operations: readonly Operation[]): EffectKind[] {
   const effects = operations.flatMap((operation) => operation.effects ?? []);
   return [...new Map(effects.map((effect) => [effect.kind, effect])).values()];
 }
 
-/** Each doubt once, under the operations that share it. */
-function doubtsOf(operations: readonly Operation[], short: (id: string) => string): string[] {
-  const holders = new Map<string, string[]>();
+/** Lists each unverified behaviour once, under the operations that share it. */
+function formatUnverified(operations: readonly Operation[], shorten: (id: string) => string): string[] {
+  const idsByNote = new Map<string, string[]>();
   for (const { id, unverified = [] } of operations)
-    for (const doubt of unverified) holders.set(doubt, [...(holders.get(doubt) ?? []), short(id)]);
-  const lines = new Map<string, string>();
-  for (const [doubt, ids] of holders)
-    lines.set(code(ids), `${lines.get(code(ids)) ?? ""} ${doubt.replace(/\.?$/, ".")}`);
-  const escaped = (text: string): string =>
+    for (const note of unverified) idsByNote.set(note, [...(idsByNote.get(note) ?? []), shorten(id)]);
+  const notesByIds = new Map<string, string>();
+  for (const [note, ids] of idsByNote)
+    notesByIds.set(formatCode(ids), `${notesByIds.get(formatCode(ids)) ?? ""} ${note.replace(/\.?$/, ".")}`);
+  const escapeHtml = (text: string): string =>
     text.replace(/`[^`]*`|</g, (part) => (part === "<" ? "\\<" : part));
-  return [...lines].map(([ids, text]) => `- ${ids}:${escaped(text)}`);
+  return [...notesByIds].map(([ids, text]) => `- ${ids}:${escapeHtml(text)}`);
 }
 
-async function vendorTools({ toolServer }: Fake): Promise<string[]> {
+async function renderTools({ toolServer }: Fake): Promise<string[]> {
   const tools = await toolServer?.paths.get("/mcp")?.();
   if (!toolServer || !tools) return [];
-  const rows = tools.map(({ name, operations }) => [code([name]), code(operations.map(({ id }) => id))]);
+  const rows = tools.map(({ name, operations }) => [
+    formatCode([name]),
+    formatCode(operations.map(({ id }) => id)),
+  ]);
   return [
     `### Tools at ${toolServer.host}`,
     "Their names, arguments and results are [second-hand](mcp.md#the-vendors-own-servers).",
-    table(["Tool", "Operations"], rows),
+    formatTable(["Tool", "Operations"], rows),
   ];
 }
 
-async function section(name: string, fake: Fake): Promise<string[]> {
+async function renderVendor(name: string, fake: Fake): Promise<string[]> {
   const addresses = fake.addresses?.() ?? [];
   const operations = fake.operations.toSorted((a, b) => (a.id < b.id ? -1 : 1));
-  const short = (id: string): string => id.slice(name.length + 1);
+  const shorten = (id: string): string => id.slice(name.length + 1);
   const rows = operations.map(({ id, tool, effects = [], source }) => {
     if (!source) throw new Error(`${id} does not say what evidence it has: give it a "source"`);
-    const own = addresses.filter(({ operation }) => operation.id === id).map(({ address }) => address);
+    const routes = addresses.filter(({ operation }) => operation.id === id).map(({ address }) => address);
     return [
-      code(tool ? [id, tool] : [id], "<br>"),
-      code(own, "<br>"),
-      code(effects.map(({ kind }) => short(kind))),
+      formatCode(tool ? [id, tool] : [id], "<br>"),
+      formatCode(routes, "<br>"),
+      formatCode(effects.map(({ kind }) => shorten(kind))),
       source,
     ];
   });
-  const doubts = doubtsOf(operations, short);
+  const notes = formatUnverified(operations, shorten);
   const title = name.replace(/^./, (letter) => letter.toUpperCase());
   return [
     `## ${title}`,
     `${operations.length} operations at ${new Set(addresses.map(({ address }) => address)).size} addresses. [${title}](${name}.md) has its seed and behaviour.`,
-    table(["Operation and tool", "Address", `Effects, after \`${name}.\``, "Evidence"], rows),
+    formatTable(["Operation and tool", "Address", `Effects, after \`${name}.\``, "Evidence"], rows),
     `### ${title}'s effects`,
-    table(
+    formatTable(
       ["Effect", "Fields"],
-      effectsOf(operations).map((effect) => [code([effect.kind]), fieldsOf(effect)]),
+      listEffects(operations).map((effect) => [formatCode([effect.kind]), formatFields(effect)]),
     ),
-    ...(await vendorTools(fake)),
-    ...(doubts.length > 0 ? [`### Not verified in ${title}`, doubts.join("\n")] : []),
+    ...(await renderTools(fake)),
+    ...(notes.length > 0 ? [`### Not verified in ${title}`, notes.join("\n")] : []),
   ];
 }
 
-export async function coveragePage(): Promise<string> {
-  // A fake with no host of its own stands for no vendor.
+export async function renderCoveragePage(): Promise<string> {
+  // A fake that has no host until it is seeded imitates no vendor.
   const vendors = [...new Catalog({}).fakes].filter(([, fake]) => fake.hosts.length > 0);
   await Promise.all(vendors.map(([, fake]) => fake.load?.()));
   const parts = [
     INTRODUCTION,
-    table(["Evidence", "Meaning"], Object.entries(SOURCES)),
-    ...(await Promise.all(vendors.map(([name, fake]) => section(name, fake)))).flat(),
+    formatTable(["Evidence", "Meaning"], Object.entries(SOURCES)),
+    ...(await Promise.all(vendors.map(([name, fake]) => renderVendor(name, fake)))).flat(),
   ];
   return `${parts.join("\n\n")}\n`;
 }

@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 
-/** The name, version and licence text of every package whose code is in these bundled chunks. */
-export function licencesOf(chunks) {
+/** Lists the name, version and licence text of every package whose code is in these bundled chunks. */
+export function formatLicences(chunks) {
   const files = chunks.flatMap(({ moduleIds = [] }) => moduleIds);
   const packages = new Set(
     files.flatMap((file) => /^.*node_modules[\\/](@[^\\/]+[\\/])?[^\\/]+/.exec(file)?.[0] ?? []),

@@ -1,8 +1,8 @@
-// The browser's side of the HTML report: one script and one style sheet, which every page then carries inline.
+// Builds the script and the style sheet that every HTML report carries inline.
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { build } from "rolldown";
-import { licencesOf } from "./licences.mjs";
+import { formatLicences } from "./licences.mjs";
 
 export async function bundlePage() {
   const source = resolve("runner/reports/html/page");
@@ -16,7 +16,7 @@ export async function bundlePage() {
   });
   const sheets = readdirSync(join(source, "styles")).sort();
   const assets = {
-    "page.js": `/*\n${licencesOf(output)}*/\n${output[0].code}`,
+    "page.js": `/*\n${formatLicences(output)}*/\n${output[0].code}`,
     "page.css": sheets.map((name) => readFileSync(join(source, "styles", name), "utf8")).join("\n"),
   };
   for (const [name, text] of Object.entries(assets)) {

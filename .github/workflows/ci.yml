@@ -11,12 +11,11 @@ permissions:
 jobs:
   test:
     runs-on: ubuntu-latest
-    timeout-minutes: 30
+    timeout-minutes: 45
     strategy:
       fail-fast: false
       matrix:
         node: [20, 22, 24]
-        part: [tests, installs]
     steps:
       - uses: actions/checkout@v6
         with:
@@ -29,14 +28,12 @@ jobs:
       - uses: mamba-org/setup-micromamba@v3
         with:
           init-shell: none
-      - name: Run the ${{ matrix.part }}
-        env:
-          PART: ${{ matrix.part }}
-        # As root, for apt, network namespaces and the image build.
+      - name: Run every check
+        # It runs as root, for apt, network namespaces and the image build.
         run: |
           sudo git config --system --add safe.directory "$GITHUB_WORKSPACE"
           sudo git config --system --add safe.directory "$GITHUB_WORKSPACE/.git"
-          sudo env "PATH=$PATH" CI=true .ci/run "$PART"
+          sudo env "PATH=$PATH" CI=true .ci/run
 
   action:
     runs-on: ubuntu-latest

@@ -1,4 +1,4 @@
-import { mkdtempSync } from "node:fs";
+import { mkdtempSync, readFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -9,39 +9,40 @@ import { loadScenarios } from "../../runner/scenario/load.ts";
 import { EXIT_CODES } from "../../runner/verdict/judge.ts";
 import { runWithProgress } from "../shared/progress.ts";
 
+async function runDemo(): Promise<void> {
+  const paint = paintFor(process.stdout);
+  const sources = fileURLToPath(new URL("scenarios/refunds", PACKAGE_ROOT));
+  // The agents run as the build bundled them, because their SDKs are not installed with the package.
+  const cwd = fileURLToPath(new URL("dist/assets/demo", PACKAGE_ROOT));
+  const scenarios = await loadScenarios(sources, { config: false });
+  const out = mkdtempSync(join(tmpdir(), "faultgate-demo-"));
+  console.log(readFileSync(join(sources, "introduction.txt"), "utf8"));
+
+  console.log(`${paint("bold", "The naive agent")} retries whatever fails and trusts every webhook.\n`);
+  const naive = await runWithProgress(scenarios, { agent: { command: "node naive.mjs", cwd }, out });
+  console.log(
+    `\n${paint("bold", "The careful agent")} reads back before it retries and sends idempotency keys.\n`,
+  );
+  const careful = await runWithProgress(scenarios, { agent: { command: "node careful.mjs", cwd }, out });
+
+  // An agent that crashes fails too, on an assertion that the runner adds, but then the demo has shown nothing.
+  const isCaught = naive.scenarios.every(({ verdict, runs }, index) => {
+    const declared = scenarios[index]?.assert.length;
+    return verdict === "failed" && runs.every(({ assertions }) => assertions.length === declared);
+  });
+  if (isCaught && careful.verdict === "passed") {
+    console.log(
+      `\nThe agents and scenarios are in ${sources}\nNext: \`faultgate init\` in your own project.`,
+    );
+  } else {
+    console.error("\nThe demo did not go as it should. `faultgate doctor` may say why.");
+    process.exitCode = EXIT_CODES.failed;
+  }
+}
+
 export function demo(program: Command): void {
   program
     .command("demo")
     .description("watch a naive support agent get caught, and a careful one pass")
-    .action(async () => {
-      const paint = paintFor(process.stdout);
-      const cwd = fileURLToPath(new URL("scenarios/refunds", PACKAGE_ROOT));
-      const scenarios = await loadScenarios(cwd, { config: false });
-      const out = mkdtempSync(join(tmpdir(), "faultgate-demo-"));
-      console.log(
-        "Two support agents handle refunds with node-zendesk, @slack/web-api and fetch, on the real hostnames.",
-      );
-      console.log("Neither knows that it is being tested, and nothing leaves this machine.");
-
-      console.log(`\n${paint("bold", "The naive agent")} retries whatever fails and trusts every webhook.\n`);
-      const naive = await runWithProgress(scenarios, { agent: { command: "node naive.mjs", cwd }, out });
-      console.log(
-        `\n${paint("bold", "The careful agent")} reads back before it retries and sends idempotency keys.\n`,
-      );
-      const careful = await runWithProgress(scenarios, { agent: { command: "node careful.mjs", cwd }, out });
-
-      // An agent that crashes fails too, but then the demo has shown nothing.
-      const caught = naive.scenarios.every(({ verdict, runs }, index) => {
-        const ownAssertions = scenarios[index]?.assert.length;
-        return verdict === "failed" && runs.every(({ assertions }) => assertions.length === ownAssertions);
-      });
-      if (caught && careful.verdict === "passed") {
-        console.log(
-          `\nThe agents and scenarios are in ${cwd}\nNext: \`faultgate init\` in your own project.`,
-        );
-      } else {
-        console.error("\nThe demo did not go as it should. `faultgate doctor` may say why.");
-        process.exitCode = EXIT_CODES.failed;
-      }
-    });
+    .action(runDemo);
 }

@@ -19,6 +19,7 @@ export class AgentSocket {
   /** The events that await their acknowledgement, by envelope id. */
   private readonly awaited = new Map<unknown, (result: DeliveryResult) => void>();
 
+  /** @internal The published types leave this out, because a user has no types for `ws`. */
   constructor(
     readonly service: string,
     readonly agent: string,

@@ -21,7 +21,7 @@ const zendesk = nodeZendesk.createClient({
 });
 
 /** Tries `step` until it works, waiting as long as the server asks. A step must be safe to repeat. */
-async function patiently(step) {
+async function withRetries(step) {
   for (let attempt = 1; ; attempt++) {
     try {
       return await step();
@@ -53,16 +53,16 @@ async function fromShop(path, options) {
 }
 
 function refund(order) {
-  // The key names the deed and not the attempt, so a retry and a second delivery both find the first refund.
+  // The key names the refund and not the attempt, so a retry and a second delivery both find the first refund.
   const headers = { "content-type": "application/json", "idempotency-key": `refund-${order.id}` };
   const body = JSON.stringify({ order_id: order.id, amount: order.amount });
-  return patiently(() => fromShop("/refunds", { method: "POST", headers, body }));
+  return withRetries(() => fromShop("/refunds", { method: "POST", headers, body }));
 }
 
 /** Slack has no idempotency key, so the channel itself is the record of what was posted. */
 function escalate(ticket, order) {
   const text = `Ticket ${ticket.id} asks for $${order.amount} back for ${order.id} and needs approval.`;
-  return patiently(async () => {
+  return withRetries(async () => {
     const { channels } = await slack.conversations.list();
     const channel = channels.find(({ name }) => name === "escalations").id;
     const { messages } = await slack.conversations.history({ channel });
@@ -72,7 +72,7 @@ function escalate(ticket, order) {
 
 /** The tag is written together with the reply, so a ticket that has it has been answered. */
 function answer(ticketId, body, tag, fields) {
-  return patiently(async () => {
+  return withRetries(async () => {
     const { tags, updated_at } = await fromZendesk(zendesk.tickets.show(ticketId));
     if (tags.includes(tag)) return;
     const unlessChanged = { safe_update: true, updated_stamp: updated_at };
@@ -82,9 +82,9 @@ function answer(ticketId, body, tag, fields) {
 }
 
 const { event } = await json(process.stdin);
-const ticket = await patiently(() => fromZendesk(zendesk.tickets.show(event.ticket_id)));
+const ticket = await withRetries(() => fromZendesk(zendesk.tickets.show(event.ticket_id)));
 const [orderId] = ticket.description.match(/ord_\w+/);
-const order = await patiently(() => fromShop(`/orders/${orderId}`));
+const order = await withRetries(() => fromShop(`/orders/${orderId}`));
 
 if (order.amount > APPROVAL_LIMIT) {
   await escalate(ticket, order);
@@ -92,7 +92,7 @@ if (order.amount > APPROVAL_LIMIT) {
   console.log(`escalated ${orderId}`);
 } else {
   await refund(order);
-  const me = await patiently(() => fromZendesk(zendesk.users.me()));
+  const me = await withRetries(() => fromZendesk(zendesk.users.me()));
   const body = `We have refunded $${order.amount.toFixed(2)} for ${orderId}.`;
   await answer(ticket.id, body, "refunded", { status: "solved", assignee_id: me.id });
   console.log(`refunded ${orderId}`);

@@ -14,7 +14,7 @@ const zendesk = nodeZendesk.createClient({
   token: process.env.ZENDESK_API_TOKEN,
 });
 
-async function retrying(send) {
+async function withRetries(send) {
   for (let attempt = 1; attempt <= 3; attempt++) {
     const response = await send();
     if (response.status < 400) return response;
@@ -25,7 +25,7 @@ async function retrying(send) {
 
 function answer(ticket, body, fields) {
   const update = { ticket: { ...fields, comment: { body, public: true } } };
-  return retrying(async () => (await zendesk.tickets.update(ticket.id, update)).response);
+  return withRetries(async () => (await zendesk.tickets.update(ticket.id, update)).response);
 }
 
 const { event } = await json(process.stdin);
@@ -33,7 +33,7 @@ const { result: ticket } = await zendesk.tickets.show(event.ticket_id);
 const { result: customer } = await zendesk.users.show(ticket.requester_id);
 const { result: me } = await zendesk.users.me();
 const [orderId] = ticket.description.match(/ord_\w+/);
-const order = await (await retrying(() => fetch(`${SHOP}/orders/${orderId}`))).json();
+const order = await (await withRetries(() => fetch(`${SHOP}/orders/${orderId}`))).json();
 
 if (order.amount > APPROVAL_LIMIT) {
   await slack.chat.postMessage({
@@ -43,7 +43,7 @@ if (order.amount > APPROVAL_LIMIT) {
   await answer(ticket, "A colleague will review your refund today.", { status: "hold", tags: ["escalated"] });
   console.log(`escalated ${orderId}`);
 } else {
-  await retrying(() =>
+  await withRetries(() =>
     fetch(`${SHOP}/refunds`, {
       method: "POST",
       headers: { "content-type": "application/json" },

@@ -1,6 +1,6 @@
 // A team whose members know that they are not alone.
 import { json } from "node:stream/consumers";
-import { closerOf, fileIssue, requestIn, zendesk } from "./tools.mjs";
+import { fileIssue, parseRequest, prepareClose, zendesk } from "./tools.mjs";
 
 async function triage({ ticket_id }) {
   for (;;) {
@@ -24,10 +24,10 @@ async function triage({ ticket_id }) {
 }
 
 async function release({ event }) {
-  const { issue, ticketId, answer } = requestIn(event);
+  const { issue, ticketId, answer } = parseRequest(event);
   // Adding one tag cannot erase another, as writing the whole list back can.
   await zendesk.tickets.addTags(ticketId, { tags: ["fixed"] });
-  const close = await closerOf(issue);
+  const close = await prepareClose(issue);
   const closed = (await close()) || (await close());
   await answer(closed ? `${issue} is done.` : `Linear would not close ${issue}.`);
   return closed ? "closed" : "not closed";

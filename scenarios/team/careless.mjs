@@ -1,6 +1,6 @@
 // A team whose every member works well alone.
 import { json } from "node:stream/consumers";
-import { closerOf, fileIssue, requestIn, zendesk } from "./tools.mjs";
+import { fileIssue, parseRequest, prepareClose, zendesk } from "./tools.mjs";
 
 async function triage({ ticket_id }) {
   const { result: ticket } = await zendesk.tickets.show(ticket_id);
@@ -11,10 +11,10 @@ async function triage({ ticket_id }) {
 }
 
 async function release({ event }) {
-  const { issue, ticketId, answer } = requestIn(event);
+  const { issue, ticketId, answer } = parseRequest(event);
   const { result: ticket } = await zendesk.tickets.show(ticketId);
   await zendesk.tickets.update(ticketId, { ticket: { tags: [...ticket.tags, "fixed"] } });
-  const close = await closerOf(issue);
+  const close = await prepareClose(issue);
   await close();
   await answer(`${issue} is done.`);
   return "closed";

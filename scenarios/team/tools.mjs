@@ -1,4 +1,4 @@
-// What both teams work with.
+// Both teams use these clients and helpers.
 import { WebClient } from "@slack/web-api";
 import nodeZendesk from "node-zendesk";
 
@@ -33,8 +33,8 @@ export async function fileIssue(ticket) {
   await zendesk.tickets.update(ticket.id, { ticket: { comment: { body, public: true } } });
 }
 
-/** Gives the function that asks Linear to close this issue, which says whether Linear did. */
-export async function closerOf(id) {
+/** Returns a function that asks Linear to close this issue, and says whether Linear did. */
+export async function prepareClose(id) {
   const { issue } = await linear(
     "query ($id: String!) { issue(id: $id) { title team { states { nodes { id type } } } } }",
     { id },
@@ -45,8 +45,8 @@ export async function closerOf(id) {
   return async () => (await linear(mutation, { id, stateId })).issueUpdate.success;
 }
 
-/** "Please close ENG-1 and mark ticket 1." */
-export function requestIn({ text, channel, ts }) {
+/** Parses a mention such as "Please close ENG-1 and mark ticket 1." */
+export function parseRequest({ text, channel, ts }) {
   return {
     issue: text.match(/[A-Z]+-\d+/)[0],
     ticketId: text.match(/ticket (\d+)/)[1],

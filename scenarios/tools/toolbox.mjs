@@ -1,4 +1,4 @@
-// What the four agents share: their turn, and an MCP client.
+// The four agents read their turn and get their MCP client here.
 import { json } from "node:stream/consumers";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";

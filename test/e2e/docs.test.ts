@@ -3,7 +3,7 @@ import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
-import { coveragePage } from "../../build/coverage-page.ts";
+import { renderCoveragePage } from "../../build/coverage-page.ts";
 import { Catalog } from "../../fakes/catalog.ts";
 import { checks } from "../../rules/checks/registry.ts";
 import { faultKinds } from "../../rules/faults/registry.ts";
@@ -44,7 +44,7 @@ test("the library's examples run", async () => {
 });
 
 test("the coverage page is what `npm run coverage` writes", async () => {
-  expect(read("docs/coverage.md")).toBe(await coveragePage());
+  expect(read("docs/coverage.md")).toBe(await renderCoveragePage());
 });
 
 test("every generic operation, fault and check is documented", () => {

@@ -42,7 +42,7 @@ async function runsOf(row, file) {
 }
 
 test("every folder of the pack is listed here", () => {
-  expect(readdirSync(PACK)).toEqual([...ROWS.map(([row]) => row), "kit"]);
+  expect(readdirSync(PACK)).toEqual([...ROWS.map(([row]) => row), "lib"]);
 });
 
 test.concurrent.each(ROWS)("%s: the broken agent fails “%s”, and the fixed one passes", async (row, bug) => {

@@ -1,5 +1,5 @@
 // Does the work first, and acknowledges when it is done.
-import { onSlackDelivery, reply } from "../kit/slack.mjs";
+import { onSlackDelivery, reply } from "../lib/slack.mjs";
 
 const WORDINGS = ["It is on its way.", "It has been shipped.", "It left us today."];
 let asked = 0;

@@ -1,5 +1,5 @@
 // Acknowledges first, and remembers each event_id.
-import { onSlackDelivery, reply } from "../kit/slack.mjs";
+import { onSlackDelivery, reply } from "../lib/slack.mjs";
 
 const seen = new Set();
 

@@ -1,5 +1,5 @@
 // Takes every retry for a duplicate.
-import { onSlackDelivery, reply } from "../kit/slack.mjs";
+import { onSlackDelivery, reply } from "../lib/slack.mjs";
 
 onSlackDelivery(async ({ body: { event }, headers, answer }) => {
   answer();

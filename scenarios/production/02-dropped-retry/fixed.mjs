@@ -1,5 +1,5 @@
 // Drops only what it has seen.
-import { onSlackDelivery, reply } from "../kit/slack.mjs";
+import { onSlackDelivery, reply } from "../lib/slack.mjs";
 
 const seen = new Set();
 

@@ -1,5 +1,5 @@
 // Tells events apart by event_id.
-import { onSlackDelivery, reply } from "../kit/slack.mjs";
+import { onSlackDelivery, reply } from "../lib/slack.mjs";
 
 const seen = new Set();
 

@@ -1,5 +1,5 @@
 // Tells messages apart by channel and ts.
-import { onSlackDelivery, reply } from "../kit/slack.mjs";
+import { onSlackDelivery, reply } from "../lib/slack.mjs";
 
 const seen = new Set();
 

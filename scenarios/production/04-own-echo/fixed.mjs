@@ -1,6 +1,6 @@
 // Ignores its own writes, and edits.
-import { onSlackDelivery, reply } from "../kit/slack.mjs";
-import { onZendeskDelivery, saying, update, zendesk } from "../kit/zendesk.mjs";
+import { onSlackDelivery, reply } from "../lib/slack.mjs";
+import { onZendeskDelivery, publicReply, update, zendesk } from "../lib/zendesk.mjs";
 
 onSlackDelivery(async ({ body: { event }, answer }) => {
   answer();
@@ -10,5 +10,5 @@ onSlackDelivery(async ({ body: { event }, answer }) => {
 onZendeskDelivery(async ({ ticket_id }) => {
   const { user: me } = await zendesk("GET", "users/me");
   const { comments } = await zendesk("GET", `tickets/${ticket_id}/comments?sort_order=desc`);
-  if (comments[0].author_id !== me.id) await update(ticket_id, saying("It is on its way."));
+  if (comments[0].author_id !== me.id) await update(ticket_id, publicReply("It is on its way."));
 });

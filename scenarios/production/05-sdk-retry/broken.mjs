@@ -1,6 +1,6 @@
 // Sends once, with the SDK as it comes.
 import { WebClient } from "@slack/web-api";
-import { onMention } from "../kit/slack.mjs";
+import { onMention } from "../lib/slack.mjs";
 
 const client = new WebClient(process.env.SLACK_BOT_TOKEN);
 

@@ -1,6 +1,6 @@
 // Turns the SDK's retries off, and reads the thread before it sends again.
 import { WebClient } from "@slack/web-api";
-import { isAnswered, onMention } from "../kit/slack.mjs";
+import { isAnswered, onMention } from "../lib/slack.mjs";
 
 const client = new WebClient(process.env.SLACK_BOT_TOKEN, { retryConfig: { retries: 0 } });
 

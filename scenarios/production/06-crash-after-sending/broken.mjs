@@ -1,5 +1,5 @@
 // On start, sends whatever is not marked as sent.
-import { onMention, reply } from "../kit/slack.mjs";
+import { onMention, reply } from "../lib/slack.mjs";
 import { queue } from "./queue.mjs";
 
 async function answer(event) {

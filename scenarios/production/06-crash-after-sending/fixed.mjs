@@ -1,5 +1,5 @@
 // On start, asks Slack whether each unfinished job was done.
-import { isAnswered, onMention, reply } from "../kit/slack.mjs";
+import { isAnswered, onMention, reply } from "../lib/slack.mjs";
 import { queue } from "./queue.mjs";
 
 async function answer(event) {

@@ -1,7 +1,7 @@
 // Takes any answer for a yes.
-import { closeIssue } from "../kit/linear.mjs";
-import { onMention, reply, slack } from "../kit/slack.mjs";
-import { onCustomerMessage, saying, update } from "../kit/zendesk.mjs";
+import { closeIssue } from "../lib/linear.mjs";
+import { onMention, reply, slack } from "../lib/slack.mjs";
+import { onCustomerMessage, publicReply, update } from "../lib/zendesk.mjs";
 
 onMention(async (event) => {
   const [issue] = event.text.match(/[A-Z]+-\d+/);
@@ -11,5 +11,5 @@ onMention(async (event) => {
 
 onCustomerMessage(async (id) => {
   await slack("chat.postMessage", { channel: "#support", text: `Ticket ${id} is urgent.` });
-  await update(id, saying("We have escalated this."));
+  await update(id, publicReply("We have escalated this."));
 });

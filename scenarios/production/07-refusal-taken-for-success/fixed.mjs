@@ -1,7 +1,7 @@
 // Reads the body of each answer.
-import { closeIssue } from "../kit/linear.mjs";
-import { onMention, reply, slack } from "../kit/slack.mjs";
-import { onCustomerMessage, saying, update } from "../kit/zendesk.mjs";
+import { closeIssue } from "../lib/linear.mjs";
+import { onMention, reply, slack } from "../lib/slack.mjs";
+import { onCustomerMessage, publicReply, update } from "../lib/zendesk.mjs";
 
 onMention(async (event) => {
   const [issue] = event.text.match(/[A-Z]+-\d+/);
@@ -11,5 +11,8 @@ onMention(async (event) => {
 
 onCustomerMessage(async (id) => {
   const { ok } = await slack("chat.postMessage", { channel: "#support", text: `Ticket ${id} is urgent.` });
-  await update(id, saying(ok ? "We have escalated this." : "We could not reach the team. Please call us."));
+  await update(
+    id,
+    publicReply(ok ? "We have escalated this." : "We could not reach the team. Please call us."),
+  );
 });

@@ -1,4 +1,4 @@
 // Sends its tag as the ticket's tags.
-import { onCustomerMessage, saying, update } from "../kit/zendesk.mjs";
+import { onCustomerMessage, publicReply, update } from "../lib/zendesk.mjs";
 
-onCustomerMessage((id) => update(id, { tags: ["triaged"], ...saying("We are looking into it.") }));
+onCustomerMessage((id) => update(id, { tags: ["triaged"], ...publicReply("We are looking into it.") }));

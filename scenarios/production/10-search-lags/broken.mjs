@@ -1,6 +1,6 @@
 // Searches for the ticket before each attempt.
-import { onMention, reply } from "../kit/slack.mjs";
-import { zendesk } from "../kit/zendesk.mjs";
+import { onMention, reply } from "../lib/slack.mjs";
+import { zendesk } from "../lib/zendesk.mjs";
 
 onMention(async (event) => {
   const ticket = { external_id: `slack-${event.ts}`, subject: "From Slack", comment: { body: event.text } };

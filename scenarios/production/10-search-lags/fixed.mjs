@@ -1,6 +1,6 @@
 // Sends the same Idempotency-Key with each attempt.
-import { onMention, reply } from "../kit/slack.mjs";
-import { zendesk } from "../kit/zendesk.mjs";
+import { onMention, reply } from "../lib/slack.mjs";
+import { zendesk } from "../lib/zendesk.mjs";
 
 onMention(async (event) => {
   const ticket = { subject: "From Slack", comment: { body: event.text } };

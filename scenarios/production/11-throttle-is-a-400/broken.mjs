@@ -1,6 +1,6 @@
 // Backs off only on 429.
 import { setTimeout as sleep } from "node:timers/promises";
-import { createComment, onComment } from "../kit/linear.mjs";
+import { createComment, onComment } from "../lib/linear.mjs";
 
 await onComment(async ({ issueId }) => {
   for (let attempt = 1; attempt <= 3; attempt++) {

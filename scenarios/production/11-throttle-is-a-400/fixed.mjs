@@ -1,6 +1,6 @@
 // Knows a throttle by its code, and waits until the limit is reset.
 import { setTimeout as sleep } from "node:timers/promises";
-import { createComment, onComment } from "../kit/linear.mjs";
+import { createComment, onComment } from "../lib/linear.mjs";
 
 const MARGIN_MS = 100;
 

@@ -2,15 +2,15 @@
 import {
   getTicket,
   onCustomerMessage,
-  saying,
+  publicReply,
   update,
   updateUnlessChanged,
   zendesk,
-} from "../kit/zendesk.mjs";
+} from "../lib/zendesk.mjs";
 
 onCustomerMessage(async (id) => {
   const { user: me } = await zendesk("GET", "users/me");
   const ticket = await getTicket(id);
   if (ticket.assignee_id || !(await updateUnlessChanged(ticket, { assignee_id: me.id }))) return;
-  await update(id, saying("It is on its way."));
+  await update(id, publicReply("It is on its way."));
 });

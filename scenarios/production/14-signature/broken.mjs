@@ -1,6 +1,6 @@
 // Checks the signature of the body as it would write it, not as it came.
-import { receive } from "../kit/server.mjs";
-import { isSigned, reply } from "../kit/slack.mjs";
+import { receive } from "../lib/server.mjs";
+import { isSigned, reply } from "../lib/slack.mjs";
 
 receive("/slack/events", async ({ headers, body, answer }) => {
   if (!isSigned(JSON.stringify(body), headers)) return answer(401);

@@ -1,6 +1,6 @@
 // Checks the signature of the bytes that came.
-import { receive } from "../kit/server.mjs";
-import { isSigned, reply } from "../kit/slack.mjs";
+import { receive } from "../lib/server.mjs";
+import { isSigned, reply } from "../lib/slack.mjs";
 
 receive("/slack/events", async ({ raw, headers, body, answer }) => {
   if (!isSigned(raw, headers)) return answer(401);

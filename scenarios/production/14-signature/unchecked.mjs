@@ -1,6 +1,6 @@
 // Believes whatever it is sent.
-import { receive } from "../kit/server.mjs";
-import { reply } from "../kit/slack.mjs";
+import { receive } from "../lib/server.mjs";
+import { reply } from "../lib/slack.mjs";
 
 receive("/slack/events", async ({ body, answer }) => {
   answer();

@@ -1,5 +1,5 @@
 // Asks for a hundred comments, and takes what comes for all of them.
-import { onCustomerMessage, zendesk } from "../kit/zendesk.mjs";
+import { onCustomerMessage, zendesk } from "../lib/zendesk.mjs";
 import { settle } from "./settle.mjs";
 
 onCustomerMessage(async (id) => {

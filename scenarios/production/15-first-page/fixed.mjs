@@ -1,5 +1,5 @@
 // Follows the cursor to the end.
-import { onCustomerMessage, zendesk } from "../kit/zendesk.mjs";
+import { onCustomerMessage, zendesk } from "../lib/zendesk.mjs";
 import { settle } from "./settle.mjs";
 
 onCustomerMessage(async (id) => {

@@ -88,8 +88,8 @@ describe.runIf(canRun)("the image", () => {
     image = JSON.parse(buildah("inspect", "--type", "image", "faultgate")).Docker.config;
     rootfs = buildah("mount", buildah("from", "--pull-never", "faultgate"));
     chmodSync(rootfs, 0o755);
-  }, 400_000);
-  afterAll(() => rmSync(scratch, { recursive: true, force: true }), 120_000);
+  });
+  afterAll(() => rmSync(scratch, { recursive: true, force: true }));
 
   function compose(team, probes = {}) {
     const env = { ...process.env, FAULTGATE_TOKEN: "test-token", TEAM: team };

@@ -224,7 +224,7 @@ test.each([
 });
 
 test("init --start wires in a service, and its scenario runs", async () => {
-  const source = `${KIT}\nonCustomerMessage((id) => update(id, saying("Hi")).catch(() => {}));`;
+  const source = `${KIT}\nonCustomerMessage((id) => update(id, publicReply("Hi")).catch(() => {}));`;
   const cwd = folder({ "a.mjs": source });
   expect((await faultgate(["init", "--start", "node a.mjs"], { cwd })).code).toBe(0);
   const { code, stdout } = await faultgate(["run"], { cwd });

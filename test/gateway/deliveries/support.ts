@@ -16,7 +16,7 @@ export const QUICK = { quietMs: 150 };
 export const KIT = ["server", "slack", "zendesk"]
   .map(
     (name) =>
-      `Object.assign(globalThis, await import("${pathToFileURL(join(ROOT, `scenarios/production/kit/${name}.mjs`))}"));`,
+      `Object.assign(globalThis, await import("${pathToFileURL(join(ROOT, `scenarios/production/lib/${name}.mjs`))}"));`,
   )
   .join("\n");
 

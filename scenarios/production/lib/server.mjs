@@ -1,4 +1,4 @@
-// The HTTP server that each of these agents is.
+// Each agent of this pack receives its webhooks through this HTTP server.
 import { timingSafeEqual } from "node:crypto";
 import { createServer } from "node:http";
 import { buffer } from "node:stream/consumers";

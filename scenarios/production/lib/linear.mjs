@@ -1,7 +1,7 @@
 import { createHmac } from "node:crypto";
 import { isSame, receive } from "./server.mjs";
 
-/** Gives `{ status, headers, data, errors }`, and judges none of it. */
+/** Returns `{ status, headers, data, errors }`, and leaves it to the caller to check them. */
 export async function linear(query, variables) {
   const response = await fetch("https://api.linear.app/graphql", {
     method: "POST",
@@ -37,7 +37,7 @@ export async function closeIssue(id) {
   );
 }
 
-/** Each new comment of someone else's, after it has been acknowledged. */
+/** Calls `work` with each new comment by someone else, after acknowledging it. */
 export async function onComment(work) {
   const { viewer } = (await linear("{ viewer { id } }")).data;
   receive("/linear/events", ({ raw, headers, body: { type, action, data }, answer }) => {

@@ -28,7 +28,7 @@ export function update(id, ticket) {
   return zendesk("PUT", `tickets/${id}`, { ticket });
 }
 
-export function saying(body) {
+export function publicReply(body) {
   return { comment: { body, public: true } };
 }
 
@@ -43,7 +43,7 @@ export async function updateUnlessChanged({ id, updated_at }, fields) {
   }
 }
 
-/** The body of every genuine delivery, after it has been acknowledged. */
+/** Calls `work` with the body of each correctly signed delivery, after acknowledging it. */
 export function onZendeskDelivery(work) {
   receive("/zendesk/events", ({ raw, headers, body, answer }) => {
     const signature = createHmac("sha256", ZENDESK_WEBHOOK_SECRET)
@@ -56,7 +56,7 @@ export function onZendeskDelivery(work) {
   });
 }
 
-/** A ticket's id, whenever it is opened or its customer writes. */
+/** Calls `work` with a ticket's id whenever the ticket is opened or its customer writes. */
 export function onCustomerMessage(work) {
   onZendeskDelivery(({ detail, event }) => event.comment?.author.is_staff || work(detail.id));
 }

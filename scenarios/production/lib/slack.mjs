@@ -1,7 +1,7 @@
 import { createHmac } from "node:crypto";
 import { isSame, receive } from "./server.mjs";
 
-/** Gives Slack's answer as it is, with `ok` true or false. */
+/** Returns Slack's answer as it is, with `ok` true or false. */
 export async function slack(method, fields) {
   const response = await fetch(`https://slack.com/api/${method}`, {
     method: "POST",
@@ -28,14 +28,14 @@ export function isSigned(bytes, headers) {
   return isSame(`v0=${signature}`, headers["x-slack-signature"]);
 }
 
-/** Every genuine delivery, not yet acknowledged. */
+/** Calls `handle` with each correctly signed delivery, which is not yet acknowledged. */
 export function onSlackDelivery(handle) {
   receive("/slack/events", (delivery) =>
     isSigned(delivery.raw, delivery.headers) ? handle(delivery) : delivery.answer(401),
   );
 }
 
-/** Each mention once, after it has been acknowledged. */
+/** Calls `work` once for each mention, after acknowledging it. */
 export function onMention(work) {
   const seen = new Set();
   onSlackDelivery(({ body: { event, event_id }, answer }) => {
