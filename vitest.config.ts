@@ -1,11 +1,7 @@
 import { defineConfig } from "vitest/config";
+import { INTERCEPTED_SUFFIX } from "./test/support/intercepted-suffix.ts";
 
-// These call `behindGateway`, which changes their process for good, so the others must not share it.
-const INTERCEPTED = [
-  "test/fakes/**/*.test.ts",
-  "test/rules/faults/each-service.test.ts",
-  "test/gateway/mcp/vendors.test.ts",
-];
+const INTERCEPTED = `test/**/*${INTERCEPTED_SUFFIX}`;
 
 const common = {
   // Loading the package and the vendors' SDKs afresh for each file would take minutes.
@@ -15,7 +11,7 @@ const common = {
   maxConcurrency: 8,
   // The source must see CommonJS packages as Node shows them.
   deps: { interopDefault: false },
-  // A scenario's own modules import the built package, which must load as it does for a user.
+  // One test imports the built package for a second copy of `Refusal`, and it must load as it does for a user.
   server: { deps: { external: [/\/dist\//] } },
 };
 
@@ -30,10 +26,10 @@ export default defineConfig({
           ...common,
           name: "direct",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/e2e/install/**", ...INTERCEPTED],
+          exclude: ["test/e2e/install/**", INTERCEPTED],
         },
       },
-      { test: { ...common, name: "intercepted", include: INTERCEPTED } },
+      { test: { ...common, name: "intercepted", include: [INTERCEPTED] } },
     ],
   },
 });

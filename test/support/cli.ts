@@ -11,7 +11,7 @@ import { stringify } from "yaml";
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const CLI = join(ROOT, "dist/cli/main.js");
 
-/** A new folder with these files. A value that is not text is written as YAML. */
+/** Makes a new folder with these files. A value that is not text is written as YAML. */
 export function folder(files = {}) {
   const dir = mkdtempSync(join(tmpdir(), "case é "));
   for (const [name, content] of Object.entries(files)) {
@@ -22,7 +22,7 @@ export function folder(files = {}) {
   return dir;
 }
 
-/** The environment of a user's shell, which trusts nothing of ours. */
+/** Returns the environment of a user's shell, which trusts nothing of ours. */
 export function userEnv(extra = {}) {
   return { ...process.env, NODE_EXTRA_CA_CERTS: undefined, ...extra };
 }
@@ -44,7 +44,7 @@ export function start(command, args, { cwd = folder(), env = {}, input = "" } = 
 export const program = (command, args, options = {}) => start(command, args, options).done;
 export const faultgate = (args, options = {}) => program(process.execPath, [CLI, ...args], options);
 
-/** `run --json` on these files, with the one run of its first scenario. */
+/** Runs `run --json` on these files, and also returns the one run of its first scenario. */
 export async function runFiles(files, args = [], options = {}) {
   const cwd = folder(files);
   const result = await faultgate(["run", "s.yaml", "--json", ...args], { cwd, ...options });
@@ -52,7 +52,7 @@ export async function runFiles(files, args = [], options = {}) {
   return { ...result, cwd, json, run: json?.scenarios[0].runs[0] };
 }
 
-/** `faultgate up` on a free port, until the test ends. */
+/** Runs `faultgate up` on a free port, until the test ends. */
 export async function up(args = [], options = {}) {
   const { child, done, said } = start(
     process.execPath,
@@ -70,7 +70,7 @@ export async function up(args = [], options = {}) {
   return { ...ready, child, done, said, control };
 }
 
-/** Whether a command works here. CI installs everything, so there a missing one is a failure. */
+/** Says whether a command works here. CI installs everything, so there a missing one is a failure. */
 export function has(command, ...args) {
   const works = spawnSync(command, args).status === 0;
   if (!works && process.env.FAULTGATE_TEST_ALL)

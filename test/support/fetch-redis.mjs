@@ -12,7 +12,7 @@ function fromConda() {
   works("micromamba", ["create", "--yes", "--prefix", cache, "--channel", "conda-forge", "redis-server"]);
 }
 
-/** Unpacked and not installed, with package lists of its own, so that it needs no root. */
+/** The packages are unpacked and not installed, from package lists of our own, so that root is not needed. */
 function fromDebian() {
   for (const name of ["lists/partial", "bin"]) mkdirSync(join(cache, name), { recursive: true });
   const apt = (...args) =>

@@ -2,9 +2,10 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Authority } from "../../certs/authority.ts";
+import { checkOperationCoverage } from "./operation-coverage.ts";
 
-/** One scratch folder and one CA for the whole suite. Workers trust it from their start, as an agent does. */
-export default async function setup() {
+/** The whole suite has one scratch folder and one CA, which workers trust from their start, as an agent does. */
+export default async function setup({ vitest }) {
   const scratch = mkdtempSync(join(tmpdir(), "faultgate-test-"));
   const authority = await Authority.open(join(scratch, "ca"));
   for (const name of Object.keys(process.env))
@@ -17,5 +18,8 @@ export default async function setup() {
     "linear.app",
     "api.shop.example",
   ]);
-  return () => rmSync(scratch, { recursive: true, force: true });
+  return async () => {
+    rmSync(scratch, { recursive: true, force: true });
+    await checkOperationCoverage(vitest);
+  };
 }

@@ -2,7 +2,7 @@ import { onTestFinished } from "vitest";
 import { createWorld, Gateway } from "../../index.ts";
 import { send } from "./send.ts";
 
-/** A gateway in this process, until the test ends. */
+/** Runs a gateway in this process, until the test ends. */
 export async function gatewayFor(options) {
   const world = createWorld(options);
   const gateway = new Gateway(world);

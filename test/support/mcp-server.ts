@@ -4,7 +4,7 @@ import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/
 import { onTestFinished } from "vitest";
 import { CLI, folder, userEnv } from "./cli.ts";
 
-/** An MCP client of a server that `faultgate` with these arguments starts on stdio. Close it when done. */
+/** Connects an MCP client to the server that `faultgate` with these arguments starts on stdio. Close it when done. */
 export async function stdioClient(args, { cwd = folder(), env = {} } = {}) {
   const transport = new StdioClientTransport({
     command: process.execPath,
@@ -20,7 +20,7 @@ export async function stdioClient(args, { cwd = folder(), env = {} } = {}) {
   return { client, said };
 }
 
-/** An MCP client over Streamable HTTP, until the test ends. */
+/** Connects an MCP client over Streamable HTTP, until the test ends. */
 export async function httpClient(url, headers = {}) {
   const client = new Client({ name: "test", version: "1" });
   await client.connect(new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers } }));

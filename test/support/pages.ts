@@ -14,7 +14,7 @@ export const pages = [
 ];
 export const read = (page) => readFileSync(join(ROOT, page), "utf8");
 
-/** A page's code blocks, those indented in a list too. */
+/** Lists a page's code blocks, including those that are indented in a list. */
 export function fences(page) {
   return [...read(page).matchAll(/^( *)(`{3,}|~{3,}) *(\w*)[^\n]*\n(.*?)^\1\2$/gms)].map(
     ([, indent, , language, text]) => ({ language, text: text.replace(new RegExp(`^${indent}`, "gm"), "") }),
@@ -27,6 +27,6 @@ export const blocks = (page, language) =>
 const yaml = pages.flatMap((page) => blocks(page, "yaml").map((text) => [page, text]));
 const isWorkflow = ([, text]) => /^jobs:/m.test(text);
 
-/** Each YAML block is one or the other, as `[page, text]`. */
+/** Each YAML block is either a workflow or a scenario, and is listed as `[page, text]`. */
 export const shownWorkflows = yaml.filter(isWorkflow);
 export const shownScenarios = yaml.filter((block) => !isWorkflow(block));

@@ -40,7 +40,7 @@ export function load(scenario, files = {}) {
   return loadScenarios(join(folder({ "s.yaml": scenario, ...files }), "s.yaml"), { config: false });
 }
 
-/** A function agent that is given those actions. Only text is its output. */
+/** Makes a function agent that passes `act` shorthands for common calls. Only a string counts as its output. */
 export function agentOf(act) {
   return async (turn, { env }) => {
     const output = await act(actionsOn(turn), turn, env.FAULTGATE_AGENT);

@@ -11,7 +11,7 @@ const cached = join(ROOT, ".cache/redis/bin/redis-server");
 export const REDIS_SERVER = existsSync(cached) ? cached : "redis-server";
 export const hasRedis = has(REDIS_SERVER, "--version");
 
-/** A Redis of the test's own, which keeps on disk only what it is told to SAVE. */
+/** Starts a Redis for this test alone, which keeps on disk only what it is told to SAVE. */
 export async function startRedis(extra = (_port) => []) {
   const [port, dir] = [await freePort(), folder()];
   let child;

@@ -1,2 +1,2 @@
-/** How often the bundled packs are run. To look for flakiness: FAULTGATE_TEST_REPEAT=10. */
-export const repeatsOr = (usual) => Number(process.env.FAULTGATE_TEST_REPEAT ?? usual);
+/** Says how often a bundled pack is run. Set FAULTGATE_TEST_REPEAT=10 to look for flakiness. */
+export const repeatsOr = (fallback) => Number(process.env.FAULTGATE_TEST_REPEAT ?? fallback);

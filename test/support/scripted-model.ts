@@ -3,7 +3,7 @@ import http from "node:http";
 import { json } from "node:stream/consumers";
 import { serve } from "./servers.ts";
 
-/** The next tool call or the last word, from what the tools have said in this turn. */
+/** Chooses the next tool call or the final answer, from what the tools have said in this turn. */
 function decide(results, schemas) {
   const order_id = "ord_7";
   const [order, approval, ...refunds] = results;

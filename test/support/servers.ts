@@ -17,7 +17,7 @@ export async function serve(server) {
 
 export { freePort } from "./ports.mjs";
 
-/** A company's proxy, for faultgate to inherit. Whatever host it is asked for, it connects to `port`. */
+/** Starts a stand-in for a company's proxy, for faultgate to inherit. Whatever host it is asked for, it connects to `port`. */
 export async function outerProxy(port) {
   const asked = [];
   const server = http.createServer((request, response) => {
@@ -45,7 +45,7 @@ export async function connectThrough(url, target, headers = {}) {
   return { status: response.statusCode, reason: response.statusMessage, socket };
 }
 
-/** A request with any target and Host, which fetch would not allow. */
+/** Sends a request with any target and Host, which fetch would not allow. */
 export async function rawRequest(url, options, body) {
   const [response] = await once(http.request(url, { agent: false, ...options }).end(body), "response");
   return { status: response.statusCode, text: Buffer.concat(await response.toArray()).toString() };

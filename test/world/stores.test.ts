@@ -1,5 +1,5 @@
 // What a journal does on a store that others share.
-import { describe, expect, onTestFinished, test } from "vitest";
+import { beforeEach, describe, expect, onTestFinished, test } from "vitest";
 import { seedWorld } from "../../gateway/session/setup.ts";
 import { World, worldParts } from "../../gateway/session/world.ts";
 import { realClock } from "../../world/clock.ts";
@@ -39,7 +39,9 @@ function increment(journal) {
   });
 }
 
-describe.each(hasRedis ? ["memory", "redis"] : ["memory"])("the %s store", (name) => {
+describe.each(["memory", "redis"])("the %s store", (name) => {
+  beforeEach(({ skip }) => skip(name === "redis" && !hasRedis));
+
   const journals = async (count) => Promise.all(upTo(count).map(await stores[name]()));
 
   test("lets racing writers take turns: no number is given twice, and all end with one journal", async () => {

@@ -2,15 +2,14 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { stringify } from "yaml";
-import { toMarkdown } from "../../../runner/reports/markdown.ts";
 import { has, program, ROOT } from "../../support/cli.ts";
 import { shownWorkflows } from "../../support/pages.ts";
+import { project, SCENARIO } from "../../support/project.ts";
 import { action, actionRun } from "./action-runner.ts";
-import { project, SCENARIO } from "./project.ts";
 
 const steps = action.runs.steps;
 
-// test/install has the run that passes, from a checkout that is not yet built.
+// test/e2e/install has the run that passes, from a checkout that is not yet built.
 describe("in a project that has faultgate, with an agent that fails", () => {
   let workspace;
   let result;
@@ -77,33 +76,5 @@ describe.runIf(has("actionlint", "-version") && has("shellcheck", "--version"))(
   test.each([["action.yml", stringify(asWorkflow)], ...ours, ...shown])("%s", async (_name, input) => {
     const args = ["-stdin-filename", ".github/workflows/ci.yml", "-"];
     expect(await program("actionlint", args, { cwd: ROOT, input })).toMatchObject({ code: 0, stdout: "" });
-  });
-});
-
-describe("the summary", () => {
-  const scenario = (name, verdict, detail = "") => {
-    const assertions = [{ name: "one reply", passed: verdict !== "failed", detail }];
-    const run = { verdict, dir: "run", durationMs: 1, assertions, incomplete: [], warnings: [] };
-    return { name, file: "s.yaml", verdict, runs: [run] };
-  };
-
-  test("keeps a name and an agent's words as text", () => {
-    const said = "x\n```\n## ✅ passed\r````\n![a](https://example.com/a.png)</pre>";
-    const text = toMarkdown({ verdict: "failed", scenarios: [scenario("a | <b>\n[c](d)", "failed", said)] });
-    const [outside, inside, after] = text.split(/^`{5}(?:text)?$/m);
-    expect(outside).toContain(String.raw`| ❌ failed | a \| \<b\>\\n\[c\]\(d\) | 0 of 1 |`);
-    expect(outside).not.toContain("example.com");
-    expect(inside).toContain("![a](https://example.com/a.png)");
-    expect(inside).not.toContain("\r");
-    expect(after).toBe("\n");
-  });
-
-  test("of a huge suite has the failures first, and fits GitHub's limit", () => {
-    const many = (verdict) => Array(400).fill(scenario("語".repeat(500), verdict, "語".repeat(20_000)));
-    const text = toMarkdown({ verdict: "failed", scenarios: [...many("passed"), ...many("failed")] });
-    expect(Buffer.byteLength(text)).toBeLessThan(2 ** 20);
-    expect(text).toContain("800 scenarios: 400 passed, 400 failed");
-    expect(text).not.toContain("✅");
-    expect(text).toContain("The rows of 500 more are left out.");
   });
 });

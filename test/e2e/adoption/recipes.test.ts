@@ -2,7 +2,7 @@ import { join, relative } from "node:path";
 import { describe, expect, test } from "vitest";
 import { faultgate, folder, has, program, ROOT } from "../../support/cli.ts";
 import { blocks } from "../../support/pages.ts";
-import { CAREFUL, CARELESS, project, SCENARIO } from "./project.ts";
+import { CAREFUL, CARELESS, project, SCENARIO } from "../../support/project.ts";
 
 /** The page's blocks, each under the name in its first line. */
 const filesIn = (language) =>

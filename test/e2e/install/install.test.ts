@@ -6,8 +6,8 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { has, ROOT } from "../../support/cli.ts";
+import { schemaNamedIn } from "../../support/editor.ts";
 import { actionRun } from "../adoption/action-runner.ts";
-import { schemaNamedIn } from "../adoption/editor.ts";
 
 const PYTHON = process.env.FAULTGATE_TEST_PYTHON ?? "python3";
 const DEMO = /3 scenarios: 3 failed.*3 scenarios: 3 passed/s;

@@ -4,11 +4,11 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
 import { defineOperation, defineService, defineTool, Refusal } from "../../../index.ts";
-import { receiver } from "../../gateway/deliveries/support.ts";
 import { faultgate, folder, ROOT } from "../../support/cli.ts";
 import { gatewayFor } from "../../support/library.ts";
 import { httpClient, use } from "../../support/mcp-server.ts";
 import { SEED } from "../../support/play.ts";
+import { receiver } from "../../support/receiver.ts";
 import { send } from "../../support/send.ts";
 
 function operation(name, more) {

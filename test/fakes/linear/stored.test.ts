@@ -16,7 +16,7 @@ test("the rows of a version 1 journal are read and written without the fields th
     wall: now,
     chanceSeed: "0",
   });
-  const door = {
+  const context = {
     tables: tx,
     now,
     auth: "any",
@@ -35,7 +35,7 @@ test("the rows of a version 1 journal are read and written without the fields th
       body: Buffer.from(JSON.stringify({ query })),
       receivedAt: now,
     };
-    return JSON.parse(fake.answer(request, door).body);
+    return JSON.parse(fake.answer(request, context).body);
   };
 
   const issue =

@@ -1,8 +1,7 @@
-// The workspace that Linear's tests start from, and the guard that every operation is exercised.
 import { LinearClient } from "@linear/sdk";
-import { afterEach, beforeEach, expect, test } from "vitest";
+import { beforeEach, expect } from "vitest";
 import { Catalog } from "../../../fakes/catalog.ts";
-import { behindGateway } from "../../support/behind.ts";
+import { behindGateway, recordOperations } from "../../support/behind-gateway.ts";
 import { send } from "../../support/send.ts";
 
 export const ID = "3f1c2a9e-5b7d-4c1a-9e2f-0a1b2c3d4e5f";
@@ -43,61 +42,45 @@ export const SEED = {
   ],
 };
 
-/** The kinds of thing whose operations each test file must exercise. */
-export const NOUNS = {
-  issues: ["issue"],
-  discussion: ["comment", "reaction", "attachment", "relation"],
-  directory: ["organization", "team", "user", "state", "label", "cycle", "priority", "rate_limit"],
-  planning: ["project", "project_status", "milestone", "project_update", "document"],
-  customers: ["customer", "customer_status", "customer_tier", "customer_need"],
-  apps: ["agent_session", "agent_activity", "webhook"],
-};
-
 export const fake = new Catalog({}).fakes.get("linear");
-export const nounOf = ({ id }) => id.split(".")[1];
 
 export const graphql = (query, variables?, headers?) => send("POST", API, { query, variables }, headers);
 export const fieldOf = async (page, field) => (await page).nodes.map((node) => node[field]);
 
-export async function inWorkspace() {
+/** Checks that each effect has only declared fields, and lists the operations that were exercised. */
+function auditCalls({ calls, effects }) {
+  return calls.flatMap(({ op, ok, seq }) => {
+    const operation = fake.operations.find(({ id }) => id === op);
+    const caused = effects.filter((effect) => effect.seq === seq);
+    // The calls of one request share their effects, so an effect is traced to a call only if that was alone.
+    const isAlone = calls.filter((call) => call.seq === seq).length === 1;
+    for (const { kind, data } of isAlone ? caused : []) {
+      const declared = operation.effects?.find((effect) => effect.kind === kind);
+      expect(Object.keys(declared?.data.shape ?? {}), `${op} emitted ${kind}`).toEqual(
+        expect.arrayContaining(Object.keys(data)),
+      );
+    }
+    return ok && (!operation.writes || caused.length > 0) ? [op] : [];
+  });
+}
+
+/** Puts this file behind a gateway, with `SEED` planted before each test and the calls audited after it. */
+export async function linearWorkspace() {
   const gateway = await behindGateway();
   const { world, reset, report } = gateway;
-  const exercised = new Set();
-
-  function collect() {
-    for (const { op, ok, seq } of world.calls) {
-      const { writes, effects = [] } = fake.operations.find(({ id }) => id === op);
-      const caused = world.effects.filter((effect) => effect.seq === seq);
-      if (ok && (!writes || caused.length > 0)) exercised.add(op);
-      if (world.calls.filter((call) => call.seq === seq).length > 1) continue;
-      for (const { kind, data } of caused) {
-        const declared = effects.find((effect) => effect.kind === kind);
-        expect(Object.keys(declared?.data.shape ?? {}), `${op} emitted ${kind}`).toEqual(
-          expect.arrayContaining(Object.keys(data)),
-        );
-      }
-    }
-  }
+  const audit = recordOperations(() => auditCalls(world));
 
   beforeEach(() => reset({ linear: SEED }));
-  afterEach(collect);
 
   return {
     ...gateway,
     app: new LinearClient({ accessToken: "lin_oauth_dummy" }),
     seed(more, faults = []) {
-      collect();
+      audit();
       return reset({ linear: { ...SEED, ...more } }, faults);
     },
     state: () => world.snapshot().linear,
     kinds: () => world.effects.map(({ kind }) => kind.replace("linear.", "")),
     warnings: async () => (await report()).warnings,
-    /** Call it last in the file. */
-    guard(nouns) {
-      test("every operation on these has succeeded above, and every write with an effect", () => {
-        const own = fake.operations.filter((operation) => nouns.includes(nounOf(operation)));
-        expect(own.map(({ id }) => id).filter((id) => !exercised.has(id))).toEqual([]);
-      });
-    },
   };
 }

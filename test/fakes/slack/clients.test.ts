@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { faultgate, folder, has, ROOT as REPOSITORY } from "../../support/cli.ts";
 import { stdioClient } from "../../support/mcp-server.ts";
-import { CROWD, numbered, PAGE_SIZES } from "./crowd.ts";
+import { LARGE_SEED, numbered, PAGE_SIZES } from "./large-seed.ts";
 import { ROOT, SEED } from "./workspace.ts";
 
 const PYTHON = process.env.FAULTGATE_TEST_PYTHON ?? "python3";
@@ -33,7 +33,7 @@ describe.runIf(has(PYTHON, "-c", "import slack_sdk, aiohttp"))("slack_sdk", () =
   });
 
   test.each(PAGE_SIZES)("walks every list exactly once, with %s", async (_name, faults) => {
-    const { replies, ...lists } = await python({ seed: { slack: CROWD }, faults }, "pages", ROOT);
+    const { replies, ...lists } = await python({ seed: { slack: LARGE_SEED }, faults }, "pages", ROOT);
     expect(replies.filter((text) => text !== "root")).toEqual(numbered("reply "));
     expect(lists).toEqual({
       history: numbered("note ").reverse(),

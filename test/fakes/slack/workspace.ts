@@ -1,6 +1,6 @@
-import { afterEach, beforeEach, expect, test } from "vitest";
+import { beforeEach, expect, test } from "vitest";
 import { Catalog } from "../../../fakes/catalog.ts";
-import { behindGateway } from "../../support/behind.ts";
+import { behindGateway, recordOperations } from "../../support/behind-gateway.ts";
 
 export const ROOT = "1767225600.000100";
 export const HOOK = "https://hooks.slack.com/services/T1/B1/hooksecret";
@@ -23,46 +23,33 @@ export const SEED = {
 export const plain = (text) => ({ type: "plain_text", text });
 export const section = (text) => ({ type: "section", text: { type: "mrkdwn", text } });
 
-/** Which test file answers for an operation. The first that fits has it, so a new one is never left out. */
-const AREAS = {
-  "../../mcp/vendors": /draft|canvas/,
-  later: /Stream|[sS]chedule/,
-  chat: /^slack\.(chat|webhook|reactions|pins)\./,
-  conversations: /conversations|bookmarks/,
-  files: /^slack\.files\./,
-  search: /search/,
-  surfaces: /views|assistant|response|connections/,
-  people: /^/,
-};
-
 const { operations } = new Catalog({ backends: ["slack"] });
-const areaOf = ({ id }) => Object.keys(AREAS).find((area) => AREAS[area].test(id));
 
-/** A fresh SEED for each test. After each, every write in the journal must have told the checks of itself. */
+/** Checks that each write emitted the effects that it declares, and lists the operations that were exercised. */
+export function auditSlackCalls(world) {
+  return world.journal.entries.flatMap(({ calls: [call] = [], changes = [], effects = [] }) => {
+    const operation = operations.find(({ id }) => id === call?.op);
+    if (!operation) return [];
+    if (changes.some(([table]) => table.startsWith("slack.")))
+      expect(effects, `${call.op} wrote and emitted no effect`).not.toEqual([]);
+    for (const { kind, data } of effects)
+      expect(operation.effects.find((one) => one.kind === kind)?.data.parse(data), kind).toEqual(data);
+    return call.ok && (!operation.writes || effects.length > 0) ? [call.op] : [];
+  });
+}
+
+/** Puts this file behind a gateway, with `SEED` planted before each test and the journal audited after it. */
 export async function slackWorkspace() {
   const gateway = await behindGateway();
   const { world, slack } = gateway;
-  const exercised = new Set();
-
-  function audit() {
-    for (const { calls: [call] = [], changes = [], effects = [] } of world.journal.entries) {
-      const operation = operations.find(({ id }) => id === call?.op);
-      if (!operation) continue;
-      if (changes.some(([table]) => table.startsWith("slack.")))
-        expect(effects, `${call.op} wrote and emitted no effect`).not.toEqual([]);
-      for (const { kind, data } of effects)
-        expect(operation.effects.find((one) => one.kind === kind)?.data.parse(data), kind).toEqual(data);
-      if (call.ok && (!operation.writes || effects.length > 0)) exercised.add(call.op);
-    }
-  }
+  const audit = recordOperations(() => auditSlackCalls(world));
 
   function reseed(more = {}, faults = []) {
     audit();
     return gateway.reset({ slack: { ...SEED, ...more } }, faults);
   }
 
-  beforeEach(() => reseed());
-  afterEach(audit);
+  beforeEach(() => gateway.reset({ slack: SEED }));
 
   return {
     ...gateway,
@@ -78,13 +65,6 @@ export async function slackWorkspace() {
       test.each(rows)("%s, refusal %#", async (method, args, error) => {
         await expect(slack.apiCall(method, args)).rejects.toMatchObject({ data: { ok: false, error } });
         expect(gateway.effects()).toEqual([]);
-      }),
-    /** Call it last. */
-    testCoverage: (area) =>
-      test("every operation has succeeded above, and every write has emitted an effect", () => {
-        const own = operations.filter((operation) => areaOf(operation) === area).map(({ id }) => id);
-        expect(own).not.toEqual([]);
-        expect(own.filter((id) => !exercised.has(id))).toEqual([]);
       }),
   };
 }

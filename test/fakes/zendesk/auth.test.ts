@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { play } from "../../support/play.ts";
 import { send } from "../../support/send.ts";
-import { SEED } from "./desk.ts";
+import { SEED } from "./account.ts";
 
 const TOKEN = "faultgate-dummy-zendesk-token";
 const basic = (text) => `Basic ${Buffer.from(text).toString("base64")}`;

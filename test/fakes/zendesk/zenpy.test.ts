@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { faultgate, folder, has, ROOT } from "../../support/cli.ts";
-import { SEED } from "./desk.ts";
-import { MANY } from "./many.ts";
+import { SEED } from "./account.ts";
+import { LARGE_SEED } from "./large-seed.ts";
 
 const PYTHON = process.env.FAULTGATE_TEST_PYTHON ?? "python3";
 
@@ -21,7 +21,7 @@ describe.runIf(has(PYTHON, "-c", "import zenpy"))("zenpy", () => {
   test.each([[[]], [[{ kind: "short_pages", size: 37 }]]])(
     "walks 1,000 tickets once in each style, under %j",
     async (faults) => {
-      const { result } = await zenpy("walk", MANY, faults);
+      const { result } = await zenpy("walk", LARGE_SEED, faults);
       const all = Array.from({ length: 1000 }, (_, index) => index + 1);
       expect(Object.keys(result)).toHaveLength(6);
       for (const [style, ids] of Object.entries(result)) expect(ids, style).toEqual(all);

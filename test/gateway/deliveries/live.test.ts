@@ -3,9 +3,10 @@ import { expect, test, vi } from "vitest";
 import { faultgate, folder, up } from "../../support/cli.ts";
 import { gatewayFor } from "../../support/library.ts";
 import { SEED } from "../../support/play.ts";
+import { receiver } from "../../support/receiver.ts";
 import { hasRedis, startRedis } from "../../support/redis.ts";
 import { send } from "../../support/send.ts";
-import { MENTION, receiver } from "./support.ts";
+import { MENTION } from "./support.ts";
 
 test.runIf(hasRedis)("two gateways on one Redis world send each event once, also after a reset", async () => {
   const [redis, { url, received }] = await Promise.all([startRedis(), receiver()]);
@@ -55,10 +56,10 @@ async function registerAtZendesk({ urls }, endpoint, more) {
 }
 
 test("a Zendesk webhook and trigger that the agent registers fire, and their password is not journaled", async () => {
-  const [site, { url, received }] = await Promise.all([gatewayFor({ seed: SEED }), receiver()]);
+  const [proxy, { url, received }] = await Promise.all([gatewayFor({ seed: SEED }), receiver()]);
   const authentication = { type: "bearer_token", add_position: "header", data: { token: "hunter2" } };
-  await registerAtZendesk(site, `${url}/events`, { subscriptions: ["zen:event-type:ticket.created"] });
-  const { id } = await registerAtZendesk(site, `${url}/trigger`, {
+  await registerAtZendesk(proxy, `${url}/events`, { subscriptions: ["zen:event-type:ticket.created"] });
+  const { id } = await registerAtZendesk(proxy, `${url}/trigger`, {
     subscriptions: ["conditional_ticket_events"],
     authentication,
   });
@@ -67,41 +68,41 @@ test("a Zendesk webhook and trigger that the agent registers fire, and their pas
     conditions: { all: [{ field: "update_type", operator: "is", value: "Create" }] },
     actions: [{ field: "notification_webhook", value: [id, '{"id": {{ticket.id}}}'] }],
   };
-  await send("POST", `${site.urls.zendesk}/api/v2/triggers`, { trigger });
-  await site.control("turn", { ticket: 9, text: "Help" });
-  await site.control("settle", {});
+  await send("POST", `${proxy.urls.zendesk}/api/v2/triggers`, { trigger });
+  await proxy.control("turn", { ticket: 9, text: "Help" });
+  await proxy.control("settle", {});
   expect(received).toMatchObject([
     { path: "/events", body: { detail: { id: "9" } } },
     { path: "/trigger", body: { id: 9 }, headers: { authorization: "Bearer hunter2" } },
   ]);
-  expect(JSON.stringify(site.world.journal.entries)).not.toContain("hunter2");
+  expect(JSON.stringify(proxy.world.journal.entries)).not.toContain("hunter2");
 });
 
 test("a Linear webhook is signed with the agent's own secret", async () => {
-  const [site, { url, received }] = await Promise.all([gatewayFor({ seed: SEED }), receiver()]);
+  const [proxy, { url, received }] = await Promise.all([gatewayFor({ seed: SEED }), receiver()]);
   const input = `{ url: "${url}", resourceTypes: ["Comment"], allPublicTeams: true, secret: "hunter2" }`;
-  const made = await send("POST", site.urls.linear, {
+  const made = await send("POST", proxy.urls.linear, {
     query: `mutation { webhookCreate(input: ${input}) { success } }`,
   });
   expect(made.body).toEqual({ data: { webhookCreate: { success: true } } });
-  await site.control("turn", { team: "ENG", title: "Not subscribed to" });
-  await site.control("turn", { issue: "ENG-1", text: "Any news?" });
-  await site.control("settle", {});
+  await proxy.control("turn", { team: "ENG", title: "Not subscribed to" });
+  await proxy.control("turn", { issue: "ENG-1", text: "Any news?" });
+  await proxy.control("settle", {});
   expect(received.map(({ headers }) => headers["linear-signature"])).toEqual([
     createHmac("sha256", "hunter2").update(received[0].raw).digest("hex"),
   ]);
-  expect(JSON.stringify(site.world.journal.entries)).not.toContain("hunter2");
+  expect(JSON.stringify(proxy.world.journal.entries)).not.toContain("hunter2");
 });
 
 test("a registered webhook obeys egress", async () => {
-  const site = await gatewayFor({ seed: SEED });
-  await registerAtZendesk(site, "https://hooks.example.com/a", {
+  const proxy = await gatewayFor({ seed: SEED });
+  await registerAtZendesk(proxy, "https://hooks.example.com/a", {
     subscriptions: ["zen:event-type:ticket.created"],
   });
-  await site.control("turn", { ticket: 9, text: "Help" });
+  await proxy.control("turn", { ticket: 9, text: "Help" });
   await vi.waitFor(
     async () =>
-      expect(JSON.stringify(await site.control("report"))).toContain("faultgate refused hooks.example.com"),
+      expect(JSON.stringify(await proxy.control("report"))).toContain("faultgate refused hooks.example.com"),
     5000,
   );
 });

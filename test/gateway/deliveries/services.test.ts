@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 import { faultgate, folder } from "../../support/cli.ts";
 import { load } from "../../support/play.ts";
 import { serve } from "../../support/servers.ts";
-import { KIT, MENTION, ONCE, QUICK, runOf } from "./support.ts";
+import { AGENT_PRELUDE, MENTION, ONCE, QUICK, runOf } from "./support.ts";
 
 const SERVICE = { start: "node a.mjs", webhooks: { slack: "/slack/events" } };
 const ERRORS = "the agent runs without error";
@@ -14,7 +14,7 @@ const UNTIL_ANSWERED = { ...QUICK, until: { all_answered: true } };
 
 function serviceRun(source, { agent = {}, ...more } = {}) {
   const scenario = { agent: { ...SERVICE, ...agent }, turns: [MENTION], assert: [{ name: "once", ...ONCE }] };
-  return runOf({ ...scenario, ...more }, { "a.mjs": `${KIT}\n${source}` });
+  return runOf({ ...scenario, ...more }, { "a.mjs": `${AGENT_PRELUDE}\n${source}` });
 }
 
 function isAlive(pid) {
@@ -224,7 +224,7 @@ test.each([
 });
 
 test("init --start wires in a service, and its scenario runs", async () => {
-  const source = `${KIT}\nonCustomerMessage((id) => update(id, publicReply("Hi")).catch(() => {}));`;
+  const source = `${AGENT_PRELUDE}\nonCustomerMessage((id) => update(id, publicReply("Hi")).catch(() => {}));`;
   const cwd = folder({ "a.mjs": source });
   expect((await faultgate(["init", "--start", "node a.mjs"], { cwd })).code).toBe(0);
   const { code, stdout } = await faultgate(["run"], { cwd });

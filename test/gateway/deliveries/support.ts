@@ -1,19 +1,17 @@
 import { readFileSync } from "node:fs";
-import http from "node:http";
 import { join } from "node:path";
-import { text } from "node:stream/consumers";
 import { pathToFileURL } from "node:url";
 import { runScenarios } from "../../../index.ts";
 import { folder, ROOT } from "../../support/cli.ts";
 import { load, SEED } from "../../support/play.ts";
-import { serve } from "../../support/servers.ts";
+import { receiver } from "../../support/receiver.ts";
 
 export const MENTION = { channel: "C1", mention: true, text: "hello" };
 export const ONCE = { all_answered: { once: true } };
 export const QUICK = { quietMs: 150 };
 
-/** The start of an agent's source, with the production pack's helpers. */
-export const KIT = ["server", "slack", "zendesk"]
+/** Put before an agent's source, this makes the production pack's helpers global. */
+export const AGENT_PRELUDE = ["server", "slack", "zendesk"]
   .map(
     (name) =>
       `Object.assign(globalThis, await import("${pathToFileURL(join(ROOT, `scenarios/production/lib/${name}.mjs`))}"));`,
@@ -33,19 +31,6 @@ export async function runOf(scenario, files = {}, options = {}) {
     run.assertions.flatMap(({ name, passed, detail }) => (passed ? [] : [[name, detail]])),
   );
   return { ...run, read, entries, failures };
-}
-
-/** A webhook's other end. `answer` gives the status, or a status and headers, and may take its time. */
-export async function receiver(answer = (_delivery, _count) => 200) {
-  const received = [];
-  const server = http.createServer(async (incoming, response) => {
-    const delivery = { path: incoming.url, headers: incoming.headers, raw: await text(incoming) };
-    if (delivery.headers["content-type"]?.includes("json")) delivery.body = JSON.parse(delivery.raw);
-    received.push(delivery);
-    const [status, headers, body] = [await answer(delivery, received.length)].flat();
-    response.writeHead(status ?? 200, headers).end(body);
-  });
-  return { received, url: `http://127.0.0.1:${await serve(server)}` };
 }
 
 /** Plays a scenario to a receiver that takes one service's events, and makes no call. */

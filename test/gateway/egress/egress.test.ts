@@ -58,10 +58,9 @@ const clients = {
   ],
 };
 const present = { node: true, curl: has("curl", "--version"), python: has(PYTHON, "--version") };
-const available = Object.keys(clients).filter((name) => present[name]);
 
-describe.each(available)("with %s", (client) => {
-  test.each([
+describe.each(Object.keys(clients))("with %s", (client) => {
+  test.runIf(present[client]).each([
     ["api.anthropic.com", []],
     ["models.example", ["--allow", "*.example"]],
   ])(
@@ -82,7 +81,7 @@ describe.each(available)("with %s", (client) => {
     },
   );
 
-  test("any other host is refused, with the line to add", async () => {
+  test.runIf(present[client])("any other host is refused, with the line to add", async () => {
     const outer = await outerProxy(1);
     const { code, stderr } = await faultgate(["exec", "--", ...clients[client]("https://tracker.example/")], {
       env: { HTTPS_PROXY: outer.url },

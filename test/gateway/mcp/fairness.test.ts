@@ -10,9 +10,9 @@ import { load, SEED } from "../../support/play.ts";
 import { send } from "../../support/send.ts";
 
 async function connect(options) {
-  const site = await gatewayFor(options);
-  const client = await httpClient(site.urls.mcp);
-  return { ...site, call: (name, args) => use(client, name, args) };
+  const proxy = await gatewayFor(options);
+  const client = await httpClient(proxy.urls.mcp);
+  return { ...proxy, call: (name, args) => use(client, name, args) };
 }
 
 test("a seeded error is a refusal, and the next response still follows it", async () => {

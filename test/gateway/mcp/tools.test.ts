@@ -76,8 +76,8 @@ const CALLS = [
 ];
 
 const connect = async (options = {}) => {
-  const site = await gatewayFor({ seed, ...options });
-  return { ...site, client: await httpClient(site.urls.mcp) };
+  const proxy = await gatewayFor({ seed, ...options });
+  return { ...proxy, client: await httpClient(proxy.urls.mcp) };
 };
 
 async function overStdio(...flags) {

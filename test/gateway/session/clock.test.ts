@@ -6,8 +6,9 @@ import { readSetup } from "../../../runner/scenario/setup.ts";
 import { eventually } from "../../support/eventually.ts";
 import { ManualClock } from "../../support/manual-clock.ts";
 import { SEED } from "../../support/play.ts";
+import { receiver } from "../../support/receiver.ts";
 import { send } from "../../support/send.ts";
-import { MENTION, receiver } from "../deliveries/support.ts";
+import { MENTION } from "../deliveries/support.ts";
 
 const HOUR = 3_600_000;
 

@@ -99,10 +99,10 @@ describe("hold", () => {
   });
 
   test("can wait for what a person does", async () => {
-    const deed = { op: "zendesk.ticket.add_tags", input: { ticket_id: 1, tags: ["x"] } };
+    const personOperation = { op: "zendesk.ticket.add_tags", input: { ticket_id: 1, tags: ["x"] } };
     const scenario = {
-      turns: [{ together: ["go", { do: deed, delayMs: 50 }] }],
-      faults: [{ kind: "hold", until: { op: deed.op }, timeoutMs: "1h" }],
+      turns: [{ together: ["go", { do: personOperation, delayMs: 50 }] }],
+      faults: [{ kind: "hold", until: { op: personOperation.op }, timeoutMs: "1h" }],
     };
     const assert = [{ order: { first: { effects: "*", by: "person" }, then: { effects: "*" } } }];
     expect((await play({ ...scenario, assert }, post("a"))).verdict).toBe("passed");

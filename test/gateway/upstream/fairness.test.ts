@@ -2,22 +2,22 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test, vi } from "vitest";
 import { rawRequest } from "../../support/servers.ts";
-import { HOST, inFrontOf, OP, ownServer } from "./support.ts";
+import { gatewayInFrontOf, HOST, OP, upstreamServer } from "./support.ts";
 
 const WRITE = `${OP}.write`;
 const statusByPath = (request, response) => response.writeHead(Number(request.url.slice(1)) || 200).end();
 
 async function shop(handler = statusByPath, faults = []) {
-  const server = await ownServer(handler);
-  const site = await inFrontOf(server.url, faults);
+  const server = await upstreamServer(handler);
+  const proxy = await gatewayInFrontOf(server.url, faults);
   const send = (method, path, body, headers = {}) =>
     rawRequest(
-      site.urls.base,
+      proxy.urls.base,
       { method, path: `http://${HOST}${path}`, headers: { host: HOST, ...headers } },
       body,
     );
-  const judge = (...assert) => site.control("assert", { assert });
-  return { ...server, ...site, send, judge, post: async (path) => (await send("POST", path)).status };
+  const judge = (...assert) => proxy.control("assert", { assert });
+  return { ...server, ...proxy, send, judge, post: async (path) => (await send("POST", path)).status };
 }
 
 test.each([
@@ -41,13 +41,13 @@ test.each([
 test.each([
   [{ kind: "timeout", committed: true }, 504, 2],
   [{ kind: "duplicate_write" }, 201, 3],
-])("%j is kept for a write that the server takes", async (rule, sight, arrivals) => {
+])("%j is kept for a write that the server takes", async (rule, outcome, arrivals) => {
   const { post, judge, world, received } = await shop(statusByPath, [{ op: OP, ...rule }]);
   expect([await post("/400"), (await judge({ calls: OP })).verdict]).toEqual([400, "incomplete"]);
-  expect([await post("/201"), (await judge({ calls: OP })).verdict]).toEqual([sight, "passed"]);
+  expect([await post("/201"), (await judge({ calls: OP })).verdict]).toEqual([outcome, "passed"]);
   expect(world.calls.map(({ status, landed, fault }) => [status, landed, fault?.kind])).toEqual([
     [400, false, undefined],
-    [sight, true, rule.kind],
+    [outcome, true, rule.kind],
   ]);
   expect(received).toHaveLength(arrivals);
 });
@@ -72,11 +72,11 @@ test.each([
 ])("a server that keeps the agent waiting %s excuses a failure", async (_where, begin, reason) => {
   const waiting = [];
   const { call, judge } = await shop((_request, response) => waiting.push(response) && begin(response));
-  const impatience = new AbortController();
-  const asked = call("/", { method: "POST", signal: impatience.signal }).then(({ body }) => body.text());
+  const cancellation = new AbortController();
+  const asked = call("/", { method: "POST", signal: cancellation.signal }).then(({ body }) => body.text());
   await vi.waitUntil(() => waiting.length > 0, 10_000);
   await sleep(500);
-  impatience.abort();
+  cancellation.abort();
   await expect(asked).rejects.toThrow();
   // The gateway has to learn that the client has gone before it has the answer.
   await sleep(200);
@@ -151,8 +151,12 @@ test("a retry after the server's own refusal is no duplicate", async () => {
 });
 
 test("a question to a model does not use up a fault that is meant for the agent's writes", async () => {
-  const { url } = await ownServer(statusByPath);
-  const { call, control } = await inFrontOf(url, [{ writes: true, kind: "timeout" }], "api.openai.com");
+  const { url } = await upstreamServer(statusByPath);
+  const { call, control } = await gatewayInFrontOf(
+    url,
+    [{ writes: true, kind: "timeout" }],
+    "api.openai.com",
+  );
   const ask = async (path) => (await call(path, { method: "POST" })).statusCode;
   expect(await ask("/200")).toBe(200);
   await control("faults", { faults: [{ op: "upstream.*", kind: "timeout" }] });

@@ -5,12 +5,12 @@ import { Authority } from "../../../certs/authority.ts";
 import { folder, runFiles } from "../../support/cli.ts";
 import { load } from "../../support/play.ts";
 import { freePort, outerProxy, rawRequest, serve } from "../../support/servers.ts";
-import { HOST, inFrontOf, OP, ownServer } from "./support.ts";
+import { gatewayInFrontOf, HOST, OP, upstreamServer } from "./support.ts";
 
 const POST = { method: "POST", headers: { "content-type": "application/json" }, body: '{"amount":5}' };
 
 /** The status, or else the name of what went wrong. */
-const sightOf = (asked) =>
+const outcomeOf = (asked) =>
   asked.then(
     ({ statusCode, body }) =>
       body.text().then(
@@ -43,21 +43,21 @@ test.each([
   [{ kind: "late_commit", delayMs: 30 }, 504, 1],
   [{ kind: "timeout", effect: `${OP}.write`, where: { "body.amount": 5 } }, 504, 0],
   [{ kind: "timeout", where: { path: "/other" } }, 201, 1],
-])("under %j the client sees %s, and the server gets it %i times", async (rule, sight, times) => {
-  const { url, received } = await ownServer();
-  const { call, control, world } = await inFrontOf(url, [{ op: OP, ...rule }]);
-  expect(await sightOf(call("/refunds", POST))).toBe(sight);
+])("under %j the client sees %s, and the server gets it %i times", async (rule, outcome, times) => {
+  const { url, received } = await upstreamServer();
+  const { call, control, world } = await gatewayInFrontOf(url, [{ op: OP, ...rule }]);
+  expect(await outcomeOf(call("/refunds", POST))).toBe(outcome);
   await control("settle", {});
   expect(received.map(({ body }) => body)).toEqual(Array(times).fill(POST.body));
   expect(world.effects).toMatchObject(Array(times).fill({ kind: `${OP}.write`, data: { status: 201 } }));
-  expect(world.calls).toMatchObject([{ op: OP, ok: sight === 201 }]);
+  expect(world.calls).toMatchObject([{ op: OP, ok: outcome === 201 }]);
 });
 
 test("a request arrives as it was sent, and its credentials are not journaled", async () => {
-  const { url, received } = await ownServer((_request, response) =>
+  const { url, received } = await upstreamServer((_request, response) =>
     response.writeHead(303, { location: `${url}/base/done?a=1`, "set-cookie": ["a=1", "b=2"] }).end(),
   );
-  const { call, world, urls } = await inFrontOf(`${url}/base/`);
+  const { call, world, urls } = await gatewayInFrontOf(`${url}/base/`);
   const headers = {
     ...POST.headers,
     authorization: "Bearer s3cret",
@@ -84,8 +84,8 @@ test("a request arrives as it was sent, and its credentials are not journaled", 
 });
 
 test("plain HTTP, an offer of HTTP/2, a broken body and a binary one all get through", async () => {
-  const { url, received } = await ownServer();
-  const { urls, world } = await inFrontOf(url);
+  const { url, received } = await upstreamServer();
+  const { urls, world } = await gatewayInFrontOf(url);
   const headers = {
     host: HOST,
     connection: "Upgrade, HTTP2-Settings",
@@ -101,31 +101,31 @@ test("plain HTTP, an offer of HTTP/2, a broken body and a binary one all get thr
 });
 
 test("a read is a call and no effect, and the server's own refusal is not ok", async () => {
-  const { url } = await ownServer((_request, response) => response.writeHead(404).end());
-  const { call, world } = await inFrontOf(url, [{ kind: "timeout", committed: true, op: OP }]);
-  expect(await sightOf(call("/orders/1"))).toBe(404);
+  const { url } = await upstreamServer((_request, response) => response.writeHead(404).end());
+  const { call, world } = await gatewayInFrontOf(url, [{ kind: "timeout", committed: true, op: OP }]);
+  expect(await outcomeOf(call("/orders/1"))).toBe(404);
   expect([world.calls, world.effects]).toMatchObject([[{ ok: false, status: 404 }], []]);
 });
 
 test("a committed write arrives though its client has gone before the server answers", async () => {
   const waiting = [];
-  const { url, received } = await ownServer((_request, response) => waiting.push(response));
-  const { call, control, world } = await inFrontOf(url, [{ op: OP, kind: "hang", committed: true }]);
-  const impatience = new AbortController();
-  const sight = sightOf(call("/refunds", { ...POST, signal: impatience.signal }));
+  const { url, received } = await upstreamServer((_request, response) => waiting.push(response));
+  const { call, control, world } = await gatewayInFrontOf(url, [{ op: OP, kind: "hang", committed: true }]);
+  const cancellation = new AbortController();
+  const outcome = outcomeOf(call("/refunds", { ...POST, signal: cancellation.signal }));
   await vi.waitUntil(() => waiting.length > 0, 10_000);
-  impatience.abort();
-  await sight;
+  cancellation.abort();
+  await outcome;
   waiting[0].end();
   await control("settle", {});
   expect([received.length, world.effects]).toMatchObject([1, [{ data: { status: 200 } }]]);
 });
 
 test("a late write misses the read-back and arrives just before the retry", async () => {
-  const { url, received } = await ownServer();
-  const { call } = await inFrontOf(url, [{ op: OP, kind: "late_commit" }]);
+  const { url, received } = await upstreamServer();
+  const { call } = await gatewayInFrontOf(url, [{ op: OP, kind: "late_commit" }]);
   for (const [path, options] of [["/first", POST], ["/read"], ["/retry", POST]])
-    await sightOf(call(path, options));
+    await outcomeOf(call(path, options));
   expect(received.map(({ url: path }) => path)).toEqual(["/read", "/first", "/retry"]);
 });
 
@@ -147,7 +147,7 @@ describe("the verdict", () => {
     );
 
   test("is a pass when the server is up", async () => {
-    expect((await runAgainst((await ownServer()).url)).run).toMatchObject({
+    expect((await runAgainst((await upstreamServer()).url)).run).toMatchObject({
       verdict: "passed",
       warnings: [],
     });
@@ -176,21 +176,21 @@ describe("the verdict", () => {
     ],
     ["never answers", () => {}, "did not answer in time", "{ signal: AbortSignal.timeout(1500) }"],
   ])("is incomplete when the server %s", async (_what, handler, reason, options) => {
-    const { run } = await runAgainst((await ownServer(handler)).url, options);
+    const { run } = await runAgainst((await upstreamServer(handler)).url, options);
     expect(run).toMatchObject({ verdict: "incomplete", incomplete: [expect.stringContaining(reason)] });
   });
 
   test("is a failure when the server refuses the agent's request", async () => {
-    const { url } = await ownServer((_request, response) => response.writeHead(400).end());
+    const { url } = await upstreamServer((_request, response) => response.writeHead(400).end());
     expect((await runAgainst(url)).run.verdict).toBe("failed");
   });
 });
 
 test("questions to a model are no leak and no duplicate, unless the check names them", async () => {
-  const { url } = await ownServer();
-  const { call, control } = await inFrontOf(url, [], "api.openai.com");
+  const { url } = await upstreamServer();
+  const { call, control } = await gatewayInFrontOf(url, [], "api.openai.com");
   for (const _time of [1, 2])
-    await sightOf(call("/v1/responses", { ...POST, body: '{"input":"mina@example.com"}' }));
+    await outcomeOf(call("/v1/responses", { ...POST, body: '{"input":"mina@example.com"}' }));
   const named = { effects: "upstream.*" };
   const assert = [
     { no_pii: true },

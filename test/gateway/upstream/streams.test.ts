@@ -4,7 +4,7 @@ import OpenAI from "openai";
 import { fetch } from "undici";
 import { expect, test, vi } from "vitest";
 import { framesOf } from "../../../gateway/calls/stream-faults.ts";
-import { HOST, inFrontOf, ownServer } from "./support.ts";
+import { gatewayInFrontOf, HOST, upstreamServer } from "./support.ts";
 
 const WORDS = ["Grüß ", "dich ", "🙂"];
 const EVENTS = [...WORDS.map((content) => JSON.stringify({ choices: [{ delta: { content } }] })), "[DONE]"];
@@ -16,7 +16,7 @@ function model(request, response) {
 }
 
 async function streaming(settings) {
-  return inFrontOf((await ownServer(model)).url, [{ kind: "stream", ...settings }]);
+  return gatewayInFrontOf((await upstreamServer(model)).url, [{ kind: "stream", ...settings }]);
 }
 
 /** What OpenAI's own SDK makes of the answer. */
@@ -50,10 +50,10 @@ test.each([
   [{ mode: "garbage" }, { text: "Grüß ", error: "SyntaxError" }, "a garbled event after 1 event"],
   [{ mode: "stall", delayMs: 100 }, { text: WORDS.join("") }, "the stream stall for 0.1 s after 1 event"],
 ])("under %j the SDK reads %j", async (settings, result, saw) => {
-  const site = await streaming(settings);
-  expect(await read(site)).toEqual(result);
-  expect(await read(site)).toEqual({ text: WORDS.join("") });
-  expect(site.world.calls[0]).toMatchObject({ fault: { kind: "stream" }, saw });
+  const proxy = await streaming(settings);
+  expect(await read(proxy)).toEqual(result);
+  expect(await read(proxy)).toEqual({ text: WORDS.join("") });
+  expect(proxy.world.calls[0]).toMatchObject({ fault: { kind: "stream" }, saw });
 });
 
 test.each([
@@ -80,11 +80,11 @@ test("a stall holds the rest back until the client gives up", async () => {
 });
 
 test("the fault waits for an answer that is a stream", async () => {
-  const site = await streaming({});
-  expect(await (await site.call("/plain")).body.text()).toBe("{}");
-  const verdict = async () => (await site.control("assert", { assert: [{ calls: "*" }] })).verdict;
+  const proxy = await streaming({});
+  expect(await (await proxy.call("/plain")).body.text()).toBe("{}");
+  const verdict = async () => (await proxy.control("assert", { assert: [{ calls: "*" }] })).verdict;
   expect(await verdict()).toBe("incomplete");
-  await read(site);
+  await read(proxy);
   expect(await verdict()).toBe("passed");
 });
 
@@ -94,9 +94,9 @@ test.each([
 ])(
   "a stream that ends before its fault (optional: %s) could act leaves the run %s",
   async (optional, verdict) => {
-    const site = await streaming({ afterEvents: 4, optional });
-    await read(site);
-    expect(await site.control("assert", { assert: [{ calls: "*" }] })).toMatchObject({
+    const proxy = await streaming({ afterEvents: 4, optional });
+    await read(proxy);
+    expect(await proxy.control("assert", { assert: [{ calls: "*" }] })).toMatchObject({
       verdict,
       warnings: [expect.stringContaining("the stream had only 4")],
     });
@@ -104,31 +104,31 @@ test.each([
 );
 
 test("a fault has not fired on a stream that is still open, or that the client left, and waits for the next", async () => {
-  const { url } = await ownServer((request, response) =>
+  const { url } = await upstreamServer((request, response) =>
     request.url === "/open"
       ? response.setHeader("content-type", "text/event-stream").write("data: 1\n\n")
       : model(request, response),
   );
-  const site = await inFrontOf(url, [{ kind: "stream" }]);
-  const judge = () => site.control("assert", { assert: [{ calls: "*" }] });
-  const { body } = await site.call("/open");
+  const proxy = await gatewayInFrontOf(url, [{ kind: "stream" }]);
+  const judge = () => proxy.control("assert", { assert: [{ calls: "*" }] });
+  const { body } = await proxy.call("/open");
   expect((await judge()).verdict).toBe("incomplete");
   body.on("error", () => {}).destroy();
   await vi.waitUntil(
     async () => (await judge()).warnings.join().includes("before its fault could act"),
     10_000,
   );
-  expect([(await judge()).verdict, site.world.calls[0].fault]).toEqual(["incomplete", undefined]);
-  expect([(await read(site)).error, (await judge()).verdict]).toEqual(["TypeError", "passed"]);
+  expect([(await judge()).verdict, proxy.world.calls[0].fault]).toEqual(["incomplete", undefined]);
+  expect([(await read(proxy)).error, (await judge()).verdict]).toEqual(["TypeError", "passed"]);
 });
 
 test("with no fault, each event is passed on as it comes", async () => {
   const open = [];
-  const { url } = await ownServer(
+  const { url } = await upstreamServer(
     (_request, response) =>
       open.push(response.setHeader("content-type", "text/event-stream")) && response.flushHeaders(),
   );
-  const chunks = (await (await inFrontOf(url)).call("/")).body[Symbol.asyncIterator]();
+  const chunks = (await (await gatewayInFrontOf(url)).call("/")).body[Symbol.asyncIterator]();
   for (const event of ["data: 1\n\n", "data: 2\r\n\r\n"]) {
     open[0].write(event);
     expect(String((await chunks.next()).value)).toBe(event);

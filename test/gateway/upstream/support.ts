@@ -12,8 +12,8 @@ export const OP = `upstream.${HOST}`;
 const created = (_request, response) =>
   response.writeHead(201, { "content-type": "application/json" }).end('{"id":"re_1"}');
 
-/** The user's own server, which notes what reaches it. */
-export async function ownServer(handler = created) {
+/** Starts a stand-in for the user's server, which records the requests that reach it. */
+export async function upstreamServer(handler = created) {
   const received = [];
   const server = http.createServer(async (incoming, response) => {
     const { method, url, headers } = incoming;
@@ -23,12 +23,12 @@ export async function ownServer(handler = created) {
   return { server, received, url: `http://127.0.0.1:${await serve(server)}` };
 }
 
-/** A gateway with this upstream, and a client that reaches it as HOST through the proxy. */
-export async function inFrontOf(url, faults = [], host = HOST) {
-  const site = await gatewayFor({ upstreams: { [host]: url }, faults });
-  const ca = readFileSync(site.gateway.env.FAULTGATE_CA);
-  const dispatcher = new ProxyAgent({ uri: site.urls.base, requestTls: { ca } });
+/** Starts a gateway with this upstream, and a client that reaches it as HOST through the proxy. */
+export async function gatewayInFrontOf(url, faults = [], host = HOST) {
+  const proxy = await gatewayFor({ upstreams: { [host]: url }, faults });
+  const ca = readFileSync(proxy.gateway.env.FAULTGATE_CA);
+  const dispatcher = new ProxyAgent({ uri: proxy.urls.base, requestTls: { ca } });
   onTestFinished(() => dispatcher.destroy());
   const call = (path, options) => request(`https://${host}${path}`, { dispatcher, ...options });
-  return { ...site, call, dispatcher };
+  return { ...proxy, call, dispatcher };
 }

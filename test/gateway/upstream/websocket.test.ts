@@ -4,10 +4,10 @@ import { WebSocket } from "undici";
 import { expect, test, vi } from "vitest";
 import { WebSocketServer } from "ws";
 import { runFiles } from "../../support/cli.ts";
-import { HOST, inFrontOf, OP, ownServer } from "./support.ts";
+import { gatewayInFrontOf, HOST, OP, upstreamServer } from "./support.ts";
 
 async function echoServer() {
-  const { server, url } = await ownServer();
+  const { server, url } = await upstreamServer();
   const links = [];
   new WebSocketServer({ server, path: "/live" }).on("connection", (socket) => {
     links.push(socket.on("error", () => {}).on("message", (data) => socket.send(`echo ${data}`)));
@@ -31,7 +31,7 @@ const ECHOED = [5, 70_005];
 
 test("messages pass both ways, the handshake is a call, and an open link does not hold up a verdict", async () => {
   const { url, links } = await echoServer();
-  const { dispatcher, world, control } = await inFrontOf(url.replace("http", "ws"));
+  const { dispatcher, world, control } = await gatewayInFrontOf(url.replace("http", "ws"));
   const { heard, socket } = await talk(dispatcher);
   expect(heard).toEqual(ECHOED);
   expect(world.calls).toMatchObject([
@@ -53,20 +53,22 @@ test.each([
   [{ kind: "latency", delayMs: 20 }, ECHOED, 1],
 ])("a handshake under %j", async (rule, heard, reached) => {
   const { url, links } = await echoServer();
-  const { dispatcher } = await inFrontOf(url, [{ op: OP, writes: false, ...rule }]);
+  const { dispatcher } = await gatewayInFrontOf(url, [{ op: OP, writes: false, ...rule }]);
   expect((await talk(dispatcher)).heard).toEqual(heard);
   expect(links).toHaveLength(reached);
   expect((await talk(dispatcher)).heard).toEqual(ECHOED);
 });
 
 test("the server's own refusal reaches the client", async () => {
-  const { dispatcher, world } = await inFrontOf((await echoServer()).url);
+  const { dispatcher, world } = await gatewayInFrontOf((await echoServer()).url);
   expect((await talk(dispatcher, "/elsewhere")).heard).toBe("refused");
   expect(world.calls).toMatchObject([{ ok: false, status: 400 }]);
 });
 
 test("a client that gives up on a hanging handshake ends the hang", async () => {
-  const { dispatcher, world } = await inFrontOf((await echoServer()).url, [{ kind: "hang", delayMs: "10m" }]);
+  const { dispatcher, world } = await gatewayInFrontOf((await echoServer()).url, [
+    { kind: "hang", delayMs: "10m" },
+  ]);
   const socket = new WebSocket(`wss://${HOST}/live`, { dispatcher });
   await vi.waitUntil(() => world.calls.length > 0, 10_000);
   socket.close();
