@@ -4,13 +4,22 @@ import { getNullableType, isEnumType, isInputObjectType, isListType, isNonNullTy
 
 const { FAULTGATE_FUZZ_SECONDS: seconds, FAULTGATE_FUZZ_SEED: seed = 1 } = process.env;
 
-/** `numRuns` cases from a fixed seed, or under `npm run fuzz` as many as there is time for. */
-export async function holds(name, numRuns, property) {
-  const length = seconds ? { numRuns: 1e9, interruptAfterTimeLimit: Number(seconds) * 1000 } : { numRuns };
-  const details = await fc.check(property, { seed: Number(seed), ...length });
-  if (seconds) console.log(`${name}: ${details.numRuns} cases`);
-  if (details.failed)
+async function check(property, limits) {
+  const details = await fc.check(property, { seed: Number(seed), ...limits });
+  // fast-check also reports a failure, with no counterexample, when time runs out during the first case.
+  const isOutOfTime = details.interrupted && details.counterexample === null;
+  if (details.failed && !isOutOfTime)
     throw new Error(await fc.asyncDefaultReportMessage(details), { cause: details.errorInstance });
+  return details.numRuns;
+}
+
+/** Checks `numRuns` cases from a fixed seed, or under `npm run fuzz` as many as there is time for. */
+export async function holds(name, numRuns, property) {
+  // The first case has no time limit, so that a short run on a busy machine still checks something.
+  await check(property, { numRuns: seconds ? 1 : numRuns });
+  if (!seconds) return;
+  const count = await check(property, { numRuns: 1e9, interruptAfterTimeLimit: Number(seconds) * 1000 });
+  console.log(`${name}: ${Math.max(count, 1)} cases`);
 }
 
 export const INHERITED = [
