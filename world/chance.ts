@@ -7,11 +7,11 @@ export class Chance {
   constructor(private seed: string) {}
 
   /** Makes the draws from here on depend on `text` too. */
-  stir(text: string): void {
+  mix(text: string): void {
     this.seed += `:${text}`;
   }
 
-  /** Up to 64 hexadecimal digits. */
+  /** Draws up to 64 hexadecimal digits. */
   hex(length: number): string {
     return createHash("sha256")
       .update(`${this.seed}:${this.draws++}`)
@@ -19,12 +19,12 @@ export class Chance {
       .slice(0, length);
   }
 
-  /** At least 0 and less than 1. */
+  /** Draws a number that is at least 0 and less than 1. */
   fraction(): number {
     return Number.parseInt(this.hex(12), 16) / 2 ** 48;
   }
 
-  /** Shaped as a version 4 UUID. */
+  /** Draws an id in the shape of a version 4 UUID. */
   uuid(): string {
     return this.hex(30).replace(/(.{8})(.{4})(.{3})(.{3})(.{12})/, "$1-$2-4$3-a$4-$5");
   }

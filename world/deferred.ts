@@ -5,7 +5,7 @@ export interface DeferredWrite {
   op: string;
   input: Fields;
   idempotencyKey?: string;
-  /** The id that it gave when it was rehearsed, by which the writes after it may name its record. */
+  /** The id that the write gave before it was rolled back. Later writes may name its record by that id. */
   resultId?: string;
 }
 
@@ -15,9 +15,9 @@ export interface Deferred {
   of: number;
   caller: Caller;
   writes: DeferredWrite[];
-  /** Real time. Without it, the work waits for that agent's next write or for the turn's end. */
+  /** The time on the world's clock. Without it, the work waits for that agent's next write or for the turn's end. */
   due?: number;
-  /** Set for the vendor's own later work, as opposed to a fault's. One request can start several. */
+  /** The work is a job of the vendor's own, and not a fault's doing. One request can start several. */
   job?: { number: number; by: Actor; background?: boolean };
 }
 

@@ -11,23 +11,23 @@ export interface EffectKind<Data extends Fields = Fields> {
   readonly generated?: readonly string[];
   /** Dotted fields (`*` allowed) that `no_pii` skips: old values, and fields meant for contact details. */
   readonly exempt?: readonly string[] | ((data: Fields) => readonly string[]);
-  /** Not visible to customers, so `no_pii` skips it unless asked by name. */
+  /** Customers cannot see the effect, so `no_pii` skips it unless asked by name. */
   readonly internal?: boolean;
-  /** It changes nothing that anyone sees, as with a question to a model. Checks of all effects skip it. */
+  /** The effect changes nothing that anyone sees, as with a question to a model. Checks of all effects skip it. */
   readonly incidental?: boolean;
-  /** It does no harm when it happens again, as with a status that is set on every turn. */
+  /** The effect does no harm when it happens again, as with a status that is set on every turn. */
   readonly repeatable?: boolean;
-  /** The kind that it is a step towards. Whoever allows that kind allows this one. */
+  /** The kind of effect that this one is a step towards. Allowing that kind allows this one too. */
   readonly partOf?: string;
-  /** For a request that another server judges: the idempotency key that it went with. */
+  /** Gives the idempotency key of a request that another server judges. */
   keyOf?(data: NoInfer<Data>): string | undefined;
-  /** The words that a person would read. */
+  /** Gives the words that a person would read. */
   says?(data: NoInfer<Data>): string;
-  /** For an update: the record, named as `Tx.noteRead` names it, and what became of its fields. */
+  /** Gives the record that an update changed, named as `Tx.noteRead` names it, and what became of its fields. */
   revises?(data: NoInfer<Data>): { record: string; changes: Record<string, { from: unknown; to: unknown }> };
-  /** The conversations in which this is a visible reply. */
+  /** Gives the conversations in which this is a visible reply. */
   answers?(data: NoInfer<Data>): string[];
-  /** For a reply that can be deleted: whether it is still there. */
+  /** Says whether a reply that can be deleted is still there. */
   stands?(data: NoInfer<Data>, tables: Tables): boolean;
 }
 

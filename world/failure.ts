@@ -5,15 +5,15 @@ export interface Failure {
    * `unsupported` is ours: the fake does not model this. The rest come from faults.
    */
   reason: "refused" | "invalid" | "unsupported" | "error" | "rate_limit" | "reject" | "auth";
-  /** Each of these falls back on what the vendor would send. */
+  /** The status, the code and the message each default to what the vendor would send. */
   status?: number;
   code?: string;
   message?: string;
   /** Another write came first. Any 409 counts as one. */
   conflict?: boolean;
-  /** Seconds. */
+  /** The seconds that the caller is told to wait. */
   retryAfter?: number;
-  /** For `invalid`, the dotted input field at fault. */
+  /** The dotted input field that is `invalid`. */
   field?: string;
   /** A counter that advances though the call leaves nothing else behind, as for answers given in order. */
   advances?: string;
@@ -47,7 +47,7 @@ export function unsupported(what: string): Refusal {
   return new Refusal({ reason: "unsupported", message: `faultgate does not support ${what}` });
 }
 
-/** A fault in the code of a user's own service. */
+/** A bug in the code of a user's own service. */
 export class ServiceError extends Error {}
 
 /**
@@ -61,7 +61,7 @@ export function pastLimit(what: string, limit: number | string): LimitError {
   return new LimitError(`${what} than faultgate's limit of ${limit.toLocaleString("en-US")}`);
 }
 
-/** For an error that is not the agent's doing: whose it is, and what it says. */
+/** Describes an error that is not the agent's doing, and says whose it is. */
 export function blame(error: Error): string {
   const isNamed = error instanceof ServiceError || error instanceof LimitError;
   return isNamed ? error.message : `faultgate itself failed: ${error.message}`;

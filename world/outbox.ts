@@ -1,18 +1,18 @@
-// Events on their way from a vendor to an agent. They are rows, so one gateway of a shared world sends each.
+// Events on their way from a vendor to an agent are rows, so that exactly one gateway of a shared world sends each.
 import type { Fields } from "./journal/entry.ts";
 import type { Redactor } from "./redaction/redactor.ts";
 import { first, type Table, type Tables } from "./state/table.ts";
 
 /** Something that a vendor tells an app of. */
 export interface VendorEvent {
-  /** For reports, such as `app_mention`. */
+  /** The event's name in reports. */
   name: string;
-  /** The same in every retry and copy. */
+  /** The id stays the same in every retry and copy. */
   id: string;
   body: Fields | string;
   /** Whatever else its service needs in order to send it. */
   details?: Fields;
-  /** For a webhook that the agent registered. Other events go to the service's subscribers. */
+  /** The address of a webhook that the agent registered. Other events go to the service's subscribers. */
   url?: string;
   /** Names a secret that only the gateway which was given it holds. */
   secret?: string;
@@ -23,7 +23,7 @@ export interface Subscriber {
   service: string;
   agent: string;
   group: string;
-  /** Without it, the process has opened a socket. */
+  /** The webhook's address. Without it, the process has opened a socket. */
   url?: string;
 }
 
@@ -54,17 +54,17 @@ export interface PendingDelivery {
   number: number;
   service: string;
   event: VendorEvent;
-  /** The entry that raised it. */
+  /** The entry that raised the event. */
   of: number;
   turn?: number;
-  /** The agents that may get it. Without it, any that has a socket open, or the event's own `url`. */
+  /** The agents that may get the event. Without them, it goes to any open socket, or to its own `url`. */
   to?: string[];
   overSocket?: boolean;
-  /** Real time. While a gateway is sending it, this is when that gateway's lease runs out. */
+  /** When to send, on the world's clock. While a gateway is sending, this is when its lease runs out. */
   due: number;
-  /** The entry that claimed it. */
+  /** The entry that claimed the delivery. */
   lease?: number;
-  /** Its attempts and copies, from 1. */
+  /** The number of this attempt among the event's retries and copies, from 1. */
   delivery: number;
   retries: number;
   miss?: DeliveryFailure;
@@ -80,7 +80,7 @@ export const pendingDeliveries: Table<PendingDelivery, "due"> = {
   indexes: { due: (row) => [row.due, row.number] },
 };
 
-/** A world that is reset gives the same ids again, but an agent that stayed up has seen those of its events. */
+/** Event ids depend on this count, because an agent that stayed up through a reset has seen the earlier ones. */
 export const resets: Table<{ count: number }> = { name: "resets", key: () => "resets" };
 
 export function resetsOf(tables: Tables): number {
@@ -91,7 +91,7 @@ export function subscribersOf(tables: Tables, service: string): Subscriber[] {
   return tables.count(subscribers) > 0 ? [...tables.scan(subscribers, "service", { prefix: [service] })] : [];
 }
 
-/** The first that a run should wait for: any but a retry that is due after `horizon`. */
+/** Gives the first delivery that a run should wait for: any but a retry that is due after `horizon`. */
 export function awaitedDelivery(tables: Tables, horizon: number): PendingDelivery | undefined {
   if (tables.count(pendingDeliveries) === 0) return undefined;
   return first(

@@ -10,7 +10,7 @@ import { hashToken, type Token, tokens } from "./tokens.ts";
 
 export interface Deferral {
   afterMs: number;
-  /** A run does not wait for it, as with a message that is scheduled for next week. */
+  /** A run does not wait for the job, as with a message that is scheduled for next week. */
   background?: boolean;
 }
 
@@ -22,7 +22,7 @@ export interface Conditions {
 
 const NO_CONDITIONS: Conditions = { pageSize: (wanted) => wanted, searchLagMs: () => 0 };
 
-/** All that an operation may touch. It can be run again, so it must use no other clock or chance. */
+/** All that an operation may touch. An operation can be run again, so it must use no other clock or chance. */
 export interface Tx extends Tables {
   readonly by: Actor;
   /** The timestamp for records, in epoch milliseconds. A scenario's `clock` sets it. */
@@ -44,15 +44,15 @@ export interface Tx extends Tables {
   mask<Value>(value: Value): Value;
   /** Has one of the fake's `jobs` run later, in its own transaction. Its effects are this caller's. */
   defer(job: { id: string }, input: Fields, when: Deferral): void;
-  /** How many items a page may hold: `wanted`, or fewer under `short_pages`. Say if pages are numbered. */
+  /** Gives how many items a page may hold: `wanted`, or fewer under `short_pages`. Say if pages are numbered. */
   pageSize(wanted: number, paging?: { byOffset: boolean }): number;
-  /** What a search should read: the tables, with the `searched` ones lagging under `stale_read`. */
+  /** Gives what a search should read: the tables, with the `searched` ones lagging under `stale_read`. */
   searchIndex(): Tables;
 }
 
 /** A transaction whose writes are done, from which a service works out the events to send. */
 export interface CompletedTx extends Tx {
-  /** Each row that it wrote, as it was before and as it is now. */
+  /** Gives each row that the transaction wrote, as it was before and as it is now. */
   rewritesOf<Row>(table: Table<Row, string> | Table<Row>): { before?: Row; after?: Row }[];
 }
 
@@ -70,7 +70,7 @@ export interface Savepoint {
 }
 
 /** The limit keeps a request with thousands of stray arguments from filling the journal. */
-const MOST_WARNINGS = 100;
+const MAX_WARNINGS = 100;
 
 const counters: Table<{ name: string; value: number }> = { name: "counters", key: (row) => row.name };
 
@@ -174,7 +174,7 @@ export class Transaction implements CompletedTx {
 
   /** Notices outlive a rollback: a refused call must still be able to say why. */
   notice(notice: Notice): void {
-    if (notice.kind === "warning" && this.notices.length >= MOST_WARNINGS) return;
+    if (notice.kind === "warning" && this.notices.length >= MAX_WARNINGS) return;
     if (!this.notices.some((known) => known.message === notice.message)) this.notices.push(notice);
   }
 
@@ -213,10 +213,10 @@ export class Transaction implements CompletedTx {
   /** `previousAt` stays the entry's time unless something happened in the world. */
   toEntry(previousAt: number): Entry | undefined {
     if (!this.draft) return undefined;
-    const ticks = ["seed", "request", "turn", "interleaved", "late"].includes(this.draft.type);
+    const advancesTime = ["seed", "request", "turn", "interleaved", "late"].includes(this.draft.type);
     const entry: Entry = {
       seq: this.seq,
-      at: ticks ? this.now : previousAt,
+      at: advancesTime ? this.now : previousAt,
       wall: this.wall,
       by: this.by,
       ...this.draft,

@@ -3,7 +3,7 @@ import type { Tx } from "./transaction.ts";
 
 const latest: Table<{ turn: number }> = { name: "turns", key: () => "latest" };
 
-/** The turn that a call belongs to when its port does not say. */
+/** Gives the turn that a call belongs to when its port does not say. */
 export function currentTurn(tables: Tables): number | undefined {
   return tables.get(latest, "latest")?.turn;
 }

@@ -85,7 +85,7 @@ export function env(program: Command): void {
         throw new UsageError("scenario paths go with --port; to choose a shell, use --format");
       const target =
         flags.port === undefined ? await runningGateway(flags) : await comingGateway(paths, flags);
-      const access = { ...target, kit: await kitOf(target, flags), user: flags.as };
+      const access = { ...target, trust: await kitOf(target, flags), user: flags.as };
       // A container inherits nothing from this shell.
       const variables = {
         ...gatewayVariables(access, flags.mount === undefined ? process.env : {}),

@@ -29,7 +29,7 @@ async function runAt(venue: Venue, command: string[], flags: ExecFlags): Promise
     await sandbox?.close();
     folder.stop();
   }
-  return sandbox?.addresses.unreached.map(describeUnreached) ?? [];
+  return sandbox?.dns.unreached.map(describeUnreached) ?? [];
 }
 
 export function exec(program: Command): void {

@@ -4,7 +4,7 @@ import type { Conditions } from "../../world/transaction.ts";
 
 /** The standing faults on one call. Each counts the call once, however many lists its reply holds. */
 export class CallConditions implements Conditions {
-  /** The kinds that applied. */
+  /** The kinds of fault that applied. */
   readonly under: string[] = [];
   private readonly imposed = new Map<string, number | undefined>();
 

@@ -21,8 +21,8 @@ export interface EventOptions {
   written?: { service: string; body: Fields };
 }
 
-/** The vendor picks any one of an app's sockets, and a load balancer any one of an agent's replicas. */
-function audiences(
+/** An event goes to one member of each group. The vendor picks any one of an app's sockets, and a load balancer any one of an agent's replicas. */
+function recipientGroups(
   all: Subscriber[],
   named?: readonly string[],
 ): Pick<PendingDelivery, "to" | "overSocket">[] {
@@ -44,15 +44,15 @@ export function eventsOf(
   { to, written }: EventOptions = {},
 ): AddressedEvent[] {
   const addressed: AddressedEvent[] = [];
-  if (resetsOf(tx) > 0) tx.chance.stir(`reset ${resetsOf(tx)}`);
+  if (resetsOf(tx) > 0) tx.chance.mix(`reset ${resetsOf(tx)}`);
   for (const [service, { events }] of catalog.fakes) {
     if (!events) continue;
-    const listening = audiences(subscribersOf(tx, service), to);
+    const listening = recipientGroups(subscribersOf(tx, service), to);
     const raised: VendorEvent[] = events.raised(tx, listening.length > 0);
     if (written?.service === service && listening.length > 0) raised.push(events.asWritten(tx, written.body));
     for (const event of raised)
-      for (const audience of event.url === undefined ? listening : [{}])
-        addressed.push({ service, event, ...audience });
+      for (const recipients of event.url === undefined ? listening : [{}])
+        addressed.push({ service, event, ...recipients });
   }
   return addressed;
 }

@@ -14,7 +14,7 @@ export class Ports {
   private readonly servers: Server[] = [];
   private readonly sockets = new Set<Socket>();
 
-  /** Gives the new port's URL. */
+  /** Opens a port, and gives the new port's URL. */
   async listen(host: string, port: number, accept: (raw: Socket) => void): Promise<string> {
     const server = createServer();
     try {

@@ -1,4 +1,4 @@
-/** Whether anything is going on at a gateway, for those who wait until it is quiet. */
+/** Tracks whether anything is going on at a gateway, so that a run can wait until it is quiet. */
 export class Activity {
   private open = 0;
   private lastAt = performance.now();

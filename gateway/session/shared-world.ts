@@ -10,14 +10,14 @@ export interface Shared {
   world: string;
 }
 
-export interface Joining extends WorldOptions {
+export interface JoinOptions extends WorldOptions {
   /** The setup seeds the world if it is not there yet. */
   setup?: Setup;
   /** A world that is there already must have been seeded from this same setup. */
   insist?: boolean;
 }
 
-async function connected<Result>(
+async function withStore<Result>(
   { redis, world }: Shared,
   use: (store: RedisStore) => Promise<Result>,
 ): Promise<Result> {
@@ -30,7 +30,11 @@ async function connected<Result>(
   }
 }
 
-async function join(store: RedisStore, name: string, { setup, insist, ...options }: Joining): Promise<World> {
+async function join(
+  store: RedisStore,
+  name: string,
+  { setup, insist, ...options }: JoinOptions,
+): Promise<World> {
   const parts = worldParts(setup, options);
   const seed = parts.seeding?.entry;
   const world = new World(store, await store.open(seed), parts);
@@ -38,7 +42,7 @@ async function join(store: RedisStore, name: string, { setup, insist, ...options
   // Our setup goes through JSON, as the stored one has.
   const [theirs, ours] = insist ? JSON.parse(JSON.stringify([world.journal.seed.setup, seed?.setup])) : [];
   const [difference] = insist ? differences(theirs, ours) : [];
-  // Only those who serve the world bring a setup, and they need every service's code.
+  // Only a process that serves the world brings a setup, and it needs every service's code.
   const [absence] = setup ? world.catalog.absences : [];
   if (absence && !difference) throw new StoreError(absence);
   if (!difference) return world;
@@ -47,23 +51,23 @@ async function join(store: RedisStore, name: string, { setup, insist, ...options
   );
 }
 
-export function joinWorld(shared: Shared, joining: Joining = {}): Promise<World> {
-  return connected(shared, (store) => join(store, shared.world, joining));
+export function joinWorld(shared: Shared, options: JoinOptions = {}): Promise<World> {
+  return withStore(shared, (store) => join(store, shared.world, options));
 }
 
-/** Seeds a world again without joining it first, so it works on one that was lost. */
+/** Seeds a world again without options it first, so it works on one that was lost. */
 export function replaceWorld(shared: Shared, setup: Setup): Promise<void> {
-  return connected(shared, async (store) => {
+  return withStore(shared, async (store) => {
     await store.append({ generation: 0, seq: 0, batch: "" }, [seedWorld(setup).entry]);
     await store.close();
   });
 }
 
 /** Makes a world in Redis for one run. Closing it removes it. */
-export function privateWorld(redis: string, joining: Joining): Promise<World> {
+export function privateWorld(redis: string, options: JoinOptions): Promise<World> {
   const name = `run-${randomUUID()}`;
-  return connected({ redis, world: name }, async (store) => {
-    const world = await join(store, name, joining);
+  return withStore({ redis, world: name }, async (store) => {
+    const world = await join(store, name, options);
     store.removeOnClose = true;
     return world;
   });

@@ -1,4 +1,4 @@
-// Where a service is reached: its `url` and `webhooks`, with their variables filled in.
+// A service is reached at its `url` and `webhooks`, once their variables have been filled in.
 
 import type { Subscriber } from "../../world/outbox.ts";
 import type { AgentSpec } from "../scenario/agent.ts";

@@ -15,7 +15,7 @@ import {
   within,
 } from "./driver.ts";
 
-/** How long to wait for the end of its output, which a child that lives on may hold open. */
+/** How long to wait for the end of the command's output, which a child that lives on may hold open. */
 const DRAIN_MS = 250;
 const LOG_TAIL = 8000;
 
@@ -62,15 +62,15 @@ export class CommandDriver implements Driver {
       (error: Error) => `could not be started: ${error.message}`,
     );
     let error = await within(context.timeoutMs, ended);
-    const isLate = error === undefined || undefined;
-    if (isLate) await tree.stop();
+    const isOverdue = error === undefined || undefined;
+    if (isOverdue) await tree.stop();
     error ??= timedOut(context.timeoutMs);
     if (!(await tree.endsWithin(LINGER_MS))) await context.notice("warning", STILL_AT_WORK);
     await within(DRAIN_MS, closed);
     return {
       output: Buffer.concat(chunks).toString().trim(),
       error: error ? error + quoteTail(log) : undefined,
-      timedOut: isLate,
+      timedOut: isOverdue,
       overflowed: size > MAX_OUTPUT_BYTES,
       crashed: this.crashed.has(tree) || undefined,
     };

@@ -37,9 +37,9 @@ export interface DriverContext {
   timeoutMs: number;
   /** Opens a port whose calls are put down to this agent and `caller`. */
   openEndpoint(caller?: Caller, variables?: Record<string, string>): Promise<AgentEndpoint>;
-  /** Has its `webhooks` sent their events. */
+  /** Subscribes the agent's `webhooks` to their services' events. */
   subscribe(agent: AgentSpec, port?: number): Promise<void>;
-  /** Ends the run, because of an error that belongs to no delivery. It finishes the sentence "the agent…". */
+  /** Ends the run, because of an error that belongs to no delivery. `error` finishes the sentence "the agent…". */
   fail(error: string): Promise<void>;
   /** Keeps what the agent logs. */
   log(text: string): void;
@@ -48,16 +48,16 @@ export interface DriverContext {
 
 /** `error` finishes the sentence "the agent…". */
 export type Response = Pick<Outcome, "output" | "error" | "timedOut" | "ending"> & {
-  /** A fault killed it before it had answered. */
+  /** A fault killed the agent before it had answered. */
   crashed?: boolean;
-  /** Its output went past the limit, and the rest was not read. */
+  /** The output went past the limit, and the rest was not read. */
   overflowed?: boolean;
 };
 
 export interface Driver {
   /** How long the gateway must be quiet before a turn counts as over, unless the scenario says. */
   readonly quietMs: number;
-  /** Missing for an agent that hears of turns only from its vendors. */
+  /** Hands over a turn. It is missing for an agent that learns of turns only from its vendors. */
   deliver?(payload: Omit<TurnPayload, "urls">): Promise<Response>;
   /** Resolves once the process that made a call is dead. */
   crash?(caller: Caller, signal: NodeJS.Signals): Promise<void>;
@@ -65,7 +65,7 @@ export interface Driver {
   stop(): Promise<void>;
 }
 
-/** `work`'s result, or nothing if `ms` pass first. */
+/** Gives `work`'s result, or nothing if `ms` pass first. */
 export async function within<Result>(ms: number, work: Promise<Result>): Promise<Result | undefined> {
   let timer: NodeJS.Timeout | undefined;
   const late = new Promise<undefined>((resolve) => {
@@ -78,7 +78,7 @@ export function timedOut(ms: number): string {
   return `did not finish in ${ms} ms and was stopped. If it needs longer, raise agent.timeoutMs.`;
 }
 
-/** The end of a log, each line marked so that it cannot pass for ours. */
+/** Gives the end of a log, with each line marked so that it cannot pass for ours. */
 export function quoteTail(log: string, lines = 12): string {
   // Node's own stack frames would push the message itself out.
   const isWorthShowing = (line: string): boolean => line.trim() !== "" && !/^\s+at .*\bnode:/.test(line);

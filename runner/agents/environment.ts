@@ -11,7 +11,7 @@ import { variableName, withOneSpelling } from "../launch/platform.ts";
 import { trustFilesFor } from "../launch/trust.ts";
 import { UsageError } from "../scenario/input.ts";
 
-/** `${VAR}`, and `${VAR:-fallback}` for one that may be unset. */
+/** Expands `${VAR}`, and `${VAR:-fallback}` for one that may be unset. */
 export function expand(text: string, env: NodeJS.ProcessEnv, user = "the agent"): string {
   return text.replace(/\$\{(\w+)(?::-([^}]*))?\}/g, (whole, name: string, fallback: string | undefined) => {
     const set = withOneSpelling(env)[variableName(name)];
@@ -41,22 +41,22 @@ export async function accessTo(
   { ca, caDir, ...gateway }: GatewayAddress,
   inherited: NodeJS.ProcessEnv,
 ): Promise<Access> {
-  return { ...gateway, kit: await trustFilesFor(ca, caDir, inherited) };
+  return { ...gateway, trust: await trustFilesFor(ca, caDir, inherited) };
 }
 
 /**
- * An agent's whole environment. Its own `env` may use ours and replace our dummy values, but interception is
+ * Gives an agent's whole environment. Its own `env` may use ours and replace our dummy values, but interception is
  * laid on last: a NODE_OPTIONS or a CA bundle of its own is added to, and cannot take it off the gateway.
  */
 export async function agentEnvironment(
-  place: GatewayAddress,
+  address: GatewayAddress,
   extra: Variables,
   own: Variables = {},
 ): Promise<Variables> {
   const inherited = withOneSpelling(process.env as Variables);
   const base = {
     ...inherited,
-    ...gatewayVariables(await accessTo(place, inherited), inherited),
+    ...gatewayVariables(await accessTo(address, inherited), inherited),
     ...extra,
   };
   if (Object.keys(own).length === 0) return base;
@@ -67,7 +67,7 @@ export async function agentEnvironment(
   return {
     ...base,
     ...expanded,
-    ...dummiesFor(expanded, place.own),
-    ...interceptionVariables(await accessTo(place, chosen), chosen),
+    ...dummiesFor(expanded, address.own),
+    ...interceptionVariables(await accessTo(address, chosen), chosen),
   };
 }

@@ -1,7 +1,7 @@
 import type { TurnPayload } from "../run/turns.ts";
 import { type AgentEndpoint, type Driver, outputOf, type Response, within } from "./driver.ts";
 
-/** It runs in the caller's own process, which is not intercepted, so it must use `turn.urls` or `env`. */
+/** A function agent runs in the caller's own process, which is not intercepted, so it must use `turn.urls` or `env`. */
 export type AgentFunction = (turn: TurnPayload, context: { env: Record<string, string> }) => unknown;
 
 export function functionDriver(

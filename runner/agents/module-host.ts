@@ -1,4 +1,4 @@
-// The child process that a `module` agent runs in, behind the gateway.
+// A `module` agent runs in this child process, behind the gateway.
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
@@ -14,21 +14,21 @@ export interface HostReply {
   id: number;
   output: string;
   thrown?: string;
-  /** It left timers or sockets at work. */
+  /** The agent left timers or sockets at work. */
   busy?: boolean;
 }
 
 const path = process.argv[2] as string;
 
-/** Timers and sockets that would keep the process alive. Idle pooled connections do not. */
+/** Counts the timers and sockets that would keep the process alive. Idle pooled connections do not. */
 function pendingWork(): number {
   return process.getActiveResourcesInfo().filter((name) => name !== "PipeWrap").length;
 }
 
 async function isStillBusy(before: number): Promise<boolean> {
   const deadline = performance.now() + LINGER_MS;
-  // Two looks in a row, because work can be between a timer and its socket.
-  for (let calm = 0; calm < 2; calm = pendingWork() > before ? 0 : calm + 1) {
+  // It must be idle twice in a row, because work can be between a timer and its socket.
+  for (let idle = 0; idle < 2; idle = pendingWork() > before ? 0 : idle + 1) {
     if (performance.now() > deadline) return true;
     await sleep(2, undefined, { ref: false });
   }

@@ -35,9 +35,9 @@ export function checkAgent(
   }
   const port = agent?.start === undefined ? undefined : 1;
   const names = [...gatewayVariableNames(services), ...RUN_VARIABLES, ...(port ? ["PORT"] : [])];
-  const ours = { ...process.env, ...Object.fromEntries(names.map((name) => [name, ""])) };
+  const env = { ...process.env, ...Object.fromEntries(names.map((name) => [name, ""])) };
   try {
-    for (const value of Object.values(agent?.env ?? {})) expand(value, ours);
+    for (const value of Object.values(agent?.env ?? {})) expand(value, env);
     if (agent?.url !== undefined) addressOf(agent.url, port);
     if (agent?.ready !== undefined && !logPatternIn(agent.ready)) addressOf(agent.ready, port);
     subscribersFor("", "", agent ?? {}, port);
@@ -51,8 +51,8 @@ async function urlDriver(
   context: DriverContext,
   port?: number,
 ): Promise<Driver> {
-  const spoken = protocol === "ag-ui" ? new (await import("./ag-ui.ts")).AgUi() : undefined;
-  return UrlDriver.open(addressOf(url, port), context, spoken);
+  const agUi = protocol === "ag-ui" ? new (await import("./ag-ui/protocol.ts")).AgUi() : undefined;
+  return UrlDriver.open(addressOf(url, port), context, agUi);
 }
 
 export async function openDriver(agent: Agent, context: DriverContext): Promise<Driver> {

@@ -40,19 +40,19 @@ interface PoolOptions extends PoolSettings {
 
 /** The agents of one run, each behind its own ports. */
 export class AgentPool {
-  /** What they wrote to stderr, and a service to stdout too. */
+  /** What the agents wrote to stderr, and a service to stdout too. */
   log = "";
   private readonly session: Session;
-  /** Some agent runs on between turns. */
+  /** Whether some agent runs on between turns. */
   hasService = false;
-  private readonly ender = new AbortController();
+  private readonly aborter = new AbortController();
   /** Aborted once the run cannot go on. */
-  readonly ended: AbortSignal = this.ender.signal;
+  readonly ended: AbortSignal = this.aborter.signal;
   private readonly drivers = new Map<string, Driver>();
-  /** Each agent's processes. */
+  /** The names of each agent's processes. */
   private readonly groups: string[][] = [];
   private readonly sandboxes: { sandbox: Sandbox; caller: Caller }[] = [];
-  private handedOut = 0;
+  private deliveryCount = 0;
 
   constructor(
     private readonly gateway: Pick<GatewayServer, "session" | "deliveries" | "listen">,
@@ -87,19 +87,19 @@ export class AgentPool {
     );
   }
 
-  /** Those who are handed a turn itself: the ones named, or else one process of each agent, in turn. */
+  /** Gives the groups that are handed a turn itself: each process that is named, or else each agent's replicas. */
   recipients(named: readonly string[] | undefined): string[][] {
     const groups = named?.map((name) => [name]) ?? this.groups;
     return groups.filter(([name = ""]) => this.drivers.get(name)?.deliver);
   }
 
-  anyOf(group: readonly string[]): string {
-    return group[group.length > 1 ? this.handedOut++ % group.length : 0] as string;
+  nextMember(group: readonly string[]): string {
+    return group[group.length > 1 ? this.deliveryCount++ % group.length : 0] as string;
   }
 
   async deliver(agent: string, payload: Omit<TurnPayload, "urls">): Promise<Response> {
     const { overflowed, ...response } = await (this.drivers.get(agent) as Required<Driver>).deliver(payload);
-    // Before the outcome is recorded, so that an agent which failed for want of such a host is not blamed.
+    // This comes before the outcome is recorded, so that an agent which failed for want of such a host is not blamed.
     await this.noteUnreached(
       ({ agent: own, turn = payload.turn, delivery = payload.delivery }) =>
         own === agent && turn === payload.turn && delivery === payload.delivery,
@@ -119,7 +119,7 @@ export class AgentPool {
 
   /** Stops the agents in the middle of whatever they are doing. */
   abort(): Promise<void> {
-    this.ender.abort();
+    this.aborter.abort();
     return this.stopAgents();
   }
 
@@ -134,9 +134,9 @@ export class AgentPool {
     await Promise.all([...this.drivers.values()].map((driver) => driver.stop()));
   }
 
-  private async noteUnreached(isMeant: (caller: Caller) => boolean): Promise<void> {
-    for (const { sandbox, caller } of this.sandboxes.filter((one) => isMeant(one.caller)))
-      for (const name of sandbox.addresses.unreached)
+  private async noteUnreached(isChosen: (caller: Caller) => boolean): Promise<void> {
+    for (const { sandbox, caller } of this.sandboxes.filter((one) => isChosen(one.caller)))
+      for (const name of sandbox.dns.unreached)
         await this.session.notice("egress", describeUnreached(name), caller);
   }
 
@@ -146,7 +146,7 @@ export class AgentPool {
 
   private async fail(agent: string, error: string): Promise<void> {
     const { world } = this.session;
-    this.ender.abort();
+    this.aborter.abort();
     await this.noteUnreached((caller) => caller.agent === agent);
     const outcome = { deliveryId: "", output: "", error: world.redactor.maskKnown(error), durationMs: 0 };
     await world.journal
@@ -183,7 +183,7 @@ export class AgentPool {
       },
       subscribe: (spec, port) =>
         session.world.journal.transact("operator", (tx) => {
-          // One that has opened a socket gets its events there.
+          // An agent that has opened a socket gets its events there.
           const added = subscribersFor(name, group, spec, port).filter(
             (one) => !tx.get(subscribers, subscribers.key(one)),
           );

@@ -1,4 +1,4 @@
-// Telling when a service that has just been started can be sent a turn.
+// These probes tell when a service that has just been started can be sent a turn.
 
 import { once } from "node:events";
 import http from "node:http";
@@ -13,8 +13,8 @@ import { addressOf } from "./addresses.ts";
 import type { DriverContext } from "./driver.ts";
 
 /** A service that calls out or listens may still be about to open its socket. */
-const SECOND_THOUGHTS_MS = 1000;
-/** One that polls is never quiet. */
+const START_QUIET_MS = 1000;
+/** A service that polls is never quiet, so it counts as ready after this long. */
 const LONGEST_START_MS = 3000;
 const PROBE_MS = 2000;
 
@@ -38,7 +38,7 @@ async function isListening(port: number): Promise<boolean> {
   return connected && !isItself;
 }
 
-async function answers(url: string): Promise<boolean> {
+async function answersOk(url: string): Promise<boolean> {
   const request = (url.startsWith("https:") ? https : http).get(url, {
     agent: false,
     signal: AbortSignal.timeout(PROBE_MS),
@@ -57,7 +57,7 @@ export interface Probe {
   isReady(log: string): Promise<boolean>;
 }
 
-function anySignOfLife({ name, session, hasEventSocket }: DriverContext, port: number): Probe {
+function activityProbe({ name, session, hasEventSocket }: DriverContext, port: number): Probe {
   const { journal, clock } = session.world;
   const from = journal.seq;
   const openers = [...session.world.catalog.fakes.values()].map(({ events }) => events?.socket?.openedBy);
@@ -74,13 +74,13 @@ function anySignOfLife({ name, session, hasEventSocket }: DriverContext, port: n
         const since = Math.max(listeningSince ?? 0, call?.wall ?? 0);
         return since > 0 && clock.now() - since >= ms;
       };
-      return hasPassed(SECOND_THOUGHTS_MS, calls.at(-1)) || hasPassed(LONGEST_START_MS, calls[0]);
+      return hasPassed(START_QUIET_MS, calls.at(-1)) || hasPassed(LONGEST_START_MS, calls[0]);
     },
   };
 }
 
 export function probeFor({ ready, url, webhooks }: AgentSpec, context: DriverContext, port: number): Probe {
-  if (ready === undefined && !url && !webhooks) return anySignOfLife(context, port);
+  if (ready === undefined && !url && !webhooks) return activityProbe(context, port);
   if (ready === undefined) {
     const own = new URL(addressOf(url ?? Object.values(webhooks ?? {}).find(Boolean) ?? "/", port));
     const at = Number(own.port || port);
@@ -91,7 +91,7 @@ export function probeFor({ ready, url, webhooks }: AgentSpec, context: DriverCon
   }
   const pattern = logPatternIn(ready);
   if (pattern === undefined)
-    return { awaited: `answered ${ready}`, isReady: () => answers(addressOf(ready, port)) };
+    return { awaited: `answered ${ready}`, isReady: () => answersOk(addressOf(ready, port)) };
   return {
     awaited: `logged ${ready}`,
     async isReady(log) {

@@ -11,20 +11,23 @@ import {
 } from "./driver.ts";
 
 /** One delivery: what to send, and how to read a successful reply. */
-export interface Question {
+export interface TurnRequest {
   body: unknown;
   read(reply: Dispatcher.ResponseData): Promise<Response>;
-  /** What there is of a reply that broke off. */
+  /** Gives what there is of a reply that broke off. */
   soFar?(): Response;
 }
 
 export interface Protocol {
   readonly accept?: string;
-  ask(payload: TurnPayload): Question;
+  requestFor(payload: TurnPayload): TurnRequest;
 }
 
 const PLAIN: Protocol = {
-  ask: (payload) => ({ body: payload, read: async ({ body }) => ({ output: (await body.text()).trim() }) }),
+  requestFor: (payload) => ({
+    body: payload,
+    read: async ({ body }) => ({ output: (await body.text()).trim() }),
+  }),
 };
 
 /** POSTs each delivery to an agent that is already running. */
@@ -46,18 +49,18 @@ export class UrlDriver implements Driver {
   }
 
   async deliver(payload: Omit<TurnPayload, "urls">): Promise<Response> {
-    const question = this.protocol.ask({ ...payload, urls: this.endpoint.urls });
+    const request = this.protocol.requestFor({ ...payload, urls: this.endpoint.urls });
     const signal = AbortSignal.timeout(this.timeoutMs);
     let reply: Dispatcher.ResponseData | undefined;
     try {
-      reply = await this.post(question.body, signal);
+      reply = await this.post(request.body, signal);
       const { statusCode, body } = reply;
-      if (statusCode >= 200 && statusCode < 300) return await question.read(reply);
+      if (statusCode >= 200 && statusCode < 300) return await request.read(reply);
       const output = (await body.text()).trim();
       return { output, error: `answered ${statusCode}${quoteTail(output)}` };
     } catch (error) {
       const { code, message } = error as NodeJS.ErrnoException;
-      const partial = (reply && question.soFar?.()) ?? { output: "" };
+      const partial = (reply && request.soFar?.()) ?? { output: "" };
       if (code === "UND_ERR_RES_EXCEEDED_MAX_SIZE") return { ...partial, overflowed: true };
       if (signal.aborted)
         return {

@@ -1,4 +1,4 @@
-// The variables that put an unmodified agent behind a gateway. docs/interception.md says who needs which.
+// These variables put an unmodified agent behind a gateway. docs/interception.md says who needs which.
 
 import { delimiter } from "node:path";
 import type { ServiceDefinition } from "../../fakes/contract/service.ts";
@@ -21,7 +21,7 @@ export interface Access {
   hosts: readonly string[];
   /** The user's own services. */
   own: readonly Advertised[];
-  kit: TrustFiles;
+  trust: TrustFiles;
   /** The agent's name, where the port does not give it. */
   user?: string;
   token?: string;
@@ -44,13 +44,13 @@ function proxyUrl({ url, user, token }: Access): string {
   return url.replace("://", `://${credentials}@`);
 }
 
-function appended(existing: string | undefined, ours: string): string {
+function withOption(existing: string | undefined, ours: string): string {
   return existing?.includes(ours) ? existing : `${existing ?? ""} ${ours}`.trim();
 }
 
-/** Proxy, trust and preloads. The lists among them keep what `inherited` already has. */
+/** Gives the variables for the proxy, the CA and the preloads. The lists among them keep what `inherited` already has. */
 export function interceptionVariables(access: Access, inherited: NodeJS.ProcessEnv): Variables {
-  const { kit } = access;
+  const { trust } = access;
   const { hostname, port } = new URL(access.url);
   const host = plainHost(hostname);
   const proxy = proxyUrl(access);
@@ -58,9 +58,9 @@ export function interceptionVariables(access: Access, inherited: NodeJS.ProcessE
   const direct = ["localhost", "127.0.0.1", "::1", ...(isLoopback(host) ? [] : [host])].join(",");
   const java = [
     ...["https", "http"].map((scheme) => `-D${scheme}.proxyHost=${host} -D${scheme}.proxyPort=${port || 80}`),
-    `-Djavax.net.ssl.trustStore="${kit.javaTruststore}" -Djavax.net.ssl.trustStoreType=PKCS12`,
+    `-Djavax.net.ssl.trustStore="${trust.javaTruststore}" -Djavax.net.ssl.trustStoreType=PKCS12`,
   ];
-  const pythonPath = [kit.pythonPath, ...(inherited.PYTHONPATH?.split(delimiter) ?? [])].filter(Boolean);
+  const pythonPath = [trust.pythonPath, ...(inherited.PYTHONPATH?.split(delimiter) ?? [])].filter(Boolean);
   const variables = {
     HTTPS_PROXY: proxy,
     https_proxy: proxy,
@@ -68,12 +68,12 @@ export function interceptionVariables(access: Access, inherited: NodeJS.ProcessE
     http_proxy: proxy,
     NO_PROXY: direct,
     no_proxy: direct,
-    ...kit.bundles,
-    NODE_OPTIONS: appended(inherited.NODE_OPTIONS, `--require ${JSON.stringify(kit.nodePreload)}`),
+    ...trust.bundles,
+    NODE_OPTIONS: withOption(inherited.NODE_OPTIONS, `--require ${JSON.stringify(trust.nodePreload)}`),
     PYTHONPATH: [...new Set(pythonPath)].join(delimiter),
-    JAVA_TOOL_OPTIONS: appended(inherited.JAVA_TOOL_OPTIONS, java.join(" ")),
+    JAVA_TOOL_OPTIONS: withOption(inherited.JAVA_TOOL_OPTIONS, java.join(" ")),
     FAULTGATE_PROXY: proxy,
-    FAULTGATE_CA: kit.ca,
+    FAULTGATE_CA: trust.ca,
     FAULTGATE_HOSTS: access.hosts.join(","),
   };
   // The preloads put these back when an agent starts a child with an environment of its own.
@@ -83,7 +83,7 @@ export function interceptionVariables(access: Access, inherited: NodeJS.ProcessE
   };
 }
 
-/** Base URLs and dummy credentials. */
+/** Gives the services' base URLs and dummy credentials. */
 function serviceVariables({ url, own }: Access): Variables {
   const { base: _base, ...urls } = baseUrls(url, own);
   const named = Object.entries(urls).map(([name, value]) => [`FAULTGATE_${name.toUpperCase()}_URL`, value]);
@@ -94,7 +94,7 @@ function serviceVariables({ url, own }: Access): Variables {
   );
 }
 
-/** Replacements for the variables that hold something shaped like a vendor's live token. */
+/** Gives replacements for the variables that hold something shaped like a vendor's live token. */
 export function dummiesFor(env: NodeJS.ProcessEnv, own: readonly Advertised[]): Variables {
   const tokens = [...services, ...own].flatMap((service) => service.liveTokens ?? []);
   const replaced = Object.entries(env).flatMap(([name, value = ""]) => {
@@ -104,7 +104,7 @@ export function dummiesFor(env: NodeJS.ProcessEnv, own: readonly Advertised[]): 
   return Object.fromEntries(replaced);
 }
 
-/** Everything to set on top of `inherited`. */
+/** Gives everything to set on top of `inherited`. */
 export function gatewayVariables(access: Access, inherited: NodeJS.ProcessEnv): Variables {
   return {
     ...dummiesFor(inherited, access.own),
@@ -114,9 +114,9 @@ export function gatewayVariables(access: Access, inherited: NodeJS.ProcessEnv): 
   };
 }
 
-/** The names that `gatewayVariables` always sets, for checking a `${VAR}` before there is a gateway. */
+/** Gives the names that `gatewayVariables` always sets, for checking a `${VAR}` before there is a gateway. */
 export function gatewayVariableNames(own: readonly Advertised[]): string[] {
   const bundles = Object.fromEntries(TRUST_VARIABLES.map((name) => [name, ""]));
-  const kit = { ca: "", bundles, javaTruststore: "", ...PRELOADS };
-  return Object.keys(gatewayVariables({ url: "http://localhost", hosts: [], own, kit }, {}));
+  const trust = { ca: "", bundles, javaTruststore: "", ...PRELOADS };
+  return Object.keys(gatewayVariables({ url: "http://localhost", hosts: [], own, trust }, {}));
 }

@@ -1,4 +1,4 @@
-// Where starting a program differs between Windows and the others. The platform is a parameter, for tests.
+// Starting a program differs between Windows and the other platforms. The platform is a parameter, for tests.
 import { spawn } from "node:child_process";
 import { createRequire } from "node:module";
 
@@ -15,7 +15,7 @@ export function variableName(name: string, platform = process.platform): string 
   return platform === "win32" ? name.toUpperCase() : name;
 }
 
-/** A copy in which each variable has one name. Of two spellings, the later wins. */
+/** Gives a copy in which each variable has one name. Of two spellings, the later wins. */
 export function withOneSpelling<Value>(
   env: Record<string, Value>,
   platform = process.platform,

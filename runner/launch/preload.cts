@@ -1,4 +1,4 @@
-// Loaded into an agent's Node process through NODE_OPTIONS. Node's fetch and the vendors' SDKs ignore
+// This file is loaded into an agent's Node process through NODE_OPTIONS. Node's fetch and the vendors' SDKs ignore
 // HTTPS_PROXY, so this redirects their sockets instead, below any HTTP client, agent or dispatcher.
 // It runs in other people's programs and is copied into containers, so it stands alone.
 import childProcess = require("node:child_process");
@@ -24,7 +24,7 @@ function wrap(
   });
 }
 
-/** The options of `connect(options)` and of `connect(port, host, options)`, with the callback. */
+/** Reads the options of `connect(options)` and of `connect(port, host, options)`, with the callback. */
 function normalized(args: unknown[]): [Options, unknown] {
   const parts = Array.isArray(args[0]) ? (args[0] as unknown[]) : args;
   const [first, second] = parts;
@@ -40,7 +40,7 @@ function redirectSockets(gateway: URL): void {
   const own = { host: gateway.hostname.replace(/^\[|\]$/g, ""), port: Number(gateway.port || 80) };
   const faked = (process.env.FAULTGATE_HOSTS ?? "").split(",");
 
-  /** Web traffic to anywhere but this machine, and anything at all to a faked host. */
+  /** The gateway takes web traffic to anywhere but this machine, and anything at all to a faked host. */
   function belongsAtGateway({ host: given, port, path: socketPath }: Options): boolean {
     const host = (given ?? "localhost").toLowerCase().replace(/\.$/, "");
     if (socketPath || host === own.host || /^(|(.*\.)?localhost|127\.[\d.]+|::1|0\.0\.0\.0)$/.test(host))
@@ -82,7 +82,7 @@ function redirectSockets(gateway: URL): void {
   });
 }
 
-/** A stream that holds back its writes until the gateway has accepted the CONNECT. */
+/** Gives a stream that holds back its writes until the gateway has accepted the CONNECT. */
 function tunnel(tcp: net.Socket, gateway: URL, { host = "", port }: Options): stream.Duplex {
   const target = `${net.isIPv6(host) ? `[${host}]` : host}:${port}`;
   const credentials = Buffer.from(decodeURIComponent(`${gateway.username}:${gateway.password}`)).toString(

@@ -13,30 +13,30 @@ function readOrEmpty(path: string): string {
   try {
     return readFileSync(path, "latin1");
   } catch {
-    // It has just ended, or is another user's.
+    // The process has just ended, or is another user's.
     return "";
   }
 }
 
-/** The fields of /proc/PID/stat after the command's name, which may itself hold spaces and brackets. */
+/** Gives the fields of /proc/PID/stat after the command's name, which may itself hold spaces and brackets. */
 function statOf(pid: string): string[] {
   const stat = readOrEmpty(`/proc/${pid}/stat`);
   return stat.slice(stat.lastIndexOf(")") + 2).split(" ");
 }
 
-/** Those that were started before this one, as of the last look. Most are, and each costs a read. */
-let elders = new Set<string>();
+/** The processes that were started before this one. They are remembered because most are, and each costs a read. */
+let older = new Set<string>();
 
 function fromProc(): RunningProcess[] {
   const START_TIME = 19;
   const ownStart = Number(statOf("self")[START_TIME]);
   const names = readdirSync("/proc").filter((name) => /^\d+$/.test(name));
-  elders = new Set(names.filter((name) => elders.has(name)));
+  older = new Set(names.filter((name) => older.has(name)));
   return names.flatMap((name) => {
-    if (elders.has(name)) return [];
+    if (older.has(name)) return [];
     const fields = statOf(name);
     const [state, parent, group] = fields;
-    if (Number(fields[START_TIME]) < ownStart) elders.add(name);
+    if (Number(fields[START_TIME]) < ownStart) older.add(name);
     if (!(Number(fields[START_TIME]) >= ownStart) || state === "Z") return [];
     const inherited = (text: string): boolean => readOrEmpty(`/proc/${name}/environ`).includes(text);
     return [{ pid: Number(name), parent: Number(parent), group: Number(group), inherited }];
@@ -58,7 +58,7 @@ function fromPs(): RunningProcess[] {
   });
 }
 
-/** The processes that could have been started from this one. Not for Windows. */
+/** Lists the processes that could have been started from this one. It does not work on Windows. */
 export function runningProcesses(): RunningProcess[] {
   return process.platform === "linux" ? fromProc() : fromPs();
 }

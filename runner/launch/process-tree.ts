@@ -20,7 +20,7 @@ export class ProcessTree {
   readonly root: ChildProcess;
   private readonly mark = randomUUID();
   private isOver = false;
-  private readonly forget: () => void;
+  private readonly cancelOnExit: () => void;
 
   constructor(command: string, args: readonly string[], options: SpawnOptions) {
     const env = options.env ?? process.env;
@@ -32,8 +32,8 @@ export class ProcessTree {
       env: { ...env, FAULTGATE_TREE },
     });
     // In a group of their own, the members would not get the terminal's Ctrl+C.
-    this.forget = onExit(() => {
-      // Twice, for whatever was being started during the first pass.
+    this.cancelOnExit = onExit(() => {
+      // The second pass catches whatever was being started during the first pass.
       for (let pass = 0; pass < 2; pass++) this.signal(this.members(), "SIGKILL");
     });
   }
@@ -50,9 +50,9 @@ export class ProcessTree {
   }
 
   /** Asks every member to end, and kills those that do not. */
-  async stop(asking: NodeJS.Signals = "SIGTERM"): Promise<void> {
+  async stop(request: NodeJS.Signals = "SIGTERM"): Promise<void> {
     const found = this.members();
-    this.signal(found, asking);
+    this.signal(found, request);
     const killAt = performance.now() + GRACE_MS;
     let left = found;
     while (left.length > 0 && performance.now() < killAt + GRACE_MS) {
@@ -60,7 +60,7 @@ export class ProcessTree {
       left = this.members(left);
       if (performance.now() >= killAt) this.signal(left, "SIGKILL");
     }
-    this.forget();
+    this.cancelOnExit();
   }
 
   /** `known` were members a moment ago, and stay so although their parents have gone. */
@@ -88,7 +88,7 @@ export class ProcessTree {
         if (IS_WINDOWS) spawnSync("taskkill", ["/pid", String(pid), "/T", "/F"], { windowsHide: true });
         else process.kill(pid, signal);
       } catch {
-        // It ended by itself in the meantime.
+        // The process ended by itself in the meantime.
       }
     }
   }

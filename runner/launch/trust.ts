@@ -4,14 +4,14 @@ import { fileURLToPath } from "node:url";
 import { mergeBundle, readRoots, systemRoots } from "../../certs/bundle.ts";
 import { createOnce, fingerprint } from "../../certs/files.ts";
 
-/** Each of these replaces a client's roots. */
+/** Each of these variables replaces a client's roots. */
 const BUNDLE_VARIABLES = ["SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "DENO_CERT"];
 export const TRUST_VARIABLES = [...BUNDLE_VARIABLES, "NODE_EXTRA_CA_CERTS"];
 
 /** Paths, as the agent will see them, of everything that makes it trust and use a gateway. */
 export interface TrustFiles {
   ca: string;
-  /** By the variable that names each. */
+  /** The CA bundles, by the variable that names each. */
   bundles: Record<string, string>;
   javaTruststore: string;
   nodePreload: string;
@@ -55,19 +55,19 @@ export function keepCertificate(ca: string, caDir: string): Promise<string> {
   return createOnce(resolve(caDir, "trust", `ca-${fingerprint(ca)}.pem`), () => ca);
 }
 
-const kits = new Map<string, Promise<TrustFiles>>();
+const assembled = new Map<string, Promise<TrustFiles>>();
 
 /** Writes, under `caDir`, bundles of what `env` already trusts together with our CA. */
 export function trustFilesFor(caPath: string, caDir: string, env: NodeJS.ProcessEnv): Promise<TrustFiles> {
   const key = [caPath, ...TRUST_VARIABLES.map((name) => env[name])].join("\n");
-  const kit = kits.get(key) ?? assemble(caPath, resolve(caDir, "trust"), env);
-  kits.set(key, kit);
-  return kit;
+  const files = assembled.get(key) ?? assemble(caPath, resolve(caDir, "trust"), env);
+  assembled.set(key, files);
+  return files;
 }
 
 /**
- * Writes a kit that stands alone, for a container to mount at `mount`. It holds no key. Without `mount`
- * it is used where it is.
+ * Writes trust files that stand alone, for a container to mount at `mount`. They hold no key. Without `mount`
+ * they are used where they are.
  */
 export async function exportTrustFiles(ca: string, dir: string, mount?: string): Promise<TrustFiles> {
   const inherited = TRUST_VARIABLES.flatMap((name) => readRoots(process.env[name]) ?? []);

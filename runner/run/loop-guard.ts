@@ -1,16 +1,16 @@
-// `max_effects`: stopping an agent that feeds on its own writes, and showing how it came to.
+// `max_effects` stops an agent that responds to its own writes without end, and shows how the loop came about.
 import type { World } from "../../gateway/session/world.ts";
 import { groupBy, listed } from "../../rules/checks/check.ts";
 import { summarize } from "../../rules/checks/describe.ts";
 import { Evidence } from "../../rules/checks/evidence.ts";
 import type { Entry } from "../../world/journal/entry.ts";
 
-export const USUAL_MAX_EFFECTS = 500;
+export const DEFAULT_MAX_EFFECTS = 500;
 const LINKS_SHOWN = 3;
 
 type Sending = Extract<Entry, { type: "sending" }>;
 
-/** From the turn to the last effect. No call says what it answers, so it is put down to the last event before it. */
+/** Traces the steps from the turn to the last effect. A call is put down to the last event that came before it. */
 function chainIn(evidence: Evidence): string[] {
   const sendings = evidence.entries.filter((entry): entry is Sending => entry.type === "sending");
   const describe = (seq: number): string => {
@@ -33,8 +33,8 @@ function chainIn(evidence: Evidence): string[] {
   return links;
 }
 
-function describeLoop(evidence: Evidence, most: number): string {
-  const headline = `the agent was stopped as a loop after more than ${most} effects. If so many are right, raise max_effects.`;
+function describeLoop(evidence: Evidence, max: number): string {
+  const headline = `the agent was stopped as a loop after more than ${max} effects. If so many are right, raise max_effects.`;
   const links = chainIn(evidence);
   if (links.length > 1) {
     const skipped = links.length - LINKS_SHOWN;
@@ -48,18 +48,18 @@ function describeLoop(evidence: Evidence, most: number): string {
   );
 }
 
-/** Calls `stop` once the agents have made more than `most` effects, until the returned function is called. */
-export function watchForLoop(world: World, most: number, stop: (message: string) => void): () => void {
+/** Calls `stop` once the agents have made more than `max` effects, until the returned function is called. */
+export function watchForLoop(world: World, max: number, stop: (message: string) => void): () => void {
   let count = 0;
   return world.journal.watch((entries) => {
     const before = count;
     for (const { type, by, effects = [] } of entries) {
       if (type === "seed") count = 0;
-      // The parts of a streamed message are one deed.
-      const deeds = effects.map(({ kind }) => world.catalog.effects.find((one) => one.kind === kind));
-      if (by === "agent") count += deeds.filter((kind) => !kind?.partOf && !kind?.incidental).length;
+      // The parts of a streamed message count as one effect.
+      const kinds = effects.map(({ kind }) => world.catalog.effects.find((one) => one.kind === kind));
+      if (by === "agent") count += kinds.filter((kind) => !kind?.partOf && !kind?.incidental).length;
     }
-    if (before <= most && count > most)
-      stop(describeLoop(new Evidence(world.journal.entries, world.catalog), most));
+    if (before <= max && count > max)
+      stop(describeLoop(new Evidence(world.journal.entries, world.catalog), max));
   });
 }

@@ -1,4 +1,4 @@
-// How long a service must be quiet before its turn counts as over. A model on loopback, or a timer, cannot be
+// A service's turn counts as over once the gateway has been quiet for long enough. A model on loopback, or a timer, cannot be
 // seen from the gateway, so the wait follows what the agent has done so far.
 import type { Catalog } from "../../fakes/catalog.ts";
 import { deliveryFaultNamed } from "../../rules/faults/registry.ts";
@@ -9,7 +9,7 @@ const THINKING_MS = 10_000;
 /** The vendors' SDKs make their first retry within 2 s. */
 const BACKOFF_MS = 5000;
 
-function wasTold(entries: readonly Entry[]): boolean {
+function wasDelivered(entries: readonly Entry[]): boolean {
   const deliveries = entries.flatMap((entry) => (entry.type === "delivery" ? [entry.outcome] : []));
   return deliveries.length > 0
     ? deliveries.some(({ sent, error }) => sent?.acknowledged ?? error === undefined)
@@ -37,16 +37,16 @@ function backoffIn(entries: readonly Entry[]): number {
   return Math.max(0, ...waits);
 }
 
-/** One that has paused to think may do so again. */
-function longestPauseIn(entries: readonly Entry[]): number {
-  const pauses = entries.map((entry, index) =>
+/** Gives the longest gap before a request, since an agent that has paused to think may do so again. */
+function longestGapIn(entries: readonly Entry[]): number {
+  const gaps = entries.map((entry, index) =>
     entry.type === "request" ? entry.wall - (entries[index - 1] ?? entry).wall : 0,
   );
-  return pauses.reduce((a, b) => Math.max(a, b), 0);
+  return gaps.reduce((a, b) => Math.max(a, b), 0);
 }
 
-/** Until when some event of a turn's may still be being thought about, or a broken write be sent again. */
-function lingersUntil(entries: readonly Entry[], catalog: Catalog): number {
+/** Gives the time until which an unanswered event may still be answered, or an uncertain write be sent again. */
+function lateAnswerDeadline(entries: readonly Entry[], catalog: Catalog): number {
   const replies = new Set(catalog.effects.filter(({ answers }) => answers).map(({ kind }) => kind));
   const turns = entries.filter((entry) => entry.type === "turn" && entry.prompt?.conversation);
   const unanswered = turns.flatMap(({ seq, turn }) => {
@@ -67,15 +67,15 @@ function lingersUntil(entries: readonly Entry[], catalog: Catalog): number {
 }
 
 /** After the last turn nothing else will notice a late second answer. `entries` are the whole run's. */
-export function lastQuietFor(entries: readonly Entry[], catalog: Catalog): number {
-  return lingersUntil(entries, catalog) - (entries.at(-1)?.wall ?? 0);
+export function finalQuietPeriod(entries: readonly Entry[], catalog: Catalog): number {
+  return lateAnswerDeadline(entries, catalog) - (entries.at(-1)?.wall ?? 0);
 }
 
 /** `entries` are those since the turn began. */
-export function quietFor(entries: readonly Entry[], catalog: Catalog): number {
+export function quietPeriod(entries: readonly Entry[], catalog: Catalog): number {
   const thinking =
-    wasTold(entries) && !hasActed(entries, catalog)
+    wasDelivered(entries) && !hasActed(entries, catalog)
       ? THINKING_MS
-      : Math.min(THINKING_MS, SERVICE_QUIET_MS + longestPauseIn(entries));
+      : Math.min(THINKING_MS, SERVICE_QUIET_MS + longestGapIn(entries));
   return Math.max(thinking, backoffIn(entries));
 }

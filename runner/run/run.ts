@@ -13,7 +13,7 @@ import { stateFolder } from "../resources/state-folder.ts";
 import { AGENT_NAME, isService } from "../scenario/agent.ts";
 import { type Scenario, setupIn } from "../scenario/scenario.ts";
 import { type Judgement, judge } from "../verdict/judge.ts";
-import { USUAL_MAX_EFFECTS, watchForLoop } from "./loop-guard.ts";
+import { DEFAULT_MAX_EFFECTS, watchForLoop } from "./loop-guard.ts";
 import { launchKeysOf, secretsOf } from "./secrets.ts";
 import { TurnPlayer } from "./turn-player.ts";
 
@@ -66,7 +66,7 @@ async function runAgents(
   const pool = new AgentPool(gateway, { ...settings, egress, variables });
   const maxEffects =
     scenario.max_effects ??
-    (Object.values(agents).some(isService) ? USUAL_MAX_EFFECTS : Number.POSITIVE_INFINITY);
+    (Object.values(agents).some(isService) ? DEFAULT_MAX_EFFECTS : Number.POSITIVE_INFINITY);
   let stopping: Promise<unknown> | undefined;
   const unwatch = watchForLoop(world, maxEffects, (message) => {
     stopping = Promise.all([pool.abort(), session.notice("failure", message)]);

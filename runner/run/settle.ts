@@ -11,12 +11,12 @@ const POLL_MS = 10;
 
 /** What a run knows beyond its scenario's `settle`. */
 export interface SettleOptions {
-  /** There is nothing more to wait for. */
+  /** Aborted when there is nothing more to wait for. */
   ended?: AbortSignal;
-  /** The run has failed: `until` is given up, and so is a retry that is further off than `nearMs`. */
-  isHopeless?(): boolean;
+  /** Once the run has failed, `until` is given up, and so is a retry that is further off than `nearMs`. */
+  hasFailed?(): boolean;
   nearMs?: number;
-  /** In place of a fixed `quietMs`. */
+  /** Gives a quiet period in place of a fixed `quietMs`. */
   quietMs?(): number;
 }
 
@@ -25,16 +25,16 @@ function describePending({ event, overSocket, lease }: PendingDelivery): string 
   return `${event.name} was still to be delivered${why}`;
 }
 
-async function awaitRest(
+async function waitUntilSettled(
   { world, activity }: Session,
   settling: Settling,
-  more: SettleOptions,
+  options: SettleOptions,
 ): Promise<string | undefined> {
   const { until, quietMs = 0, timeoutMs = 60_000 } = settling;
   const horizon = world.clock.now() + timeoutMs;
   // The timeout is a watchdog, so it runs on real time.
   const deadline = realClock.now() + timeoutMs;
-  const quiet = more.quietMs ?? ((): number => quietMs);
+  const quiet = options.quietMs ?? ((): number => quietMs);
   let unmet = until;
   let checkedAt: string | undefined;
 
@@ -43,20 +43,20 @@ async function awaitRest(
     if (isAwaitingWrites(tables)) return "a late write was still pending";
     const delivery = awaitedDelivery(
       tables,
-      more.isHopeless?.() ? world.clock.now() + (more.nearMs ?? 0) : horizon,
+      options.hasFailed?.() ? world.clock.now() + (options.nearMs ?? 0) : horizon,
     );
     return delivery && describePending(delivery);
   }
 
   async function obstacle(): Promise<string | undefined> {
-    if (more.ended?.aborted) return undefined;
+    if (options.ended?.aborted) return undefined;
     const awaited = pending();
     if (awaited) return awaited;
     if (activity.busy || activity.quietForMs < quiet()) return "the agent was still making calls";
     // The turn is over as far as anyone can tell, and `until` may be waiting for just this write.
     await landUndatedWrites(world);
     if (pending() || activity.busy) return pending() ?? "a late write was still pending";
-    if (more.isHopeless?.()) return undefined;
+    if (options.hasFailed?.()) return undefined;
     const position = (): string => `${world.journal.seed.epoch} ${world.journal.seq}`;
     if (unmet && position() !== checkedAt) {
       const entries = world.redactor.unmaskEntries(await world.journal.history());
@@ -84,7 +84,9 @@ async function awaitRest(
 export async function settle(
   session: Session,
   settling: Settling,
-  more: SettleOptions = {},
+  options: SettleOptions = {},
 ): Promise<string | undefined> {
-  return awaitRest(session, settling, more).catch((error: unknown) => void session.world.noteOutage(error));
+  return waitUntilSettled(session, settling, options).catch(
+    (error: unknown) => void session.world.noteOutage(error),
+  );
 }

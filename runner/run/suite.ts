@@ -19,9 +19,9 @@ export interface ScenarioResult {
   file: string;
   verdict: Verdict;
   runs: RunResult[];
-  /** When at least two runs passed or failed. */
+  /** The pass rate is given when at least two runs passed or failed. */
   passRate?: PassRate;
-  /** With the option `seeds`: those that were run, in order. */
+  /** The seeds that were run under the option `seeds`, in order. */
   seeds?: string[];
 }
 
@@ -33,12 +33,12 @@ export interface SuiteResult {
 }
 
 export interface RunOptions {
-  /** In place of each scenario's own: a command or URL, the keys of `agent`, or a function. */
+  /** The agent to run in place of each scenario's own: a command or URL, the keys of `agent`, or a function. */
   agent?: string | AgentSpec | AgentFunction;
   repeat?: number;
-  /** Runs at once. The default is 1, since agents may share storage. */
+  /** How many runs go at once. The default is 1, since agents may share storage. */
   jobs?: number;
-  /** Hexadecimal. It fixes generated ids and chance; repeats get seeds derived from it. */
+  /** A hexadecimal seed. It fixes generated ids and chance; repeats get seeds derived from it. */
   seed?: string;
   /** Runs each scenario under this many seeds, derived from `seed`. Repeats then share their seed. */
   seeds?: number;
@@ -81,7 +81,7 @@ export function checkOptions({ jobs = 1, repeat = 1, seeds = 1, port, seed }: Ru
     throw new UsageError("a seed is hexadecimal, such as 9f3c21ab");
 }
 
-/** The first is the seed itself, so that any run's seed can be given back as `seed`. */
+/** The first derived seed is the seed itself, so that any run's seed can be given back as `seed`. */
 export function derivedSeed(seed: string, index: number): string {
   return index === 0 ? seed : new Chance(`${seed}:${index}`).hex(16);
 }

@@ -6,18 +6,18 @@ import { allOf } from "../agents/driver.ts";
 import type { AgentPool } from "../agents/pool.ts";
 import type { Scenario } from "../scenario/scenario.ts";
 import type { Turn } from "../scenario/turn.ts";
-import { lastQuietFor, quietFor } from "./quiet-period.ts";
+import { finalQuietPeriod, quietPeriod } from "./quiet-period.ts";
 import { settle } from "./settle.ts";
 import { type Played, playTurn, type TurnPayload } from "./turns.ts";
 
 /** With no turns, each agent is started once. */
 const ONLY_TURN: Turn = { via: "none" };
-/** Under `times: always`, an agent would otherwise be crashed for ever. */
-const MOST_RESTARTS = 5;
+/** Without a limit, a `crash` fault with `times: always` would restart an agent for ever. */
+const MAX_RESTARTS = 5;
 /** How far off a retry may be and still be waited for, once the run has failed anyway. */
 const NEAR_MS = 5000;
 
-/** A scenario's turns, played into a world and delivered to its agents. */
+/** Plays a scenario's turns into a world, and delivers them to its agents. */
 export class TurnPlayer {
   private readonly histories = new Map<string, TurnPayload["history"]>();
   /** Deliveries that later turns may overtake. */
@@ -42,7 +42,8 @@ export class TurnPlayer {
       if (!isUnplayed && index < steps.length - 1 && played.some((one) => one?.delayMs)) continue;
       await allOf(this.delayed.splice(0));
       const unsettled = await this.settle(from, isUnplayed, index === steps.length - 1);
-      if (!pool.ended.aborted && played.some((one) => one?.prompt)) await this.noteIfUnheard(from, number);
+      if (!pool.ended.aborted && played.some((one) => one?.prompt))
+        await this.noteIfUndelivered(from, number);
       if (unsettled) await session.notice("failure", `in turn ${number}, ${unsettled}`);
       if (isUnplayed || unsettled || this.hasFailed()) break;
     }
@@ -57,7 +58,7 @@ export class TurnPlayer {
   }
 
   /** A service that polls needs no webhook, but one that neither was sent the turn nor called cannot know of it. */
-  private async noteIfUnheard(from: number, turn: number): Promise<void> {
+  private async noteIfUndelivered(from: number, turn: number): Promise<void> {
     const { journal } = this.session.world;
     if (!this.pool.hasService || journal.tables.count(subscribers) > 0) return;
     if (journal.between(from).some(({ type }) => type === "delivery" || type === "request")) return;
@@ -67,8 +68,8 @@ export class TurnPlayer {
 
   private quietSince(from: number, isLast: boolean): number {
     const { journal, catalog } = this.session.world;
-    const lingering = isLast && !this.hasFailed() ? lastQuietFor(journal.entries, catalog) : 0;
-    return Math.max(quietFor(journal.between(from), catalog), lingering);
+    const final = isLast && !this.hasFailed() ? finalQuietPeriod(journal.entries, catalog) : 0;
+    return Math.max(quietPeriod(journal.between(from), catalog), final);
   }
 
   private settle(from: number, isUnplayed: boolean, isLast: boolean): Promise<string | undefined> {
@@ -79,7 +80,7 @@ export class TurnPlayer {
       {
         ended: pool.ended,
         // An agent that has failed will not make `until` come true.
-        isHopeless: () => isUnplayed || this.hasFailed(),
+        hasFailed: () => isUnplayed || this.hasFailed(),
         nearMs: NEAR_MS,
         quietMs:
           pool.hasService && scenario.settle?.quietMs === undefined
@@ -123,7 +124,7 @@ export class TurnPlayer {
     let sent = mishap?.lost ? 1 : 0;
     const deliver = async (restarts = 0): Promise<string> => {
       if (this.pool.ended.aborted) return "";
-      const [agent, delivery, started] = [this.pool.anyOf(group), ++sent, clock.now()];
+      const [agent, delivery, started] = [this.pool.nextMember(group), ++sent, clock.now()];
       const payload = { scenario: this.scenario.name, turn, delivery, deliveryId, via, text, event, history };
       const { crashed, ...response } = await this.pool.deliver(
         agent,
@@ -142,7 +143,7 @@ export class TurnPlayer {
       await journal.transact("agent", (tx) =>
         tx.record({ type: "delivery", agent, turn, delivery, outcome }),
       );
-      return crashed && restarts < MOST_RESTARTS ? deliver(restarts + 1) : response.output;
+      return crashed && restarts < MAX_RESTARTS ? deliver(restarts + 1) : response.output;
     };
     const deliveries: Promise<string>[] = [];
     for (let copy = 1; copy <= copies; copy++) {

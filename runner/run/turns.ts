@@ -18,7 +18,7 @@ import type { Turn } from "../scenario/turn.ts";
 export interface Played extends DeliveryPlan {
   turn: number;
   deliveryId: string;
-  /** Missing for a `do` with nothing to tell the agent. */
+  /** The prompt is missing for a `do` with nothing to tell the agent. */
   prompt?: Prompt;
   resume?: unknown;
 }
@@ -27,9 +27,9 @@ export interface Played extends DeliveryPlan {
 export interface TurnPayload {
   scenario: string;
   turn: number;
-  /** 1, then 2 for a second copy. */
+  /** The copy's number, from 1. */
   delivery: number;
-  /** The same for every copy. */
+  /** The id stays the same for every copy. */
   deliveryId: string;
   via: string;
   text: string;
@@ -52,24 +52,24 @@ function promptOf(tx: Transaction, catalog: Catalog, turn: Turn, deliveryId: str
   }
 }
 
-export interface Occasion {
-  /** Turns that overlap bring their own. */
+export interface PlayOptions {
+  /** Turns that overlap bring their own numbers. */
   number?: number;
-  /** Some agent is handed the turn itself, beside those who hear of it from a vendor. */
+  /** Some agent is handed the turn itself, beside the agents that learn of it from a vendor. */
   isHandedOver?: boolean;
 }
 
-function play(tx: Transaction, catalog: Catalog, turn: Turn, occasion: Occasion = {}): Played {
-  const number = beginTurn(tx, occasion.number);
+function play(tx: Transaction, catalog: Catalog, turn: Turn, options: PlayOptions = {}): Played {
+  const number = beginTurn(tx, options.number);
   tx.caller = { turn: number };
   const deliveryId = `evt_${String(number).padStart(3, "0")}`;
-  const deed = turn.do && runPersonOperation(tx, catalog, turn.do);
-  if (deed?.error) throw new SpecError(["do"], `${deed.op} was refused: ${deed.error}`);
+  const action = turn.do && runPersonOperation(tx, catalog, turn.do);
+  if (action?.error) throw new SpecError(["do"], `${action.op} was refused: ${action.error}`);
   const prompt = promptOf(tx, catalog, turn, deliveryId);
   const written =
     prompt && (turn.event || prompt.interactive) ? { service: prompt.via, body: prompt.event } : undefined;
   const events = eventsOf(tx, catalog, { to: turn.to, written });
-  const handed: DeliveryTrait[] = prompt && (occasion.isHandedOver ?? true) ? ["any", "retried"] : [];
+  const handed: DeliveryTrait[] = prompt && (options.isHandedOver ?? true) ? ["any", "retried"] : [];
   if (prompt && prompt.via !== "none" && handed.length + events.length === 0 && tx.count(subscribers) > 0)
     tx.warn(`turn ${number} was sent to no agent: none takes the ${prompt.via} event that it would raise`);
 
@@ -79,13 +79,13 @@ function play(tx: Transaction, catalog: Catalog, turn: Turn, occasion: Occasion 
   const copies = Math.max(turn.deliver ?? 1, fault?.copies ?? 1);
   const plan = { ...fault, copies, concurrent: Boolean(turn.concurrent || fault?.concurrent) };
   enqueueDeliveries(tx, events, plan);
-  tx.record({ type: "turn", turn: number, prompt, calls: deed && [deed], fault: fault?.kind });
+  tx.record({ type: "turn", turn: number, prompt, calls: action && [action], fault: fault?.kind });
   return { ...plan, turn: number, deliveryId, prompt, resume: turn.resume };
 }
 
 /** Writes what the person does. Throws a `SpecError` if the world does not allow it. */
-export function playTurn(world: World, turn: Turn, occasion?: Occasion): Promise<Played> {
-  return world.journal.transact("person", (tx) => play(tx, world.catalog, turn, occasion));
+export function playTurn(world: World, turn: Turn, options?: PlayOptions): Promise<Played> {
+  return world.journal.transact("person", (tx) => play(tx, world.catalog, turn, options));
 }
 
 /** Later turns may depend on what the agent does, but a first turn that cannot be played is the file's mistake. */

@@ -1,10 +1,10 @@
 import { deflateRawSync, inflateRawSync } from "node:zlib";
 import type { Entry, SeedEntry } from "./entry.ts";
 
-const ENTRIES_A_BLOCK = 512;
+const ENTRIES_PER_BLOCK = 512;
 
 function pack(entries: Entry[]): Buffer {
-  // A copy, since what zlib gives may be a small part of a large buffer.
+  // The bytes are copied, because what zlib gives may be a small part of a large buffer.
   return Buffer.from(deflateRawSync(JSON.stringify(entries), { level: 1 }));
 }
 
@@ -24,14 +24,14 @@ export class Archive {
   ) {}
 
   add(entry: Entry): void {
-    if (this.recent.push(entry) < ENTRIES_A_BLOCK || !this.packs) return;
+    if (this.recent.push(entry) < ENTRIES_PER_BLOCK || !this.packs) return;
     // Writes share their rows with the state, so packing them would cost more time than it saves memory.
-    const isMostlyWrites = this.recent.filter(({ changes }) => changes).length > ENTRIES_A_BLOCK / 2;
+    const isMostlyWrites = this.recent.filter(({ changes }) => changes).length > ENTRIES_PER_BLOCK / 2;
     this.blocks.push({ last: entry.seq, entries: isMostlyWrites ? this.recent : pack(this.recent) });
     this.recent = [];
   }
 
-  /** The entries past `after`, up to and with `until`. */
+  /** Gives the entries past `after`, up to and with `until`. */
   between(after: number, until: number): Entry[] {
     const unpacked = this.blocks
       .filter(({ last }, index) => last > after && (this.blocks[index - 1]?.last ?? 0) < until)

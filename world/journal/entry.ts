@@ -1,4 +1,4 @@
-// The journal's entries. Users keep these on disk, so docs/evidence.md and the samples in test/formats
+// Users keep the journal's entries on disk, so docs/evidence.md and the samples in test/formats
 // describe them too: add optional fields and entry types freely, and change nothing else without a new format version.
 
 export type Fields = Record<string, unknown>;
@@ -18,19 +18,19 @@ export interface Call {
   ok: boolean;
   /** Why the fake refused. */
   error?: string;
-  /** Set on writes: whether this one took effect within its request. */
+  /** Whether a write took effect within its request. */
   landed?: boolean;
   idempotencyKey?: string;
-  /** It came with a key, which the vendor does not honour there. */
+  /** The call came with a key, which the vendor does not honour there. */
   keyIgnored?: boolean;
-  /** Answered from an earlier call with the same key. */
+  /** The call was answered from an earlier call with the same key. */
   replayed?: boolean;
   /** The fake refused because another write came first. */
   conflict?: boolean;
-  /** The updatable records that it returned, or that it wrote on condition that they had not changed. */
+  /** The updatable records that the call returned, or that it wrote on condition that they had not changed. */
   read?: string[];
   fault?: FiredFault;
-  /** The kinds of standing fault that it was made under. */
+  /** The kinds of standing fault that the call was made under. */
   under?: string[];
 }
 
@@ -83,7 +83,7 @@ export interface Prompt {
   event: Fields;
   /** Where a visible answer belongs: see `EffectKind.answers`. */
   conversation?: string;
-  /** The vendor sends this very `event`, as with a click. Other events follow from what was written. */
+  /** The vendor sends `event` as it stands, as with a click. Other events follow from what was written. */
   interactive?: boolean;
 }
 
@@ -92,7 +92,7 @@ export interface Outcome {
   output: string;
   error?: string;
   timedOut?: boolean;
-  /** For an event that was sent in its vendor's way. `excused` is a miss that a fault asked for. */
+  /** How an event fared that was sent in its vendor's way. `excused` is a miss that a fault asked for. */
   sent?: { event: string; acknowledged: boolean; status?: number; excused?: boolean };
   /** How the run of an agent that streams its answer came to an end. */
   ending?: "finished" | "interrupted" | "error" | "dropped";
@@ -100,9 +100,9 @@ export interface Outcome {
 }
 
 export type EntryBody =
-  /** Always first. `epoch` is new with every reset; `setup` is what the fakes were built from. */
+  /** The seed is always the first entry. `epoch` is new with every reset; `setup` is what the fakes were built from. */
   | { type: "seed"; epoch: string; chanceSeed: string; scriptedClock: boolean; setup: Fields }
-  /** `since` is the last entry there was when the client began it: it cannot be an answer to a later one. */
+  /** `since` is the last entry there was when the client began the request, which cannot answer a later one. */
   | { type: "request"; door: string; status?: number; since?: number }
   /** What the client saw of the faulted request `of`. `fault` is a fault that has just acted on its stream. */
   | { type: "seen"; of: number; saw: string; gaveUp?: boolean; fault?: FiredFault }
@@ -126,9 +126,9 @@ export type Draft = EntryBody & Caller & { by: Actor; calls?: Call[] };
 
 export type Entry = Draft & {
   seq: number;
-  /** The world's clock, in epoch milliseconds. */
+  /** The timestamp that records carry, in epoch milliseconds. A scenario's `clock` sets it. */
   at: number;
-  /** Real time, in epoch milliseconds. */
+  /** The time on the world's clock, in epoch milliseconds. */
   wall: number;
   changes?: Change[];
   effects?: Effect[];

@@ -3,7 +3,7 @@ import type { Entry } from "./entry.ts";
 const FORMAT = "faultgate-journal";
 const VERSION = 1;
 
-/** JSON lines: a header that names the format, then one entry a line. */
+/** Writes JSON lines: a header that names the format, then one entry a line. */
 export function formatJournal(entries: readonly Entry[]): string {
   return [{ format: FORMAT, version: VERSION }, ...entries]
     .map((line) => `${JSON.stringify(line)}\n`)

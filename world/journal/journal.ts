@@ -30,7 +30,7 @@ export class Journal {
   private head: Head;
   /** The time of the entry at the head. */
   private at: number;
-  /** Set while the entries between the seed and a snapshot have not been read. */
+  /** The head after the seed, for as long as the entries between that and a snapshot have not been read. */
   private unreadFrom: Head | undefined;
   private readonly waiting: Job[] = [];
   private tail: Promise<unknown> = Promise.resolve();
@@ -48,7 +48,7 @@ export class Journal {
     this.at = snapshot?.at ?? seed.at;
     this.unreadFrom = snapshot && head;
     for (const change of snapshot?.rows ?? seed.changes ?? []) this.state.apply(change);
-    // A store that is away is reported by whoever next needs it.
+    // A failed read is ignored here, because the next transaction reports the outage.
     store.follow?.(this.head, () => void this.catchUp().catch(() => {}));
   }
 
@@ -57,7 +57,7 @@ export class Journal {
     return this.between(-1);
   }
 
-  /** Those of `entries` that are past `after`, up to and with `until`. */
+  /** Gives the entries that are past `after`, up to and with `until`. */
   between(after: number, until = this.seq): Entry[] {
     return this.archive.between(after, until);
   }
@@ -86,18 +86,18 @@ export class Journal {
    */
   transact<Result>(by: Actor, work: (tx: Transaction) => Result): Promise<Result> {
     return new Promise<Result>((resolve, reject) => {
-      if (this.waiting.push({ by, work, resolve, reject }) === 1) this.inTurn(() => this.commitWaiting());
+      if (this.waiting.push({ by, work, resolve, reject }) === 1) this.serialized(() => this.commitWaiting());
     });
   }
 
   /** Replaces the whole journal with a new seed. */
   restart(seed: SeedEntry): Promise<void> {
-    return this.inTurn(async () => this.fold(await this.store.append(this.head, [seed])));
+    return this.serialized(async () => this.fold(await this.store.append(this.head, [seed])));
   }
 
   /** Folds whatever others have appended. Callers share a read that has not begun yet. */
   catchUp(): Promise<void> {
-    this.nextRead ??= this.inTurn(async () => {
+    this.nextRead ??= this.serialized(async () => {
       this.nextRead = undefined;
       this.fold(await this.store.read(this.head));
     });
@@ -106,7 +106,7 @@ export class Journal {
 
   /** Catches up, and reads what came before the snapshot if this copy started from one. */
   readAll(): Promise<void> {
-    return this.inTurn(async () => {
+    return this.serialized(async () => {
       const { head, entries } = await this.store.read(this.unreadFrom ?? this.head);
       const known =
         head.generation === this.head.generation ? entries.filter(({ seq }) => seq <= this.head.seq) : [];
@@ -119,7 +119,7 @@ export class Journal {
     });
   }
 
-  /** Every entry up to now, or those past `after`. */
+  /** Gives every entry up to now, or those past `after`. */
   async history(after = -1): Promise<Entry[]> {
     await this.readAll();
     return this.between(after);
@@ -131,6 +131,7 @@ export class Journal {
     return () => this.listeners.delete(listener);
   }
 
+  /** Says why the journal may be missing entries, if there is a reason. */
   async doubt(): Promise<string | undefined> {
     return this.store.doubt?.();
   }
@@ -139,7 +140,7 @@ export class Journal {
     await this.store.close?.();
   }
 
-  private inTurn(step: () => Promise<void>): Promise<void> {
+  private serialized(step: () => Promise<void>): Promise<void> {
     const done = this.tail.then(step);
     this.tail = done.catch(() => {});
     return done;
@@ -151,7 +152,7 @@ export class Journal {
     let jobs = this.waiting.splice(0);
     try {
       while (jobs.length > 0) {
-        const { entries, finish } = this.rehearse(jobs);
+        const { entries, finish } = this.runBatch(jobs);
         const before = this.head.seq;
         const update = await this.store.append(this.head, entries);
         this.fold(update, this.store.isPrivate);
@@ -159,7 +160,7 @@ export class Journal {
           finish();
           return this.snapshotIfDue(before);
         }
-        // Those that came while this batch waited for its turn go with it.
+        // The jobs that came while this batch waited for its turn go with it.
         jobs = jobs.concat(this.waiting.splice(0));
       }
     } catch (error) {
@@ -167,7 +168,7 @@ export class Journal {
     }
   }
 
-  /** Only one batch crosses each multiple, and multiples grow with the state, so the cost for each entry is flat. */
+  /** The interval between snapshots grows with the state, so that their cost for each entry stays flat. */
   private snapshotIfDue(before: number): void {
     const crossed = (every: number): boolean =>
       Math.floor(this.head.seq / every) > Math.floor(before / every);
@@ -177,15 +178,15 @@ export class Journal {
       !crossed(2 ** Math.ceil(Math.log2(this.state.size / 2 + 1)))
     )
       return;
-    // Without it, a joiner only takes longer.
+    // Without a snapshot, a gateway that joins only takes longer.
     this.store.keep({ head: this.head, at: this.at, rows: this.state.dump() }).catch(() => {});
   }
 
   /** Runs the jobs one after another. Unless the store is sure to take them, they are undone until it has. */
-  private rehearse(jobs: readonly Job[]): Batch {
+  private runBatch(jobs: readonly Job[]): Batch {
     const entries: Entry[] = [];
     const kept: Transaction[] = [];
-    const endings = jobs.map((job) => {
+    const settlers = jobs.map((job) => {
       const previous = entries.at(-1) ?? { seq: this.head.seq, at: this.at };
       const tx = this.begin(job.by, previous);
       try {
@@ -207,7 +208,7 @@ export class Journal {
     return {
       entries,
       finish: () => {
-        for (const end of endings) end();
+        for (const settle of settlers) settle();
       },
     };
   }

@@ -6,18 +6,18 @@ interface Origin extends Caller {
   at: string;
 }
 
-interface Rebuffed {
+interface UpstreamError {
   /** An upstream answered 4xx, and so did nothing, or 5xx, which leaves open what it did. */
   upstream?: "refused" | "failed";
 }
 
-export interface CallRecord extends Origin, Call, Rebuffed {
+export interface CallRecord extends Origin, Call, UpstreamError {
   status?: number;
   /** What the client saw, when a fault fired. */
   saw?: string;
 }
 
-export interface EffectRecord extends Origin, Effect, Rebuffed {
+export interface EffectRecord extends Origin, Effect, UpstreamError {
   /** The request that caused it, when that came earlier: the write landed late. */
   of?: number;
 }
@@ -30,21 +30,21 @@ function originOf(entry: Entry): Origin {
   return { seq, at: new Date(entry.at).toISOString(), agent, turn, ...(delivery ? { delivery } : {}) };
 }
 
-function rebuffIn({ status = 0 }: Forwarded = {}): Rebuffed {
+function upstreamErrorIn({ status = 0 }: Forwarded = {}): UpstreamError {
   if (status < 400) return {};
   return { upstream: status < 500 ? "refused" : "failed" };
 }
 
-/** A call to an upstream, whose own entry was written before anyone knew how it would go. */
+/** Completes the record of a call to an upstream, whose own entry was written before anyone knew how it would go. */
 function asAnswered(record: CallRecord, forwarded: Forwarded | undefined, wasSeen: boolean): CallRecord {
   if (!forwarded) return record;
   const { status, error, unreached, fault, spared } = forwarded;
   const { fault: planned, ...call } = record;
-  const rebuff = rebuffIn(forwarded);
-  const missed = call.landed !== undefined && (unreached || rebuff.upstream === "refused");
+  const upstreamError = upstreamErrorIn(forwarded);
+  const missed = call.landed !== undefined && (unreached || upstreamError.upstream === "refused");
   return {
     ...call,
-    ...rebuff,
+    ...upstreamError,
     ...(call.ok && { ok: status !== undefined && status < 400 }),
     ...((spared || (call.ok && status !== undefined)) && { status }),
     ...(error && { error }),
@@ -73,18 +73,18 @@ export function callsOf(entries: readonly Entry[], by: Actor = "agent"): CallRec
   return entries.flatMap((entry) => {
     if (entry.by !== by) return [];
     const status = entry.type === "request" ? entry.status : undefined;
-    const sight = seen.get(entry.seq);
+    const seenEntry = seen.get(entry.seq);
     return (entry.calls ?? [])
       .map((call) => ({ ...originOf(entry), ...call, ...(status === undefined ? {} : { status }) }))
-      .map((call) => asAnswered(call, forwarded.get(entry.seq), sight !== undefined))
-      .map((call) => (sight ? asSeen(call, sight) : call));
+      .map((call) => asAnswered(call, forwarded.get(entry.seq), seenEntry !== undefined))
+      .map((call) => (seenEntry ? asSeen(call, seenEntry) : call));
   });
 }
 
 export function effectsOf(entries: readonly Entry[], by: Actor = "agent"): EffectRecord[] {
   return entries.flatMap((entry) => {
     if (entry.by !== by) return [];
-    const cause = entry.type === "late" ? { of: entry.of, ...rebuffIn(entry.forwarded) } : {};
+    const cause = entry.type === "late" ? { of: entry.of, ...upstreamErrorIn(entry.forwarded) } : {};
     return (entry.effects ?? []).map((effect) => ({ ...originOf(entry), ...effect, ...cause }));
   });
 }
@@ -99,7 +99,7 @@ export function deliveriesOf(entries: readonly Entry[]): DeliveryRecord[] {
   });
 }
 
-/** Each distinct message of one kind, in the order in which they first came. */
+/** Gives each distinct message of one kind, in the order in which they first came. */
 export function noticesOf(entries: readonly Entry[], kind: Notice["kind"]): string[] {
   const notices = entries.flatMap((entry) => entry.notices ?? []);
   return [...new Set(notices.filter((notice) => notice.kind === kind).map((notice) => notice.message))];

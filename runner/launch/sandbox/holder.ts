@@ -1,4 +1,4 @@
-// The first process in a sandbox's namespaces. It furnishes them, opens the only sockets that lead anywhere,
+// This is the first process in a sandbox's namespaces. It sets them up, opens the only sockets that lead anywhere,
 // hands those to faultgate outside, and stays so that agents can be started beside it.
 import { execFileSync } from "node:child_process";
 import { createSocket } from "node:dgram";
@@ -22,7 +22,7 @@ function run(command: string, ...args: string[]): void {
   execFileSync(command, args, { env: { PATH: `${process.env.PATH}:/usr/sbin:/sbin` }, stdio: "inherit" });
 }
 
-function furnish(): void {
+function setUpNamespaces(): void {
   run("ip", "link", "set", "lo", "up");
   const dir = mkdtempSync(join(tmpdir(), "faultgate-sandbox-"));
   try {
@@ -38,7 +38,7 @@ function furnish(): void {
 }
 
 async function listening(port: number): Promise<Server> {
-  // With no host it takes every address, IPv6 too where there is that.
+  // With no host, the server takes every address, IPv6 too where there is that.
   const server = createServer().listen(port);
   await once(server, "listening");
   return server;
@@ -49,7 +49,7 @@ const send = promisify(
 );
 
 try {
-  furnish();
+  setUpNamespaces();
   for (const port of process.argv.slice(2).map(Number)) {
     const server = await listening(port);
     await send({ port }, server);

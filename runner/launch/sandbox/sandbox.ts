@@ -9,11 +9,11 @@ import { Ports } from "../../../gateway/listener/ports.ts";
 import { isLoopback, parseAuthority, type Target } from "../../../gateway/net/hosts.ts";
 import { resetSocket, spliceSockets } from "../../../gateway/net/sockets.ts";
 import { ProcessTree } from "../process-tree.ts";
-import { Addresses } from "./addresses.ts";
+import { SandboxDns } from "./dns.ts";
 import type { HolderMessage } from "./holder.ts";
 
 const HOLDER = fileURLToPath(import.meta.resolve("#assets/sandbox-holder.js"));
-/** Below 1024, so that no agent inside could have wanted it. */
+/** The control API's port is below 1024, so that no agent inside could have wanted it. */
 const CONTROL_PORT = 1010;
 
 export class SandboxError extends Error {
@@ -29,10 +29,10 @@ export type Launch = (command: string, args: readonly string[], options: SpawnOp
 
 export const launchHere: Launch = (command, args, options) => new ProcessTree(command, args, options);
 
-export interface Openings {
+export interface SandboxOptions {
   /** The agent's own port, which has the same number inside. */
   url: string;
-  /** The ports that it names are relayed too, local ones straight to this machine's. */
+  /** The ports that `allow` names are relayed too, local ones straight to this machine's. */
   egress: Egress;
   controlUrl?: string;
 }
@@ -42,9 +42,9 @@ export interface Openings {
  * agent makes inside is relayed by this process, and there is no other way out.
  */
 export class Sandbox {
-  readonly addresses = new Addresses();
+  readonly dns = new SandboxDns();
   private readonly ports = new Ports();
-  private dns: DatagramSocket | undefined;
+  private dnsSocket: DatagramSocket | undefined;
 
   private constructor(
     private readonly holder: ChildProcess,
@@ -55,7 +55,7 @@ export class Sandbox {
     readonly controlUrl: string | undefined,
   ) {}
 
-  static async open({ url, egress, controlUrl }: Openings): Promise<Sandbox> {
+  static async open({ url, egress, controlUrl }: SandboxOptions): Promise<Sandbox> {
     if (process.platform !== "linux") throw new SandboxError(`this is ${process.platform}`);
     const gateway = new URL(url);
     const withPort = (egress === "open" ? [] : egress.allow).filter((entry) => /:\d+$/.test(entry));
@@ -78,7 +78,7 @@ export class Sandbox {
       {
         env: { PATH: process.env.PATH, TMPDIR: process.env.TMPDIR },
         stdio: ["ignore", "ignore", "pipe", "ipc"],
-        // Out of the terminal's reach: it ends when its channel to this process does.
+        // The holder is out of the terminal's reach, and ends when its channel to this process does.
         detached: true,
       },
     );
@@ -100,7 +100,7 @@ export class Sandbox {
   /** Refuses early, with the reason, on a machine where an agent could not be sandboxed. */
   static async check(): Promise<void> {
     const sandbox = await Sandbox.open({ url: "http://127.0.0.1:1", egress: { allow: [] } });
-    const { status, stderr, error } = spawnSync("nsenter", sandbox.entering("true", []), {
+    const { status, stderr, error } = spawnSync("nsenter", sandbox.nsenterArguments("true", []), {
       encoding: "utf8",
     });
     await sandbox.close();
@@ -109,18 +109,18 @@ export class Sandbox {
 
   readonly launch: Launch = (command, args, { shell, ...options }) => {
     const [program, rest] = shell ? ["/bin/sh", ["-c", command]] : [command, args];
-    return new ProcessTree("nsenter", this.entering(program, rest, options.cwd?.toString()), options);
+    return new ProcessTree("nsenter", this.nsenterArguments(program, rest, options.cwd?.toString()), options);
   };
 
   async close(): Promise<void> {
     const { holder } = this;
     const isRunning = holder.pid !== undefined && holder.exitCode === null && holder.signalCode === null;
-    this.dns?.close();
+    this.dnsSocket?.close();
     await Promise.all([this.ports.close(), isRunning && holder.kill("SIGKILL") && once(holder, "exit")]);
   }
 
   /** The inner user namespace gives the agent its own ids back, and no power over the network or the mounts. */
-  private entering(command: string, args: readonly string[], cwd = process.cwd()): string[] {
+  private nsenterArguments(command: string, args: readonly string[], cwd = process.cwd()): string[] {
     const enter = [`--target=${this.holder.pid}`, "--user", "--net", "--mount", "--preserve-credentials"];
     const drop = [
       "unshare",
@@ -133,27 +133,27 @@ export class Sandbox {
 
   private receiveSockets(): Promise<void> {
     const { holder } = this;
-    let said = "";
+    let stderr = "";
     holder.stderr?.setEncoding("utf8").on("data", (text: string) => {
-      said += text;
+      stderr += text;
     });
     return new Promise((resolve, reject) => {
       holder.on("error", () => reject(new SandboxError("it needs the command `unshare`")));
-      holder.on("close", () => reject(new SandboxError(firstLine(said))));
+      holder.on("close", () => reject(new SandboxError(firstLine(stderr))));
       holder.on("message", (message: HolderMessage, handle) => {
         if (message === "ready") resolve();
         else if (message !== "dns")
           this.ports.adopt(handle as Server, (raw) => this.relay(raw, message.port));
         else {
-          this.dns = handle as DatagramSocket;
-          this.addresses.serve(this.dns);
+          this.dnsSocket = handle as DatagramSocket;
+          this.dns.serve(this.dnsSocket);
         }
       });
     });
   }
 
   private async relay(raw: Socket, port: number): Promise<void> {
-    const host = this.addresses.nameAt(raw.localAddress);
+    const host = this.dns.nameAt(raw.localAddress);
     const gateway = { host: this.gateway.hostname, port: Number(this.gateway.port) };
     try {
       if (host !== undefined) return spliceSockets(raw, await connectThrough(this.gateway, { host, port }));

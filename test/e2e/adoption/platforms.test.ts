@@ -88,7 +88,7 @@ test("on Windows, Python is told that its pipes are UTF-8, unless the user has s
 test("Node finds a preload whose path has backslashes and spaces", async () => {
   const name = String.raw`C:\Users\Mina O\new\preload.cjs`;
   const nodePreload = join(folder({ [name]: 'console.log("preloaded")' }), name);
-  const access = { url: "http://127.0.0.1:1", hosts: [], own: [], kit: { nodePreload } };
+  const access = { url: "http://127.0.0.1:1", hosts: [], own: [], trust: { nodePreload } };
   const { NODE_OPTIONS } = interceptionVariables(access, {});
   expect((await program(process.execPath, ["-e", ""], { env: { NODE_OPTIONS } })).stdout).toBe("preloaded\n");
 });

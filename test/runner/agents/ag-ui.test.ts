@@ -5,7 +5,7 @@ import { EventEncoder } from "@ag-ui/encoder";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { runScenarios } from "../../../index.ts";
-import { Run } from "../../../runner/agents/ag-ui-run.ts";
+import { Run } from "../../../runner/agents/ag-ui/run.ts";
 import { folder } from "../../support/cli.ts";
 import { load } from "../../support/play.ts";
 import { serve } from "../../support/servers.ts";

@@ -1,6 +1,6 @@
 import { createParser } from "eventsource-parser";
 
-/** The data of each server-sent event. A last one with no blank line after it counts, unless the stream broke. */
+/** Yields the data of each server-sent event. A last one with no blank line after it counts, unless the stream broke. */
 export async function* eventsIn(
   chunks: AsyncIterable<Uint8Array>,
 ): AsyncGenerator<{ data: string; open: boolean }> {

@@ -1,9 +1,9 @@
-// Reading one AG-UI run from its event stream.
+// One AG-UI run is read here from its event stream.
 import { z } from "zod";
-import { show } from "../../rules/match/values.ts";
-import type { Fields } from "../../world/journal/entry.ts";
-import type { Response } from "./driver.ts";
-import { eventsIn } from "./event-stream.ts";
+import { show } from "../../../rules/match/values.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
+import type { Response } from "../driver.ts";
+import { eventsIn } from "./sse.ts";
 
 const text = z.string().nullish();
 const interrupt = z.looseObject({ id: text });
@@ -32,14 +32,14 @@ export interface Thread {
   interrupts: string[];
 }
 
-function sinceUserSpoke(messages: readonly Fields[]): Fields[] {
+function afterLastUserMessage(messages: readonly Fields[]): Fields[] {
   return messages.slice(messages.findLastIndex(({ role }) => role === "user") + 1);
 }
 
 export class Run {
-  private readonly said = new Map<string, { role: string; content: string }>();
+  private readonly streamed = new Map<string, { role: string; content: string }>();
   /** The assistant's new text in snapshots, by message id. */
-  private readonly shown = new Map<unknown, string>();
+  private readonly inSnapshots = new Map<unknown, string>();
   private readonly earlier: readonly Fields[];
   private current = "";
   private isPaused = false;
@@ -49,14 +49,16 @@ export class Run {
   }
 
   get output(): string {
-    const own = [...this.said.values()].filter(({ role, content }) => role === "assistant" && content);
+    const own = [...this.streamed.values()].filter(({ role, content }) => role === "assistant" && content);
     const streamed = own.map(({ content }) => content);
-    return [...streamed, ...[...this.shown.values()].filter((text) => !streamed.includes(text))].join("\n");
+    return [...streamed, ...[...this.inSnapshots.values()].filter((text) => !streamed.includes(text))].join(
+      "\n",
+    );
   }
 
   get thread(): Thread {
     const { messages } = this.before;
-    const added = [...this.said].filter(([id]) => !messages.some((message) => message.id === id));
+    const added = [...this.streamed].filter(([id]) => !messages.some((message) => message.id === id));
     return { ...this.before, messages: [...messages, ...added.map(([id, message]) => ({ id, ...message }))] };
   }
 
@@ -64,7 +66,7 @@ export class Run {
   async read(chunks: AsyncIterable<Uint8Array>): Promise<Ending> {
     let count = 0;
     for await (const { data, open } of eventsIn(chunks)) {
-      // Some servers close as OpenAI's do, and some keep the line alive with empty events.
+      // Some servers close with [DONE], and some keep the line alive with empty events.
       if (["", "[DONE]"].includes(data.trim())) continue;
       count++;
       let parsed: unknown;
@@ -79,13 +81,13 @@ export class Run {
       const { data: event } = eventSchema.safeParse(parsed);
       if (!event)
         return { ending: "error", error: `sent event ${count}, which is no AG-UI event: ${show(data, 120)}` };
-      const ending = this.take(event);
+      const ending = this.apply(event);
       if (ending) return ending;
     }
     return { ending: "dropped", error: "ended its stream with no RUN_FINISHED or RUN_ERROR" };
   }
 
-  private take(event: Event): Ending | undefined {
+  private apply(event: Event): Ending | undefined {
     const { type } = event;
     if (type === "RUN_FINISHED") return this.finish(event);
     if (type === "RUN_ERROR")
@@ -93,33 +95,33 @@ export class Run {
         ending: "error",
         error: `reported RUN_ERROR${event.code ? ` (${event.code})` : ""}: ${event.message}`,
       };
-    if (/^TEXT_MESSAGE_(START|CONTENT|CHUNK)$/.test(type)) this.hear(event);
-    if (type === "MESSAGES_SNAPSHOT" && event.messages) this.see(event.messages);
+    if (/^TEXT_MESSAGE_(START|CONTENT|CHUNK)$/.test(type)) this.addText(event);
+    if (type === "MESSAGES_SNAPSHOT" && event.messages) this.addSnapshot(event.messages);
     if (type === "STATE_SNAPSHOT") this.before.state = event.snapshot;
-    // LangGraph's adapter says so before an ordinary RUN_FINISHED.
+    // LangGraph's adapter reports an interrupt this way, before an ordinary RUN_FINISHED.
     if (type === "CUSTOM" && event.name === "on_interrupt") this.isPaused = true;
     return undefined;
   }
 
-  private hear({ messageId, role, delta }: Event): void {
+  private addText({ messageId, role, delta }: Event): void {
     this.current = messageId ?? this.current;
-    const message = this.said.get(this.current) ?? { role: role ?? "assistant", content: "" };
-    this.said.set(this.current, {
+    const message = this.streamed.get(this.current) ?? { role: role ?? "assistant", content: "" };
+    this.streamed.set(this.current, {
       ...message,
       content: message.content + (typeof delta === "string" ? delta : ""),
     });
   }
 
   /** A snapshot repeats the whole thread, and some servers give its messages new ids. */
-  private see(messages: Fields[]): void {
+  private addSnapshot(messages: Fields[]): void {
     this.before.messages = messages;
-    const answered = sinceUserSpoke(this.earlier);
-    for (const { id, role, content } of sinceUserSpoke(messages)) {
+    const answered = afterLastUserMessage(this.earlier);
+    for (const { id, role, content } of afterLastUserMessage(messages)) {
       if (role !== "assistant" || typeof content !== "string" || !content) continue;
       const isOld = this.earlier.some(
         (old) => old.content === content && (old.id === id || answered.includes(old)),
       );
-      if (!isOld) this.shown.set(id ?? content, content);
+      if (!isOld) this.inSnapshots.set(id ?? content, content);
     }
   }
 

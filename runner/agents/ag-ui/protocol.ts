@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
-import { mediaType } from "../../fakes/contract/http.ts";
-import type { TurnPayload } from "../run/turns.ts";
-import { Run, type Thread } from "./ag-ui-run.ts";
-import { quoteTail } from "./driver.ts";
-import type { Protocol, Question } from "./url.ts";
+import { mediaType } from "../../../fakes/contract/http.ts";
+import type { TurnPayload } from "../../run/turns.ts";
+import { quoteTail } from "../driver.ts";
+import type { Protocol, TurnRequest } from "../url.ts";
+import { Run, type Thread } from "./run.ts";
 
 /** Each turn is one run, and all of a scenario's turns share a thread. */
 export class AgUi implements Protocol {
@@ -13,12 +13,13 @@ export class AgUi implements Protocol {
   /** A turn that is delivered twice starts from the same place both times. */
   private readonly starts = new Map<number, Thread>();
 
-  ask(payload: TurnPayload): Question {
+  requestFor(payload: TurnPayload): TurnRequest {
     const { turn, deliveryId, text, resume } = payload;
     const start = this.starts.get(turn) ?? this.latest;
     this.starts.set(turn, start);
-    const spoken = text || resume === undefined ? [{ id: deliveryId, role: "user", content: text }] : [];
-    const messages = [...start.messages, ...spoken];
+    const userMessages =
+      text || resume === undefined ? [{ id: deliveryId, role: "user", content: text }] : [];
+    const messages = [...start.messages, ...userMessages];
     const answer = resume === undefined ? { status: "cancelled" } : { status: "resolved", payload: resume };
     const answers = start.interrupts.map((interruptId) => ({ interruptId, ...answer }));
     const run = new Run({ messages, state: start.state, interrupts: [] });

@@ -3,7 +3,7 @@ import { decode, encode, RECURSION_AVAILABLE, RECURSION_DESIRED } from "dns-pack
 import { plainHost } from "../../../gateway/net/hosts.ts";
 
 /** The sandbox's DNS. Every name gets a loopback address of its own, so a connection says which name it meant. */
-export class Addresses {
+export class SandboxDns {
   private readonly names = new Map<string, string>();
   private readonly addresses = new Map<string, string>();
   private readonly dialled = new Set<string>();
@@ -28,19 +28,19 @@ export class Addresses {
           address,
         );
       } catch {
-        // Not a DNS query, so nobody is waiting for an answer.
+        // The packet is not a DNS query, so nobody is waiting for an answer.
       }
     });
   }
 
-  /** The name that was looked up to reach this address. */
+  /** Gives the name that was looked up to reach this address. */
   nameAt(address = ""): string | undefined {
     const name = this.names.get(address.replace("::ffff:", ""));
     if (name !== undefined) this.dialled.add(name);
     return name;
   }
 
-  /** Names that were looked up but never dialled on a port that leads anywhere. */
+  /** The names that were looked up but never dialled on a port that leads anywhere. */
   get unreached(): string[] {
     return [...this.addresses.keys()].filter((name) => !this.dialled.has(name));
   }
