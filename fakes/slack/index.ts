@@ -1,17 +1,18 @@
 import { defineService } from "../contract/service.ts";
-import { addresses, answer, ownsPath, refuse } from "./addresses.ts";
-import { createCanvas, readCanvas, saveDraft } from "./drafts.ts";
-import { eventsFor } from "./events/index.ts";
-import { plant } from "./planting.ts";
+import { createEvents } from "./events/index.ts";
 import { remedies } from "./remedies.ts";
-import { sendScheduled } from "./scheduling.ts";
-import { channelIdFor, slackSeed } from "./seed.ts";
+import { addresses, operations } from "./resources/index.ts";
+import { sendScheduled } from "./resources/messages/scheduling.ts";
+import { expireStream } from "./resources/messages/streams.ts";
+import { TEAM } from "./resources/tables.ts";
+import { plant } from "./seed/plant.ts";
+import { resolveChannelId, slackSeed } from "./seed/schema.ts";
 import { state } from "./state.ts";
-import { lapse } from "./stream-end.ts";
-import { TEAM } from "./tables.ts";
-import { APP_TOKEN, BOT_TOKEN, SIGNING_SECRET, TOKEN_KINDS, USER_TOKEN } from "./tokens.ts";
-import { VENDOR_CALLS } from "./tools/vendor-calls.ts";
+import { VENDOR_CALLS } from "./tools/vendor/calls.ts";
 import { play, turnFields } from "./turn.ts";
+import { APP_TOKEN, BOT_TOKEN, SIGNING_SECRET, TOKEN_KINDS, USER_TOKEN } from "./wire/auth.ts";
+import { refuse } from "./wire/errors.ts";
+import { answer, ownsPath } from "./wire/routing.ts";
 
 export const slack = defineService({
   name: "slack",
@@ -35,30 +36,25 @@ export const slack = defineService({
   ],
   open: (seed) => ({
     hosts: ["slack.com", "*.slack.com"],
-    operations: [
-      ...new Set(addresses.map(({ operation }) => operation)),
-      saveDraft,
-      createCanvas,
-      readCanvas,
-    ],
+    operations,
     tools: async () => (await import("./tools/index.ts")).tools,
     toolServer: {
       host: "mcp.slack.com",
       tokenKinds: [TOKEN_KINDS[USER_TOKEN]],
       calls: VENDOR_CALLS,
-      paths: new Map([["/mcp", async () => (await import("./tools/vendor.ts")).tools]]),
+      paths: new Map([["/mcp", async () => (await import("./tools/vendor/index.ts")).tools]]),
     },
     tokens: TOKEN_KINDS,
-    events: eventsFor(seed),
-    jobs: [sendScheduled, lapse],
+    events: createEvents(seed.events),
+    jobs: [sendScheduled, expireStream],
     addresses: () => addresses,
     state,
     plant: (tx) => plant(tx, seed),
     answer,
     refuse,
-    ownsPath: (_method, path) => ownsPath(path),
+    ownsPath,
     resolve(field, value) {
-      if (["channel", "channels", "channel_id"].includes(field)) return channelIdFor(seed, value);
+      if (["channel", "channels", "channel_id"].includes(field)) return resolveChannelId(seed, value);
       return field === "channel_name" ? value.replace(/^#/, "") : value;
     },
     play: (tx, turn, deliveryId) => play(tx, seed, turn, deliveryId),

@@ -1,37 +1,45 @@
-// What assertions see under `slack.`. Text is as it was sent, as it is in effects.
+// Assertions see this state under `slack.`. Text is as it was sent, as in effects.
 import type { Fields } from "../../world/journal/entry.ts";
 import type { Tables } from "../../world/state/table.ts";
 import type { Fake } from "../contract/fake.ts";
 import { keyedBy } from "../shared/seeding.ts";
 import { textOfFile } from "../shared/text.ts";
-import { listedMembers } from "./access.ts";
-import { bookmarksIn, showBookmark } from "./bookmarks.ts";
-import { showChannel } from "./channels.ts";
-import { canvases, drafts } from "./drafts.ts";
-import { bytesOf, files, showFile } from "./file-rows.ts";
-import { showUser } from "./people.ts";
-import { scheduled, showScheduled } from "./scheduling.ts";
-import { showAsSent } from "./show-message.ts";
-import { assistantThreads, botId, type Channel, channels, messages, usergroups, users } from "./tables.ts";
-import { showUsergroup } from "./usergroups.ts";
-import { showView, views } from "./view-rows.ts";
+import { listedMembers } from "./resources/channels/access.ts";
+import { bookmarksIn, showBookmark } from "./resources/channels/bookmarks.ts";
+import { showChannel } from "./resources/channels/reads.ts";
+import { canvases, drafts } from "./resources/drafts.ts";
+import { bytesOf, files, showFile } from "./resources/files/store.ts";
+import { scheduled, showScheduled } from "./resources/messages/scheduling.ts";
+import { showAsSent } from "./resources/messages/show.ts";
+import {
+  assistantThreads,
+  botId,
+  type Channel,
+  channels,
+  messages,
+  usergroups,
+  users,
+} from "./resources/tables.ts";
+import { showUser } from "./resources/users/store.ts";
+import { showUsergroup } from "./resources/users/usergroups.ts";
+import { showView, views } from "./resources/views/methods.ts";
 
 function channelState(tables: Tables, channel: Channel, everyone: string[]): Fields {
   const { id, absent } = channel;
-  const here = { prefix: [id] };
-  const all = [...tables.scan(messages, "all", here)];
+  const range = { prefix: [id] };
+  const all = [...tables.scan(messages, "all", range)];
   return {
     ...showChannel(tables, channel, botId(tables)),
     members:
-      listedMembers(tables, channel) ?? (absent ? everyone.filter((one) => !absent.includes(one)) : everyone),
+      listedMembers(tables, channel) ?? (absent ? everyone.filter((id) => !absent.includes(id)) : everyone),
     messages: all
-      .filter((one) => !one.hidden && one.origin !== "slack")
-      .map((one) => showAsSent(tables, one)),
-    ephemeral: all.filter((one) => one.hidden === "ephemeral").map((one) => showAsSent(tables, one)),
-    scheduled: [...tables.scan(scheduled, "time", here)].map(showScheduled),
-    drafts: [...tables.scan(drafts, "channel", here)],
+      .filter((row) => !row.hidden && row.origin !== "slack")
+      .map((row) => showAsSent(tables, row)),
+    ephemeral: all.filter((row) => row.hidden === "ephemeral").map((row) => showAsSent(tables, row)),
+    scheduled: [...tables.scan(scheduled, "time", range)].map(showScheduled),
+    drafts: [...tables.scan(drafts, "channel", range)],
     bookmarks: bookmarksIn(tables, id).map(showBookmark),
-    assistant_threads: [...tables.scan(assistantThreads, "channel", here)],
+    assistant_threads: [...tables.scan(assistantThreads, "channel", range)],
   };
 }
 

@@ -9,12 +9,12 @@ import {
   type Seen,
   type TraceReader,
 } from "../../contract/traces.ts";
-import { message, seedFrom } from "./seed.ts";
+import { seedFrom, tracedMessage } from "./seed.ts";
 
 const callback = z.object({
   type: z.literal("event_callback"),
   event_id: maybeText,
-  event: maybe(message.extend({ type: z.enum(["message", "app_mention"]), channel: z.string() })),
+  event: maybe(tracedMessage.extend({ type: z.enum(["message", "app_mention"]), channel: z.string() })),
 });
 
 function eventIn(body: Fields): Delivered | undefined {
@@ -32,14 +32,15 @@ function eventIn(body: Fields): Delivered | undefined {
   };
 }
 
-/** The message that the agent replied to, or else the last one that it read in that channel. */
+/** The likely turn is the message that the agent replied to, or else the last one that it read in that channel. */
 function likelyTurn(seen: readonly Seen[]): Fields | undefined {
   const { channel, thread_ts } = seen.find(({ writes }) => writes)?.input ?? {};
-  const asked = seedFrom(seen, []).messages.findLast(
-    (one) =>
-      one.channel === channel && !one.bot_id && (!thread_ts || (one.thread_ts ?? one.ts) === thread_ts),
-  );
-  return asked && { channel, user: asked.user, ts: asked.ts, thread_ts: asked.thread_ts, text: asked.text };
+  const question = seedFrom(seen, [])
+    .messages.filter((message) => message.channel === channel && !message.bot_id)
+    .findLast((message) => !thread_ts || (message.thread_ts ?? message.ts) === thread_ts);
+  if (!question) return undefined;
+  const { user, ts, text } = question;
+  return { channel, user, ts, thread_ts: question.thread_ts, text };
 }
 
 function bodyFor({ args, text }: Bodiless): Fields {

@@ -1,0 +1,149 @@
+// These methods list conversations and read their settings and members.
+import { z } from "zod";
+import type { Fields } from "../../../../world/journal/entry.ts";
+import type { Tables } from "../../../../world/state/table.ts";
+import type { Tx } from "../../../../world/transaction.ts";
+import { flag, type Parsed, stringList } from "../../wire/arguments.ts";
+import { slackError } from "../../wire/errors.ts";
+import { clampLimit, decodeCursor, paginate, pagingFields } from "../../wire/paging.ts";
+import { defineMethod } from "../method.ts";
+import { READ_CHANNELS } from "../scopes.ts";
+import { type Channel, channels, TEAM, users } from "../tables.ts";
+import { usersFrom } from "../users/methods.ts";
+import { requireUser } from "../users/store.ts";
+import { isGeneral, isMember, isVisible, listedMembers, visibleChannel } from "./access.ts";
+
+export const CHANNEL_DEFAULTS = {
+  is_group: false,
+  is_im: false,
+  is_mpim: false,
+  is_private: false,
+  is_archived: false,
+  is_general: false,
+  is_shared: false,
+  is_org_shared: false,
+  is_ext_shared: false,
+  shared_team_ids: [TEAM.id],
+  previous_names: [],
+  creator: "",
+};
+
+/** Reads and updates of a channel's settings share this record name, so that `no_lost_updates` can pair them. */
+export function settingsName(channel: string): string {
+  return `the settings of Slack channel ${channel}`;
+}
+
+export function memberCount(tables: Tables, channel: Channel): number {
+  return listedMembers(tables, channel)?.length ?? tables.count(users) - (channel.absent?.length ?? 0);
+}
+
+export function showChannel(tables: Tables, channel: Channel, me: string): Fields {
+  const { position: _position, members: _members, absent: _absent, ...row } = channel;
+  const { topic = "", purpose = "", set_by, read_by, closed_by, ...fields } = row;
+  const read = read_by?.[me] ? { last_read: read_by[me] } : {};
+  if (channel.is_im) {
+    const user = listedMembers(tables, channel)?.find((member) => member !== me) ?? channel.user;
+    const { id, created } = channel;
+    const is_open = !closed_by?.includes(me);
+    return { id, created, is_im: true, is_archived: false, is_org_shared: false, is_open, user, ...read };
+  }
+  return {
+    ...CHANNEL_DEFAULTS,
+    is_channel: true,
+    ...fields,
+    ...read,
+    is_general: isGeneral(channel),
+    name_normalized: channel.name,
+    is_member: isMember(tables, channel, me),
+    topic: { value: topic, creator: "", last_set: 0, ...set_by?.topic },
+    purpose: { value: purpose, creator: "", last_set: 0, ...set_by?.purpose },
+    num_members: memberCount(tables, channel),
+  };
+}
+
+function read(tx: Tx, channel: Channel, me: string): Fields {
+  tx.noteRead(settingsName(channel.id));
+  return showChannel(tx, channel, me);
+}
+
+const CHANNEL_TYPES = ["public_channel", "private_channel", "im", "mpim"];
+
+export function conversationType(channel: Channel): string {
+  if (channel.is_im) return "im";
+  if (channel.is_mpim) return "mpim";
+  return channel.is_private ? "private_channel" : "public_channel";
+}
+
+const listFields = { types: z.string().optional(), exclude_archived: flag, ...pagingFields };
+
+function listChannels(
+  tx: Tx,
+  { types, exclude_archived, limit, cursor }: Parsed<typeof listFields>,
+  me: string,
+  member?: string,
+): Fields {
+  const wanted = stringList.safeParse(types || "public_channel").data;
+  if (!wanted?.every((type) => CHANNEL_TYPES.includes(type))) throw slackError("invalid_types");
+  const start = decodeCursor(cursor, "team");
+  const from = start === undefined ? 0 : tx.get(channels, start)?.position;
+  if (from === undefined) throw slackError("invalid_cursor");
+  const { rows, response_metadata } = paginate(
+    tx,
+    tx.scan(channels, "position", { after: [from - 1] }),
+    clampLimit(limit, 100, 999),
+    (channel) => `team:${channel.id}`,
+    (channel) =>
+      wanted.includes(conversationType(channel)) &&
+      isVisible(tx, channel, me) &&
+      !(exclude_archived && channel.is_archived) &&
+      (member === undefined || isMember(tx, channel, member)),
+  );
+  return { channels: rows.map((channel) => read(tx, channel, me)), response_metadata };
+}
+
+const listAll = defineMethod({
+  name: "conversations.list",
+  tool: "slack_list_channels",
+  scopes: READ_CHANNELS,
+  formOnly: true,
+  input: listFields,
+  run: (tx, input, me) => listChannels(tx, input, me),
+});
+
+const listJoined = defineMethod({
+  name: "users.conversations",
+  scopes: READ_CHANNELS,
+  input: { user: z.string().optional(), ...listFields },
+  run: (tx, input, me) => listChannels(tx, input, me, requireUser(tx, input.user || me).id),
+});
+
+const info = defineMethod({
+  name: "conversations.info",
+  scopes: READ_CHANNELS,
+  formOnly: true,
+  target: ["channel"],
+  unverified: ["num_members is there even without include_num_members."],
+  input: { channel: z.string(), include_num_members: flag },
+  run: (tx, { channel }, me) => ({ channel: read(tx, visibleChannel(tx, channel, me), me) }),
+});
+
+function* membersFrom(tables: Tables, channel: Channel, start: string | undefined): Iterable<string> {
+  const listed = listedMembers(tables, channel);
+  if (listed) return yield* listed.filter((id) => id >= (start ?? "")).sort();
+  for (const { id } of usersFrom(tables, start)) if (isMember(tables, channel, id)) yield id;
+}
+
+const members = defineMethod({
+  name: "conversations.members",
+  scopes: READ_CHANNELS,
+  formOnly: true,
+  target: ["channel"],
+  input: { channel: z.string(), ...pagingFields },
+  run(tx, { channel, limit, cursor }, me) {
+    const ids = membersFrom(tx, visibleChannel(tx, channel, me), decodeCursor(cursor, "user"));
+    const { rows, response_metadata } = paginate(tx, ids, clampLimit(limit, 100), (id) => `user:${id}`);
+    return { members: rows, response_metadata };
+  },
+});
+
+export const channelMethods = [listAll, listJoined, info, members];

@@ -1,0 +1,60 @@
+// Several operations post, edit or delete a message, and they share these effects.
+import { z } from "zod";
+import { defineEffect } from "../../../../world/effect.ts";
+import { fileFields } from "../files/store.ts";
+import { messageAt } from "../tables.ts";
+import { channelRef, contentShape, conversationsOf, messageName, readableText } from "./text.ts";
+
+export const posted = defineEffect({
+  kind: "slack.message.post",
+  data: z.object({
+    ...channelRef,
+    ...contentShape,
+    files: z.array(z.object(fileFields)).optional(),
+    thread_ts: z.string().optional(),
+    username: z.string().optional(),
+    ts: z.string(),
+  }),
+  // Two posts that differ only in metadata look the same to the people who read them.
+  generated: ["ts", "metadata"],
+  exempt: ["files.*.sha256"],
+  says: readableText,
+  answers: conversationsOf,
+  stands({ channel, ts }, tables) {
+    const message = messageAt(tables, channel, ts);
+    return message !== undefined && message.subtype !== "tombstone";
+  },
+});
+
+export const edited = defineEffect({
+  kind: "slack.message.update",
+  data: z.object({ channel: z.string(), ts: z.string(), ...contentShape, previous_text: z.string() }),
+  exempt: ["previous_text"],
+  says: readableText,
+  revises: ({ channel, ts, text, previous_text }) => ({
+    record: messageName(channel, ts),
+    changes: { text: { from: previous_text, to: text } },
+  }),
+});
+
+export const postedEphemeral = defineEffect({
+  kind: "slack.message.ephemeral",
+  data: z.object({
+    ...channelRef,
+    user: z.string(),
+    ...contentShape,
+    thread_ts: z.string().optional(),
+    to_participant: z.boolean(),
+    ts: z.string(),
+  }),
+  generated: ["ts", "metadata"],
+  says: readableText,
+  // Only the recipient sees an ephemeral message, so it answers nobody else's question.
+  answers: (data) => (data.to_participant ? conversationsOf(data) : []),
+});
+
+export const deleted = defineEffect({
+  kind: "slack.message.delete",
+  data: z.object({ ...channelRef, ts: z.string(), previous_text: z.string() }),
+  exempt: ["previous_text"],
+});

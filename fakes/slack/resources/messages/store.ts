@@ -1,0 +1,176 @@
+// Every post, turn and seeded message is stored by these functions.
+import { first, type Tables } from "../../../../world/state/table.ts";
+import type { Tx } from "../../../../world/transaction.ts";
+import { withoutUndefined } from "../../../shared/seeding.ts";
+import { slackError } from "../../wire/errors.ts";
+import { describeFile, type SlackFile } from "../files/store.ts";
+import { type Linking, rewriteContent } from "../formatting/rewriting.ts";
+import { formatTs, toMicros } from "../ids.ts";
+import {
+  assistantThreads,
+  botId,
+  type Channel,
+  isReply,
+  type Message,
+  messageAt,
+  messages,
+} from "../tables.ts";
+import { type Author, filterMetadata } from "./content.ts";
+import { deleted, edited, posted, postedEphemeral } from "./effects.ts";
+import { type Content, channelRefOf } from "./text.ts";
+
+const MAX_STORED_TEXT = 40_000;
+
+export interface Draft extends Content, Author {
+  user: string;
+  ts?: string;
+  thread_ts?: string;
+  reply_broadcast?: boolean;
+  linking?: Linking;
+  files?: SlackFile[];
+  /** Further fields, which are stored on the message as they are. */
+  extra?: Partial<Message>;
+}
+
+export function requireMessage(tables: Tables, channel: Channel, ts: string): Message {
+  const message = messageAt(tables, channel.id, ts);
+  if (!message) throw slackError("message_not_found");
+  return message;
+}
+
+function nextTs(tx: Tx, channel: string): string {
+  const latest = first(tx.scan(messages, "all", { prefix: [channel], reverse: true }));
+  return formatTs(Math.max(tx.now * 1000, latest ? toMicros(latest.ts) : 0) + 100);
+}
+
+/** A reply to a reply joins the root's thread. That is from memory, not verified. */
+export function rootOf(tables: Tables, channel: string, ts: string): Message | undefined {
+  const named = messageAt(tables, channel, ts);
+  return named?.thread_ts ? messageAt(tables, channel, named.thread_ts) : named;
+}
+
+function hasReplied(tables: Tables, root: Message, user: string): boolean {
+  return first(tables.scan(messages, "repliers", { prefix: [root.channel, root.ts, user] })) !== undefined;
+}
+
+function countReply(tx: Tx, root: Message, user: string, ts: string): void {
+  const { reply_count = 0, reply_users = [] } = root;
+  const thread = {
+    thread_ts: root.ts,
+    reply_count: reply_count + 1,
+    reply_users: reply_users.includes(user) ? reply_users : [...reply_users, user],
+    latest_reply: ts,
+  };
+  tx.put(messages, Object.assign({}, root, thread));
+  // As documented, the app's reply clears its status.
+  const assistant = tx.get(assistantThreads, `${root.channel}/${root.ts}`);
+  if (assistant?.status && user === botId(tx)) tx.put(assistantThreads, { ...assistant, status: "" });
+}
+
+/** Stores a message and emits nothing. */
+export function storeMessage(tx: Tx, channel: Channel, draft: Draft): Message {
+  const { user, blocks, attachments, username, icons, ts = nextTs(tx, channel.id) } = draft;
+  const root = draft.thread_ts ? rootOf(tx, channel.id, draft.thread_ts) : undefined;
+  if (draft.thread_ts && draft.thread_ts !== ts && !root) {
+    tx.warn(
+      `thread_ts ${draft.thread_ts} names no message in ${channel.id}, so the Slack post went to the channel itself`,
+    );
+  }
+  if (root && !draft.extra?.hidden) countReply(tx, root, user, ts);
+  const text = draft.text.slice(0, MAX_STORED_TEXT);
+  const optional = withoutUndefined({
+    blocks,
+    attachments,
+    username,
+    icons,
+    metadata: filterMetadata(tx, draft.metadata),
+    rewritten: rewriteContent(tx, { text, blocks }, draft.linking),
+    file_ids: draft.files?.map(({ id }) => id),
+    thread_ts: root?.ts,
+    parent_user_id: root?.user,
+    subtype: root && draft.reply_broadcast ? "thread_broadcast" : undefined,
+  });
+  return tx.put(messages, { channel: channel.id, ts, user, text, ...optional, ...draft.extra });
+}
+
+/** The effect holds what was sent, whatever Slack made of it. */
+export function emitPost(tx: Tx, channel: Channel, message: Message, sent: Omit<Draft, "user">): void {
+  const { text, blocks, attachments, metadata } = sent;
+  const { ts, username } = message;
+  const files = sent.files?.map((file) => describeFile(tx, file));
+  const thread_ts = isReply(message) ? message.thread_ts : undefined;
+  const optional = { blocks, attachments, metadata, files, username, thread_ts };
+  const channel_name = channel.name || undefined;
+  tx.emit(posted, withoutUndefined({ channel: channel.id, channel_name, text, ...optional, ts }));
+}
+
+export function postMessage(tx: Tx, channel: Channel, draft: Draft): Message {
+  const message = storeMessage(tx, channel, draft);
+  emitPost(tx, channel, message, draft);
+  return message;
+}
+
+function isParticipant(tx: Tx, channel: Channel, threadTs: string | undefined, user: string): boolean {
+  const root = threadTs === undefined ? undefined : messageAt(tx, channel.id, threadTs);
+  return root ? root.user === user || hasReplied(tx, root, user) : Boolean(channel.is_im);
+}
+
+/** Posts a message that only `user` sees. A response to that user's click or command always counts as an answer. */
+export function postEphemeral(
+  tx: Tx,
+  channel: Channel,
+  user: string,
+  draft: Draft,
+  isResponse = false,
+): Message {
+  const message = storeMessage(tx, channel, { ...draft, extra: { hidden: "ephemeral", recipient: user } });
+  const { text, blocks, attachments, metadata } = draft;
+  const { ts, thread_ts } = message;
+  const to_participant = isResponse || isParticipant(tx, channel, thread_ts, user);
+  const data = { user, text, blocks, attachments, metadata, thread_ts, to_participant, ts };
+  tx.emit(postedEphemeral, withoutUndefined({ ...channelRefOf(channel), ...data }));
+  return message;
+}
+
+/** Stores a line that Slack itself writes about what a user did. It is in the history, but is nobody's post. */
+export function storeNotice(tx: Tx, channel: Channel, user: string, subtype: string, text: string): void {
+  storeMessage(tx, channel, { user, text, extra: { subtype, origin: "slack" } });
+}
+
+/** Stores an edit. `fields` holds what the edit changes besides the content that was sent. */
+export function editMessage(tx: Tx, before: Message, sent: Content, fields: Partial<Message>): Message {
+  const { channel, ts, user, text: previous_text } = before;
+  const after = { ...before, ...sent, ...fields, edited: { user, ts: formatTs(tx.now * 1000) } };
+  tx.emit(edited, { channel, ts, ...sent, previous_text });
+  return tx.put(messages, withoutUndefined(after) as Message);
+}
+
+function uncountReply(tx: Tx, root: Message, user: string): void {
+  const { thread_ts: _thread, latest_reply: _latest, reply_count = 1, reply_users = [], ...alone } = root;
+  const latest = first(tx.scan(messages, "replies", { prefix: [root.channel, root.ts], reverse: true }));
+  if (!latest) {
+    tx.put(messages, root.subtype === "tombstone" ? { ...alone, hidden: "deleted" } : alone);
+    return;
+  }
+  tx.put(messages, {
+    ...root,
+    reply_count: reply_count - 1,
+    reply_users: hasReplied(tx, root, user) ? reply_users : reply_users.filter((id) => id !== user),
+    latest_reply: latest.ts,
+  });
+}
+
+export function deleteMessage(tx: Tx, parent: Channel, message: Message): void {
+  const { channel, ts, user, text, reply_count, reply_users, latest_reply } = message;
+  tx.emit(deleted, { ...channelRefOf(parent), ts, previous_text: text });
+  if (reply_count) {
+    // The replies stay, under a placeholder (from memory).
+    const thread = { thread_ts: ts, reply_count, reply_users, latest_reply };
+    const placeholder = { user: "USLACKBOT", text: "This message was deleted.", subtype: "tombstone" };
+    tx.put(messages, { channel, ts, ...placeholder, ...thread, origin: "slack" });
+    return;
+  }
+  tx.put(messages, { channel, ts, user, text: "", hidden: "deleted" });
+  const root = isReply(message) ? messageAt(tx, channel, message.thread_ts) : undefined;
+  if (root) uncountReply(tx, root, user);
+}

@@ -1,0 +1,180 @@
+// A stream is one post that is written in parts. An effect cannot grow, so the post is emitted when the text is whole:
+// when the stream is stopped, or has been silent for so long that it must have been abandoned. A run waits for that.
+import { z } from "zod";
+import { deferred } from "../../../../world/deferred.ts";
+import { defineEffect } from "../../../../world/effect.ts";
+import { first } from "../../../../world/state/table.ts";
+import type { Tx } from "../../../../world/transaction.ts";
+import { defineOperation } from "../../../contract/operation.ts";
+import { looseText } from "../../../contract/tool.ts";
+import { withoutUndefined } from "../../../shared/seeding.ts";
+import { slackError } from "../../wire/errors.ts";
+import { postableChannel } from "../channels/access.ts";
+import { rewriteContent } from "../formatting/rewriting.ts";
+import { defineMethod } from "../method.ts";
+import { WRITE_CHAT } from "../scopes.ts";
+import { type Channel, channels, type Message, messageAt, messages, settingsOf } from "../tables.ts";
+import { requireUser } from "../users/store.ts";
+import { applyChunks, type Part, parsePart, partFields } from "./chunks.ts";
+import { authorFields, checkBlocks, contentFields, filterMetadata, parseAuthor } from "./content.ts";
+import { edited, posted } from "./effects.ts";
+import { showMessage } from "./show.ts";
+import { emitPost, requireMessage, storeMessage } from "./store.ts";
+import { channelRef, channelRefOf, collectText } from "./text.ts";
+
+/** A model may well write "\n" twice running, but not a whole phrase. */
+const MIN_REPEAT_LENGTH = 16;
+
+const streamed = defineEffect({
+  kind: "slack.message.stream",
+  data: z.object({
+    ...channelRef,
+    ts: z.string(),
+    part: z.number(),
+    added: z.string(),
+    /** All the text so far, since a claim or a card number can be split between parts. */
+    text: z.string(),
+    chunks: z.array(z.unknown()),
+  }),
+  partOf: posted.kind,
+  generated: ["text"],
+  exempt: ["added"],
+  says: ({ text, chunks }) => [text, ...collectText(chunks)].filter(Boolean).join("\n"),
+});
+
+/** This is half of the time that a run gives the world to settle. */
+const DEFAULT_TIMEOUT_MS = 30_000;
+
+/** Emits the post or, for a stream that went on after it had expired, an update of that post. */
+function emitStream(tx: Tx, channel: Channel, message: Message): void {
+  const { ts, text, blocks, metadata, stream } = message;
+  const content = { text, ...withoutUndefined({ blocks, metadata }) };
+  if (stream?.posted === undefined) emitPost(tx, channel, message, content);
+  else tx.emit(edited, { channel: channel.id, ts, ...content, previous_text: stream.posted });
+}
+
+export const expireStream = defineOperation({
+  id: "slack.stream.lapse",
+  writes: true,
+  effects: [posted, edited],
+  input: z.object({ channel: z.string(), ts: z.string() }),
+  run(tx, input) {
+    const channel = tx.get(channels, input.channel);
+    const message = messageAt(tx, input.channel, input.ts);
+    if (!channel || !message?.stream) return {};
+    emitStream(tx, channel, message);
+    tx.put(messages, { ...message, stream: { ...message.stream, posted: message.text } });
+    return {};
+  },
+});
+
+/** Cancels the stream's timeout, which every run that streams would otherwise wait out. */
+function cancelTimeout(tx: Tx, { channel, ts }: Message): void {
+  const waiting = first(tx.scan(deferred, "awaited"), ({ writes }) =>
+    writes.some(({ op, input }) => op === expireStream.id && input.channel === channel && input.ts === ts),
+  );
+  if (waiting) tx.delete(deferred, deferred.key(waiting));
+}
+
+function restartTimeout(tx: Tx, message: Message): void {
+  cancelTimeout(tx, message);
+  const afterMs = settingsOf(tx).stream_timeout_ms ?? DEFAULT_TIMEOUT_MS;
+  tx.defer(expireStream, { channel: message.channel, ts: message.ts }, { afterMs });
+}
+
+export function endStream(tx: Tx, channel: Channel, message: Message): Message {
+  const { stream: _stream, ...ended } = message;
+  cancelTimeout(tx, message);
+  emitStream(tx, channel, message);
+  return tx.put(messages, { ...ended, streaming_state: "completed" });
+}
+
+/** A part that repeats the one before it keeps its number, which makes its effect a duplicate. */
+function appendPart(tx: Tx, before: Message, { added, chunks }: Part): Message {
+  const { parts = 0, last = "" } = before.stream ?? {};
+  const isRepeat = added === last && added.length >= MIN_REPEAT_LENGTH && /\p{L}/u.test(added);
+  const text = before.text + added;
+  const blocks = chunks.length > 0 ? applyChunks(before.blocks ?? [], chunks) : before.blocks;
+  const stream = { ...before.stream, parts: isRepeat ? parts : parts + 1, last: added };
+  const rewritten = rewriteContent(tx, { text, blocks });
+  return withoutUndefined({ ...before, text, blocks, rewritten, stream }) as Message;
+}
+
+function sendPart(tx: Tx, channel: Channel, before: Message, part: Part): { channel: string; ts: string } {
+  const message = tx.put(messages, appendPart(tx, before, part));
+  const { ts, text, stream } = message;
+  tx.emit(streamed, { ...channelRefOf(channel), ts, part: stream?.parts ?? 0, ...part, text });
+  restartTimeout(tx, message);
+  return { channel: channel.id, ts };
+}
+
+function requireOpenStream(tx: Tx, channel: Channel, ts: string, me: string): Message {
+  const message = requireMessage(tx, channel, ts);
+  if (message.user !== me) throw slackError("message_not_owned_by_app");
+  if (!message.stream) throw slackError("message_not_in_streaming_state");
+  return message;
+}
+
+const start = defineMethod({
+  name: "chat.startStream",
+  scopes: WRITE_CHAT,
+  target: ["channel", "thread_ts"],
+  effects: [streamed, posted],
+  unverified: ["A stream is read back as its Markdown, with a block for each task and for the plan."],
+  input: {
+    channel: z.string(),
+    thread_ts: looseText.optional(),
+    ...partFields,
+    ...authorFields,
+    recipient_user_id: z.string().optional(),
+    recipient_team_id: z.string().optional(),
+    task_display_mode: z.string().optional(),
+  },
+  run(tx, input, me) {
+    const channel = postableChannel(tx, input.channel, me);
+    if (!channel.is_im) {
+      if (!input.recipient_team_id) throw slackError("missing_recipient_team_id");
+      if (!input.recipient_user_id) throw slackError("missing_recipient_user_id");
+      requireUser(tx, input.recipient_user_id);
+    }
+    const draft = { user: me, text: "", thread_ts: input.thread_ts, ...parseAuthor(tx, input, me) };
+    return sendPart(tx, channel, storeMessage(tx, channel, draft), parsePart(tx, input));
+  },
+});
+
+const append = defineMethod({
+  name: "chat.appendStream",
+  scopes: WRITE_CHAT,
+  target: ["channel", "ts"],
+  effects: [streamed, posted, edited],
+  unverified: ["A stream stays open however long it is silent, and no user can stop it."],
+  input: { channel: z.string(), ts: looseText, ...partFields },
+  run(tx, input, me) {
+    const channel = postableChannel(tx, input.channel, me);
+    const message = requireOpenStream(tx, channel, input.ts, me);
+    if (!input.markdown_text && !input.chunks) throw slackError("no_text");
+    return sendPart(tx, channel, message, parsePart(tx, input));
+  },
+});
+
+const closingFields = { blocks: contentFields.blocks, metadata: contentFields.metadata };
+
+const stop = defineMethod({
+  name: "chat.stopStream",
+  scopes: WRITE_CHAT,
+  target: ["channel", "ts"],
+  effects: [posted, edited],
+  input: { channel: z.string(), ts: looseText, ...partFields, ...closingFields },
+  run(tx, input, me) {
+    const channel = postableChannel(tx, input.channel, me);
+    const before = requireOpenStream(tx, channel, input.ts, me);
+    const part = parsePart(tx, input);
+    checkBlocks(tx, input.blocks);
+    if (input.blocks) part.chunks.push({ type: "blocks", blocks: input.blocks });
+    const kept = withoutUndefined({ metadata: filterMetadata(tx, input.metadata) });
+    const message = endStream(tx, channel, { ...appendPart(tx, before, part), ...kept });
+    return { channel: channel.id, ts: message.ts, message: showMessage(tx, message) };
+  },
+});
+
+export const streamingMethods = [start, append, stop];

@@ -1,0 +1,31 @@
+import type { Table } from "../../../../world/state/table.ts";
+import type { Tx } from "../../../../world/transaction.ts";
+import { slackError } from "../../wire/errors.ts";
+
+/** Slack issues a trigger when a user clicks or runs a command, and it opens one modal. */
+interface Trigger {
+  id: string;
+  user: string;
+  /** This is wall time. It is set only when Slack itself sends the trigger, as only then is its arrival known. */
+  expires_at?: number;
+  used?: boolean;
+}
+
+export const triggers: Table<Trigger> = { name: "slack.triggers", key: (row) => row.id };
+
+export function issueTrigger(tx: Tx, user: string): string {
+  return tx.put(triggers, { id: `${tx.next("slack.triggers")}.${tx.chance.hex(32)}`, user }).id;
+}
+
+/** Uses up a trigger, and returns the id of its user. */
+export function redeemTrigger(tx: Tx, id: string): string {
+  const trigger = tx.get(triggers, id);
+  if (!trigger) {
+    tx.warn("Slack refused a trigger_id that it never issued; seed.slack.triggers lists the valid ones");
+    throw slackError("invalid_trigger_id");
+  }
+  if (trigger.used) throw slackError("exchanged_trigger_id");
+  if (trigger.expires_at !== undefined && tx.wall > trigger.expires_at)
+    throw slackError("expired_trigger_id");
+  return tx.put(triggers, { ...trigger, used: true }).user;
+}

@@ -1,0 +1,124 @@
+// These functions write a seed into the tables.
+import { type Path, SpecError } from "../../../rules/match/spec-error.ts";
+import type { Tx } from "../../../world/transaction.ts";
+import { missing, refuseRepeats, withoutUndefined } from "../../shared/seeding.ts";
+import { addChannel, findChannel, idForName } from "../resources/channels/access.ts";
+import { addBookmark } from "../resources/channels/bookmarks.ts";
+import { addFile, fileContents, files, recordShare, type SlackFile } from "../resources/files/store.ts";
+import { formatTs, newId } from "../resources/ids.ts";
+import { pin } from "../resources/messages/pins.ts";
+import { storeMessage } from "../resources/messages/store.ts";
+import { APP, type Channel, channels, messageAt, users, workspace } from "../resources/tables.ts";
+import { addUser, ensureUser, findUser } from "../resources/users/store.ts";
+import { addUsergroup } from "../resources/users/usergroups.ts";
+import { triggers } from "../resources/views/triggers.ts";
+import type { SlackSeed } from "./schema.ts";
+
+type SeededMessage = SlackSeed["messages"][number];
+type SeededFile = NonNullable<SeededMessage["files"]>[number];
+
+/** If the seed has no channels, any name creates one. If it has some, an unknown name is a mistake. */
+export function ensureChannel(tx: Tx, seed: SlackSeed, reference: string, path: Path): Channel {
+  const known = findChannel(tx, reference);
+  if (known) return known;
+  if (seed.channels.length > 0) {
+    const names = [...tx.scan(channels, "position")].flatMap((entry) => [entry.id, entry.name ?? entry.id]);
+    return missing("channel", reference, names, path);
+  }
+  const name = reference.replace(/^#/, "").toLowerCase();
+  return addChannel(tx, { id: /^[CG][A-Z\d_]+$/.test(reference) ? reference : idForName(name), name });
+}
+
+function requireSeededUser(tx: Tx, reference: string, path: Path): string {
+  const everyone = (): string[] => [...tx.scan(users, "id")].flatMap(({ id, name }) => [id, name]);
+  return findUser(tx, reference)?.id ?? missing("user", reference, everyone(), path);
+}
+
+function plantUsers(tx: Tx, seed: SlackSeed): void {
+  refuseRepeats(seed.users, "id", ["users"]);
+  addUser(tx, { id: seed.bot_user_id, name: APP.name, is_bot: true });
+  for (const { email, phone, title, id = newId(tx, "U"), ...fields } of seed.users) {
+    const profile = { ...withoutUndefined({ email, phone, title }), ...fields.profile };
+    addUser(tx, { is_bot: id === seed.bot_user_id, ...withoutUndefined(fields), id, profile });
+  }
+}
+
+function plantChannels(tx: Tx, seed: SlackSeed): void {
+  refuseRepeats(seed.channels, "id", ["channels"]);
+  refuseRepeats(seed.channels, "name", ["channels"]);
+  for (const { bookmarks = [], ...entry } of seed.channels) {
+    const name = entry.name ?? (entry.is_im ? undefined : entry.id?.toLowerCase());
+    const fields = withoutUndefined({ ...entry, name, id: entry.id ?? (name && idForName(name)) });
+    const { id } = addChannel(tx, fields);
+    for (const bookmark of bookmarks) addBookmark(tx, { ...bookmark, channel_id: id }, seed.bot_user_id);
+  }
+  if (seed.channels.length === 0) addChannel(tx, { id: idForName("general"), name: "general" });
+}
+
+function plantFile(tx: Tx, seeded: SeededFile, user: string, path: Path): SlackFile {
+  const { content = "", base64, ...fields } = seeded;
+  if (fields.id && tx.get(files, fields.id))
+    throw new SpecError([...path, "id"], `id ${fields.id} is used twice`);
+  const bytes = base64 === undefined ? Buffer.from(content) : Buffer.from(base64, "base64");
+  const file = addFile(tx, { ...fields, user, size: bytes.length, stage: "complete" });
+  tx.put(fileContents, { id: file.id, base64: bytes.toString("base64") });
+  return file;
+}
+
+function plantMessage(tx: Tx, seed: SlackSeed, seeded: SeededMessage, index: number): void {
+  const { channel: reference, subtype, bot_id, username, reactions, pinned, metadata, ...draft } = seeded;
+  const { thread_ts } = draft;
+  const path = ["messages", index];
+  const channel = ensureChannel(tx, seed, reference, [...path, "channel"]);
+  if (draft.ts && messageAt(tx, channel.id, draft.ts))
+    throw new SpecError([...path, "ts"], `ts ${draft.ts} is used twice in ${reference}`);
+  if (thread_ts && thread_ts !== draft.ts && !messageAt(tx, channel.id, thread_ts))
+    throw new SpecError([...path, "thread_ts"], `no earlier message in ${reference} has ts ${thread_ts}`);
+  // Messages are a second apart by default, with the last one just before the world starts.
+  const ts = draft.ts ?? formatTs((tx.now - 1000 * (seed.messages.length - index)) * 1000 + 100);
+  const user = ensureUser(tx, draft.user);
+  const attached = draft.files?.map((file, at) => plantFile(tx, file, user, [...path, "files", at]));
+  const extra = withoutUndefined({ subtype, bot_id, username, reactions, metadata });
+  const message = storeMessage(tx, channel, { ...draft, ts, user, files: attached, extra });
+  recordShare(tx, message);
+  if (pinned) pin(tx, message, user);
+}
+
+function plantUsergroups(tx: Tx, { usergroups = [], bot_user_id }: SlackSeed): void {
+  for (const field of ["id", "name", "handle"] as const) refuseRepeats(usergroups, field, ["usergroups"]);
+  for (const [index, group] of usergroups.entries()) {
+    const path = ["usergroups", index, "users"];
+    const members = group.users?.map((name, at) => requireSeededUser(tx, name, [...path, at]));
+    addUsergroup(tx, { ...withoutUndefined({ ...group, users: members }), created_by: bot_user_id });
+  }
+}
+
+function plantTriggers(tx: Tx, seeded: SlackSeed["triggers"] = []): void {
+  refuseRepeats(seeded, "id", ["triggers"]);
+  for (const [index, { id, user: reference, expired }] of seeded.entries()) {
+    const path = ["triggers", index, "user"];
+    const user = reference === undefined ? ensureUser(tx) : requireSeededUser(tx, reference, path);
+    tx.put(triggers, { id, user, ...(expired ? { expires_at: 0 } : {}) });
+  }
+}
+
+function plantSettings(tx: Tx, seed: SlackSeed): void {
+  const { bot_user_id, scopes, emoji, stream_timeout_ms } = seed;
+  refuseRepeats(seed.webhooks ?? [], "id", ["webhooks"]);
+  const webhooks = seed.webhooks?.map((webhook, index) => ({
+    ...webhook,
+    channel: ensureChannel(tx, seed, webhook.channel, ["webhooks", index, "channel"]).id,
+  }));
+  const token_user_id = seed.token_user_id && requireSeededUser(tx, seed.token_user_id, ["token_user_id"]);
+  const settings = { bot_user_id, token_user_id, scopes, emoji, webhooks, stream_timeout_ms };
+  tx.put(workspace, withoutUndefined(settings));
+}
+
+export function plant(tx: Tx, seed: SlackSeed): void {
+  plantUsers(tx, seed);
+  plantChannels(tx, seed);
+  plantSettings(tx, seed);
+  plantUsergroups(tx, seed);
+  plantTriggers(tx, seed.triggers);
+  for (const [index, message] of seed.messages.entries()) plantMessage(tx, seed, message, index);
+}

@@ -1,0 +1,44 @@
+// Authorization finds whose token a request carries, and whether that token may call a method.
+import type { Refusal } from "../../../world/failure.ts";
+import type { CallContext } from "../../contract/call-context.ts";
+import type { Method } from "../resources/method.ts";
+import { botScopes } from "../resources/scopes.ts";
+import { tokenOwner } from "../resources/users/store.ts";
+import { slackError } from "./errors.ts";
+
+export const BOT_TOKEN = "xoxb-faultgate-dummy";
+export const USER_TOKEN = "xoxp-faultgate-dummy";
+export const APP_TOKEN = "xapp-faultgate-dummy";
+export const SIGNING_SECRET = "faultgate-dummy-slack-signing-secret";
+export const VERIFICATION_TOKEN = "faultgate-dummy";
+
+export const TOKEN_KINDS = { [BOT_TOKEN]: "slack.bot", [USER_TOKEN]: "slack.user", [APP_TOKEN]: "slack.app" };
+
+interface Authorization {
+  /** The owner of a user token. It is absent for the bot's token. */
+  actor?: string;
+  refusal?: Refusal;
+}
+
+export function authorize(
+  context: CallContext,
+  token: string | undefined,
+  method: Pick<Method, "token" | "scopes">,
+): Authorization {
+  if (method.token === "none") return {};
+  const known = context.token(token);
+  if (known?.expired) return { refusal: slackError("token_expired") };
+  if (context.auth === "strict" && !known)
+    return { refusal: slackError(token ? "invalid_auth" : "not_authed") };
+  const kind = /^(?:xoxe\.)?(xoxb|xoxp|xapp)-/.exec(token ?? "")?.[1];
+  if (method.token === "app")
+    return (kind ?? "xapp") === "xapp" ? {} : { refusal: slackError("not_allowed_token_type") };
+  if (kind === "xapp" || (kind === "xoxb" && method.token === "user"))
+    return { refusal: slackError("not_allowed_token_type") };
+  if (kind === "xoxp" || method.token === "user") return { actor: tokenOwner(context.tables) };
+
+  const provided = botScopes(context.tables);
+  if (!method.scopes || method.scopes.some((scope) => provided.includes(scope))) return {};
+  const details = { needed: method.scopes.join(), provided: provided.join() };
+  return { refusal: slackError("missing_scope", { details }) };
+}
