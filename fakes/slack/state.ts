@@ -11,17 +11,9 @@ import { canvases, drafts } from "./resources/drafts.ts";
 import { bytesOf, files, showFile } from "./resources/files/store.ts";
 import { scheduled, showScheduled } from "./resources/messages/scheduling.ts";
 import { showAsSent } from "./resources/messages/show.ts";
-import {
-  assistantThreads,
-  botId,
-  type Channel,
-  channels,
-  messages,
-  usergroups,
-  users,
-} from "./resources/tables.ts";
+import { assistantThreads, botId, type Channel, channels, messages, users } from "./resources/tables.ts";
 import { showUser } from "./resources/users/store.ts";
-import { showUsergroup } from "./resources/users/usergroups.ts";
+import { showUsergroup, usergroups } from "./resources/users/usergroups.ts";
 import { showView, views } from "./resources/views/methods.ts";
 
 function channelState(tables: Tables, channel: Channel, everyone: string[]): Fields {

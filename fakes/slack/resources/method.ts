@@ -8,7 +8,7 @@ import type { Parsed } from "../wire/arguments.ts";
 import { actorId } from "./users/store.ts";
 
 interface Access {
-  /** A bot token needs one of these. */
+  /** A bot token needs one of these scopes. */
   scopes?: readonly string[];
   /** `user` refuses a bot token, `app` takes only an app-level token, and `none` needs no token. */
   token?: "user" | "app" | "none";
@@ -29,7 +29,7 @@ interface Definition<Shape extends z.ZodRawShape> extends Access {
   /** A method that declares effects is a write. */
   effects?: readonly EffectKind[];
   target?: readonly (keyof Shape & string)[];
-  /** The default is Slack's machine-readable method reference. */
+  /** The default source is Slack's machine-readable method reference. */
   source?: Source;
   unverified?: readonly string[];
   canonical?(tables: Tables, input: Parsed<Shape>): Fields;

@@ -71,7 +71,7 @@ export interface Message {
   pinned_info?: { channel: string; pinned_by: string; pinned_ts: number };
   /** No method finds a hidden message. Its row stays so that its `ts` is not given out again. */
   hidden?: "deleted" | "ephemeral";
-  /** `slack` is for Slack's own lines, such as "has joined the channel". */
+  /** The origin `slack` marks Slack's own lines, such as "has joined the channel". */
   origin?: "webhook" | "slack";
   username?: string;
   /** The state of a stream in progress. `last` is the latest part, and `posted` the text when the stream expired. */
@@ -88,19 +88,6 @@ export interface AssistantThread {
   title?: string;
   prompts?: Fields[];
   prompts_title?: string;
-}
-
-export interface Usergroup {
-  id: string;
-  name: string;
-  handle: string;
-  description: string;
-  users: string[];
-  channels: string[];
-  created_by: string;
-  date_create: number;
-  date_update: number;
-  date_delete: number;
 }
 
 interface Workspace {
@@ -159,12 +146,6 @@ export const assistantThreads: Table<AssistantThread, "channel"> = {
   name: "slack.assistant_threads",
   key: (row) => `${row.channel}/${row.thread_ts}`,
   indexes: { channel: (row) => [row.channel] },
-};
-
-export const usergroups: Table<Usergroup, "name" | "handle"> = {
-  name: "slack.usergroups",
-  key: (row) => row.id,
-  indexes: { name: (row) => [row.name.toLowerCase()], handle: (row) => [row.handle] },
 };
 
 export const workspace: Table<Workspace> = { name: "slack.workspace", key: () => "workspace" };

@@ -87,17 +87,14 @@ function listChannels(
   const start = decodeCursor(cursor, "team");
   const from = start === undefined ? 0 : tx.get(channels, start)?.position;
   if (from === undefined) throw slackError("invalid_cursor");
-  const { rows, response_metadata } = paginate(
-    tx,
-    tx.scan(channels, "position", { after: [from - 1] }),
-    clampLimit(limit, 100, 999),
-    (channel) => `team:${channel.id}`,
-    (channel) =>
-      wanted.includes(conversationType(channel)) &&
-      isVisible(tx, channel, me) &&
-      !(exclude_archived && channel.is_archived) &&
-      (member === undefined || isMember(tx, channel, member)),
-  );
+  const isListed = (channel: Channel): boolean =>
+    wanted.includes(conversationType(channel)) &&
+    isVisible(tx, channel, me) &&
+    !(exclude_archived && channel.is_archived) &&
+    (member === undefined || isMember(tx, channel, member));
+  const all = tx.scan(channels, "position", { after: [from - 1] });
+  const size = clampLimit(limit, 100, 999);
+  const { rows, response_metadata } = paginate(tx, all, size, ({ id }) => `team:${id}`, isListed);
   return { channels: rows.map((channel) => read(tx, channel, me)), response_metadata };
 }
 

@@ -47,7 +47,7 @@ export function items(rule: Rule, max: number, { min = 1, distinct = "" } = {}):
   };
 }
 
-/** `others` lists every further property, where all are known. Of `oneOf`, at least one must be there. */
+/** `others` lists every further property, where all are known. At least one of `oneOf` must be present. */
 export function shape(
   required: Rules,
   optional: Rules = {},

@@ -6,7 +6,8 @@ import { first } from "../../../../world/state/table.ts";
 import type { Tx } from "../../../../world/transaction.ts";
 import { withoutUndefined } from "../../../shared/seeding.ts";
 import { channelByName, isPublic } from "../channels/access.ts";
-import { type Message, usergroups } from "../tables.ts";
+import type { Message } from "../tables.ts";
+import { usergroups } from "../users/usergroups.ts";
 import { isInteractive } from "./block-elements.ts";
 import { replaceEmoji } from "./emoji.ts";
 

@@ -16,18 +16,13 @@ import { defineMethod } from "../method.ts";
 import { WRITE_CHAT } from "../scopes.ts";
 import { isReply, type Message } from "../tables.ts";
 import { userById } from "../users/store.ts";
-import {
-  ADVISED_TEXT,
-  contentFields,
-  filterMetadata,
-  parseAuthor,
-  parseContent,
-  postFields,
-} from "./content.ts";
+import { contentFields, filterMetadata, parseAuthor, parseContent, postFields } from "./content.ts";
 import { deleted, edited, posted, postedEphemeral } from "./effects.ts";
 import { permalinkOf, showMessage } from "./show.ts";
 import { deleteMessage, editMessage, postEphemeral, postMessage, requireMessage } from "./store.ts";
 import { endStream } from "./streams.ts";
+
+const ADVISED_LENGTH = 4000;
 
 const post = defineMethod({
   name: "chat.postMessage",
@@ -54,7 +49,7 @@ const post = defineMethod({
       tx.warn(
         "Slack's chat.postMessage was sent a client_msg_id, which does not deduplicate: a retry posts again",
       );
-    if ((input.text?.length ?? 0) > ADVISED_TEXT)
+    if ((input.text?.length ?? 0) > ADVISED_LENGTH)
       tx.warn(
         "a Slack post of over 4,000 characters was kept as one message; Slack may split it, and cuts it at 40,000",
       );
@@ -118,7 +113,7 @@ const update = defineMethod({
     if (!isOwn(tx, before, me)) throw slackError("cant_update_message");
     if (before.stream) throw slackError("streaming_state_conflict");
     const sent = parseContent(tx, input);
-    if ((input.text?.length ?? 0) > ADVISED_TEXT) throw slackError("msg_too_long");
+    if ((input.text?.length ?? 0) > ADVISED_LENGTH) throw slackError("msg_too_long");
     const blocks = sent.blocks ?? (sent.text ? undefined : before.blocks);
     const after = editMessage(tx, before, sent, {
       blocks,

@@ -13,7 +13,6 @@ import { hasScope } from "../scopes.ts";
 import type { Content } from "./text.ts";
 
 export const MAX_MARKDOWN = 12_000;
-export const ADVISED_TEXT = 4000;
 const MAX_ATTACHMENTS = 100;
 
 export const contentFields = {

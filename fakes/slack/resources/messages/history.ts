@@ -50,7 +50,7 @@ function showPage(tx: Tx, input: HistoryInput, me: string, rows: Iterable<Messag
   return {
     messages: shown.map((message) => readMessage(tx, message, me, input.include_all_metadata)),
     has_more: page.response_metadata.next_cursor !== "",
-    // Slack leaves this out on the last page (from memory). An empty cursor is the form that every client survives.
+    // Slack leaves the cursor out of the last page (from memory), but an empty one suits every client.
     response_metadata: page.response_metadata,
   };
 }

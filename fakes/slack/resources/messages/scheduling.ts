@@ -142,18 +142,15 @@ const list = defineMethod({
   },
   run(tx, { channel, oldest = 0, latest, limit, cursor }, me) {
     if (channel && !tx.get(channels, channel)) throw slackError("invalid_channel");
-    const { rows, response_metadata } = paginate(
-      tx,
-      tx.scan(scheduled, "position", { after: [(decodeNumericCursor(cursor, "scheduled") ?? 1) - 1] }),
-      clampLimit(limit, 100),
-      (row) => `scheduled:${row.position}`,
-      (row) =>
-        row.draft.user === me &&
-        row.channel === (channel || row.channel) &&
-        row.post_at >= oldest &&
-        row.post_at <= (latest || row.post_at),
-    );
-    return { scheduled_messages: rows.map(showScheduled), response_metadata };
+    const isListed = (row: Scheduled): boolean =>
+      row.draft.user === me &&
+      row.channel === (channel || row.channel) &&
+      row.post_at >= oldest &&
+      row.post_at <= (latest || row.post_at);
+    const start = decodeNumericCursor(cursor, "scheduled") ?? 1;
+    const rows = tx.scan(scheduled, "position", { after: [start - 1] });
+    const page = paginate(tx, rows, clampLimit(limit, 100), (row) => `scheduled:${row.position}`, isListed);
+    return { scheduled_messages: page.rows.map(showScheduled), response_metadata: page.response_metadata };
   },
 });
 

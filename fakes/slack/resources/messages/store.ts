@@ -61,6 +61,7 @@ function countReply(tx: Tx, root: Message, user: string, ts: string): void {
     reply_users: reply_users.includes(user) ? reply_users : [...reply_users, user],
     latest_reply: ts,
   };
+  // Node 20 is slow to build a literal that starts with a spread, and every reply comes through here.
   tx.put(messages, Object.assign({}, root, thread));
   // As documented, the app's reply clears its status.
   const assistant = tx.get(assistantThreads, `${root.channel}/${root.ts}`);

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { defineEffect } from "../../../../world/effect.ts";
 import type { Fields } from "../../../../world/journal/entry.ts";
-import { first } from "../../../../world/state/table.ts";
+import { first, type Table } from "../../../../world/state/table.ts";
 import type { Tx } from "../../../../world/transaction.ts";
 import { changesBetween, changesSchema } from "../../../shared/changes.ts";
 import { withoutUndefined } from "../../../shared/seeding.ts";
@@ -10,11 +10,30 @@ import { slackError } from "../../wire/errors.ts";
 import { channelByName, visibleChannel } from "../channels/access.ts";
 import { newId, secondsNow } from "../ids.ts";
 import { defineMethod, type Method } from "../method.ts";
-import { TEAM, type Usergroup, usergroups } from "../tables.ts";
+import { TEAM } from "../tables.ts";
 import { userById } from "./store.ts";
 
 const READ = ["usergroups:read"];
 const WRITE = ["usergroups:write"];
+
+interface Usergroup {
+  id: string;
+  name: string;
+  handle: string;
+  description: string;
+  users: string[];
+  channels: string[];
+  created_by: string;
+  date_create: number;
+  date_update: number;
+  date_delete: number;
+}
+
+export const usergroups: Table<Usergroup, "name" | "handle"> = {
+  name: "slack.usergroups",
+  key: (row) => row.id,
+  indexes: { name: (row) => [row.name.toLowerCase()], handle: (row) => [row.handle] },
+};
 
 export function addUsergroup(
   tx: Tx,
