@@ -2,15 +2,12 @@ import type { Table, Tables } from "../../world/state/table.ts";
 import type { Id } from "./values.ts";
 
 export const SUBDOMAIN = "example";
+export const ORIGIN = `https://${SUBDOMAIN}.zendesk.com`;
 export const AGENT_EMAIL = "agent@example.com";
 export const ACCOUNT_ID = 1_000_001;
 export const BRAND_ID = 1_100_000_000_002;
 
-export const API_TOKEN = "faultgate-dummy-zendesk-token";
-export const OAUTH_TOKEN = "faultgate-dummy-zendesk-oauth-token";
-export const WEBHOOK_SECRET = "faultgate-dummy-zendesk-webhook-secret";
-
-export interface Account {
+interface Account {
   agent_user_id: Id;
   /** How long a bulk job takes, in real time. */
   job_ms: number;

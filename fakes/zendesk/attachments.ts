@@ -10,7 +10,7 @@ import { type Site, urlOf } from "./rows.ts";
 import { distinct, type Id, longId } from "./values.ts";
 import { recordInvalid } from "./wire/errors.ts";
 
-export interface Attachment {
+interface Attachment {
   id: Id;
   /** What its `content_url` names it by. */
   link: string;
@@ -20,7 +20,7 @@ export interface Attachment {
   base64: string;
 }
 
-export interface Upload {
+interface Upload {
   token: string;
   expires_at: string;
   attachment_ids: Id[];

@@ -1,13 +1,8 @@
-// Brands and custom roles, which zenpy fetches as soon as a ticket's or a user's attribute is touched.
-import { z } from "zod";
 import type { Tables } from "../../world/state/table.ts";
-import { defineOperation } from "../contract/operation.ts";
-import { accountTimes, BRAND_ID, SUBDOMAIN } from "./account.ts";
-import { getOperation, listOperation } from "./lookups.ts";
-import { listed, pageOf, pagingFields } from "./paging.ts";
+import { accountTimes, BRAND_ID, ORIGIN, SUBDOMAIN } from "./account.ts";
+import { findOperation, getOperation, listOperation } from "./lookups.ts";
+import { listed, whole } from "./paging.ts";
 import { type Named, type Row, type Site, shown, tableOf } from "./rows.ts";
-import { id } from "./values.ts";
-import { found } from "./wire/errors.ts";
 import { oneReply, paged, pageReply } from "./wire/pages.ts";
 import { route } from "./wire/route.ts";
 
@@ -16,7 +11,7 @@ export const customRoles = tableOf<Named>("custom_roles");
 
 export const BRAND_DEFAULTS = {
   subdomain: SUBDOMAIN,
-  brand_url: `https://${SUBDOMAIN}.zendesk.com`,
+  brand_url: ORIGIN,
   host_mapping: null,
   has_help_center: true,
   help_center_state: "enabled",
@@ -38,22 +33,10 @@ function allBrands(tables: Tables): Named[] {
 
 const FROM_MEMORY = { source: "SDK", unverified: ["The defaults of its fields"] } as const;
 
-const getBrand = defineOperation({
-  id: "zendesk.brand.get",
-  writes: false,
-  target: ["brand_id"],
-  ...FROM_MEMORY,
-  input: z.object({ brand_id: id }),
-  run: (tx, { brand_id }) => found(allBrands(tx).find((brand) => brand.id === brand_id)),
-});
-
-const listBrands = defineOperation({
-  id: "zendesk.brand.list",
-  writes: false,
-  ...FROM_MEMORY,
-  input: z.object(pagingFields),
-  run: (tx, paging) => pageOf(tx, listed(allBrands(tx)), paging),
-});
+const getBrand = findOperation("brand", FROM_MEMORY, (tx, key) => allBrands(tx).find(({ id }) => id === key));
+const listBrands = listOperation("brand", FROM_MEMORY, (tx) => listed(allBrands(tx)));
+const getRole = getOperation("custom_role", customRoles, FROM_MEMORY);
+const listRoles = listOperation("custom_role", FROM_MEMORY, (tx) => whole(tx, customRoles, "id"));
 
 function showBrand(brand: Named, site: Site): Row {
   return shown(site, "brands", BRAND_DEFAULTS, brand);
@@ -66,11 +49,6 @@ function showRole(role: Named): Row {
 export const brandRoutes = [
   route("GET /brands/:brand_id", getBrand, { reply: oneReply("brand", showBrand) }),
   route("GET /brands", listBrands, { input: paged(), reply: pageReply("brands", showBrand) }),
-  route("GET /custom_roles/:custom_role_id", getOperation("custom_role", customRoles, FROM_MEMORY), {
-    reply: oneReply("custom_role", showRole),
-  }),
-  route("GET /custom_roles", listOperation("custom_role", customRoles, FROM_MEMORY), {
-    input: paged(),
-    reply: pageReply("custom_roles", showRole),
-  }),
+  route("GET /custom_roles/:custom_role_id", getRole, { reply: oneReply("custom_role", showRole) }),
+  route("GET /custom_roles", listRoles, { input: paged(), reply: pageReply("custom_roles", showRole) }),
 ];

@@ -1,6 +1,6 @@
 import { defineService } from "../contract/service.ts";
 import type { Tool } from "../contract/tool.ts";
-import { AGENT_EMAIL, API_TOKEN, SUBDOMAIN, WEBHOOK_SECRET } from "./account.ts";
+import { AGENT_EMAIL, SUBDOMAIN } from "./account.ts";
 import { brandRoutes } from "./brands.ts";
 import { eventsFor } from "./events/index.ts";
 import { exportRoutes } from "./exports/exports.ts";
@@ -28,14 +28,14 @@ import { mergeJob, mergeRoutes } from "./tickets/merge.ts";
 import { ticketReadRoutes } from "./tickets/reads.ts";
 import { redactionRoutes } from "./tickets/redaction.ts";
 import { tagRoutes } from "./tickets/tags.ts";
-import { addComment, createLater, ticketWriteRoutes } from "./tickets/writes.ts";
+import { addComment, ticketWriteRoutes } from "./tickets/writes.ts";
 import { triggerRoutes } from "./triggers.ts";
 import { play, turnFields } from "./turn.ts";
 import { uploadRoutes } from "./uploads.ts";
 import { distinct } from "./values.ts";
 import { viewRoutes } from "./views/views.ts";
 import { webhookRoutes } from "./webhooks.ts";
-import { TOKEN_KINDS } from "./wire/auth.ts";
+import { API_TOKEN, TOKEN_KINDS, WEBHOOK_SECRET } from "./wire/auth.ts";
 import { refuse } from "./wire/errors.ts";
 import { API, addressOf, answerer } from "./wire/route.ts";
 
@@ -70,7 +70,7 @@ const routes = [
 ].flat(2);
 
 const operations = distinct([...routes.map(({ operation }) => operation), addComment]);
-const jobs = [createLater, ...bulkTicketJobs, mergeJob, deleteJob, ...userJobs, ...organizationJobs];
+const jobs = [...bulkTicketJobs, mergeJob, deleteJob, ...userJobs, ...organizationJobs];
 const answer = answerer(routes);
 let tools: Tool[] | undefined;
 

@@ -47,7 +47,6 @@ interface JobKind<Item> {
 }
 
 export interface Job extends Operation {
-  readonly effects: readonly EffectKind[];
   start(tx: Tx, items: readonly object[]): JobStatus;
 }
 
@@ -96,7 +95,7 @@ export function defineJob<Item>(kind: JobKind<Item>): Job {
       queued_at: tx.now,
     });
   };
-  return { ...operation, effects: kind.effects, start };
+  return { ...operation, start };
 }
 
 /** A bulk call's items. One that does not fit is let through, to fail by itself in the job. */
@@ -108,10 +107,18 @@ export function updatedRow(id: unknown): Fields {
   return { id, action: "update", status: "Updated", success: true };
 }
 
-export const JOB_DOUBTS = [
+const JOB_DOUBTS = [
   "A job's items land together, after `job_ms`",
   "The `error` and `details` of a failed item, and the 429 for a 31st job, are from memory",
 ];
+
+/** Gives the part of a definition that all bulk operations share. `unverified` is added to what holds for any job. */
+export function bulkOperation(
+  { effects }: Job,
+  ...unverified: string[]
+): Pick<Operation, "writes" | "effects" | "source" | "unverified"> {
+  return { writes: true, effects, source: "recording", unverified: [...JOB_DOUBTS, ...unverified] };
+}
 
 function statusNow(tx: Tx, jobId: string): JobStatus | undefined {
   const job = tx.get(statuses, jobId);

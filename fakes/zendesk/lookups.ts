@@ -1,21 +1,20 @@
 // The reads that are the same for every small resource.
 import { z } from "zod";
 import type { Table } from "../../world/state/table.ts";
-import { defineOperation, type Operation, type Source } from "../contract/operation.ts";
-import { type Page, pageOf, pagingFields, whole } from "./paging.ts";
-import { id } from "./values.ts";
+import type { Tx } from "../../world/transaction.ts";
+import { defineOperation, type Operation } from "../contract/operation.ts";
+import { type Listing, type Page, pageOf, pagingFields } from "./paging.ts";
+import { type Id, id } from "./values.ts";
 import { found } from "./wire/errors.ts";
 
-export interface Provenance {
-  source: Source;
-  unverified?: readonly string[];
-}
+/** How an operation's behaviour is known, for the coverage page. */
+export type Provenance = Pick<Operation, "source" | "unverified">;
 
-/** `zendesk.<name>.get`, which takes `<name>_id`. */
-export function getOperation<Row>(
+/** Defines `zendesk.<name>.get`, which takes `<name>_id` and answers 404 if `find` gives nothing. */
+export function findOperation<Row>(
   name: string,
-  table: Table<Row, string>,
   provenance: Provenance,
+  find: (tx: Tx, key: Id) => Row | undefined,
 ): Operation<unknown, Row> {
   const field = `${name}_id`;
   return defineOperation({
@@ -24,21 +23,29 @@ export function getOperation<Row>(
     target: [field],
     ...provenance,
     input: z.object({ [field]: id }),
-    run: (tx, input) => found(tx.get(table, input[field] ?? "")),
+    run: (tx, input) => found(find(tx, input[field] ?? "")),
   });
 }
 
-/** `zendesk.<name>.list`, in the order of ids. */
+export function getOperation<Row>(
+  name: string,
+  table: Table<Row, string>,
+  provenance: Provenance,
+): Operation<unknown, Row> {
+  return findOperation(name, provenance, (tx, key) => tx.get(table, key));
+}
+
+/** Defines `zendesk.<name>.list` for a list that takes no filters. */
 export function listOperation<Row>(
   name: string,
-  table: Table<Row, "id">,
   provenance: Provenance,
+  listRows: (tx: Tx) => Listing<Row>,
 ): Operation<unknown, Page<Row>> {
   return defineOperation({
     id: `zendesk.${name}.list`,
     writes: false,
     ...provenance,
     input: z.object(pagingFields),
-    run: (tx, paging) => pageOf(tx, whole(tx, table, "id"), paging),
+    run: (tx, paging) => pageOf(tx, listRows(tx), paging),
   });
 }

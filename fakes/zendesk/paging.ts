@@ -20,7 +20,7 @@ export const pagingFields = {
 };
 export type Paging = z.output<z.ZodObject<typeof pagingFields>>;
 
-export interface OffsetPage<Row> {
+interface OffsetPage<Row> {
   rows: Row[];
   more: boolean;
   count: number;
@@ -28,7 +28,7 @@ export interface OffsetPage<Row> {
   size: number;
 }
 
-export interface CursorPage<Row> {
+interface CursorPage<Row> {
   rows: Row[];
   more: boolean;
   after: string | null;

@@ -9,7 +9,7 @@ import { actingUser, callerFields } from "./people/directory.ts";
 import { type Row, type Site, shown, tableOf, timesNow } from "./rows.ts";
 import { auditsOn, saveWithEvent } from "./tickets/history.ts";
 import { checkOpen } from "./tickets/rules.ts";
-import { type Ticket, tickets } from "./tickets/tables.ts";
+import { type Audit, type Ticket, tickets } from "./tickets/tables.ts";
 import { id, longId, secondsOf } from "./values.ts";
 import { forbidden, found, recordInvalid } from "./wire/errors.ts";
 import { oneReply, paged, pageReply } from "./wire/pages.ts";
@@ -39,17 +39,9 @@ export function withRating(
 ): [Ticket, Rating] {
   const { id: ticket_id, requester_id, assignee_id, group_id = null } = ticket;
   const about = { ticket_id, requester_id, assignee_id, group_id };
-  const rating = tx.put(ratings, {
-    id: longId(tx),
-    ...timesNow(tx),
-    ...about,
-    ...given,
-    comment: given.comment ?? null,
-  });
-  return [
-    { ...ticket, satisfaction_rating: { id: rating.id, score: rating.score, comment: rating.comment } },
-    rating,
-  ];
+  const comment = given.comment ?? null;
+  const rating = tx.put(ratings, { id: longId(tx), ...timesNow(tx), ...about, ...given, comment });
+  return [{ ...ticket, satisfaction_rating: { id: rating.id, score: rating.score, comment } }, rating];
 }
 
 const create = defineOperation({
@@ -68,22 +60,18 @@ const create = defineOperation({
     });
     if (user.id !== ticket.requester_id) throw forbidden();
     checkOpen(ticket);
-    if (
-      ticket.status !== "solved" &&
-      !auditsOn(tx, ticket.id).some(({ changes }) => changes.status?.to === "solved")
-    )
+    const solves = ({ changes }: Audit): boolean => changes.status?.to === "solved";
+    if (ticket.status !== "solved" && !auditsOn(tx, ticket.id).some(solves))
       throw recordInvalid("ticket", "Ticket: must be solved before it is rated");
     const [next, rating] = withRating(tx, ticket, { score, comment });
-    saveWithEvent(tx, next, user.id, {
-      type: "SatisfactionRating",
-      score,
-      assignee_id: ticket.assignee_id,
-      body: comment,
-    });
+    const { assignee_id } = ticket;
+    saveWithEvent(tx, next, user.id, { type: "SatisfactionRating", score, assignee_id, body: comment });
     tx.emit(rated, { ticket_id, score, comment });
     return rating;
   },
 });
+
+const get = getOperation("satisfaction_rating", ratings, { source: "SDK" });
 
 const seconds = z.coerce.number().optional();
 
@@ -129,9 +117,5 @@ export const ratingRoutes = [
     input: paged("score", "start_time", "end_time"),
     reply: pageReply("satisfaction_ratings", showRating),
   }),
-  route(
-    "GET /satisfaction_ratings/:satisfaction_rating_id",
-    getOperation("satisfaction_rating", ratings, { source: "SDK" }),
-    { reply },
-  ),
+  route("GET /satisfaction_ratings/:satisfaction_rating_id", get, { reply }),
 ];

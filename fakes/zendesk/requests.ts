@@ -4,17 +4,18 @@ import { Refusal } from "../../world/failure.ts";
 import type { Fields } from "../../world/journal/entry.ts";
 import type { Tx } from "../../world/transaction.ts";
 import { defineOperation } from "../contract/operation.ts";
-import { pageOf, pagingFields } from "./paging.ts";
+import { type Page, pageOf, pagingFields } from "./paging.ts";
 import { actingUser, callerFields, isStaff, Newcomers } from "./people/directory.ts";
 import { type User, users } from "./people/tables.ts";
 import { type Site, urlOf } from "./rows.ts";
 import { created, replied, updated } from "./tickets/effects.ts";
-import { createFields, type TicketWrite } from "./tickets/fields.ts";
+import { createFields } from "./tickets/fields.ts";
 import { commentListing } from "./tickets/history-reads.ts";
 import { noteTickets, ticketListing } from "./tickets/reads.ts";
 import { createTicket, updateTicket } from "./tickets/rules.ts";
 import { showComment, showTicket } from "./tickets/shapes.ts";
 import {
+  type Comment,
   collaboratorsOf,
   nextTicketId,
   STATUSES,
@@ -25,15 +26,14 @@ import {
 import { distinct, flag, type Id, id, listOf } from "./values.ts";
 import { forbidden, found, recordInvalid } from "./wire/errors.ts";
 import type { Exchange } from "./wire/exchange.ts";
-import { oneReply, paged, pageKeys, pageReply } from "./wire/pages.ts";
-import { ok, route } from "./wire/route.ts";
+import { oneReply, paged, pageReply } from "./wire/pages.ts";
+import { route } from "./wire/route.ts";
 
 const SHOWN =
   "id status priority type subject description organization_id via custom_fields fields requester_id collaborator_ids email_cc_ids is_public due_at created_at updated_at recipient assignee_id ticket_form_id custom_status_id".split(
     " ",
   );
 
-const { comment, additional_collaborators } = createFields;
 const newFields = z.object(createFields).pick({
   subject: true,
   comment: true,
@@ -49,6 +49,7 @@ const newFields = z.object(createFields).pick({
   ticket_form_id: true,
   via_followup_source_id: true,
 }).shape;
+const { comment, additional_collaborators } = createFields;
 const changeFields = { comment, additional_collaborators, solved: flag.optional() };
 
 /** Whatever is written through a request is public, and is the caller's own. */
@@ -139,11 +140,8 @@ const update = defineOperation({
     if (input.solved && ticket.assignee_id === null)
       tx.warn("a Zendesk request with no assignee cannot be solved, so it was not");
     const status = input.solved && ticket.assignee_id !== null ? "solved" : undefined;
-    const write: TicketWrite = {
-      status,
-      comment: inPublic(input.comment),
-      additional_collaborators: input.additional_collaborators,
-    };
+    const { additional_collaborators } = input;
+    const write = { status, comment: inPublic(input.comment), additional_collaborators } as const;
     return updateTicket(tx, ticket, write, user.id).ticket;
   },
 });
@@ -155,6 +153,17 @@ function showRequest(ticket: Ticket, site: Site): Fields {
     ...Object.fromEntries(SHOWN.map((field) => [field, full[field]])),
     can_be_solved_by_me:
       ticket.assignee_id !== null && ticket.status !== "solved" && ticket.status !== "closed",
+  };
+}
+
+function showRequestComment(row: Comment, site: Site): Fields {
+  return { ...showComment(row, site), request_id: row.ticket_id };
+}
+
+function loadAuthors({ rows }: Page<Comment>, { tables }: Site): Fields {
+  const authors = distinct(rows.flatMap((row) => tables.get(users, row.author_id) ?? []));
+  return {
+    users: authors.map((user) => ({ id: user.id, name: user.name, agent: isStaff(user), photo: null })),
   };
 }
 
@@ -177,13 +186,6 @@ export const requestRoutes = [
   route("GET /requests/:ticket_id/comments", listComments, {
     access,
     input: paged(),
-    reply(page, exchange) {
-      const authors = distinct(page.rows.flatMap((one) => exchange.tables.get(users, one.author_id) ?? []));
-      return ok({
-        comments: page.rows.map((one) => ({ ...showComment(one, exchange), request_id: one.ticket_id })),
-        users: authors.map((user) => ({ id: user.id, name: user.name, agent: isStaff(user), photo: null })),
-        ...pageKeys(exchange, page),
-      });
-    },
+    reply: pageReply("comments", showRequestComment, loadAuthors),
   }),
 ];

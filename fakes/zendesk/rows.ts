@@ -1,6 +1,7 @@
 // What all rows have in common: their times, and their place in the incremental exports.
 import type { Place, Table, Tables } from "../../world/state/table.ts";
 import type { Tx } from "../../world/transaction.ts";
+import { type Changes, changesBetween } from "../shared/changes.ts";
 import { type Id, secondsOf, stamp } from "./values.ts";
 
 /** Rises with every write, so that an export's cursor can never be overtaken. */
@@ -63,4 +64,9 @@ export function urlOf({ origin }: Site, resource: string, id: Id): string {
 export function shown(site: Site, resource: string, defaults: object, row: Row): Row {
   const { exported: _exported, ...fields } = row;
   return { url: urlOf(site, resource, row.id), ...defaults, ...fields };
+}
+
+/** Compares two versions of a row, taking a field that is not stored to have its default. */
+export function diffRows(before: Row, after: Row, defaults: object, fields: object): Changes {
+  return changesBetween<Row>({ ...defaults, ...before }, { ...defaults, ...after }, Object.keys(fields));
 }

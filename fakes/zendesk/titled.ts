@@ -22,6 +22,13 @@ const ORDERS = {
 };
 type Order = keyof typeof ORDERS;
 
+export function orderOrPosition<Name extends string>(
+  orders: Record<Name, unknown>,
+  sortBy = "",
+): Name | "position" {
+  return Object.hasOwn(orders, sortBy) ? (sortBy as Name) : "position";
+}
+
 export function titledTable<Kept extends Titled>(name: string): Table<Kept, Order> {
   return { name: `zendesk.${name}`, key: (row) => row.id, indexes: ORDERS };
 }
@@ -37,7 +44,7 @@ export function titledList<Kept extends Titled>(
     ...provenance,
     input: z.object({ active: flag.optional(), query: z.string().optional(), ...pagingFields }),
     run(tx, { active, query = "", ...paging }) {
-      const order = (Object.keys(ORDERS) as Order[]).find((one) => one === paging.sort_by) ?? "position";
+      const order = orderOrPosition(ORDERS, paging.sort_by);
       const keep = (row: Kept): boolean =>
         (active === undefined || (row.active ?? true) === active) &&
         row.title.toLowerCase().includes(query.toLowerCase());

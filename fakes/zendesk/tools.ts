@@ -3,11 +3,11 @@ import { z } from "zod";
 import type { Fields } from "../../world/journal/entry.ts";
 import type { Operation } from "../contract/operation.ts";
 import { defineTool, looseInteger, pagingArguments, type Tool, type ToolResult } from "../contract/tool.ts";
-import { SUBDOMAIN } from "./account.ts";
+import { ORIGIN } from "./account.ts";
 import type { Page } from "./paging.ts";
-import { showGroup, showOrganization, showUser } from "./people/shapes.ts";
+import { showUser } from "./people/shapes.ts";
 import type { Site } from "./rows.ts";
-import type { Hit } from "./search/match.ts";
+import { showHit } from "./search/search.ts";
 import type { Written } from "./tickets/rules.ts";
 import { showComment, showTicket } from "./tickets/shapes.ts";
 import { PRIORITIES, STATUSES, TYPES } from "./tickets/tables.ts";
@@ -44,11 +44,9 @@ interface Binding<Output> {
   give(output: Output, site: Site): ToolResult;
 }
 
-const byCursor = ({ limit = PAGE, cursor, ...rest }: Fields): Fields => ({
-  ...rest,
-  page_size: limit,
-  page_after: cursor,
-});
+function toCursorPaging({ limit = PAGE, cursor, ...rest }: Fields): Fields {
+  return { ...rest, page_size: limit, page_after: cursor };
+}
 
 function listOf<Row>(show: (row: Row, site: Site) => object): Binding<Page<Row>>["give"] {
   return (page, site) => {
@@ -59,13 +57,6 @@ function listOf<Row>(show: (row: Row, site: Site) => object): Binding<Page<Row>>
 
 function oneOf<Row>(show: (row: Row, site: Site) => unknown): Binding<Row>["give"] {
   return (row, site) => ({ value: show(row, site) });
-}
-
-function showHit(hit: Hit, site: Site): object {
-  const result_type = hit.type;
-  if (hit.type === "ticket") return { ...showTicket(hit.row, site), result_type };
-  if (hit.type === "user") return { ...showUser(hit.row, site), result_type };
-  return { ...(hit.type === "group" ? showGroup : showOrganization)(hit.row, site), result_type };
 }
 
 const writtenTicket = oneOf(({ ticket }: Written, site) => showTicket(ticket, site));
@@ -84,7 +75,7 @@ const BINDINGS: Record<string, Binding<never>> = {
       external_id: z.string().optional(),
       ...pagingArguments(PAGE),
     },
-    prepare: byCursor,
+    prepare: toCursorPaging,
     give: listOf(showTicket),
   },
   zendesk_get_ticket: {
@@ -95,7 +86,7 @@ const BINDINGS: Record<string, Binding<never>> = {
   zendesk_get_comments: {
     description: "Lists a Zendesk ticket's replies and internal notes, oldest first.",
     input: { ticket_id, ...pagingArguments(PAGE) },
-    prepare: byCursor,
+    prepare: toCursorPaging,
     give: listOf(showComment),
   },
   zendesk_search: {
@@ -164,20 +155,17 @@ const BINDINGS: Record<string, Binding<never>> = {
 };
 
 export function toolsFor(operations: readonly Operation[]): Tool[] {
-  return Object.entries(BINDINGS).map(
-    ([name, { input, prepare = (args: Fields) => args, give, ...described }]) => {
-      const operation = operations.find(({ tool }) => tool === name) as Operation;
-      return defineTool({
-        ...described,
-        name,
-        input: z.object(input),
-        operations: [operation],
-        call: (door, args) =>
-          give(door.call(operation, prepare(args)) as never, {
-            tables: door.tables,
-            origin: `https://${SUBDOMAIN}.zendesk.com`,
-          }),
-      });
-    },
-  );
+  return Object.entries(BINDINGS).map(([name, { input, prepare, give, ...described }]) => {
+    const operation = operations.find(({ tool }) => tool === name) as Operation;
+    return defineTool({
+      ...described,
+      name,
+      input: z.object(input),
+      operations: [operation],
+      call(context, args) {
+        const output = context.call(operation, prepare?.(args) ?? args);
+        return give(output as never, { tables: context.tables, origin: ORIGIN });
+      },
+    });
+  });
 }

@@ -34,20 +34,15 @@ export function webhookActionsOf({ actions }: Fields): [webhook: string, templat
 }
 
 /** SDKs send a field that was never set as null, and numbers as they please. */
-function runnable<Given extends Fields>(given: Given[]): Given[] {
-  return given.map(
-    ({ field, operator, value }) =>
-      withoutUndefined({
-        field,
-        operator: operator ?? undefined,
-        value: isAbsent(value) ? undefined : asText(value),
-      }) as Fields as Given,
-  );
+function normalizeCondition({ field, operator, value }: SentCondition): SentCondition {
+  const text = isAbsent(value) ? undefined : asText(value);
+  return withoutUndefined({ field, operator: operator ?? undefined, value: text });
 }
 
 const conditionList = z.array(
   z.object({ field: z.string(), operator: z.string().nullish(), value: z.unknown().optional() }),
 );
+type SentCondition = z.output<typeof conditionList>[number];
 const fields = z.object({
   title: z.string().min(1),
   description: z.string().nullish(),
@@ -78,19 +73,15 @@ const create = defineOperation({
     const calls = webhookActionsOf(input);
     if (calls.some(([webhook]) => !tx.get(webhooks, webhook)))
       throw recordInvalid("base", "The webhook in an action does not exist");
-    const conditions = { all: runnable(all), any: runnable(any) };
+    const conditions = { all: all.map(normalizeCondition), any: any.map(normalizeCondition) };
     const stray = [...conditions.all, ...conditions.any].find(
       (one) => !triggerConditions.safeParse({ all: [one] }).success,
     );
     if (stray && calls.length > 0)
       throw unsupported(`the condition ${JSON.stringify(stray)} in a Zendesk trigger`);
     const sent = { ...withoutUndefined(input), conditions };
-    const trigger = tx.put(triggers, {
-      id: longId(tx),
-      position: tx.count(triggers) + 1,
-      ...sent,
-      ...timesNow(tx),
-    });
+    const position = tx.count(triggers) + 1;
+    const trigger = tx.put(triggers, { id: longId(tx), position, ...sent, ...timesNow(tx) });
     if (calls.length < input.actions.length)
       tx.warn("a Zendesk trigger was stored, but of its actions the fake runs only notification_webhook");
     tx.emit(created, { trigger_id: trigger.id, ...sent });

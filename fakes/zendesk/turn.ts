@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Fields, Prompt } from "../../world/journal/entry.ts";
 import type { Tx } from "../../world/transaction.ts";
 import { withoutUndefined } from "../shared/seeding.ts";
-import { SUBDOMAIN } from "./account.ts";
+import { ORIGIN } from "./account.ts";
 import { addUser } from "./people/directory.ts";
 import { customer } from "./seed/references.ts";
 import { createTicket, updateTicket } from "./tickets/rules.ts";
@@ -30,16 +30,12 @@ export function play(tx: Tx, fields: Fields, deliveryId: string): Omit<Prompt, "
       ? existing.requester_id
       : customer(tx, turn.from, (one) => addUser(tx, withoutUndefined(one)));
   const comment = { body: text, public: true };
+  const subject = turn.subject ?? text.slice(0, 80);
   const written = existing
     ? updateTicket(tx, existing, { comment, add_tags: turn.tags }, author)
-    : createTicket(
-        tx,
-        turn.ticket ?? nextTicketId(tx),
-        { comment, subject: turn.subject ?? text.slice(0, 80), tags: turn.tags },
-        author,
-      );
+    : createTicket(tx, turn.ticket ?? nextTicketId(tx), { comment, subject, tags: turn.tags }, author);
   const { ticket } = written;
-  const site = { tables: tx, origin: `https://${SUBDOMAIN}.zendesk.com` };
+  const site = { tables: tx, origin: ORIGIN };
   return {
     text,
     conversation: ticketName(ticket.id),

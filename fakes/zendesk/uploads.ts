@@ -96,8 +96,8 @@ export const uploadRoutes = [
     input(exchange) {
       // node-zendesk passes its own option on.
       exchange.query("binary");
-      const { request } = exchange;
-      if (mediaType(request) === "multipart/form-data")
+      const { http } = exchange;
+      if (mediaType(http) === "multipart/form-data")
         exchange.door.warn(
           "a Zendesk upload was sent as a form, so the form's framing became part of the file",
         );
@@ -105,8 +105,8 @@ export const uploadRoutes = [
         file_name: exchange.query("filename"),
         // It also writes a token that it was not given as a word.
         upload: exchange.query("token")?.replace(/^(undefined|null)$/, ""),
-        content_type: mediaType(request),
-        base64: request.body.toString("base64"),
+        content_type: mediaType(http),
+        base64: http.body.toString("base64"),
       };
     },
     reply({ token, expires_at, attachment_ids }, exchange) {

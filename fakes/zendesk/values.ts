@@ -55,3 +55,7 @@ export function secondsOf(time: string): number {
 export function distinct<Item>(items: Iterable<Item>): Item[] {
   return [...new Set(items)];
 }
+
+export function capitalized(word: string): string {
+  return word.charAt(0).toUpperCase() + word.slice(1);
+}

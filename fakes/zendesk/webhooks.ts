@@ -7,16 +7,16 @@ import type { Tx } from "../../world/transaction.ts";
 import { defineOperation } from "../contract/operation.ts";
 import { changesBetween, changesSchema } from "../shared/changes.ts";
 import { withoutUndefined } from "../shared/seeding.ts";
-import { WEBHOOK_SECRET } from "./account.ts";
 import { TICKET_EVENTS, TYPE_PREFIX } from "./events/ticket-events.ts";
 import { getOperation } from "./lookups.ts";
 import { cursorPage, pagingFields, whole } from "./paging.ts";
 import { actorId } from "./people/directory.ts";
 import { type Named, tableOf, timesNow } from "./rows.ts";
 import { stamp } from "./values.ts";
+import { WEBHOOK_SECRET } from "./wire/auth.ts";
 import { found, recordInvalid } from "./wire/errors.ts";
 import type { Exchange } from "./wire/exchange.ts";
-import { oneReply, paged, pageReply } from "./wire/pages.ts";
+import { oneReply, pageReply, pagingOf } from "./wire/pages.ts";
 import { noContent, ok, route } from "./wire/route.ts";
 
 export const webhooks = tableOf<Named>("webhooks");
@@ -43,6 +43,7 @@ const fields = z.object({
 });
 /** The name of the headers that authenticate a delivery, which are kept out of the journal. */
 const concealed = { credentials: z.string().optional() };
+const NOT_MODELLED = ["signing_secret", "external_source"];
 const oneWebhook = { webhook_id: z.string() };
 
 const created = defineEffect({
@@ -75,13 +76,8 @@ const create = defineOperation({
     const webhook_id = `01${tx.chance.hex(24).toUpperCase()}`;
     const sent = withoutUndefined(input);
     tx.emit(created, { webhook_id, ...sent });
-    return tx.put(webhooks, {
-      id: webhook_id,
-      ...sent,
-      credentials,
-      ...timesNow(tx),
-      created_by: String(actorId(tx)),
-    });
+    const created_by = String(actorId(tx));
+    return tx.put(webhooks, { id: webhook_id, ...sent, credentials, ...timesNow(tx), created_by });
   },
 });
 
@@ -123,12 +119,10 @@ const list = defineOperation({
   writes: false,
   source: "SDK",
   input: z.object({ name_contains: z.string().optional(), ...pagingFields }),
-  run: (tx, { name_contains = "", ...paging }) =>
-    cursorPage(
-      tx,
-      { ...whole(tx, webhooks, "id"), keep: ({ name }) => name.includes(name_contains) },
-      paging,
-    ),
+  run(tx, { name_contains = "", ...paging }) {
+    const keep = ({ name }: Named): boolean => name.includes(name_contains);
+    return cursorPage(tx, { ...whole(tx, webhooks, "id"), keep }, paging);
+  },
 });
 
 const get = getOperation("webhook", webhooks, PROVENANCE);
@@ -136,20 +130,15 @@ const get = getOperation("webhook", webhooks, PROVENANCE);
 function authenticating(authentication: unknown): Fields {
   const { type, data } = isRecord(authentication) ? authentication : ({} as Fields);
   const { name, value, username, password, token } = isRecord(data) ? data : ({} as Fields);
-  if (type === "basic_auth")
-    return {
-      authorization: `Basic ${Buffer.from(`${asText(username)}:${asText(password)}`).toString("base64")}`,
-    };
+  const login = Buffer.from(`${asText(username)}:${asText(password)}`);
+  if (type === "basic_auth") return { authorization: `Basic ${login.toString("base64")}` };
   if (type === "bearer_token") return { authorization: `Bearer ${asText(token)}` };
   return type === "api_key" && name ? { [asText(name)]: value } : {};
 }
 
 /** The receiver's credentials are the user's own secrets, so they are taken out before the call is recorded. */
 function webhookIn(exchange: Exchange): Fields {
-  const sent = exchange.known(exchange.wrapped("webhook"), fields.shape, [
-    "signing_secret",
-    "external_source",
-  ]);
+  const sent = exchange.known(exchange.wrapped("webhook"), fields.shape, NOT_MODELLED);
   const { authentication, custom_headers, endpoint } = sent;
   const headerNames = isRecord(custom_headers) ? Object.keys(custom_headers) : undefined;
   const headers = { ...(isRecord(custom_headers) && custom_headers), ...authenticating(authentication) };
@@ -172,7 +161,7 @@ const show = ({ credentials: _credentials, ...webhook }: Named): Named => webhoo
 export const webhookRoutes = [
   route("POST /webhooks", create, { input: webhookIn, reply: oneReply("webhook", show, 201) }),
   route("GET /webhooks", list, {
-    input: (exchange) => ({ ...paged()(exchange), name_contains: exchange.query("filter[name_contains]") }),
+    input: (exchange) => ({ ...pagingOf(exchange), name_contains: exchange.query("filter[name_contains]") }),
     reply: pageReply("webhooks", show),
   }),
   route("GET /webhooks/:webhook_id", get, { reply: oneReply("webhook", show) }),

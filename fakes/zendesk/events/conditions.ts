@@ -5,7 +5,7 @@ import { isStaff } from "../people/directory.ts";
 import { users } from "../people/tables.ts";
 import { hasWords } from "../search/query.ts";
 import type { Audit, Comment, Ticket } from "../tickets/tables.ts";
-import { holds, condition as ofTicket } from "../views/conditions.ts";
+import { holds, ticketCondition } from "../views/conditions.ts";
 
 /** One write to one ticket. */
 export interface Update {
@@ -43,11 +43,10 @@ const condition = z
     if (known?.values && !known.values.includes(given.value ?? ""))
       refuse("value", `expected ${known.values.join(" or ")}`);
     if (known || (CHANGING.test(given.field) && CHANGES.includes(given.operator))) return;
-    for (const {
-      path: [key = "field"],
-      message,
-    } of ofTicket.safeParse(given).error?.issues ?? [])
+    for (const { path, message } of ticketCondition.safeParse(given).error?.issues ?? []) {
+      const [key = "field"] = path;
       refuse(key, key === "field" ? `${message}; or else ${[...OF_UPDATE.keys()].join(", ")}` : message);
+    }
   });
 type Condition = z.output<typeof condition>;
 
@@ -55,7 +54,7 @@ export const triggerConditions = z.strictObject({
   all: z.array(condition).default([]),
   any: z.array(condition).default([]),
 });
-export type TriggerConditions = z.output<typeof triggerConditions>;
+type TriggerConditions = z.output<typeof triggerConditions>;
 
 function isSo(
   tables: Tables,
@@ -68,26 +67,21 @@ function isSo(
     return comment !== undefined && (text === "not_relevant" || comment.public === (text !== "false"));
   if (field === "role") {
     const role = isStaff(tables.get(users, audit.author_id)) ? "agent" : "end_user";
-    return [
-      role,
-      String(audit.author_id),
-      ...(audit.author_id === ticket.requester_id ? ["requester_id"] : []),
-    ].includes(text);
+    if (text === "requester_id" && audit.author_id === ticket.requester_id) return true;
+    return text === role || text === String(audit.author_id);
   }
-  if (field === "comment_includes_word")
-    return (operator.startsWith("is") ? [text] : text.split(/\s+/)).some((words) =>
-      hasWords(comment?.body, words),
-    );
+  if (field === "comment_includes_word") {
+    const phrases = operator.startsWith("is") ? [text] : text.split(/\s+/);
+    return phrases.some((phrase) => hasWords(comment?.body, phrase));
+  }
   const change = audit.changes[field];
-  if (operator.endsWith("changed")) return change !== undefined;
-  return (
-    change !== undefined && String((operator.endsWith("previous") ? change.from : change.to) ?? "") === text
-  );
+  if (!change || operator.endsWith("changed")) return change !== undefined;
+  return String((operator.endsWith("previous") ? change.from : change.to) ?? "") === text;
 }
 
 export function fires(tables: Tables, update: Update, { all, any }: TriggerConditions): boolean {
   const fits = (one: Condition): boolean => {
-    const { data } = ofTicket.safeParse(one);
+    const { data } = ticketCondition.safeParse(one);
     if (data) return holds(tables, update.ticket, data);
     return isSo(tables, update, one) !== /^not_|_not$/.test(one.operator);
   };

@@ -6,13 +6,15 @@ import type { Fields } from "../../../world/journal/entry.ts";
 import type { VendorEvent } from "../../../world/outbox.ts";
 import type { CompletedTx } from "../../../world/transaction.ts";
 import { type DeliveryAttempt, type Events, signingKey, type WebhookRequest } from "../../contract/events.ts";
-import { ACCOUNT_ID, WEBHOOK_SECRET } from "../account.ts";
+import { ACCOUNT_ID } from "../account.ts";
 import { actorId } from "../people/directory.ts";
 import type { Named } from "../rows.ts";
 import { filledIn } from "../tickets/placeholders.ts";
 import { type Audit, audits, comments, deletedTickets, tickets } from "../tickets/tables.ts";
 import { SUBSCRIBER, triggers, webhookActionsOf } from "../triggers.ts";
+import { stamp } from "../values.ts";
 import { webhooks } from "../webhooks.ts";
+import { WEBHOOK_SECRET } from "../wire/auth.ts";
 import { fires, triggerConditions, type Update } from "./conditions.ts";
 import { eventBody, eventsIn, TYPE_PREFIX } from "./ticket-events.ts";
 
@@ -33,14 +35,8 @@ const ESCAPES: Record<string, (value: string) => string> = {
 function addressed(name: string, id: string, body: VendorEvent["body"], webhook?: Named): VendorEvent {
   if (!webhook) return { name, id, body };
   const details = { webhook: webhook.id, method: webhook.http_method, format: webhook.request_format };
-  return {
-    name,
-    id,
-    body,
-    details,
-    url: String(webhook.endpoint),
-    secret: webhook.credentials as string | undefined,
-  };
+  const secret = webhook.credentials as string | undefined;
+  return { name, id, body, details, url: String(webhook.endpoint), secret };
 }
 
 function updatesIn(tx: CompletedTx): Update[] {
@@ -83,7 +79,7 @@ function triggered(tx: CompletedTx, update: Update, subscribed: boolean): Vendor
 function posting({ id, body: given, details = {} }: VendorEvent, attempt: DeliveryAttempt): WebhookRequest {
   // The closing newline makes it a body that does not survive being parsed and written again.
   const body = typeof given === "string" ? given : `${JSON.stringify(given)}\n`;
-  const stamp = new Date(attempt.wall).toISOString().replace(/\.\d+Z$/, "Z");
+  const timestamp = stamp(attempt.wall);
   return {
     method: details.method as string | undefined,
     body,
@@ -94,9 +90,9 @@ function posting({ id, body: given, details = {} }: VendorEvent, attempt: Delive
       "x-zendesk-account-id": String(ACCOUNT_ID),
       "x-zendesk-webhook-id": String(details.webhook ?? SUBSCRIBER),
       "x-zendesk-webhook-invocation-id": id,
-      "x-zendesk-webhook-signature-timestamp": stamp,
+      "x-zendesk-webhook-signature-timestamp": timestamp,
       "x-zendesk-webhook-signature": createHmac("sha256", signingKey(WEBHOOK_SECRET, attempt))
-        .update(stamp + body)
+        .update(timestamp + body)
         .digest("base64"),
     },
   };
@@ -117,8 +113,8 @@ export function eventsFor(seed: { events?: readonly string[]; triggers?: readonl
           (one.subscriptions as string[] | undefined)?.includes(TYPE_PREFIX + type),
         );
         const body = eventBody(tx, update, type, event);
-        const own = subscribed && subscriptions.includes(type) ? [undefined] : [];
-        return [...own, ...listening].map((webhook) => addressed(type, body.id, body, webhook));
+        const subscribers = subscribed && subscriptions.includes(type) ? [undefined] : [];
+        return [...subscribers, ...listening].map((webhook) => addressed(type, body.id, body, webhook));
       };
       return [
         ...updatesIn(tx).flatMap((update) => [

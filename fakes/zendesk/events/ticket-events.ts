@@ -69,11 +69,6 @@ export function eventsIn(tx: Tx, { audit, comment }: Update): [type: string, eve
   if (!comment) return changed;
   const writer = tx.get(users, comment.author_id);
   const author = { id: String(comment.author_id), is_staff: isStaff(writer), name: writer?.name };
-  return [
-    [
-      "ticket.comment_added",
-      { comment: { id: String(comment.id), body: comment.body, is_public: comment.public, author } },
-    ],
-    ...changed,
-  ];
+  const added = { id: String(comment.id), body: comment.body, is_public: comment.public, author };
+  return [["ticket.comment_added", { comment: added }], ...changed];
 }

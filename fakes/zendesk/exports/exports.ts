@@ -45,16 +45,12 @@ function exportOf<Kept extends Row>(
     input: z.object(streamFields),
     run(tx, asked) {
       const index = tx.searchIndex();
-      const stretch = stretchOf<Kept>(
-        tx,
-        {
-          sources: (after) =>
-            [table, ...(deleted ? [deleted] : [])].map((one) => tx.scan(one, "exported", { after })),
-          placeOf: exportPlace,
-          isIndexed: (row) => index.get(table, row.id) === tx.get(table, row.id),
-        },
-        asked,
-      );
+      const tables = deleted ? [table, deleted] : [table];
+      const stretch = stretchOf<Kept>(tx, asked, {
+        sources: (after) => tables.map((source) => tx.scan(source, "exported", { after })),
+        placeOf: exportPlace,
+        isIndexed: (row) => index.get(table, row.id) === tx.get(table, row.id),
+      });
       for (const row of stretch.rows) tx.noteRead(recordName(row.id));
       return stretch;
     },
@@ -73,15 +69,11 @@ const exportEvents = defineOperation({
   input: z.object(streamFields),
   run(tx, asked) {
     const index = tx.searchIndex();
-    return stretchOf<Audit>(
-      tx,
-      {
-        sources: (after) => [tx.scan(audits, "exported", { after }), impliedAudits(tx, after)],
-        placeOf: auditPlace,
-        isIndexed: (audit) => index.get(audits, audit.id) === tx.get(audits, audit.id),
-      },
-      asked,
-    );
+    return stretchOf<Audit>(tx, asked, {
+      sources: (after) => [tx.scan(audits, "exported", { after }), impliedAudits(tx, after)],
+      placeOf: auditPlace,
+      isIndexed: (audit) => index.get(audits, audit.id) === tx.get(audits, audit.id),
+    });
   },
 });
 

@@ -17,7 +17,7 @@ export const streamFields = {
 };
 type Asked = z.output<z.ZodObject<typeof streamFields>>;
 
-export interface Stream<Row> {
+interface Stream<Row> {
   /** Each in the order of `placeOf`. */
   sources(after: Place): Iterable<Row>[];
   /** It starts with the row's second and serial. */
@@ -55,7 +55,7 @@ function* inOrder<Row>(stream: Stream<Row>, after: Place): Iterable<Row> {
   }
 }
 
-export function stretchOf<Row>(tx: Tx, stream: Stream<Row>, asked: Asked): Stretch<Row> {
+export function stretchOf<Row>(tx: Tx, asked: Asked, stream: Stream<Row>): Stretch<Row> {
   const { start_time, cursor, per_page = PAGE_SIZE, by_time } = asked;
   if (!cursor && start_time === undefined) throw parameterMissing("start_time");
   const after = cursor ? placeIn(cursor) : [Math.ceil(start_time ?? 0) - 1];

@@ -3,14 +3,16 @@ import type { Tx } from "../../../world/transaction.ts";
 import { defineOperation } from "../../contract/operation.ts";
 import { listed, offsetPage, pageOf, pagingFields, whole } from "../paging.ts";
 import { callerFields } from "../people/directory.ts";
+import type { Site } from "../rows.ts";
 import { wordsIn } from "../search/query.ts";
 import { textOf } from "../tickets/comments.ts";
 import { escapeHtml } from "../tickets/shapes.ts";
+import { orderOrPosition } from "../titled.ts";
 import { id, ids, texts } from "../values.ts";
 import { found, refused } from "../wire/errors.ts";
-import { oneReply, paged } from "../wire/pages.ts";
+import { oneReply, paged, pageReply } from "../wire/pages.ts";
 import { route } from "../wire/route.ts";
-import { helpPageReply, inAnyLocale } from "./routing.ts";
+import { inAnyLocale, PER_PAGE, pageNumbers } from "./routing.ts";
 import {
   ARTICLE_ORDERS,
   type Article,
@@ -21,7 +23,6 @@ import {
   showArticle,
 } from "./tables.ts";
 
-export const PER_PAGE = 30;
 const HITS_PER_PAGE = 25;
 const SNIPPET_LENGTH = 200;
 
@@ -56,12 +57,10 @@ const list = defineOperation({
     ...pagingFields,
   }),
   run(tx, input) {
-    const { section_id, category_id, label_names = [], sort_by = "position" } = input;
+    const { section_id, category_id, label_names = [], sort_by } = input;
     if (section_id) found(tx.get(sections, section_id));
     if (category_id) found(tx.get(categories, category_id));
-    const order = Object.hasOwn(ARTICLE_ORDERS, sort_by)
-      ? (sort_by as keyof typeof ARTICLE_ORDERS)
-      : "position";
+    const order = orderOrPosition(ARTICLE_ORDERS, sort_by);
     const keep = (article: Article): boolean =>
       isShownTo(input, article) &&
       (!section_id || article.section_id === section_id) &&
@@ -93,10 +92,8 @@ function scoreOf(article: Article, stems: readonly string[]): number {
     const held = new Set(wordsIn(text).map(stemOf));
     return stems.filter((stem) => held.has(stem)).length;
   };
-  return (
-    3 * hits(`${article.title} ${article.label_names?.join(" ") ?? ""}`) +
-    hits(textOf({ html_body: article.body }))
-  );
+  const heading = `${article.title} ${article.label_names?.join(" ") ?? ""}`;
+  return 3 * hits(heading) + hits(textOf({ html_body: article.body }));
 }
 
 function snippetOf(article: Article, stems: readonly string[]): string {
@@ -135,40 +132,32 @@ const search = defineOperation({
       .filter((article) => label_names?.some((label) => article.label_names?.includes(label)) ?? true)
       .map((article) => ({ article, score: scoreOf(article, stems) }))
       .filter(({ score }) => score > 0 || query.trim() === "")
-      .sort((a, b) => (order ? 0 : b.score - a.score));
+      .sort((a, b) => (order ? 0 : b.score - a.score))
+      .map(({ article }) => article);
     const sort_order = order && (input.sort_order ?? "desc");
-    const listing = listed(
-      hits.map(({ article }) => article),
-      order && [order],
-    );
-    const page = offsetPage(tx, listing, { ...input, sort_order }, HITS_PER_PAGE);
-    return {
-      ...page,
-      rows: page.rows.map((article): Article => ({ ...article, snippet: snippetOf(article, stems) })),
-    };
+    const page = offsetPage(tx, listed(hits, order && [order]), { ...input, sort_order }, HITS_PER_PAGE);
+    const rows = page.rows.map((article): Article => ({ ...article, snippet: snippetOf(article, stems) }));
+    return { ...page, rows };
   },
 });
 
+function showResult(article: Article, site: Site): object {
+  return { ...showArticle(article, site), result_type: "article" };
+}
+
+const access = "anyone";
+const LIST_PATHS = ["/articles", "/sections/:section_id/articles", "/categories/:category_id/articles"];
+
 export const articleRoutes = [
-  route(
-    inAnyLocale("/articles", "/sections/:section_id/articles", "/categories/:category_id/articles"),
-    list,
-    {
-      access: "anyone",
-      input: paged("label_names"),
-      reply: helpPageReply("articles", showArticle),
-    },
-  ),
-  route(inAnyLocale("/articles/:article_id"), get, {
-    access: "anyone",
-    reply: oneReply("article", showArticle),
+  route(inAnyLocale(...LIST_PATHS), list, {
+    access,
+    input: paged("label_names"),
+    reply: pageReply("articles", showArticle, pageNumbers),
   }),
+  route(inAnyLocale("/articles/:article_id"), get, { access, reply: oneReply("article", showArticle) }),
   route("GET /help_center/articles/search", search, {
-    access: "anyone",
+    access,
     input: paged("query", "locale", "section", "category", "label_names"),
-    reply: helpPageReply("results", (article, site) => ({
-      ...showArticle(article, site),
-      result_type: "article",
-    })),
+    reply: pageReply("results", showResult, pageNumbers),
   }),
 ];

@@ -7,10 +7,9 @@ import { pageOf, pagingFields, whole } from "../paging.ts";
 import type { Named, Site } from "../rows.ts";
 import { id } from "../values.ts";
 import { found } from "../wire/errors.ts";
-import { oneReply, paged } from "../wire/pages.ts";
+import { oneReply, paged, pageReply } from "../wire/pages.ts";
 import { type Route, route } from "../wire/route.ts";
-import { PER_PAGE } from "./articles.ts";
-import { helpPageReply, inAnyLocale } from "./routing.ts";
+import { inAnyLocale, PER_PAGE, pageNumbers } from "./routing.ts";
 import { categories, sections, showFolder } from "./tables.ts";
 
 const PROVENANCE = { source: "SDK", unverified: ["It is the same in every locale"] } as const;
@@ -37,7 +36,7 @@ function routesOf(
     route(inAnyLocale(`/${plural}`, ...lists), list, {
       access: "anyone",
       input: paged(),
-      reply: helpPageReply(plural, show),
+      reply: pageReply(plural, show, pageNumbers),
     }),
     route(inAnyLocale(`/${plural}/:${name}_id`), getOperation(name, table, PROVENANCE), {
       access: "anyone",

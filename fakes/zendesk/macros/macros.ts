@@ -16,7 +16,7 @@ import { type Ticket, ticketName, tickets } from "../tickets/tables.ts";
 import { TITLED_DEFAULTS, titledList } from "../titled.ts";
 import { distinct, type Id, id, tags } from "../values.ts";
 import { found } from "../wire/errors.ts";
-import { oneReply, paged, pageReply } from "../wire/pages.ts";
+import { oneReply, paged, pageReply, pagingOf } from "../wire/pages.ts";
 import { ok, route } from "../wire/route.ts";
 import { type Macro, macros } from "./table.ts";
 
@@ -91,7 +91,10 @@ const reply = pageReply("macros", showMacro);
 
 export const macroRoutes = [
   route("GET /macros", list, { input: paged("active"), reply }),
-  route("GET /macros/active", list, { input: (exchange) => ({ ...paged()(exchange), active: true }), reply }),
+  route("GET /macros/active", list, {
+    input: (exchange) => ({ ...pagingOf(exchange), active: true }),
+    reply,
+  }),
   route("GET /macros/search", list, { input: paged("active", "query"), reply }),
   route("GET /macros/:macro_id", getOperation("macro", macros, DOUBTS), {
     reply: oneReply("macro", showMacro),

@@ -11,6 +11,12 @@ export const CHOICES: Record<string, readonly string[]> = {
   type: TYPES,
 };
 
+export function validateChoice(field: string, value: string, context: z.RefinementCtx): void {
+  const choices = Object.hasOwn(CHOICES, field) ? CHOICES[field] : undefined;
+  if (choices && !choices.includes(value))
+    context.addIssue({ code: "custom", path: ["value"], message: `expected ${choices.join(" or ")}` });
+}
+
 export const macroAction = z
   .strictObject({
     field: z
@@ -21,11 +27,7 @@ export const macroAction = z
       ),
     value: z.union([z.string(), z.array(z.string())]),
   })
-  .superRefine(({ field, value }, context) => {
-    const choices = Object.hasOwn(CHOICES, field) ? CHOICES[field] : undefined;
-    if (choices && !choices.includes(String(value)))
-      context.addIssue({ code: "custom", path: ["value"], message: `expected ${choices.join(" or ")}` });
-  });
+  .superRefine(({ field, value }, context) => validateChoice(field, String(value), context));
 
 export interface Macro extends Titled {
   actions: z.output<typeof macroAction>[];

@@ -6,7 +6,7 @@ import { listed, pageOf, pagingFields, whole } from "../paging.ts";
 import { type Row, shown } from "../rows.ts";
 import { derivedId, flag, id } from "../values.ts";
 import { found } from "../wire/errors.ts";
-import { oneReply, paged, pageReply } from "../wire/pages.ts";
+import { oneReply, paged, pageReply, pagingOf } from "../wire/pages.ts";
 import { route } from "../wire/route.ts";
 import { groupsOf } from "./directory.ts";
 import { showGroup } from "./shapes.ts";
@@ -58,7 +58,7 @@ export const groupRoutes = [
   route("GET /groups/:group_id", get, { reply: oneReply("group", showGroup) }),
   route(["GET /groups", "GET /users/:user_id/groups"], list, { input: paged("exclude_deleted"), reply }),
   route("GET /groups/assignable", list, {
-    input: (exchange) => ({ ...paged()(exchange), exclude_deleted: true }),
+    input: (exchange) => ({ ...pagingOf(exchange), exclude_deleted: true }),
     reply,
   }),
   route(

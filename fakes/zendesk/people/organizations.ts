@@ -3,6 +3,7 @@ import { z } from "zod";
 import { first, type Tables } from "../../../world/state/table.ts";
 import type { Tx } from "../../../world/transaction.ts";
 import { defineOperation } from "../../contract/operation.ts";
+import { findOperation } from "../lookups.ts";
 import { listed, offsetPage, type Page, pageOf, pagingFields, whole } from "../paging.ts";
 import type { Named } from "../rows.ts";
 import { distinct, id, ids, texts } from "../values.ts";
@@ -26,16 +27,9 @@ function noted(tx: Tx, page: Page<Named>): Page<Named> {
   return page;
 }
 
-const get = defineOperation({
-  id: "zendesk.organization.get",
-  writes: false,
-  target: ["organization_id"],
-  source: "recording",
-  input: z.object({ organization_id: id }),
-  run(tx, { organization_id }) {
-    tx.noteRead(organizationName(organization_id));
-    return found(tx.get(organizations, organization_id));
-  },
+const get = findOperation("organization", { source: "recording" }, (tx, key) => {
+  tx.noteRead(organizationName(key));
+  return tx.get(organizations, key);
 });
 
 const list = defineOperation({

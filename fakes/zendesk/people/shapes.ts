@@ -1,4 +1,6 @@
 // People as the vendor sends them. The defaults are those of a recorded minimal create.
+
+import type { Tables } from "../../../world/state/table.ts";
 import { type Named, type Row, type Site, shown } from "../rows.ts";
 import { derivedId } from "../values.ts";
 import { type Group, otherEmails, type User } from "./tables.ts";
@@ -72,7 +74,7 @@ export function showOrganization(organization: Named, site: Site): Row {
   return shown(site, "organizations", ORGANIZATION_DEFAULTS, organization);
 }
 
-export function identitiesOf(user: User, { tables }: Pick<Site, "tables">): Row[] {
+export function identitiesOf(user: User, tables: Tables): Row[] {
   const identity = (type: string, value: string, primary: boolean, created_at = user.created_at): Row => ({
     id: derivedId("identity", user.id, value),
     user_id: user.id,

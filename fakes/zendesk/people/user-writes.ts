@@ -1,28 +1,132 @@
+// Writes to users, with their effects. Each write makes all its refusals first, so that a job's item can fail alone.
 import { z } from "zod";
+import { defineEffect } from "../../../world/effect.ts";
 import type { Fields } from "../../../world/journal/entry.ts";
 import { first } from "../../../world/state/table.ts";
+import type { Tx } from "../../../world/transaction.ts";
 import { json, type Reply } from "../../contract/http.ts";
 import { defineOperation } from "../../contract/operation.ts";
+import { changesSchema } from "../../shared/changes.ts";
+import { withoutUndefined } from "../../shared/seeding.ts";
 import { accountOf } from "../account.ts";
-import { defineJob, itemsOf, JOB_DOUBTS, jobReply, updatedRow } from "../jobs.ts";
+import { defineJob, updatedRow } from "../jobs.ts";
+import { diffRows, touched } from "../rows.ts";
 import { tickets } from "../tickets/tables.ts";
-import { id, ids, texts } from "../values.ts";
-import { forbidden, found } from "../wire/errors.ts";
+import { anyFields, flag, id, stamp, tags } from "../values.ts";
+import { forbidden, found, recordInvalid } from "../wire/errors.ts";
 import type { Exchange } from "../wire/exchange.ts";
 import { oneReply } from "../wire/pages.ts";
 import { route } from "../wire/route.ts";
-import { userByEmail, userByExternalId } from "./directory.ts";
-import { showUser } from "./shapes.ts";
-import { type User, users } from "./tables.ts";
-import {
-  createUser,
-  deleteUser,
-  updateUser,
-  userCreated,
-  userDeleted,
-  userUpdated,
-  userWrite,
-} from "./user-rules.ts";
+import { bulkRoutes } from "./bulk.ts";
+import { addUser, checkEmail, userByEmail, userByExternalId, userName } from "./directory.ts";
+import { keyByKey, overlaid } from "./revisions.ts";
+import { showUser, userDefaults } from "./shapes.ts";
+import { isActive, organizations, otherEmails, ROLES, type User, users } from "./tables.ts";
+
+const text = z.string().nullable();
+
+const storedFields = {
+  name: z.string(),
+  email: text,
+  phone: text,
+  role: z.enum(ROLES),
+  external_id: z.coerce.string().nullable(),
+  organization_id: id.nullable(),
+  tags,
+  notes: text,
+  details: text,
+  alias: text,
+  signature: text,
+  time_zone: z.string(),
+  locale: z.string(),
+  locale_id: id,
+  verified: flag,
+  suspended: flag,
+  moderator: flag,
+  only_private_comments: flag,
+  shared_phone_number: flag.nullable(),
+  ticket_restriction: text,
+  default_group_id: id.nullable(),
+  custom_role_id: id.nullable(),
+  user_fields: anyFields,
+};
+
+const userWrite = z.object(storedFields).partial();
+type UserWrite = z.output<typeof userWrite>;
+
+// A user's record is where contact details belong, and no other customer sees it. So all three are internal.
+const userCreated = defineEffect({
+  kind: "zendesk.user.create",
+  data: userWrite.extend({ user_id: id }),
+  generated: ["user_id"],
+  internal: true,
+});
+
+const userUpdated = defineEffect({
+  kind: "zendesk.user.update",
+  data: z.object({
+    user_id: id,
+    changes: changesSchema({ ...storedFields, other_emails: z.array(z.string()) }),
+  }),
+  internal: true,
+  revises: ({ user_id, changes }) => ({
+    record: userName(user_id),
+    changes: keyByKey(changes, "user_fields"),
+  }),
+});
+
+const userDeleted = defineEffect({
+  kind: "zendesk.user.delete",
+  data: z.object({ user_id: id }),
+  internal: true,
+});
+
+function check(tx: Tx, write: UserWrite, self?: User): void {
+  const { name = self?.name, email, external_id, organization_id } = write;
+  if (!name?.trim()) throw recordInvalid("name", "Name: is too short (minimum one character)", "BlankValue");
+  const isAnother = (user: User | undefined): boolean => user !== undefined && user.id !== self?.id;
+  if (email) checkEmail("email", email);
+  if (email && isAnother(userByEmail(tx, email)))
+    throw recordInvalid("email", `Email: ${email} is already being used by another user`, "DuplicateValue");
+  if (external_id && isAnother(userByExternalId(tx, external_id)))
+    throw recordInvalid("external_id", "External: has already been taken", "DuplicateValue");
+  if (organization_id && organization_id !== self?.organization_id && !tx.get(organizations, organization_id))
+    throw recordInvalid("organization_id", "Organization: is invalid");
+}
+
+function createUser(tx: Tx, write: UserWrite): User {
+  check(tx, write);
+  const user = addUser(tx, withoutUndefined(write));
+  tx.emit(userCreated, { ...withoutUndefined(write), user_id: user.id, email: user.email, role: user.role });
+  return user;
+}
+
+function otherEmailsOf(tx: Tx, user: User): string[] {
+  return [...tx.scan(otherEmails, "user", { prefix: [String(user.id)] })].map(({ email }) => email);
+}
+
+function updateUser(tx: Tx, user: User, write: UserWrite): User {
+  if (!isActive(user)) throw recordInvalid("base", "A deleted user cannot be updated");
+  check(tx, write, user);
+  // As specified, an update adds an email beside the one that the user has, and does not replace it.
+  const next = overlaid(user, { ...write, email: user.email ?? write.email }, "user_fields");
+  const changes = diffRows(user, next, userDefaults(user), storedFields);
+  if (user.email && write.email && !userByEmail(tx, write.email)) {
+    const from = otherEmailsOf(tx, user);
+    changes.other_emails = { from, to: [...from, write.email] };
+    tx.put(otherEmails, { email: write.email, user_id: user.id, created_at: stamp(tx.now) });
+  }
+  if (Object.keys(changes).length === 0) return user;
+  tx.emit(userUpdated, { user_id: user.id, changes });
+  return tx.put(users, touched(tx, next));
+}
+
+function deleteUser(tx: Tx, user: User): User {
+  if (!isActive(user)) return user;
+  for (const email of otherEmailsOf(tx, user)) tx.delete(otherEmails, email.toLowerCase());
+  tx.emit(userDeleted, { user_id: user.id });
+  return tx.put(users, touched(tx, { ...user, active: false }));
+}
 
 const DOUBTS = ["The wording and inner codes of each 422", "Any key is taken in `user_fields`"];
 const withId = userWrite.extend({ id: id.optional() });
@@ -106,44 +210,10 @@ const updateJob = defineJob({
   },
 });
 
-export const userJobs = [createJob, updateJob];
-
-const createMany = defineOperation({
-  id: "zendesk.user.create_many",
-  writes: true,
-  effects: createJob.effects,
-  source: "recording",
-  unverified: JOB_DOUBTS,
-  input: z.object({ users: itemsOf(userWrite.shape) }),
-  run: (tx, input) => createJob.start(tx, input.users),
-});
-
-const updateMany = defineOperation({
-  id: "zendesk.user.update_many",
-  writes: true,
-  effects: updateJob.effects,
-  source: "recording",
-  unverified: JOB_DOUBTS,
-  input: userWrite.extend({
-    user_ids: ids.optional(),
-    external_ids: texts.optional(),
-    users: itemsOf(withId.shape).optional(),
-  }),
-  run: (tx, { users: each, user_ids, external_ids = [], ...write }) =>
-    updateJob.start(
-      tx,
-      each ??
-        user_ids?.map((one) => ({ ...write, id: one })) ??
-        external_ids.map((external_id) => ({ ...write, external_id })),
-    ),
-});
+export const userJobs = [createJob, updateJob] as const;
 
 function userIn(exchange: Exchange, sent: Fields = exchange.wrapped("user")): Fields {
   return exchange.known(sent, withId.shape, ["identities", "organization", "remote_photo_url"]);
-}
-
-function usersIn(exchange: Exchange): Fields {
-  return { users: exchange.wrappedList("users").map((one) => userIn(exchange, one)) };
 }
 
 function savedReply({ user, isNew }: { user: User; isNew: boolean }, exchange: Exchange): Reply {
@@ -160,12 +230,5 @@ export const userWriteRoutes = [
   route("PUT /users/:user_id", update, { input: userIn, reply: oneReply("user", showUser) }),
   // As recorded, this is a 200 with the user, unlike other deletions.
   route("DELETE /users/:user_id", remove, { reply: oneReply("user", showUser) }),
-  route("POST /users/create_many", createMany, { input: usersIn, reply: jobReply }),
-  route("PUT /users/update_many", updateMany, {
-    input(exchange) {
-      const chosen = { user_ids: exchange.query("ids"), ...exchange.pick("external_ids") };
-      return exchange.body().users ? usersIn(exchange) : { ...userIn(exchange), ...chosen };
-    },
-    reply: jobReply,
-  }),
+  bulkRoutes("user", userWrite.shape, userJobs, userIn),
 ];

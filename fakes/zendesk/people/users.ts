@@ -2,7 +2,6 @@
 import { z } from "zod";
 import { unsupported } from "../../../world/failure.ts";
 import type { Tx } from "../../../world/transaction.ts";
-import type { Reply } from "../../contract/http.ts";
 import { defineOperation } from "../../contract/operation.ts";
 import {
   countOf,
@@ -19,9 +18,9 @@ import { parseQuery } from "../search/query.ts";
 import { distinct, id, ids, listOf, texts } from "../values.ts";
 import { checkBulkSize, found, parameterMissing } from "../wire/errors.ts";
 import type { Exchange } from "../wire/exchange.ts";
-import { countReply, onlyPage, paged, pageKeys, pageReply } from "../wire/pages.ts";
+import { countReply, onlyPage, paged, pageReply, type ReplyFormatter } from "../wire/pages.ts";
 import { ok, route } from "../wire/route.ts";
-import { sideLoads } from "../wire/side-loads.ts";
+import { pageSideLoads, sideLoads } from "../wire/side-loads.ts";
 import { actingUser, callerFields, isMember, userByExternalId, userName } from "./directory.ts";
 import { identitiesOf, showIdentity, showUser, USER_DEFAULTS } from "./shapes.ts";
 import { folded, groups, isActive, organizations, ROLES, type User, users } from "./tables.ts";
@@ -137,13 +136,10 @@ const identities = defineOperation({
   source: "specification",
   input: z.object({ user_id: id, ...pagingFields }),
   run: (tx, { user_id, ...paging }) =>
-    pageOf(tx, listed(identitiesOf(found(tx.get(users, user_id)), { tables: tx })), paging),
+    pageOf(tx, listed(identitiesOf(found(tx.get(users, user_id)), tx)), paging),
 });
 
-function usersReply(page: Page<User>, exchange: Exchange): Reply {
-  const shown = page.rows.map((user) => showUser(user, exchange));
-  return ok({ users: shown, ...sideLoads(exchange, { users: page.rows }), ...pageKeys(exchange, page) });
-}
+const usersReply = pageReply("users", showUser, pageSideLoads("users"));
 
 /** As recorded, `users/me` without valid credentials is a success, so it cannot be used to test them. */
 const ANONYMOUS = {
@@ -155,7 +151,7 @@ const ANONYMOUS = {
   role: "end-user",
 };
 
-function userReply(more: object): (user: User | null, exchange: Exchange) => Reply {
+function userReply(more: object): ReplyFormatter<User | null> {
   return (user, exchange) =>
     ok({
       user: { ...(user ? showUser(user, exchange) : ANONYMOUS), ...more },

@@ -45,9 +45,8 @@ function refersTo<Kept extends Named>(table: Table<Kept, string>, key: unknown, 
   if (key === null || key === undefined) return value === "none";
   if (folded(key) === value || (value === "me" && key === accountOf(tables).agent_user_id)) return true;
   const row = tables.get(table, String(key));
-  return (
-    row !== undefined && !/^\d+$/.test(value) && (folded(row.email) === value || hasWords(row.name, value))
-  );
+  if (!row || /^\d+$/.test(value)) return false;
+  return folded(row.email) === value || hasWords(row.name, value);
 }
 
 function fitsRank(ranks: readonly unknown[], field: unknown, asked: Asked): boolean {
@@ -64,12 +63,8 @@ function ticketFits(ticket: Ticket, asked: Asked): boolean | undefined {
     [held].flat().some((one) => equals(one, asked) || (one !== null && hasWords(one, value)));
   switch (key) {
     case undefined: {
-      const fields = [
-        ticket.id,
-        ticket.subject,
-        ...ticket.tags,
-        ...ticket.custom_fields.map((one) => one.value),
-      ];
+      const customValues = ticket.custom_fields.map((field) => field.value);
+      const fields = [ticket.id, ticket.subject, ...ticket.tags, ...customValues];
       return fields.some((text) => hasWords(text, value)) || said().some(({ body }) => hasWords(body, value));
     }
     case "status":
@@ -96,31 +91,30 @@ function ticketFits(ticket: Ticket, asked: Asked): boolean | undefined {
       return fitsTime(solvedAt(tables, ticket), asked, now);
     case "due_date":
       return fitsTime(ticket.due_at, asked, now);
-    case "via":
-      return (
-        ((ticket.via as { channel?: string } | undefined)?.channel ?? "api") ===
-        value.replace(/^mail$/, "email")
-      );
+    case "via": {
+      const channel = (ticket.via as { channel?: string } | undefined)?.channel ?? "api";
+      return channel === value.replace(/^mail$/, "email");
+    }
     case "brand":
       return refersTo(brands, ticket.brand_id ?? BRAND_ID, asked);
     case "fieldvalue":
       return ticket.custom_fields.some((field) => fitsField(field.value));
     default:
-      return key.startsWith("custom_field_") ? fitsField(customValue(ticket, key.slice(13))) : undefined;
+      if (!key.startsWith("custom_field_")) return undefined;
+      return fitsField(customValue(ticket, key.slice("custom_field_".length)));
   }
 }
 
 function userFits(user: User, asked: Asked): boolean | undefined {
   const { key, value, tables } = asked;
-  const held = (type: string): unknown[] =>
-    identitiesOf(user, { tables }).flatMap((one) => (one.type === type ? [one.value] : []));
   const digits = (text: unknown): string => String(text).replace(/\D/g, "");
   switch (key) {
     case undefined:
       // The words of an email would also be found in a longer one, which is somebody else's.
       return /^[^@\s]+@[^@\s]+\.\w+$/.test(value) ? userFits(user, { ...asked, key: "email" }) : undefined;
     case "email":
-      return user.email ? held("email").some((email) => equals(email, asked)) : value === "none";
+      if (!user.email) return value === "none";
+      return identitiesOf(user, tables).some((row) => row.type === "email" && equals(row.value, asked));
     case "phone":
       return user.phone && digits(value)
         ? digits(user.phone).endsWith(digits(value))
@@ -154,11 +148,8 @@ function anyFits({ type, row }: Hit, asked: Asked): boolean {
     }
     case "group":
     case "organization":
-      return (
-        type !== "group" &&
-        type !== key &&
-        refersTo(key === "group" ? groups : organizations, row[`${key}_id`], asked)
-      );
+      if (type === "group" || type === key) return false;
+      return refersTo(key === "group" ? groups : organizations, row[`${key}_id`], asked);
     case "subject":
     case "description":
     case "name":

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { unsupported } from "../../../world/failure.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
 import type { Table, Tables } from "../../../world/state/table.ts";
 import type { Tx } from "../../../world/transaction.ts";
 import type { Reply } from "../../contract/http.ts";
@@ -8,17 +9,19 @@ import { cursorPage, indexed, type Page, pagingFields, wantsCursor } from "../pa
 import { organizationName, userName } from "../people/directory.ts";
 import { showGroup, showOrganization, showUser } from "../people/shapes.ts";
 import { groups, isActive, organizations, users } from "../people/tables.ts";
-import type { Row } from "../rows.ts";
-import { ticketName, tickets } from "../tickets/tables.ts";
+import type { Row, Site } from "../rows.ts";
+import { showTicket } from "../tickets/shapes.ts";
+import { type Ticket, ticketName, tickets } from "../tickets/tables.ts";
 import { refused } from "../wire/errors.ts";
 import type { Exchange } from "../wire/exchange.ts";
-import { paged, pageKeys } from "../wire/pages.ts";
+import { paged, pageKeys, pagingOf } from "../wire/pages.ts";
 import { ok, route } from "../wire/route.ts";
 import { showIncluding, sideLoads } from "../wire/side-loads.ts";
 import { type Hit, matcherFor, RANKS } from "./match.ts";
 import { parseQuery, type Term } from "./query.ts";
 
 const MAX_RESULTS = 1000;
+const TOO_DEEP = "Invalid search: Requested response size was greater than Search Response Limits";
 const TYPES = ["ticket", "user", "organization", "group"] as const;
 // A search reads only what all rows have, and keeps each row beside its type.
 const TABLES = {
@@ -36,11 +39,8 @@ function isSetting({ key }: Term): boolean {
 }
 
 function matcher(tx: Tx, index: Tables, terms: readonly Term[]): (hit: Hit) => boolean {
-  const fits = matcherFor(
-    terms.filter((term) => !isSetting(term)),
-    index,
-    tx.now,
-  );
+  const filters = terms.filter((term) => !isSetting(term));
+  const fits = matcherFor(filters, index, tx.now);
   return (hit) => (hit.type !== "user" || isActive(hit.row)) && fits(hit);
 }
 
@@ -88,28 +88,17 @@ const search = defineOperation({
     "It lags only under `stale_read`",
   ],
   input: z.object({ query, ...pagingFields }),
-  run(tx, { query: text, sort_by, sort_order, ...paging }) {
+  run(tx, { query: text, sort_by, sort_order, page = 1, ...paging }) {
     if (wantsCursor(paging)) throw refused(400, "InvalidPaginationParameter", "page must be an integer");
     const size = tx.pageSize(Math.min(paging.per_page ?? 100, 100), { byOffset: true });
-    const skipped = ((paging.page ?? 1) - 1) * size;
-    if (skipped >= MAX_RESULTS)
-      throw refused(
-        422,
-        "invalid",
-        "Invalid search: Requested response size was greater than Search Response Limits",
-      );
+    const skipped = (page - 1) * size;
+    if (skipped >= MAX_RESULTS) throw refused(422, "invalid", TOO_DEEP);
     const terms = parseQuery(tx, text);
     const setting = (key: string): string | undefined => terms.find((term) => term.key === key)?.value;
     const hits = sorted(hitsFor(tx, terms), sort_by ?? setting("order_by"), sort_order ?? setting("sort"));
     // As documented, `count` is the true total, so the link past the last result that can be had leads to a 422.
     const rows = hits.slice(skipped, Math.min(skipped + size, MAX_RESULTS));
-    return noted(tx, {
-      rows,
-      size,
-      count: hits.length,
-      page: paging.page ?? 1,
-      more: skipped + size < hits.length,
-    });
+    return noted(tx, { rows, size, count: hits.length, page, more: skipped + size < hits.length });
   },
 });
 
@@ -144,10 +133,15 @@ const exportAll = defineOperation({
   },
 });
 
-function showHit(hit: Hit, exchange: Exchange): object {
-  if (hit.type === "ticket") return showIncluding(hit.row, exchange);
-  if (hit.type === "user") return showUser(hit.row, exchange);
-  return (hit.type === "group" ? showGroup : showOrganization)(hit.row, exchange);
+export function showHit(
+  hit: Hit,
+  site: Site,
+  formatTicketHit = (ticket: Ticket): Fields => showTicket(ticket, site),
+): object {
+  const result_type = hit.type;
+  if (hit.type === "ticket") return { ...formatTicketHit(hit.row), result_type };
+  if (hit.type === "user") return { ...showUser(hit.row, site), result_type };
+  return { ...(hit.type === "group" ? showGroup : showOrganization)(hit.row, site), result_type };
 }
 
 function hitsReply(page: Page<Hit>, exchange: Exchange): Reply {
@@ -156,7 +150,7 @@ function hitsReply(page: Page<Hit>, exchange: Exchange): Reply {
     users: page.rows.flatMap((hit) => (hit.type === "user" ? hit.row : [])),
     others: page.rows.flatMap((hit) => (hit.type === "organization" ? hit.row : [])),
   });
-  const results = page.rows.map((hit) => ({ ...showHit(hit, exchange), result_type: hit.type }));
+  const results = page.rows.map((hit) => showHit(hit, exchange, (ticket) => showIncluding(ticket, exchange)));
   return ok({ results, facets: null, ...loaded, ...pageKeys(exchange, page) });
 }
 
@@ -169,7 +163,7 @@ function queryIn(exchange: Exchange): { query?: string } {
 
 export const searchRoutes = [
   route("GET /search", search, {
-    input: (exchange) => ({ ...paged()(exchange), ...queryIn(exchange) }),
+    input: (exchange) => ({ ...pagingOf(exchange), ...queryIn(exchange) }),
     reply: hitsReply,
   }),
   route("GET /search/count", count, { input: queryIn, reply: (total) => ok({ count: total }) }),

@@ -28,11 +28,10 @@ function plantPeople(tx: Tx, seed: Seed): void {
     ...seed.tickets.flatMap((ticket) => ticket.assignee_id ?? []),
     ...seed.groups.flatMap((group) => group.members ?? []),
   ]);
-  for (const one of seed.users)
-    plantUser(tx, {
-      ...one,
-      role: one.role ?? (one.id !== undefined && staff.has(one.id) ? "agent" : undefined),
-    });
+  for (const user of seed.users) {
+    const isAgent = user.id !== undefined && staff.has(user.id);
+    plantUser(tx, { ...user, role: user.role ?? (isAgent ? "agent" : undefined) });
+  }
   for (const [index, group] of seed.groups.entries()) {
     for (const [at, member] of (group.members ?? []).entries())
       referred(tx, "user", users, member, ["groups", index, "members", at]);
@@ -42,10 +41,8 @@ function plantPeople(tx: Tx, seed: Seed): void {
 }
 
 function plantTriggers(tx: Tx, seed: Seed): void {
-  for (const [
-    index,
-    { body, title = `Trigger ${index + 1}`, conditions = { all: [], any: [] }, ...rest },
-  ] of (seed.triggers ?? []).entries()) {
+  for (const [index, trigger] of (seed.triggers ?? []).entries()) {
+    const { body, title = `Trigger ${index + 1}`, conditions = { all: [], any: [] }, ...rest } = trigger;
     const template = typeof body === "string" ? body : JSON.stringify(body, null, 2);
     const actions = [{ field: "notification_webhook", value: [SUBSCRIBER, template] }];
     tx.put(triggers, { ...rowOf(tx, rest), position: index + 1, title, conditions, actions });
@@ -78,11 +75,10 @@ function plantHelpCenter(tx: Tx, seed: Seed): void {
 function plantSettings(tx: Tx, seed: Seed): void {
   for (const one of seed.brands ?? []) tx.put(brands, rowOf(tx, one));
   for (const one of seed.custom_roles ?? []) tx.put(customRoles, rowOf(tx, one));
-  for (const one of seed.ticket_fields ?? [])
-    tx.put(
-      ticketFields,
-      rowOf(tx, { ...one, type: one.type ?? (one.custom_field_options ? "tagger" : "text") }),
-    );
+  for (const field of seed.ticket_fields ?? []) {
+    const type = field.type ?? (field.custom_field_options ? "tagger" : "text");
+    tx.put(ticketFields, rowOf(tx, { ...field, type }));
+  }
   for (const [index, one] of (seed.macros ?? []).entries())
     tx.put(macros, rowOf(tx, { ...one, position: one.position ?? index + 1 }));
   for (const [index, one] of (seed.views ?? []).entries())
@@ -93,10 +89,8 @@ export function plant(tx: Tx, seed: Seed): void {
   for (const [key, list] of Object.entries(seed))
     if (Array.isArray(list) && key !== "events") refuseRepeats(list as { id?: Id }[], "id", [key]);
   const { agent_user_id, job_ms, solving_needs_assignee } = seed;
-  tx.put(
-    account,
-    withoutUndefined({ agent_user_id, job_ms, solving_needs_assignee, created_at: stamp(tx.now) }),
-  );
+  const created_at = stamp(tx.now);
+  tx.put(account, withoutUndefined({ agent_user_id, job_ms, solving_needs_assignee, created_at }));
   plantPeople(tx, seed);
   plantTickets(tx, seed.tickets);
   plantSettings(tx, seed);

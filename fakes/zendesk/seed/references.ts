@@ -14,15 +14,10 @@ export function referred<Row extends { id: Id }>(
   key: Id,
   path: Path,
 ): Row {
-  return (
-    tables.get(table, key) ??
-    missing(
-      what,
-      key,
-      [...tables.scan(table, "id")].map((row) => row.id),
-      path,
-    )
-  );
+  const row = tables.get(table, key);
+  if (row) return row;
+  const knownIds = [...tables.scan(table, "id")].map(({ id }) => id);
+  return missing(what, key, knownIds, path);
 }
 
 /** The user with this email, id or name. If there is none, `add` is given what is known of them. */

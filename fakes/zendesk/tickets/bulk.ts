@@ -2,20 +2,36 @@
 
 import { z } from "zod";
 import { asText } from "../../../rules/match/values.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
+import type { Tx } from "../../../world/transaction.ts";
 import { defineOperation } from "../../contract/operation.ts";
 import { ACCOUNT_ID } from "../account.ts";
-import { defineJob, itemsOf, JOB_DOUBTS, jobReply, updatedRow } from "../jobs.ts";
+import { bulkOperation, defineJob, itemsOf, jobReply, updatedRow } from "../jobs.ts";
 import { actorId } from "../people/directory.ts";
-import { id, ids } from "../values.ts";
+import { type Id, id, ids } from "../values.ts";
 import { found } from "../wire/errors.ts";
 import { route } from "../wire/route.ts";
 import { newTicketIn, updateIn } from "./bodies.ts";
 import { created, UPDATE_EFFECTS } from "./effects.ts";
-import { createFields, updateFields } from "./fields.ts";
+import { createFields, type NewTicket, updateFields } from "./fields.ts";
 import { createTicket, updateTicket } from "./rules.ts";
 import { nextTicketId, ticketName, tickets } from "./tables.ts";
 
 const updateItem = z.object({ id, ...updateFields });
+
+function createItem(tx: Tx, ticketId: Id, write: NewTicket, index: number): Fields {
+  return { index, id: createTicket(tx, ticketId, write, actorId(tx)).ticket.id, account_id: ACCOUNT_ID };
+}
+
+/** This job creates one ticket for `?async=true`, under the id that the call has reserved. */
+export const asyncCreateJob = defineJob({
+  name: "create_ticket",
+  job_type: "Create Ticket",
+  error: "TicketCreateFailed",
+  effects: [created],
+  item: z.object({ ...createFields, id }),
+  perform: (tx, { id: ticketId, ...write }, index) => createItem(tx, ticketId, write, index),
+});
 
 const createJob = defineJob({
   name: "create_tickets",
@@ -23,11 +39,7 @@ const createJob = defineJob({
   error: "TicketCreateFailed",
   effects: [created],
   item: z.object(createFields),
-  perform: (tx, write, index) => ({
-    index,
-    id: createTicket(tx, nextTicketId(tx), write, actorId(tx)).ticket.id,
-    account_id: ACCOUNT_ID,
-  }),
+  perform: (tx, write, index) => createItem(tx, nextTicketId(tx), write, index),
 });
 
 const updateJob = defineJob({
@@ -40,24 +52,18 @@ const updateJob = defineJob({
     updatedRow(updateTicket(tx, found(tx.get(tickets, write.id)), write, actorId(tx)).ticket.id),
 });
 
-export const bulkTicketJobs = [createJob, updateJob];
+export const bulkTicketJobs = [asyncCreateJob, createJob, updateJob];
 
 const createMany = defineOperation({
   id: "zendesk.ticket.create_many",
-  writes: true,
-  effects: createJob.effects,
-  source: "recording",
-  unverified: JOB_DOUBTS,
+  ...bulkOperation(createJob),
   input: z.object({ tickets: itemsOf(createFields) }),
   run: (tx, input) => createJob.start(tx, input.tickets),
 });
 
 const updateMany = defineOperation({
   id: "zendesk.ticket.update_many",
-  writes: true,
-  effects: updateJob.effects,
-  source: "recording",
-  unverified: [...JOB_DOUBTS, "With `ids`, a value of the wrong kind refuses the call and starts no job"],
+  ...bulkOperation(updateJob, "With `ids`, a value of the wrong kind refuses the call and starts no job"),
   input: z.object({
     ticket_ids: ids.optional(),
     ...updateFields,

@@ -5,7 +5,7 @@ import type { Tables } from "../../../world/state/table.ts";
 import type { Tx } from "../../../world/transaction.ts";
 import { accountOf } from "../account.ts";
 import { type Row, tableOf } from "../rows.ts";
-import { distinct, type Id } from "../values.ts";
+import { capitalized, distinct, type Id } from "../values.ts";
 import type { CustomValue, Ticket } from "./tables.ts";
 
 /** The id of the first of the fields that every account has. */
@@ -19,6 +19,12 @@ export const SYSTEM_FIELDS = [
   "group",
   "assignee",
 ];
+
+const ASSIGNEE_FIELD = {
+  id: SYSTEM_FIELD_ID + SYSTEM_FIELDS.indexOf("assignee"),
+  title: "Assignee",
+  type: "assignee",
+};
 
 export const FIELD_TYPES = [
   "text",
@@ -93,17 +99,12 @@ export function checkSolvable(tx: Tx, ticket: Ticket): void {
     Boolean(required) &&
     (type === "checkbox" ? !customValue(ticket, id) : chosen(customValue(ticket, id)).length === 0);
   const lacking: Pick<TicketField, "id" | "title" | "type">[] = declared(tx).filter(isLacking);
-  if (ticket.assignee_id === null && accountOf(tx).solving_needs_assignee)
-    lacking.unshift({
-      id: SYSTEM_FIELD_ID + SYSTEM_FIELDS.indexOf("assignee"),
-      title: "Assignee",
-      type: "assignee",
-    });
+  if (ticket.assignee_id === null && accountOf(tx).solving_needs_assignee) lacking.unshift(ASSIGNEE_FIELD);
   const details = lacking.map(({ id, title, type }) => ({
     description: `${title}: is required when solving a ticket`,
     error: null,
     ticket_field_id: id,
-    ticket_field_type: `Field${type.charAt(0).toUpperCase()}${type.slice(1)}`,
+    ticket_field_type: `Field${capitalized(type)}`,
   }));
   if (details[0])
     throw new Refusal({ reason: "invalid", field: "base", message: details[0].description, details });

@@ -4,8 +4,9 @@ import { defineEffect } from "../../../world/effect.ts";
 import type { Fields } from "../../../world/journal/entry.ts";
 import type { Tx } from "../../../world/transaction.ts";
 import { defineOperation } from "../../contract/operation.ts";
-import { defineJob, JOB_DOUBTS, jobReply } from "../jobs.ts";
+import { bulkOperation, defineJob, jobReply } from "../jobs.ts";
 import { listOperation } from "../lookups.ts";
+import { whole } from "../paging.ts";
 import { touched } from "../rows.ts";
 import { type Id, id, ids } from "../values.ts";
 import { found } from "../wire/errors.ts";
@@ -50,10 +51,7 @@ export const deleteJob = defineJob({
 
 const removeMany = defineOperation({
   id: "zendesk.ticket.delete_many",
-  writes: true,
-  effects: deleteJob.effects,
-  source: "recording",
-  unverified: JOB_DOUBTS,
+  ...bulkOperation(deleteJob),
   input: z.object({ ticket_ids: ids }),
   run: (tx, { ticket_ids }) =>
     deleteJob.start(
@@ -77,10 +75,11 @@ const restore = defineOperation({
   },
 });
 
-const list = listOperation("deleted_ticket", deletedTickets, {
-  source: "SDK",
-  unverified: ["The fields are from memory, and `actor` is left out"],
-});
+const list = listOperation(
+  "deleted_ticket",
+  { source: "SDK", unverified: ["The fields are from memory, and `actor` is left out"] },
+  (tx) => whole(tx, deletedTickets, "id"),
+);
 
 function showDeleted({ id: ticketId, subject, description, status, updated_at }: Ticket): Fields {
   return { id: ticketId, subject, description, previous_state: status, deleted_at: updated_at };

@@ -1,12 +1,9 @@
-// Reading the definitions of ticket fields.
-import { z } from "zod";
 import type { Tables } from "../../../world/state/table.ts";
-import { defineOperation } from "../../contract/operation.ts";
 import { accountOf, accountTimes } from "../account.ts";
-import { listed, pageOf, pagingFields } from "../paging.ts";
+import { findOperation, listOperation } from "../lookups.ts";
+import { listed } from "../paging.ts";
 import { type Row, type Site, shown } from "../rows.ts";
-import { derivedId, id } from "../values.ts";
-import { found } from "../wire/errors.ts";
+import { capitalized, derivedId } from "../values.ts";
 import { oneReply, paged, pageReply } from "../wire/pages.ts";
 import { route } from "../wire/route.ts";
 import { SYSTEM_FIELD_ID, SYSTEM_FIELDS, type TicketField, ticketFields } from "./custom-fields.ts";
@@ -33,10 +30,6 @@ const OPTIONS: Record<string, readonly string[]> = {
   priority: PRIORITIES,
 };
 
-function capitalized(word: string): string {
-  return word.charAt(0).toUpperCase() + word.slice(1);
-}
-
 function allFields(tables: Tables): TicketField[] {
   const system = SYSTEM_FIELDS.map((type, position) => ({
     id: SYSTEM_FIELD_ID + position,
@@ -52,14 +45,9 @@ function allFields(tables: Tables): TicketField[] {
 }
 
 function showField(field: TicketField, site: Site): Row {
-  const { title } = field;
+  const defaults = { ...TICKET_FIELD_DEFAULTS, raw_title: field.title, title_in_portal: field.title };
   return {
-    ...shown(
-      site,
-      "ticket_fields",
-      { ...TICKET_FIELD_DEFAULTS, raw_title: title, title_in_portal: title },
-      field,
-    ),
+    ...shown(site, "ticket_fields", defaults, field),
     custom_field_options: field.custom_field_options?.map((option) => ({
       id: derivedId("option", field.id, option.value),
       ...option,
@@ -74,22 +62,10 @@ const PROVENANCE = {
   unverified: ["The fields of a definition are from memory"],
 } as const;
 
-const list = defineOperation({
-  id: "zendesk.ticket_field.list",
-  writes: false,
-  ...PROVENANCE,
-  input: z.object(pagingFields),
-  run: (tx, paging) => pageOf(tx, listed(allFields(tx)), paging),
-});
-
-const get = defineOperation({
-  id: "zendesk.ticket_field.get",
-  writes: false,
-  target: ["ticket_field_id"],
-  ...PROVENANCE,
-  input: z.object({ ticket_field_id: id }),
-  run: (tx, { ticket_field_id }) => found(allFields(tx).find((field) => field.id === ticket_field_id)),
-});
+const list = listOperation("ticket_field", PROVENANCE, (tx) => listed(allFields(tx)));
+const get = findOperation("ticket_field", PROVENANCE, (tx, key) =>
+  allFields(tx).find(({ id }) => id === key),
+);
 
 export const ticketFieldRoutes = [
   route("GET /ticket_fields", list, { input: paged(), reply: pageReply("ticket_fields", showField) }),

@@ -5,9 +5,9 @@ import { defineOperation } from "../../contract/operation.ts";
 import { indexed, type Listing, listed, pageOf, pagingFields } from "../paging.ts";
 import { type Id, id } from "../values.ts";
 import { found } from "../wire/errors.ts";
-import { oneReply, paged, pageKeys, pageReply } from "../wire/pages.ts";
-import { ok, route } from "../wire/route.ts";
-import { sideLoads } from "../wire/side-loads.ts";
+import { oneReply, paged, pageReply } from "../wire/pages.ts";
+import { route } from "../wire/route.ts";
+import { pageSideLoads } from "../wire/side-loads.ts";
 import { showAudit } from "./audits.ts";
 import { auditsOn } from "./history.ts";
 import { showMetrics } from "./metrics.ts";
@@ -74,21 +74,11 @@ export const historyRoutes = [
   route("GET /tickets/:ticket_id/comments", listComments, {
     // No comment has inline images, so there are none to include.
     input: paged("include_inline_images"),
-    reply: (page, exchange) =>
-      ok({
-        comments: page.rows.map((comment) => showComment(comment, exchange)),
-        ...sideLoads(exchange, { others: page.rows }),
-        ...pageKeys(exchange, page),
-      }),
+    reply: pageReply("comments", showComment, pageSideLoads("others")),
   }),
   route("GET /tickets/:ticket_id/audits", listAudits, {
     input: paged(),
-    reply: (page, exchange) =>
-      ok({
-        audits: page.rows.map((audit) => showAudit(audit, exchange)),
-        ...sideLoads(exchange, { others: page.rows }),
-        ...pageKeys(exchange, page),
-      }),
+    reply: pageReply("audits", showAudit, pageSideLoads("others")),
   }),
   route("GET /tickets/:ticket_id/metrics", getMetrics, { reply: oneReply("ticket_metric", showMetrics) }),
   route("GET /ticket_metrics", listMetrics, {

@@ -16,14 +16,11 @@ function personAs(prefix: string, user: User | undefined): [string, unknown][] {
 }
 
 function commentAs(tx: Tx, prefix: string, comment: Comment | undefined): [string, unknown][] {
-  const fields = {
-    "": comment?.body,
-    ".value": comment?.body,
-    ".id": comment?.id,
-    ".is_public": comment?.public,
-  };
   return [
-    ...Object.entries(fields).map(([field, value]): [string, unknown] => [prefix + field, value]),
+    [prefix, comment?.body],
+    [`${prefix}.value`, comment?.body],
+    [`${prefix}.id`, comment?.id],
+    [`${prefix}.is_public`, comment?.public],
     ...personAs(`${prefix}.author`, comment && tx.get(users, comment.author_id)),
   ];
 }
@@ -31,6 +28,7 @@ function commentAs(tx: Tx, prefix: string, comment: Comment | undefined): [strin
 function valuesFor(tx: Tx, ticket: Ticket, actor: Id): Map<string, unknown> {
   const address = `${SUBDOMAIN}.zendesk.com/agent/tickets/${ticket.id}`;
   const latest = [...commentsOn(tx, ticket.id)];
+  const latestPublic = latest.findLast((comment) => comment.public);
   return new Map([
     ["ticket.id", ticket.id],
     ["ticket.title", ticket.subject],
@@ -43,11 +41,7 @@ function valuesFor(tx: Tx, ticket: Ticket, actor: Id): Map<string, unknown> {
     ["ticket.created_at_with_timestamp", ticket.created_at],
     ["ticket.updated_at_with_timestamp", ticket.updated_at],
     ...commentAs(tx, "ticket.latest_comment", latest.at(-1)),
-    ...commentAs(
-      tx,
-      "ticket.latest_public_comment",
-      latest.findLast((comment) => comment.public),
-    ),
+    ...commentAs(tx, "ticket.latest_public_comment", latestPublic),
     ["ticket.external_id", ticket.external_id],
     ["ticket.tags", ticket.tags.join(" ")],
     ["ticket.group.name", tx.get(groups, String(ticket.group_id))?.name],

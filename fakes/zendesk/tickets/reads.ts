@@ -3,16 +3,14 @@ import { z } from "zod";
 import { unsupported } from "../../../world/failure.ts";
 import type { Tables } from "../../../world/state/table.ts";
 import type { Tx } from "../../../world/transaction.ts";
-import type { Reply } from "../../contract/http.ts";
 import { defineOperation } from "../../contract/operation.ts";
-import { countOf, indexed, type Listing, type Page, pageOf, pagingFields, whole } from "../paging.ts";
+import { countOf, indexed, type Listing, pageOf, pagingFields, whole } from "../paging.ts";
 import { organizations, users } from "../people/tables.ts";
 import { distinct, id, ids } from "../values.ts";
 import { checkBulkSize, found } from "../wire/errors.ts";
-import type { Exchange } from "../wire/exchange.ts";
-import { countReply, onlyPage, paged, pageKeys } from "../wire/pages.ts";
-import { ok, type Route, route } from "../wire/route.ts";
-import { showIncluding, sideLoads } from "../wire/side-loads.ts";
+import { countReply, onlyPage, paged, pageReply } from "../wire/pages.ts";
+import { ok, route } from "../wire/route.ts";
+import { pageSideLoads, showIncluding, sideLoads } from "../wire/side-loads.ts";
 import { collaboratorsOf, ORDER_NAMES, type Order, type Ticket, ticketName, tickets } from "./tables.ts";
 
 const filterFields = {
@@ -81,7 +79,7 @@ const count = defineOperation({
   run: (tx, filter) => countOf(ticketListing(tx, filter)),
 });
 
-export const get = defineOperation({
+export const getTicket = defineOperation({
   id: "zendesk.ticket.get",
   tool: "zendesk_get_ticket",
   writes: false,
@@ -107,15 +105,9 @@ const getMany = defineOperation({
   },
 });
 
-export function ticketsReply(page: Page<Ticket>, exchange: Exchange): Reply {
-  return ok({
-    tickets: page.rows.map((ticket) => showIncluding(ticket, exchange)),
-    ...sideLoads(exchange, { tickets: page.rows }),
-    ...pageKeys(exchange, page),
-  });
-}
+export const ticketsReply = pageReply("tickets", showIncluding, pageSideLoads("tickets"));
 
-export const ticketReadRoutes: Route[][] = [
+export const ticketReadRoutes = [
   route(
     [
       "GET /tickets",
@@ -128,7 +120,7 @@ export const ticketReadRoutes: Route[][] = [
     list,
     { input: paged("external_id"), reply: ticketsReply },
   ),
-  route("GET /tickets/:ticket_id", get, {
+  route("GET /tickets/:ticket_id", getTicket, {
     reply: (ticket, exchange) =>
       ok({ ticket: showIncluding(ticket, exchange), ...sideLoads(exchange, { tickets: [ticket] }) }),
   }),

@@ -18,6 +18,7 @@ import { escapeHtml, showComment } from "./shapes.ts";
 import { type Comment, comments, commentsOn, type Ticket, tickets } from "./tables.ts";
 
 const MARKED = /<redact\b[^<>]*>((?:(?!<redact\b).)*?)<\/redact>/gis;
+const REDACTED_FILE = { file_name: "redacted.txt", content_type: "text/plain", size: 0, base64: "" };
 const oneComment = z.object({ ticket_id: id, comment_id: id });
 const target = ["ticket_id", "comment_id"];
 
@@ -133,16 +134,10 @@ const redactAttachment = defineOperation({
     const [ticket, comment] = commentIn(tx, which);
     checkOpen(ticket);
     const attachment = found(attachmentsIn(tx, comment).find((one) => one.id === which.attachment_id));
-    if (attachment.file_name === "redacted.txt" && attachment.size === 0) return attachment;
+    if (attachment.file_name === REDACTED_FILE.file_name && attachment.size === 0) return attachment;
     save(tx, ticket, comment, { type: "AttachmentRedactionEvent", attachment_id: attachment.id });
     tx.emit(attachmentRedacted, which);
-    return tx.put(attachments, {
-      ...attachment,
-      file_name: "redacted.txt",
-      content_type: "text/plain",
-      size: 0,
-      base64: "",
-    });
+    return tx.put(attachments, { ...attachment, ...REDACTED_FILE });
   },
 });
 

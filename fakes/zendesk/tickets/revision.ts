@@ -1,8 +1,11 @@
 // A ticket's fields after a write, with the status rules applied. Nothing here writes a row.
+
+import type { Table } from "../../../world/state/table.ts";
 import type { Tx } from "../../../world/transaction.ts";
 import { withoutUndefined } from "../../shared/seeding.ts";
 import { isMember, isStaff, type Newcomers, userByEmail } from "../people/directory.ts";
 import { groups, isActive, organizations } from "../people/tables.ts";
+import type { Named } from "../rows.ts";
 import { distinct, type Id } from "../values.ts";
 import { recordInvalid } from "../wire/errors.ts";
 import { collaboratorsAfter } from "./collaborators.ts";
@@ -33,11 +36,8 @@ function checkPeople(tx: Tx, ticket: Ticket, next: Ticket, people: Newcomers): v
     if (!requester || !isActive(requester)) throw recordInvalid("requester", "Requester: is invalid");
     if (requester.suspended) throw recordInvalid("requester", `Requester: ${requester.name} is suspended.`);
   }
-  if (
-    next.assignee_id === null ||
-    (next.assignee_id === ticket.assignee_id && next.group_id === ticket.group_id)
-  )
-    return;
+  if (next.assignee_id === null) return;
+  if (next.assignee_id === ticket.assignee_id && next.group_id === ticket.group_id) return;
   const assignee = people.user(next.assignee_id);
   if (!isStaff(assignee)) {
     if (next.assignee_id === ticket.assignee_id) return;
@@ -53,13 +53,10 @@ function checkPeople(tx: Tx, ticket: Ticket, next: Ticket, people: Newcomers): v
 /** A seed that lists no groups or organizations leaves open which of them exist. */
 function checkReferences(tx: Tx, ticket: Ticket, next: Ticket): void {
   const isNew = (field: string): boolean => Boolean(next[field]) && next[field] !== ticket[field];
-  if (isNew("group_id") && tx.count(groups) > 0 && !tx.get(groups, String(next.group_id)))
-    throw recordInvalid("group", "Group: is invalid");
-  if (
-    isNew("organization_id") &&
-    tx.count(organizations) > 0 &&
-    !tx.get(organizations, String(next.organization_id))
-  )
+  const isUnknown = (field: string, table: Table<Named, string>): boolean =>
+    isNew(field) && tx.count(table) > 0 && !tx.get(table, String(next[field]));
+  if (isUnknown("group_id", groups)) throw recordInvalid("group", "Group: is invalid");
+  if (isUnknown("organization_id", organizations))
     throw recordInvalid("organization", "Organization: is invalid");
   if (isNew("problem_id") && tx.get(tickets, String(next.problem_id))?.type !== "problem")
     throw recordInvalid("problem", "Problem: is invalid");
@@ -79,7 +76,7 @@ function withStatusRules(tx: Tx, ticket: Ticket, asked: Ticket, actor: Id): Tick
       );
       next.assignee_id = actor;
     }
-    if (hasIncidents({ tables: tx }, next))
+    if (hasIncidents(tx, next))
       tx.warn("a Zendesk problem was solved: the fake left its incidents alone, but Zendesk solves them too");
   }
   if (next.status === "new" && next.assignee_id !== null) next.status = "open";

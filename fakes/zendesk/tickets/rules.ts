@@ -2,11 +2,10 @@
 // refusals before its first write, so that one item of a job can fail and leave nothing behind.
 import type { Fields } from "../../../world/journal/entry.ts";
 import type { Tx } from "../../../world/transaction.ts";
-import { changesBetween } from "../../shared/changes.ts";
 import { macros } from "../macros/table.ts";
 import { Newcomers } from "../people/directory.ts";
 import { users } from "../people/tables.ts";
-import { marked, timesNow, touched } from "../rows.ts";
+import { diffRows, marked, timesNow, touched } from "../rows.ts";
 import { distinct, type Id, longId } from "../values.ts";
 import { recordInvalid, refused } from "../wire/errors.ts";
 import { addComment, checkComment, contentOf, hasText, textOf } from "./comments.ts";
@@ -16,8 +15,6 @@ import { firstValues, recordAudit } from "./history.ts";
 import { revised } from "./revision.ts";
 import { TICKET_DEFAULTS, VIA } from "./shapes.ts";
 import { type Audit, type Comment, type Ticket, ticketName, tickets } from "./tables.ts";
-
-const CHANGING = Object.keys(changingFields);
 
 export interface Written {
   ticket: Ticket;
@@ -73,11 +70,7 @@ export function updateTicket(
   if (fromCustomer && write.status === undefined && next.status !== "new") next.status = "open";
   if (comment?.public && next.is_public === false) next.is_public = true;
 
-  const changes = changesBetween<Ticket>(
-    { ...TICKET_DEFAULTS, ...ticket },
-    { ...TICKET_DEFAULTS, ...next },
-    CHANGING,
-  );
+  const changes = diffRows(ticket, next, TICKET_DEFAULTS, changingFields);
   const changed = Object.keys(changes).length > 0;
   const events = macroEvents(tx, write);
   const audit = { id: audit_id, author_id: actor, changes, events, via, metadata: write.metadata };
@@ -97,11 +90,8 @@ export function updateTicket(
     });
   }
   if (changed) tx.emit(updated, { ticket_id: ticket.id, changes, status: saved.status, tags: saved.tags });
-  return {
-    ticket: saved,
-    comment,
-    audit: recordAudit(tx, saved, { ...audit, comment_position: comment?.position }),
-  };
+  const recorded = recordAudit(tx, saved, { ...audit, comment_position: comment?.position });
+  return { ticket: saved, comment, audit: recorded };
 }
 
 export function blankTicket(tx: Tx, id: Id, actor: Id): Ticket {
@@ -121,12 +111,9 @@ function followedUp(tx: Tx, { via_followup_source_id: sourceId }: NewTicket): Ti
 
 function viaOf({ via }: NewTicket, source: Ticket | undefined): { via?: Fields } {
   if (!source && !via?.channel) return {};
-  const from = source && {
-    from: { ticket_id: source.id, subject: source.subject },
-    to: {},
-    rel: "follow_up",
-  };
-  return { via: { channel: via?.channel ?? VIA.channel, source: from ?? VIA.source } };
+  const from = source && { ticket_id: source.id, subject: source.subject };
+  const origin = from ? { from, to: {}, rel: "follow_up" } : VIA.source;
+  return { via: { channel: via?.channel ?? VIA.channel, source: origin } };
 }
 
 export function createTicket(tx: Tx, id: Id, write: NewTicket, actor: Id): Written {
@@ -147,10 +134,8 @@ export function createTicket(tx: Tx, id: Id, write: NewTicket, actor: Id): Writt
 
   const requester = tx.get(users, next.requester_id);
   const audit_id = longId(tx);
-  const comment = addComment(tx, next, said, actor, {
-    author_id: write.submitter_id ?? next.requester_id,
-    audit_id,
-  });
+  const author_id = write.submitter_id ?? next.requester_id;
+  const comment = addComment(tx, next, said, actor, { author_id, audit_id });
   const via = viaOf(write, source);
   const organization_id = next.organization_id ?? requester?.organization_id ?? null;
   const made = { ...next, ...via, description: comment.body, organization_id, is_public: comment.public };

@@ -1,6 +1,6 @@
 // Tickets as the vendor sends them. The defaults are those of a recorded minimal create.
 import type { Fields } from "../../../world/journal/entry.ts";
-import { first } from "../../../world/state/table.ts";
+import { first, type Tables } from "../../../world/state/table.ts";
 import { BRAND_ID } from "../account.ts";
 import { attachmentsIn, showAttachment } from "../attachments.ts";
 import { exportPlace, type Row, type Site, shown } from "../rows.ts";
@@ -43,23 +43,21 @@ export function statusWithId(customId: unknown): Status | undefined {
   return STATUSES.find((status) => customStatusId(status) === Number(customId));
 }
 
-export function hasIncidents({ tables }: Pick<Site, "tables">, { id, type }: Ticket): boolean {
-  return (
-    type === "problem" && first(tables.scan(tickets, "problem_id id", { prefix: [String(id)] })) !== undefined
-  );
+export function hasIncidents(tables: Tables, { id, type }: Ticket): boolean {
+  if (type !== "problem") return false;
+  return first(tables.scan(tickets, "problem_id id", { prefix: [String(id)] })) !== undefined;
 }
 
 export function showTicket(ticket: Ticket, site: Site): Row {
   const custom_fields = everyCustomField(site.tables, ticket);
-  return {
-    ...shown(site, "tickets", TICKET_DEFAULTS, ticket),
+  return Object.assign(shown(site, "tickets", TICKET_DEFAULTS, ticket), {
     raw_subject: ticket.subject,
-    has_incidents: ticket.has_incidents ?? hasIncidents(site, ticket),
+    has_incidents: ticket.has_incidents ?? hasIncidents(site.tables, ticket),
     custom_fields,
     fields: custom_fields,
     custom_status_id: customStatusId(ticket.status),
     generated_timestamp: exportPlace(ticket)[0],
-  };
+  });
 }
 
 export function escapeHtml(text: string): string {
@@ -91,10 +89,9 @@ export function commentEvent(comment: Comment, site: Site): Fields {
 
 export function showComment(comment: Comment, site: Site): Fields {
   const { via = VIA, metadata = {} } = site.tables.get(audits, comment.audit_id) ?? {};
-  return {
-    ...commentEvent(comment, site),
+  return Object.assign(commentEvent(comment, site), {
     via,
     created_at: comment.created_at,
     metadata: { system: {}, custom: metadata },
-  };
+  });
 }

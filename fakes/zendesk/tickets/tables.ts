@@ -76,7 +76,7 @@ export type Order = keyof typeof ORDERS;
 export const ORDER_NAMES = Object.keys(ORDERS) as [Order, ...Order[]];
 
 const SCOPES = ["requester_id", "assignee_id", "organization_id", "external_id", "problem_id"] as const;
-export type Scope = (typeof SCOPES)[number] | "has_collaborators";
+type Scope = (typeof SCOPES)[number] | "has_collaborators";
 type TicketIndex = Order | `${Scope} ${Order}` | "exported";
 type Placer = (row: Ticket) => Place | undefined;
 

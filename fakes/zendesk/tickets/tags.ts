@@ -9,7 +9,7 @@ import { paged, pageReply } from "../wire/pages.ts";
 import { ok, type Route, route } from "../wire/route.ts";
 import { updated } from "./effects.ts";
 import { safeUpdateFields } from "./fields.ts";
-import { get } from "./reads.ts";
+import { getTicket } from "./reads.ts";
 import { updateTicket } from "./rules.ts";
 import { tickets } from "./tables.ts";
 
@@ -58,7 +58,7 @@ const list = defineOperation({
 });
 
 export const tagRoutes = [
-  route("GET /tickets/:ticket_id/tags", get, { reply: (ticket) => ok({ tags: ticket.tags }) }),
+  route("GET /tickets/:ticket_id/tags", getTicket, { reply: (ticket) => ok({ tags: ticket.tags }) }),
   tagRoute("PUT", 200, tagOperation("add_tags")),
   tagRoute("POST", 201, tagOperation("tags")),
   tagRoute(

@@ -3,8 +3,8 @@ import { z } from "zod";
 import type { Fields } from "../../../world/journal/entry.ts";
 import { json, type Reply } from "../../contract/http.ts";
 import { defineOperation } from "../../contract/operation.ts";
-import { ACCOUNT_ID, accountOf } from "../account.ts";
-import { defineJob, type JobStatus, showJob } from "../jobs.ts";
+import { accountOf } from "../account.ts";
+import { type JobStatus, showJob } from "../jobs.ts";
 import { actorId } from "../people/directory.ts";
 import { flag, id } from "../values.ts";
 import { found } from "../wire/errors.ts";
@@ -12,6 +12,7 @@ import { type Exchange, isSet } from "../wire/exchange.ts";
 import { ok, route } from "../wire/route.ts";
 import { showAudit } from "./audits.ts";
 import { newTicketIn, updateIn } from "./bodies.ts";
+import { asyncCreateJob } from "./bulk.ts";
 import { created, noted, replied, UPDATE_EFFECTS } from "./effects.ts";
 import { createFields, updateFields } from "./fields.ts";
 import { auditsOn, MOST_UPDATES, updateAllowance } from "./history.ts";
@@ -26,19 +27,6 @@ const WRITE_DOUBTS = [
   "A drop-down's value is added as a tag, and an unknown field or option is dropped with a warning",
   "Solving an unassigned ticket assigns the caller, unless `solving_needs_assignee` is set",
 ];
-
-export const createLater = defineJob({
-  name: "create_ticket",
-  job_type: "Create Ticket",
-  error: "TicketCreateFailed",
-  effects: [created],
-  item: z.object({ ...createFields, id }),
-  perform: (tx, { id: ticketId, ...write }, index) => ({
-    index,
-    id: createTicket(tx, ticketId, write, actorId(tx)).ticket.id,
-    account_id: ACCOUNT_ID,
-  }),
-});
 
 type Promised = { ticket: { id: number }; job: JobStatus };
 
@@ -67,7 +55,7 @@ const create = defineOperation({
   run(tx, { async, ...write }): Written | Promised {
     if (!async) return createTicket(tx, nextTicketId(tx), write, actorId(tx));
     const ticket = { id: promiseTicketId(tx) };
-    return { ticket, job: createLater.start(tx, [{ ...write, ...ticket }]) };
+    return { ticket, job: asyncCreateJob.start(tx, [{ ...write, ...ticket }]) };
   },
 });
 
@@ -109,24 +97,19 @@ function showWritten({ ticket, audit }: Written, exchange: Exchange): { ticket: 
 }
 
 function createdReply(result: Written | Promised, exchange: Exchange): Reply {
-  const { request, door, headers } = exchange;
-  if (request.headers["idempotency-key"]) headers["x-idempotency-lookup"] = door.replayed ? "hit" : "miss";
+  const { http, door, headers } = exchange;
+  if (http.headers["idempotency-key"]) headers["x-idempotency-lookup"] = door.replayed ? "hit" : "miss";
   if ("job" in result) return json(202, { ticket: result.ticket, job_status: showJob(result.job, exchange) });
   const { ticket, audit } = showWritten(result, exchange);
   // As recorded, the ticket has no export time yet.
-  return json(
-    201,
-    { ticket: { ...ticket, generated_timestamp: 0 }, audit },
-    { location: String(ticket.url) },
-  );
+  ticket.generated_timestamp = 0;
+  return json(201, { ticket, audit }, { location: String(ticket.url) });
 }
 
 export const ticketWriteRoutes = [
   route("POST /tickets", create, {
-    input: (exchange) => ({
-      ...newTicketIn(exchange, exchange.wrapped("ticket")),
-      ...exchange.pick("async"),
-    }),
+    input: (exchange) =>
+      Object.assign(newTicketIn(exchange, exchange.wrapped("ticket")), exchange.pick("async")),
     reply: createdReply,
   }),
   route("PUT /tickets/:ticket_id", update, {
@@ -140,11 +123,12 @@ export const ticketWriteRoutes = [
       return sent;
     },
     reply(written, exchange) {
+      const { tables, now } = exchange.door;
       const { left, resets } = updateAllowance(
-        exchange.tables,
+        tables,
         written.ticket.id,
-        accountOf(exchange.tables).agent_user_id,
-        exchange.door.now,
+        accountOf(tables).agent_user_id,
+        now,
       );
       exchange.headers["zendesk-ratelimit-per-ticket-updates"] =
         `total=${MOST_UPDATES}; remaining=${Math.max(0, left)}; resets=${resets}`;

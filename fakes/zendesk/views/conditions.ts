@@ -3,7 +3,7 @@ import { z } from "zod";
 import { isAbsent } from "../../../rules/match/values.ts";
 import type { Tables } from "../../../world/state/table.ts";
 import { accountOf, BRAND_ID } from "../account.ts";
-import { CHOICES } from "../macros/table.ts";
+import { CHOICES, validateChoice } from "../macros/table.ts";
 import { groupsOf } from "../people/directory.ts";
 import { users } from "../people/tables.ts";
 import { hasWords } from "../search/query.ts";
@@ -23,7 +23,7 @@ const OPERATORS = [
   "not_present",
 ] as const;
 
-export const condition = z
+export const ticketCondition = z
   .strictObject({
     field: z
       .string()
@@ -35,15 +35,13 @@ export const condition = z
     value: z.string().nullable().default(null),
   })
   .superRefine(({ field, value }, context) => {
-    const choices = Object.hasOwn(CHOICES, field) ? CHOICES[field] : undefined;
-    if (choices && value && !choices.includes(value))
-      context.addIssue({ code: "custom", path: ["value"], message: `expected ${choices.join(" or ")}` });
+    if (value) validateChoice(field, value, context);
   });
-type Condition = z.output<typeof condition>;
+type Condition = z.output<typeof ticketCondition>;
 
 export const conditions = z.strictObject({
-  all: z.array(condition).default([]),
-  any: z.array(condition).default([]),
+  all: z.array(ticketCondition).default([]),
+  any: z.array(ticketCondition).default([]),
 });
 export type Conditions = z.output<typeof conditions>;
 

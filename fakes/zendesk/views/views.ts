@@ -10,12 +10,12 @@ import type { Order, Ticket } from "../tickets/tables.ts";
 import { TITLED_DEFAULTS, type Titled, titledList, titledTable } from "../titled.ts";
 import { type Id, id } from "../values.ts";
 import { found } from "../wire/errors.ts";
-import { oneReply, paged, pageKeys, pageReply } from "../wire/pages.ts";
+import { oneReply, paged, pageKeys, pageReply, pagingOf } from "../wire/pages.ts";
 import { ok, route } from "../wire/route.ts";
 import { sideLoads } from "../wire/side-loads.ts";
 import { type Conditions, meets } from "./conditions.ts";
 
-export interface View extends Titled {
+interface View extends Titled {
   conditions: Conditions;
   sort_by?: Order;
   sort_order?: "asc" | "desc";
@@ -43,10 +43,8 @@ function pageIn(tx: Tx, { view_id, ...paging }: Paging & { view_id: Id }): Page<
   const asked = paging.sort_by ?? view.sort_by ?? "id";
   const sort_by = Object.hasOwn(SORT_NAMES, asked) ? SORT_NAMES[asked] : asked;
   const sort_order = paging.sort_order ?? (paging.sort_by ? undefined : view.sort_order);
-  return {
-    ...noteTickets(tx, pageOf(tx, listingOf(tx, view, sort_by), { ...paging, sort_by, sort_order })),
-    view,
-  };
+  const page = pageOf(tx, listingOf(tx, view, sort_by), { ...paging, sort_by, sort_order });
+  return { ...noteTickets(tx, page), view };
 }
 
 const listTickets = defineOperation({
@@ -60,13 +58,10 @@ const listTickets = defineOperation({
 });
 
 const execute = defineOperation({
+  ...listTickets,
   id: "zendesk.view.execute",
-  writes: false,
-  target: ["view_id"],
   source: "recording",
   unverified: ["Every view has the same five columns"],
-  input: z.object({ view_id: id, ...pagingFields }),
-  run: pageIn,
 });
 
 const count = defineOperation({
@@ -93,34 +88,11 @@ function showView({ sort_by = "id", sort_order = "asc", ...view }: View, site: S
 
 /** As recorded, a row holds the view's columns and only a part of its ticket. */
 function showRow(ticket: Ticket, site: Site): Fields {
-  const {
-    id: ticketId,
-    subject,
-    description,
-    status,
-    type = null,
-    priority,
-    requester_id,
-    assignee_id,
-  } = ticket;
-  const part = {
-    id: ticketId,
-    subject,
-    description,
-    status,
-    type,
-    priority,
-    url: urlOf(site, "tickets", ticketId),
-  };
-  return {
-    ticket: part,
-    ticket_id: ticketId,
-    subject,
-    requester_id,
-    assignee_id,
-    priority,
-    created: ticket.created_at,
-  };
+  const { id: ticket_id, subject, description, status, type = null, priority } = ticket;
+  const { requester_id, assignee_id, created_at: created } = ticket;
+  const url = urlOf(site, "tickets", ticket_id);
+  const summary = { id: ticket_id, subject, description, status, type, priority, url };
+  return { ticket: summary, ticket_id, subject, requester_id, assignee_id, priority, created };
 }
 
 const list = titledList("view", views, DOUBTS);
@@ -128,7 +100,7 @@ const reply = pageReply("views", showView);
 
 export const viewRoutes = [
   route("GET /views", list, { input: paged("active"), reply }),
-  route("GET /views/active", list, { input: (exchange) => ({ ...paged()(exchange), active: true }), reply }),
+  route("GET /views/active", list, { input: (exchange) => ({ ...pagingOf(exchange), active: true }), reply }),
   route("GET /views/:view_id", getOperation("view", views, DOUBTS), { reply: oneReply("view", showView) }),
   route("GET /views/:view_id/tickets", listTickets, { input: paged(), reply: ticketsReply }),
   route("GET /views/:view_id/execute", execute, {

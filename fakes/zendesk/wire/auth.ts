@@ -2,17 +2,20 @@
 import { Refusal, unsupported } from "../../../world/failure.ts";
 import type { CallContext } from "../../contract/call-context.ts";
 import { credentialOf, type Request } from "../../contract/http.ts";
-import { AGENT_EMAIL, API_TOKEN, accountOf, OAUTH_TOKEN } from "../account.ts";
+import { AGENT_EMAIL, accountOf } from "../account.ts";
 import { userByEmail } from "../people/directory.ts";
 import type { Id } from "../values.ts";
 import { forbidden } from "./errors.ts";
 
+export const API_TOKEN = "faultgate-dummy-zendesk-token";
+const OAUTH_TOKEN = "faultgate-dummy-zendesk-oauth-token";
+export const WEBHOOK_SECRET = "faultgate-dummy-zendesk-webhook-secret";
 export const TOKEN_KINDS = { [API_TOKEN]: "zendesk.api_token", [OAUTH_TOKEN]: "zendesk.oauth" };
 
 /** Who may use a route: agents only, also signed-in customers, or also people who are not signed in. */
 export type Access = "agents" | "customers" | "anyone";
 
-export interface Caller {
+interface Caller {
   /** The customer's id or email, if it is one. */
   on_behalf_of?: Id;
   anonymous?: true;

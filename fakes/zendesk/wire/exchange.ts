@@ -6,7 +6,6 @@ import type { Tables } from "../../../world/state/table.ts";
 import type { CallContext } from "../../contract/call-context.ts";
 import { jsonBody, mediaType, type Request } from "../../contract/http.ts";
 import type { Site } from "../rows.ts";
-import type { Caller } from "./auth.ts";
 import { parameterMissing } from "./errors.ts";
 
 /** Whether a value asks for something. SDKs send whole objects back, with the fields that were never set. */
@@ -24,9 +23,8 @@ export class Exchange implements Site {
   private parsed: Fields | undefined;
 
   constructor(
-    readonly request: Request,
+    readonly http: Request,
     readonly door: CallContext,
-    readonly caller: Caller,
   ) {}
 
   get tables(): Tables {
@@ -34,13 +32,13 @@ export class Exchange implements Site {
   }
 
   get origin(): string {
-    return this.request.origin;
+    return this.http.origin;
   }
 
   /** A repeated parameter, such as `role[]`, comes joined with commas. */
   query(name: string): string | undefined {
     this.heeded.add(name);
-    const values = this.request.query.getAll(name);
+    const values = this.http.query.getAll(name);
     return values.length > 0 ? values.join(",") : undefined;
   }
 
@@ -50,13 +48,12 @@ export class Exchange implements Site {
 
   body(): Fields {
     if (this.parsed) return this.parsed;
-    const { request } = this;
-    if (request.body.length > 0 && !mediaType(request).includes("json")) {
+    if (this.http.body.length > 0 && !mediaType(this.http).includes("json")) {
       this.door.warn(
         "a Zendesk request had no Content-Type: application/json; the fake read it, but Zendesk may not",
       );
     }
-    const body = jsonBody(request);
+    const body = jsonBody(this.http);
     this.parsed = isRecord(body) ? body : {};
     return this.parsed;
   }
@@ -93,7 +90,7 @@ export class Exchange implements Site {
 
   /** Reports what the route had no use for, and gives the reply's headers. */
   finish(address: string): Record<string, string> {
-    for (const [name, value] of this.request.query) {
+    for (const [name, value] of this.http.query) {
       // zenpy sends Python's `None` for an option that is not set.
       if (!this.heeded.has(name) && value !== "" && value !== "None")
         this.door.warn(`the Zendesk fake ignored the parameter "${name}" of ${address}`);

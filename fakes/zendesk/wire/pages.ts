@@ -1,6 +1,6 @@
 // Pages as a request asks for them and as a reply links them.
 import type { Fields } from "../../../world/journal/entry.ts";
-import type { Reply } from "../../contract/http.ts";
+import { json, type Reply } from "../../contract/http.ts";
 import type { Page } from "../paging.ts";
 import type { Site } from "../rows.ts";
 import { stamp } from "../values.ts";
@@ -8,10 +8,11 @@ import type { Exchange } from "./exchange.ts";
 import { ok } from "./route.ts";
 
 /** Cursor lists sort by `sort=-field`, offset lists by `sort_by` and `sort_order`. */
-function pagingOf(exchange: Exchange): Fields {
+export function pagingOf(exchange: Exchange): Fields {
   const [sort, sortBy, order] = ["sort", "sort_by", "sort_order"].map((name) => exchange.query(name));
   return {
-    ...exchange.pick("page", "per_page"),
+    page: exchange.query("page"),
+    per_page: exchange.query("per_page"),
     page_size: exchange.query("page[size]"),
     page_after: exchange.query("page[after]"),
     page_before: exchange.query("page[before]"),
@@ -22,21 +23,21 @@ function pagingOf(exchange: Exchange): Fields {
 
 /** The input of a list: its paging, and these parameters under their own names. */
 export function paged(...names: string[]): (exchange: Exchange) => Fields {
-  return (exchange) => ({ ...pagingOf(exchange), ...exchange.pick(...names) });
+  return (exchange) => Object.assign(pagingOf(exchange), exchange.pick(...names));
 }
 
 /** The request's own address with one parameter set, and without those that it supersedes. */
 export function linkTo(
-  { request }: Exchange,
+  { http }: Exchange,
   name: string,
   value: string | number,
   ...without: string[]
 ): string {
-  const query = new URLSearchParams(request.query);
+  const query = new URLSearchParams(http.query);
   for (const other of without) query.delete(other);
   query.set(name, String(value));
   query.sort();
-  return `${request.origin}${request.path.replace(/(\.json)?$/, ".json")}?${query}`;
+  return `${http.origin}${http.path.replace(/(\.json)?$/, ".json")}?${query}`;
 }
 
 export function pageKeys(exchange: Exchange, page: Page<unknown>): Fields {
@@ -59,17 +60,22 @@ export function pageKeys(exchange: Exchange, page: Page<unknown>): Fields {
 
 export type Show<Row> = (row: Row, site: Site) => object;
 
-export function pageReply<Row>(key: string, show: Show<Row>): (page: Page<Row>, exchange: Exchange) => Reply {
-  return (page, exchange) =>
-    ok({ [key]: page.rows.map((row) => show(row, exchange)), ...pageKeys(exchange, page) });
+export type ReplyFormatter<Output> = (output: Output, exchange: Exchange) => Reply;
+
+/** `extraKeys` gives what goes between the rows and the paging keys, such as side-loads. */
+export function pageReply<Row>(
+  key: string,
+  show: (row: Row, exchange: Exchange) => object,
+  extraKeys?: (page: Page<Row>, exchange: Exchange) => Fields,
+): ReplyFormatter<Page<Row>> {
+  return (page, exchange) => {
+    const rows = page.rows.map((row) => show(row, exchange));
+    return ok({ [key]: rows, ...extraKeys?.(page, exchange), ...pageKeys(exchange, page) });
+  };
 }
 
-export function oneReply<Row>(
-  key: string,
-  show: Show<Row>,
-  status = 200,
-): (row: Row, exchange: Exchange) => Reply {
-  return (row, exchange) => ({ ...ok({ [key]: show(row, exchange) }), status });
+export function oneReply<Row>(key: string, show: Show<Row>, status = 200): ReplyFormatter<Row> {
+  return (row, exchange) => json(status, { [key]: show(row, exchange) });
 }
 
 /** For `show_many`, which has one page however it is asked. */

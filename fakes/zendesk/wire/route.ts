@@ -62,15 +62,19 @@ function unknownRoute(request: Request): never {
   throw unsupported(`the Zendesk route ${describeRequest(request)}`);
 }
 
-function answer(bound: Route, request: Request, door: CallContext, params: Params): Reply {
+function answer(matched: Route, http: Request, door: CallContext, params: Params): Reply {
   if (Object.values(params).some((value) => NOT_IDS.test(value)) || !LOCALE.test(params.locale ?? "en"))
-    unknownRoute(request);
-  const caller = callerOf(request, door, bound.access ?? "agents", bound.forgivesBadCredentials);
-  const { refusal, ...who } = caller;
-  const exchange = new Exchange(request, door, caller);
-  const input = { ...(refusal ? {} : bound.input?.(exchange)), ...params, ...who };
-  const reply = bound.reply(door.call(bound.operation, input, refusal), exchange);
-  const headers = { ...rateHeaders(request), ...exchange.finish(addressOf(bound)), ...reply.headers };
+    unknownRoute(http);
+  const { refusal, ...caller } = callerOf(
+    http,
+    door,
+    matched.access ?? "agents",
+    matched.forgivesBadCredentials,
+  );
+  const exchange = new Exchange(http, door);
+  const input: Fields = Object.assign({}, refusal ? undefined : matched.input?.(exchange), params, caller);
+  const reply = matched.reply(door.call(matched.operation, input, refusal), exchange);
+  const headers = Object.assign(rateHeaders(http), exchange.finish(addressOf(matched)), reply.headers);
   return { ...reply, headers };
 }
 
@@ -78,8 +82,8 @@ function answer(bound: Route, request: Request, door: CallContext, params: Param
 export function answerer(routes: readonly Route[]): (request: Request, door: CallContext) => Reply {
   let router: Router | undefined;
   return (request, door) => {
-    router ??= new Router(routes.map((one) => ({ ...one, answer: (...asked) => answer(one, ...asked) })));
-    const found = router.find(request.method, request.path.replace(/\.json$/, "")) ?? unknownRoute(request);
-    return found.route.answer(request, door, found.params);
+    router ??= new Router(routes.map((bound) => ({ ...bound, answer: (...args) => answer(bound, ...args) })));
+    const match = router.find(request.method, request.path.replace(/\.json$/, "")) ?? unknownRoute(request);
+    return match.route.answer(request, door, match.params);
   };
 }

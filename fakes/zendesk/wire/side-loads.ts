@@ -3,6 +3,7 @@
 import { unsupported } from "../../../world/failure.ts";
 import type { Fields } from "../../../world/journal/entry.ts";
 import type { Table } from "../../../world/state/table.ts";
+import type { Page } from "../paging.ts";
 import { groupsOf } from "../people/directory.ts";
 import { identitiesOf, showGroup, showIdentity, showOrganization, showUser } from "../people/shapes.ts";
 import { groups, organizations, type User, users } from "../people/tables.ts";
@@ -16,7 +17,7 @@ import { distinct } from "../values.ts";
 import type { Exchange } from "./exchange.ts";
 
 /** The rows in a reply, by what they are. */
-export interface Held {
+interface Held {
   tickets?: readonly Ticket[];
   users?: readonly User[];
   others?: readonly object[];
@@ -42,12 +43,11 @@ const LOADERS: Record<string, (site: Site, held: Held) => object[] | undefined> 
     referenced(site, held, organizations, ["organization_id"]).map((one) => showOrganization(one, site)),
   groups(site, held) {
     const joined = held.users?.flatMap((user) => groupsOf(site.tables, user)) ?? [];
-    return distinct([...referenced(site, held, groups, ["group_id"]), ...joined]).map((one) =>
-      showGroup(one, site),
-    );
+    const all = distinct([...referenced(site, held, groups, ["group_id"]), ...joined]);
+    return all.map((group) => showGroup(group, site));
   },
   identities: (site, held) =>
-    held.users?.flatMap((user) => identitiesOf(user, site)).map((one) => showIdentity(one, site)),
+    held.users?.flatMap((user) => identitiesOf(user, site.tables)).map((one) => showIdentity(one, site)),
   metric_sets: (site, held) => held.tickets?.map((ticket) => showMetrics(ticket, site)),
   last_audits: (site, held) =>
     held.tickets
@@ -73,6 +73,11 @@ export function sideLoads(exchange: Exchange, held: Held, own: readonly string[]
       return [name, rows];
     }),
   );
+}
+
+/** Gives the side-loads of a page whose rows are all of one kind. */
+export function pageSideLoads(kind: keyof Held): (page: Page<object>, exchange: Exchange) => Fields {
+  return ({ rows }, exchange) => sideLoads(exchange, { [kind]: rows });
 }
 
 /** `comment_count` is asked for as a side-load, but is a field of the ticket. */
