@@ -1,43 +1,43 @@
 import { defineService } from "../contract/service.ts";
 import type { Tool } from "../contract/tool.ts";
-import { AGENT_EMAIL, SUBDOMAIN } from "./account.ts";
-import { brandRoutes } from "./brands.ts";
-import { eventsFor } from "./events/index.ts";
-import { exportRoutes } from "./exports/exports.ts";
-import { articleRoutes } from "./help-center/articles.ts";
-import { folderRoutes } from "./help-center/folders.ts";
-import { jobRoutes } from "./jobs.ts";
-import { macroRoutes } from "./macros/macros.ts";
-import { groupRoutes } from "./people/groups.ts";
-import { organizationJobs, organizationWriteRoutes } from "./people/organization-writes.ts";
-import { organizationRoutes } from "./people/organizations.ts";
-import { userJobs, userWriteRoutes } from "./people/user-writes.ts";
-import { userRoutes } from "./people/users.ts";
-import { ratingRoutes } from "./ratings.ts";
+import { createEvents } from "./events/index.ts";
 import { remedies } from "./remedies.ts";
-import { requestRoutes } from "./requests.ts";
-import { searchRoutes } from "./search/search.ts";
+import { AGENT_EMAIL, SUBDOMAIN } from "./resources/account/account.ts";
+import { brandRoutes } from "./resources/account/brands.ts";
+import { uploadRoutes } from "./resources/attachments/uploads.ts";
+import { redactionRoutes } from "./resources/comments/redaction.ts";
+import { distinct } from "./resources/common/values.ts";
+import { exportRoutes } from "./resources/exports/exports.ts";
+import { articleRoutes } from "./resources/help-center/articles.ts";
+import { folderRoutes } from "./resources/help-center/folders.ts";
+import { historyRoutes } from "./resources/history/reads.ts";
+import { jobRoutes } from "./resources/jobs/jobs.ts";
+import { macroRoutes } from "./resources/macros/macros.ts";
+import { groupRoutes } from "./resources/people/groups.ts";
+import { organizationRoutes } from "./resources/people/organization-reads.ts";
+import { organizationJobs, organizationWriteRoutes } from "./resources/people/organization-writes.ts";
+import { userRoutes } from "./resources/people/user-reads.ts";
+import { userJobs, userWriteRoutes } from "./resources/people/user-writes.ts";
+import { ratingRoutes } from "./resources/ratings/ratings.ts";
+import { requestRoutes } from "./resources/requests/requests.ts";
+import { searchRoutes } from "./resources/search/search.ts";
+import { ticketFieldRoutes } from "./resources/ticket-fields/reads.ts";
+import { bulkTicketJobs, bulkTicketRoutes } from "./resources/tickets/bulk.ts";
+import { deleteJob, deletionRoutes } from "./resources/tickets/deletion.ts";
+import { mergeJob, mergeRoutes } from "./resources/tickets/merge.ts";
+import { ticketReadRoutes } from "./resources/tickets/reads.ts";
+import { tagRoutes } from "./resources/tickets/tags.ts";
+import { addComment, ticketWriteRoutes } from "./resources/tickets/writes.ts";
+import { triggerRoutes } from "./resources/triggers/triggers.ts";
+import { viewRoutes } from "./resources/views/views.ts";
+import { webhookRoutes } from "./resources/webhooks/webhooks.ts";
 import { plant } from "./seed/plant.ts";
 import { zendeskSeed } from "./seed/schema.ts";
 import { contacts, state, stateShapes } from "./state.ts";
-import { bulkTicketJobs, bulkTicketRoutes } from "./tickets/bulk.ts";
-import { deleteJob, deletionRoutes } from "./tickets/deletion.ts";
-import { ticketFieldRoutes } from "./tickets/field-routes.ts";
-import { historyRoutes } from "./tickets/history-reads.ts";
-import { mergeJob, mergeRoutes } from "./tickets/merge.ts";
-import { ticketReadRoutes } from "./tickets/reads.ts";
-import { redactionRoutes } from "./tickets/redaction.ts";
-import { tagRoutes } from "./tickets/tags.ts";
-import { addComment, ticketWriteRoutes } from "./tickets/writes.ts";
-import { triggerRoutes } from "./triggers.ts";
 import { play, turnFields } from "./turn.ts";
-import { uploadRoutes } from "./uploads.ts";
-import { distinct } from "./values.ts";
-import { viewRoutes } from "./views/views.ts";
-import { webhookRoutes } from "./webhooks.ts";
 import { API_TOKEN, TOKEN_KINDS, WEBHOOK_SECRET } from "./wire/auth.ts";
 import { refuse } from "./wire/errors.ts";
-import { API, addressOf, answerer } from "./wire/route.ts";
+import { API, addressOf, createHandler } from "./wire/route.ts";
 
 const routes = [
   ticketReadRoutes,
@@ -71,7 +71,7 @@ const routes = [
 
 const operations = distinct([...routes.map(({ operation }) => operation), addComment]);
 const jobs = [...bulkTicketJobs, mergeJob, deleteJob, ...userJobs, ...organizationJobs];
-const answer = answerer(routes);
+const answer = createHandler(routes);
 let tools: Tool[] | undefined;
 
 export const zendesk = defineService({
@@ -91,9 +91,9 @@ export const zendesk = defineService({
     operations,
     jobs,
     tokens: TOKEN_KINDS,
-    events: eventsFor(seed),
+    events: createEvents(seed),
     async tools() {
-      tools ??= (await import("./tools.ts")).toolsFor(operations);
+      tools ??= (await import("./tools/index.ts")).createTools(operations);
       return tools;
     },
     state,

@@ -1,42 +1,40 @@
-// What assertions see under `zendesk.`.
+// Assertions read this state under `zendesk.`.
 import { z } from "zod";
 import type { Table, Tables } from "../../world/state/table.ts";
 import type { Fake } from "../contract/fake.ts";
-import { keyedBy } from "../shared/seeding.ts";
-import { showGroup, showOrganization, showUser } from "./people/shapes.ts";
-import { groups, organizations, otherEmails, users } from "./people/tables.ts";
-import type { Row, Site } from "./rows.ts";
-import { storedFields } from "./tickets/fields.ts";
-import { showComment, showTicket } from "./tickets/shapes.ts";
-import { commentsOn, deletedTickets, type Ticket, tickets } from "./tickets/tables.ts";
-import { triggers } from "./triggers.ts";
-import { webhooks } from "./webhooks.ts";
+import type { FormatContext, Row } from "./resources/common/rows.ts";
+import { formatGroup, formatOrganization, formatUser } from "./resources/people/format.ts";
+import { groups, organizations, otherEmails, users } from "./resources/people/tables.ts";
+import { storedFields } from "./resources/tickets/fields.ts";
+import { formatComment, formatTicket } from "./resources/tickets/format.ts";
+import { commentsOn, deletedTickets, type Ticket, tickets } from "./resources/tickets/tables.ts";
+import { triggers } from "./resources/triggers/triggers.ts";
+import { webhooks } from "./resources/webhooks/webhooks.ts";
 
-function byId<Kept, Index extends string>(
-  table: Table<Kept, Index>,
+function byId<Stored extends Row, Index extends string>(
+  table: Table<Stored, Index>,
   index: NoInfer<Index>,
-  show: (row: Kept, site: Site) => Row,
+  format: (row: Stored, context: FormatContext) => Row = (row) => row,
 ): (tables: Tables) => unknown {
   return (tables) =>
-    keyedBy(
-      [...tables.scan(table, index)].map((row) => show(row, { tables, origin: "" })),
-      (row) => row.id,
+    Object.fromEntries(
+      [...tables.scan(table, index)].map((row) => [row.id, format(row, { tables, origin: "" })]),
     );
 }
 
-function withComments(ticket: Ticket, site: Site): Row {
-  const comments = [...commentsOn(site.tables, ticket.id)].map((comment) => showComment(comment, site));
-  return { ...showTicket(ticket, site), comments };
+function withComments(ticket: Ticket, context: FormatContext): Row {
+  const comments = [...commentsOn(context.tables, ticket.id)].map((row) => formatComment(row, context));
+  return { ...formatTicket(ticket, context), comments };
 }
 
 export const state: Fake["state"] = {
   tickets: byId(tickets, "id", withComments),
-  users: byId(users, "id", showUser),
-  organizations: byId(organizations, "id", showOrganization),
-  groups: byId(groups, "id", showGroup),
+  users: byId(users, "id", formatUser),
+  organizations: byId(organizations, "id", formatOrganization),
+  groups: byId(groups, "id", formatGroup),
   deleted_tickets: byId(deletedTickets, "id", withComments),
-  webhooks: byId(webhooks, "id", (webhook) => webhook),
-  triggers: byId(triggers, "position", (trigger) => trigger),
+  webhooks: byId(webhooks, "id"),
+  triggers: byId(triggers, "position"),
 };
 
 const { status, priority, type } = storedFields;
@@ -53,7 +51,7 @@ export const stateShapes: Fake["stateShapes"] = {
 
 export function contacts(tables: Tables): string[] {
   const others = [...tables.scan(otherEmails, "user")].filter(
-    (one) => tables.get(users, one.user_id)?.role === "end-user",
+    (other) => tables.get(users, other.user_id)?.role === "end-user",
   );
   const customers = [...tables.scan(users, "id")].filter((user) => user.role === "end-user");
   return [

@@ -2,13 +2,13 @@ import { z } from "zod";
 import type { Fields, Prompt } from "../../world/journal/entry.ts";
 import type { Tx } from "../../world/transaction.ts";
 import { withoutUndefined } from "../shared/seeding.ts";
-import { ORIGIN } from "./account.ts";
-import { addUser } from "./people/directory.ts";
-import { customer } from "./seed/references.ts";
-import { createTicket, updateTicket } from "./tickets/rules.ts";
-import { showComment, showTicket } from "./tickets/shapes.ts";
-import { deletedTickets, nextTicketId, ticketName, tickets } from "./tickets/tables.ts";
-import { id, tags } from "./values.ts";
+import { ORIGIN } from "./resources/account/account.ts";
+import { id, tags } from "./resources/common/values.ts";
+import { addUser } from "./resources/people/directory.ts";
+import { formatComment, formatTicket } from "./resources/tickets/format.ts";
+import { createTicket, updateTicket } from "./resources/tickets/save.ts";
+import { deletedTickets, nextTicketId, ticketName, tickets } from "./resources/tickets/tables.ts";
+import { resolveCustomer } from "./seed/references.ts";
 import { recordInvalid } from "./wire/errors.ts";
 
 export const turnFields = {
@@ -18,7 +18,7 @@ export const turnFields = {
   tags: tags.optional(),
 };
 
-/** A customer writes in: on their ticket, which reopens it, or in a new one. */
+/** Plays a customer who writes in, either on their ticket, which reopens it, or in a new one. */
 export function play(tx: Tx, fields: Fields, deliveryId: string): Omit<Prompt, "via"> {
   const turn = z.object({ ...turnFields, text: z.string().optional() }).parse(fields);
   const text = turn.text || turn.subject || "(no text)";
@@ -28,14 +28,14 @@ export function play(tx: Tx, fields: Fields, deliveryId: string): Omit<Prompt, "
   const author =
     existing && turn.from === undefined
       ? existing.requester_id
-      : customer(tx, turn.from, (one) => addUser(tx, withoutUndefined(one)));
+      : resolveCustomer(tx, turn.from, (user) => addUser(tx, withoutUndefined(user)));
   const comment = { body: text, public: true };
   const subject = turn.subject ?? text.slice(0, 80);
   const written = existing
     ? updateTicket(tx, existing, { comment, add_tags: turn.tags }, author)
     : createTicket(tx, turn.ticket ?? nextTicketId(tx), { comment, subject, tags: turn.tags }, author);
   const { ticket } = written;
-  const site = { tables: tx, origin: ORIGIN };
+  const context = { tables: tx, origin: ORIGIN };
   return {
     text,
     conversation: ticketName(ticket.id),
@@ -43,8 +43,8 @@ export function play(tx: Tx, fields: Fields, deliveryId: string): Omit<Prompt, "
       type: existing ? "zendesk.ticket.comment_added" : "zendesk.ticket.created",
       id: deliveryId,
       ticket_id: ticket.id,
-      ticket: showTicket(ticket, site),
-      comment: written.comment && showComment(written.comment, site),
+      ticket: formatTicket(ticket, context),
+      comment: written.comment && formatComment(written.comment, context),
     },
   };
 }

@@ -1,13 +1,13 @@
 import type { Path } from "../../../rules/match/spec-error.ts";
 import { first, type Table, type Tables } from "../../../world/state/table.ts";
 import { missing } from "../../shared/seeding.ts";
-import { userByEmail } from "../people/directory.ts";
-import { type User, users } from "../people/tables.ts";
-import type { Id } from "../values.ts";
+import type { Id } from "../resources/common/values.ts";
+import { userByEmail } from "../resources/people/directory.ts";
+import { type User, users } from "../resources/people/tables.ts";
 import type { SeededUser } from "./schema.ts";
 
-/** The row that a seed refers to, which must be in it. */
-export function referred<Row extends { id: Id }>(
+/** Gives the row that a seed refers to, or throws a `SpecError` if the seed lacks it. */
+export function resolveReference<Row extends { id: Id }>(
   tables: Tables,
   what: string,
   table: Table<Row, "id">,
@@ -20,17 +20,17 @@ export function referred<Row extends { id: Id }>(
   return missing(what, key, knownIds, path);
 }
 
-/** The user with this email, id or name. If there is none, `add` is given what is known of them. */
-export function customer(
+/** Gives the id of the user with this email, id or name. If there is none, `add` creates one from what is known. */
+export function resolveCustomer(
   tables: Tables,
   who: string | SeededUser | undefined,
   add: (fields: SeededUser) => User,
 ): Id {
   const text = typeof who === "object" ? undefined : (who ?? "customer@example.com");
   const fields = typeof who === "object" ? who : text?.includes("@") ? { email: text } : { name: text };
-  const known =
+  const existing =
     (fields.email === undefined ? undefined : userByEmail(tables, fields.email)) ??
     tables.get(users, text ?? fields.id ?? "") ??
     (text === undefined ? undefined : first(tables.scan(users, "name", { prefix: [text] })));
-  return (known ?? add(fields)).id;
+  return (existing ?? add(fields)).id;
 }

@@ -3,24 +3,24 @@
 import { z } from "zod";
 import { duration } from "../../../rules/match/schemas.ts";
 import { isoTime, overridesOf } from "../../shared/seeding.ts";
-import { BRAND_DEFAULTS, CUSTOM_ROLE_DEFAULTS } from "../brands.ts";
-import { triggerConditions } from "../events/conditions.ts";
 import { TICKET_EVENTS, TYPE_PREFIX } from "../events/ticket-events.ts";
-import { ARTICLE_DEFAULTS, FOLDER_DEFAULTS } from "../help-center/tables.ts";
-import { macroAction } from "../macros/table.ts";
-import { GROUP_DEFAULTS, ORGANIZATION_DEFAULTS, USER_DEFAULTS } from "../people/shapes.ts";
-import { ROLES } from "../people/tables.ts";
-import { SCORES } from "../ratings.ts";
-import { FIELD_TYPES } from "../tickets/custom-fields.ts";
-import { TICKET_FIELD_DEFAULTS } from "../tickets/field-routes.ts";
-import { storedFields } from "../tickets/fields.ts";
-import { TICKET_DEFAULTS } from "../tickets/shapes.ts";
-import { ORDER_NAMES } from "../tickets/tables.ts";
-import { TITLED_DEFAULTS } from "../titled.ts";
-import { id, stamp } from "../values.ts";
-import { conditions } from "../views/conditions.ts";
+import { BRAND_DEFAULTS, CUSTOM_ROLE_DEFAULTS } from "../resources/account/brands.ts";
+import { TITLED_DEFAULTS } from "../resources/common/titled.ts";
+import { formatTime, id } from "../resources/common/values.ts";
+import { ARTICLE_DEFAULTS, FOLDER_DEFAULTS } from "../resources/help-center/tables.ts";
+import { macroAction } from "../resources/macros/table.ts";
+import { GROUP_DEFAULTS, ORGANIZATION_DEFAULTS, USER_DEFAULTS } from "../resources/people/format.ts";
+import { ROLES } from "../resources/people/tables.ts";
+import { SCORES } from "../resources/ratings/ratings.ts";
+import { FIELD_TYPES } from "../resources/ticket-fields/custom-fields.ts";
+import { TICKET_FIELD_DEFAULTS } from "../resources/ticket-fields/reads.ts";
+import { storedFields } from "../resources/tickets/fields.ts";
+import { TICKET_DEFAULTS } from "../resources/tickets/format.ts";
+import { ORDER_NAMES } from "../resources/tickets/tables.ts";
+import { triggerConditions } from "../resources/triggers/conditions.ts";
+import { conditions } from "../resources/views/conditions.ts";
 
-const time = isoTime.transform((text) => stamp(Date.parse(text))).optional();
+const time = isoTime.transform((text) => formatTime(Date.parse(text))).optional();
 const row = { id: id.optional(), created_at: time, updated_at: time };
 const named = { ...row, name: z.string() };
 const titled = { ...overridesOf(TITLED_DEFAULTS), ...row, title: z.string(), position: z.int().optional() };
@@ -89,7 +89,7 @@ export const zendeskSeed = z.strictObject({
     sort_by: z.enum(ORDER_NAMES).optional(),
     sort_order: z.enum(["asc", "desc"]).optional(),
   }),
-  /** What an agent's `webhooks.zendesk` subscribes to. */
+  /** The event types that an agent's `webhooks.zendesk` subscribes to. */
   events: z.array(z.enum(TICKET_EVENTS.flatMap((type) => [type, TYPE_PREFIX + type]))).optional(),
   triggers: optionalList({
     ...titled,

@@ -1,14 +1,14 @@
 import type { Path } from "../../../rules/match/spec-error.ts";
 import type { Tx } from "../../../world/transaction.ts";
 import { withoutUndefined } from "../../shared/seeding.ts";
-import { addAttachment } from "../attachments.ts";
-import { blankUser } from "../people/directory.ts";
-import { type User, users } from "../people/tables.ts";
-import { putComment } from "../tickets/comments.ts";
-import { blankTicket } from "../tickets/rules.ts";
-import { nextTicketId, tickets } from "../tickets/tables.ts";
-import { type Id, longId } from "../values.ts";
-import { customer, referred } from "./references.ts";
+import { addAttachment } from "../resources/attachments/attachments.ts";
+import { putComment } from "../resources/comments/comments.ts";
+import { type Id, longId } from "../resources/common/values.ts";
+import { blankUser } from "../resources/people/directory.ts";
+import { type User, users } from "../resources/people/tables.ts";
+import { blankTicket } from "../resources/tickets/save.ts";
+import { nextTicketId, tickets } from "../resources/tickets/tables.ts";
+import { resolveCustomer, resolveReference } from "./references.ts";
 import type { Seed, SeededComment, SeededUser } from "./schema.ts";
 
 export function plantUser(tx: Tx, fields: SeededUser): User {
@@ -21,29 +21,30 @@ function plantComment(tx: Tx, ticketId: Id, seeded: SeededComment, author_id: Id
     ({ file_name, content, content_type = "text/plain" }) =>
       addAttachment(tx, file_name, content_type, Buffer.from(content)).id,
   );
-  const given = withoutUndefined({ ...fields, attachment_ids });
-  putComment(tx, ticketId, { body, public: isPublic }, { ...given, author_id, audit_id: longId(tx) });
+  const seededFields = withoutUndefined({ ...fields, attachment_ids });
+  putComment(tx, ticketId, { body, public: isPublic }, { ...seededFields, author_id, audit_id: longId(tx) });
 }
 
 function plantTicket(tx: Tx, seeded: Seed["tickets"][number], ticketId: Id, path: Path): void {
   const { requester, comments, ...fields } = seeded;
-  const known = (userId: Id, ...at: Path): Id => referred(tx, "user", users, userId, [...path, ...at]).id;
+  const knownUser = (userId: Id, ...at: Path): Id =>
+    resolveReference(tx, "user", users, userId, [...path, ...at]).id;
   const requester_id =
     fields.requester_id === undefined
-      ? customer(tx, requester, (one) => plantUser(tx, one))
-      : known(fields.requester_id, "requester_id");
-  if (fields.assignee_id) known(fields.assignee_id, "assignee_id");
+      ? resolveCustomer(tx, requester, (user) => plantUser(tx, user))
+      : knownUser(fields.requester_id, "requester_id");
+  if (fields.assignee_id) knownUser(fields.assignee_id, "assignee_id");
 
   const written = comments.map(
-    (one): SeededComment => (typeof one === "string" ? { body: one, public: true } : one),
+    (entry): SeededComment => (typeof entry === "string" ? { body: entry, public: true } : entry),
   );
   // A ticket always has a first comment, which is its description.
   const description = fields.description ?? written[0]?.body ?? fields.subject ?? "(no description)";
   if (written[0]?.body !== description) written.unshift({ body: description, public: true });
   for (const [index, comment] of written.entries()) {
     const at = index - (written.length - comments.length);
-    const author =
-      comment.author_id === undefined ? requester_id : known(comment.author_id, "comments", at, "author_id");
+    const { author_id } = comment;
+    const author = author_id === undefined ? requester_id : knownUser(author_id, "comments", at, "author_id");
     const created_at = comment.created_at ?? (index === 0 ? fields.created_at : undefined);
     plantComment(tx, ticketId, { ...comment, created_at }, author);
   }
@@ -54,9 +55,9 @@ function plantTicket(tx: Tx, seeded: Seed["tickets"][number], ticketId: Id, path
 
 export function plantTickets(tx: Tx, seeded: Seed["tickets"]): void {
   // Tickets with an id go first, so that a generated id cannot take one of theirs.
-  for (const [index, one] of seeded.entries())
-    if (one.id !== undefined) plantTicket(tx, one, one.id, ["tickets", index]);
+  for (const [index, ticket] of seeded.entries())
+    if (ticket.id !== undefined) plantTicket(tx, ticket, ticket.id, ["tickets", index]);
   let next = nextTicketId(tx);
-  for (const [index, one] of seeded.entries())
-    if (one.id === undefined) plantTicket(tx, one, next++, ["tickets", index]);
+  for (const [index, ticket] of seeded.entries())
+    if (ticket.id === undefined) plantTicket(tx, ticket, next++, ["tickets", index]);
 }

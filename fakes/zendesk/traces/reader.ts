@@ -10,7 +10,7 @@ import {
   type Seen,
   type TraceReader,
 } from "../../contract/traces.ts";
-import { id } from "../values.ts";
+import { id } from "../resources/common/values.ts";
 import { seedFrom } from "./seed.ts";
 import { comment, ticket } from "./shapes.ts";
 
@@ -23,30 +23,30 @@ const event = z.object({
 
 function eventIn(body: Fields, headers: Readonly<Record<string, string>>): Delivered | undefined {
   const { data } = event.safeParse(body);
-  // A trigger's body is whatever its author wrote, so only the headers tell.
+  // A trigger's body is whatever its author wrote, so only the headers identify the delivery.
   if (!data) return "x-zendesk-webhook-id" in headers ? { id: signature(body) } : undefined;
   const delivered = { id: data.id ?? signature(body) };
-  const about = data.detail ?? data.ticket;
-  const [said] = found(comment, body);
-  if (about && data.type.endsWith("ticket.created")) {
-    const { subject, tags, description = subject } = about;
-    return { ...delivered, turn: { ticket: about.id, subject, tags, text: description } };
+  const target = data.detail ?? data.ticket;
+  const [added] = found(comment, body);
+  if (target && data.type.endsWith("ticket.created")) {
+    const { subject, tags, description = subject } = target;
+    return { ...delivered, turn: { ticket: target.id, subject, tags, text: description } };
   }
-  const isCustomers = said && said.is_public !== false && !said.author?.is_staff;
-  if (!about || !isCustomers || !data.type.endsWith("ticket.comment_added")) return delivered;
-  return { ...delivered, turn: { ticket: about.id, text: said.body } };
+  const isFromCustomer = added && added.is_public !== false && !added.author?.is_staff;
+  if (!target || !isFromCustomer || !data.type.endsWith("ticket.comment_added")) return delivered;
+  return { ...delivered, turn: { ticket: target.id, text: added.body } };
 }
 
-/** The customer's last words in the ticket that the agent went on to write to. */
+/** Guesses the turn: the customer's last words in the ticket that the agent went on to write to. */
 function likelyTurn(seen: readonly Seen[]): Fields | undefined {
   const onTickets = seen.filter(({ input }) => id.safeParse(input.ticket_id).success);
   const target = (onTickets.find(({ writes }) => writes) ?? onTickets[0])?.input.ticket_id;
-  const about = seedFrom(seen, []).tickets.find((one) => String(one.id) === String(target));
-  if (!about) return undefined;
-  const isCustomers = ({ author_id }: { author_id?: unknown }): boolean =>
-    author_id === undefined || author_id === (about.requester_id ?? author_id);
-  const last = about.comments.findLast((one) => one.public !== false && isCustomers(one));
-  return { ticket: about.id, text: last?.body ?? about.description ?? about.subject };
+  const seeded = seedFrom(seen, []).tickets.find((row) => String(row.id) === String(target));
+  if (!seeded) return undefined;
+  const isFromCustomer = ({ author_id }: { author_id?: unknown }): boolean =>
+    author_id === undefined || author_id === (seeded.requester_id ?? author_id);
+  const last = seeded.comments.findLast((row) => row.public !== false && isFromCustomer(row));
+  return { ticket: seeded.id, text: last?.body ?? seeded.description ?? seeded.subject };
 }
 
 function bodyFor({ path, args, text }: Bodiless): Fields | undefined {

@@ -1,19 +1,19 @@
-// An account as it stood before a trace, from what the agent read and named.
+// A seed is rebuilt from the records that the agent read and named, as they stood before the trace.
 import type { z } from "zod";
 import type { Fields } from "../../../world/journal/entry.ts";
 import { found, type Seen, Sightings, Written } from "../../contract/traces.ts";
-import { type Id, id } from "../values.ts";
+import { type Id, id } from "../resources/common/values.ts";
 import { comment, named, ticket, user } from "./shapes.ts";
 
 type Ticket = Partial<z.output<typeof ticket>> & { id: Id };
 type User = Partial<z.output<typeof user>> & { id: Id };
 type Comment = Pick<z.output<typeof comment>, "body"> & { public?: boolean; author_id?: Id };
 
-function idsIn(...values: unknown[]): Id[] {
+function parseIds(...values: unknown[]): Id[] {
   return values.flat().flatMap((value) => id.safeParse(value).data ?? []);
 }
 
-class Account {
+class SeedBuilder {
   readonly tickets = new Sightings<Ticket>();
   readonly users = new Sightings<User>();
   readonly groups = new Sightings<z.output<typeof named>>();
@@ -21,88 +21,87 @@ class Account {
   readonly comments = new Sightings<Comment & { ticket_id: Id }>();
   me: Id | undefined;
   private readonly written = new Written();
-  /** The tickets that the agent has changed, and those that it made. */
+  /** The ids of the tickets that the agent has changed, and of those that it created. */
   private readonly changed = new Set<Id>();
-  private readonly made = new Set<Id>();
+  private readonly created = new Set<Id>();
 
-  take({ op, writes, input, answer }: Seen): void {
-    const targets = idsIn(input.ticket_id, op.startsWith("zendesk.ticket.") ? input.ids : []);
+  addCall({ op, writes, input, answer }: Seen): void {
+    const targets = parseIds(input.ticket_id, op.startsWith("zendesk.ticket.") ? input.ids : []);
     if (writes) {
       this.written.add(input);
       for (const target of targets) this.changed.add(target);
     }
-    for (const one of found(ticket, answer)) this.takeTicket(one, op === "zendesk.ticket.create");
-    for (const target of targets) if (!this.made.has(target)) this.tickets.add(target, { id: target });
-    if (op === "zendesk.ticket.comments" && targets[0]) this.takeComments(targets[0], answer);
-    if (!op.startsWith("zendesk.user.create")) this.takePeople(op, input, answer);
+    for (const row of found(ticket, answer)) this.addTicket(row, op === "zendesk.ticket.create");
+    for (const target of targets) if (!this.created.has(target)) this.tickets.add(target, { id: target });
+    if (op === "zendesk.ticket.comments" && targets[0]) this.addComments(targets[0], answer);
+    if (!op.startsWith("zendesk.user.create")) this.addPeople(op, input, answer);
   }
 
-  private takeTicket(one: Ticket, isCreated: boolean): void {
-    if (isCreated || (!this.tickets.has(String(one.id)) && this.written.has(one.description)))
-      this.made.add(one.id);
-    if (this.made.has(one.id)) return;
-    const { subject, description, requester_id } = one;
-    this.tickets.add(
-      one.id,
-      this.changed.has(one.id) ? { id: one.id, subject, description, requester_id } : one,
-    );
+  private addTicket(row: Ticket, isCreated: boolean): void {
+    if (isCreated || (!this.tickets.has(String(row.id)) && this.written.has(row.description)))
+      this.created.add(row.id);
+    if (this.created.has(row.id)) return;
+    const { subject, description, requester_id } = row;
+    const stableFields = { id: row.id, subject, description, requester_id };
+    this.tickets.add(row.id, this.changed.has(row.id) ? stableFields : row);
   }
 
-  private takeComments(ticket_id: Id, answer: unknown): void {
-    for (const one of found(comment, answer)) {
-      if (this.written.has(one.body)) continue;
-      const row = { ticket_id, body: one.body, author_id: one.author_id, public: one.public && undefined };
-      this.comments.add(`${ticket_id} ${one.id ?? one.body}`, row);
+  private addComments(ticket_id: Id, answer: unknown): void {
+    for (const { id: commentId, body, author_id, public: isPublic } of found(comment, answer)) {
+      if (this.written.has(body)) continue;
+      const row = { ticket_id, body, author_id, public: isPublic && undefined };
+      this.comments.add(`${ticket_id} ${commentId ?? body}`, row);
     }
   }
 
-  private takePeople(op: string, input: Fields, answer: unknown): void {
+  private addPeople(op: string, input: Fields, answer: unknown): void {
     const people = found(user, answer);
-    for (const one of people) this.users.add(one.id, one);
+    for (const row of people) this.users.add(row.id, row);
     if (input.user_id === "me") this.me ??= people[0]?.id;
-    for (const one of idsIn(input.user_id, input.assignee_id, input.requester_id))
-      if (one !== "me") this.users.add(one, { id: one });
-    for (const one of idsIn(input.group_id)) this.groups.add(one, { id: one, name: `Group ${one}` });
+    for (const userId of parseIds(input.user_id, input.assignee_id, input.requester_id))
+      if (userId !== "me") this.users.add(userId, { id: userId });
+    for (const groupId of parseIds(input.group_id))
+      this.groups.add(groupId, { id: groupId, name: `Group ${groupId}` });
     if (/^zendesk\.group\.(get|list)$/.test(op))
-      for (const one of found(named, answer)) this.groups.add(one.id, one);
+      for (const row of found(named, answer)) this.groups.add(row.id, row);
     if (/^zendesk\.organization\.(get|list|search)/.test(op))
-      for (const one of found(named, answer)) this.organizations.add(one.id, one);
+      for (const row of found(named, answer)) this.organizations.add(row.id, row);
   }
 }
 
 /** The agent is user 1 unless the seed says otherwise, and must not be taken for someone in the trace. */
-function spareId({ users }: Account): number | undefined {
-  let spare = 1;
-  while (users.has(String(spare))) spare++;
-  return spare === 1 ? undefined : spare;
+function unusedUserId({ users }: SeedBuilder): number | undefined {
+  let candidate = 1;
+  while (users.has(String(candidate))) candidate++;
+  return candidate === 1 ? undefined : candidate;
 }
 
 export function seedFrom(
   seen: readonly Seen[],
   turns: readonly Fields[],
 ): Fields & { tickets: (Ticket & { comments: Comment[] })[] } {
-  const account = new Account();
-  for (const call of seen) account.take(call);
-  const tickets = account.tickets.rows.flatMap((one) => {
-    const own = turns.filter((turn) => turn.ticket === one.id);
+  const builder = new SeedBuilder();
+  for (const call of seen) builder.addCall(call);
+  const tickets = builder.tickets.rows.flatMap((row) => {
+    const ticketTurns = turns.filter((turn) => turn.ticket === row.id);
     // A turn with a subject opens its ticket.
-    if (own.some((turn) => turn.subject !== undefined)) return [];
-    const isTold = (text: unknown): boolean => own.some((turn) => turn.text === text);
-    const comments = account.comments.rows
-      .filter(({ ticket_id, body }) => ticket_id === one.id && !isTold(body))
+    if (ticketTurns.some((turn) => turn.subject !== undefined)) return [];
+    const isInTurn = (text: unknown): boolean => ticketTurns.some((turn) => turn.text === text);
+    const comments = builder.comments.rows
+      .filter(({ ticket_id, body }) => ticket_id === row.id && !isInTurn(body))
       .map(({ ticket_id: _ticket, ...rest }) => rest);
-    return [{ ...one, description: isTold(one.description) ? undefined : one.description, comments }];
+    return [{ ...row, description: isInTurn(row.description) ? undefined : row.description, comments }];
   });
-  for (const one of tickets) {
-    const authors = one.comments.map(({ author_id }) => author_id);
-    for (const person of idsIn(one.requester_id, one.assignee_id, authors))
-      account.users.add(person, { id: person });
+  for (const row of tickets) {
+    const authors = row.comments.map(({ author_id }) => author_id);
+    for (const person of parseIds(row.requester_id, row.assignee_id, authors))
+      builder.users.add(person, { id: person });
   }
   return {
-    agent_user_id: account.me ?? spareId(account),
-    users: account.users.rows,
-    groups: account.groups.rows,
-    organizations: account.organizations.rows,
+    agent_user_id: builder.me ?? unusedUserId(builder),
+    users: builder.users.rows,
+    groups: builder.groups.rows,
+    organizations: builder.organizations.rows,
     tickets,
   };
 }

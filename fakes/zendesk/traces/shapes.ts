@@ -1,13 +1,13 @@
-// The parts of Zendesk's records that go into a seed.
+// These schemas pick out the parts of Zendesk's records that go into a seed.
 import { z } from "zod";
 import { maybe, maybeText } from "../../contract/traces.ts";
-import { ROLES } from "../people/tables.ts";
-import { storedFields } from "../tickets/fields.ts";
-import { PRIORITIES, STATUSES, TYPES } from "../tickets/tables.ts";
-import { id } from "../values.ts";
+import { id } from "../resources/common/values.ts";
+import { ROLES } from "../resources/people/tables.ts";
+import { storedFields } from "../resources/tickets/fields.ts";
+import { PRIORITIES, STATUSES, TYPES } from "../resources/tickets/tables.ts";
 
-/** Events spell these in capitals. */
-function word(options: readonly [string, ...string[]]): z.ZodType<string | undefined> {
+/** Accepts any letter case, because events give these values in capitals. */
+function anyCaseEnum(options: readonly [string, ...string[]]): z.ZodType<string | undefined> {
   return maybe(z.string().toLowerCase().pipe(z.enum(options)));
 }
 
@@ -16,9 +16,9 @@ export const ticket = z
     id,
     subject: maybeText,
     description: maybeText,
-    status: word(STATUSES),
-    priority: word(PRIORITIES),
-    type: word(TYPES),
+    status: anyCaseEnum(STATUSES),
+    priority: anyCaseEnum(PRIORITIES),
+    type: anyCaseEnum(TYPES),
     tags: maybe(z.array(z.string()).min(1)),
     requester_id: maybe(id),
     assignee_id: maybe(id),

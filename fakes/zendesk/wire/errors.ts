@@ -3,10 +3,10 @@ import { type Failure, Refusal } from "../../../world/failure.ts";
 import type { Fields } from "../../../world/journal/entry.ts";
 import { json, type Reply, type Request, retryAfterHeader } from "../../contract/http.ts";
 
-const CALLS_A_MINUTE = 700;
-const MOST_VALUES = 100;
+const CALLS_PER_MINUTE = 700;
+const MAX_BULK_SIZE = 100;
 
-/** `body` replaces the usual `{error, description}`. */
+/** `body` replaces the default `{error, description}`. */
 export function refused(status: number, code: string, message: string, body?: Fields): Refusal {
   return new Refusal({ reason: "refused", status, code, message, details: body });
 }
@@ -16,7 +16,7 @@ export function found<Row>(row: Row | undefined): Row {
   throw refused(404, "RecordNotFound", "Not found");
 }
 
-/** A 422 that names one field, such as `Status: closed prevents ticket update`. */
+/** Creates a 422 that names one field, such as `Status: closed prevents ticket update`. */
 export function recordInvalid(field: string, message: string, code = "InvalidValue"): Refusal {
   return new Refusal({ reason: "invalid", field, code, message });
 }
@@ -32,26 +32,26 @@ export function forbidden(): Refusal {
 }
 
 /** Both wordings are as recorded, down to the two spaces. */
-export function checkBulkSize(items: readonly unknown[], wording?: string): void {
-  if (items.length <= MOST_VALUES) return;
+export function validateBulkSize(items: readonly unknown[], wording?: string): void {
+  if (items.length <= MAX_BULK_SIZE) return;
   if (wording) throw refused(400, "TooManyValues", wording);
-  const description = `Parameter  cannot specify more than ${MOST_VALUES} values`;
+  const description = `Parameter  cannot specify more than ${MAX_BULK_SIZE} values`;
   throw refused(400, "TooManyValues", description, {
     error: "TooManyValues",
     description,
-    max_count: MOST_VALUES,
+    max_count: MAX_BULK_SIZE,
   });
 }
 
 /** Calls are not counted, so only a `rate_limit` fault uses up the allowance. */
-export function rateHeaders(request: Request, shutFor?: number): Record<string, string> {
-  const remaining = shutFor === undefined ? String(CALLS_A_MINUTE - 1) : "0";
+export function rateHeaders(request: Request, blockedSeconds?: number): Record<string, string> {
+  const remaining = blockedSeconds === undefined ? String(CALLS_PER_MINUTE - 1) : "0";
   return {
-    "x-rate-limit": String(CALLS_A_MINUTE),
+    "x-rate-limit": String(CALLS_PER_MINUTE),
     "x-rate-limit-remaining": remaining,
-    "ratelimit-limit": String(CALLS_A_MINUTE),
+    "ratelimit-limit": String(CALLS_PER_MINUTE),
     "ratelimit-remaining": remaining,
-    "ratelimit-reset": String(shutFor ?? 60 - (Math.floor(request.receivedAt / 1000) % 60)),
+    "ratelimit-reset": String(blockedSeconds ?? 60 - (Math.floor(request.receivedAt / 1000) % 60)),
   };
 }
 
@@ -79,7 +79,7 @@ export function refuse(failure: Failure, request: Request): Reply {
     case "auth":
       return json(401, details ?? { error: "Couldn't authenticate you" });
     case "unsupported":
-      // Not a 501, which node-zendesk would take for success.
+      // The status is not 501, which node-zendesk would take for success.
       return json(404, { error: "InvalidEndpoint", description: message });
     default: {
       const phrase = STATUS_CODES[status ?? 500] ?? "Error";

@@ -1,0 +1,54 @@
+// Macros, views and triggers all have a title and a position, and can be switched on or off.
+import { z } from "zod";
+import type { Place, Table } from "../../../../world/state/table.ts";
+import { defineOperation, type Operation } from "../../../contract/operation.ts";
+import { type Page, paginate, pagingFields, tableListing } from "../../wire/paging.ts";
+import type { Provenance } from "./lookups.ts";
+import type { Row } from "./rows.ts";
+import { flag } from "./values.ts";
+
+export interface Titled extends Row {
+  title: string;
+  position: number;
+}
+
+export const TITLED_DEFAULTS = { active: true, description: null, restriction: null, default: false };
+
+const ORDERS = {
+  position: (row: Titled): Place => [row.position, row.id],
+  alphabetical: (row: Titled): Place => [row.title.toLowerCase(), row.id],
+  created_at: (row: Titled): Place => [row.created_at, row.id],
+  updated_at: (row: Titled): Place => [row.updated_at, row.id],
+};
+type Order = keyof typeof ORDERS;
+
+export function orderOrPosition<Name extends string>(
+  orders: Record<Name, unknown>,
+  sortBy = "",
+): Name | "position" {
+  return Object.hasOwn(orders, sortBy) ? (sortBy as Name) : "position";
+}
+
+export function titledTable<Stored extends Titled>(name: string): Table<Stored, Order> {
+  return { name: `zendesk.${name}`, key: (row) => row.id, indexes: ORDERS };
+}
+
+export function titledListOperation<Stored extends Titled>(
+  name: string,
+  table: Table<Stored, Order>,
+  provenance: Provenance,
+): Operation<unknown, Page<Stored>> {
+  return defineOperation({
+    id: `zendesk.${name}.list`,
+    writes: false,
+    ...provenance,
+    input: z.object({ active: flag.optional(), query: z.string().optional(), ...pagingFields }),
+    run(tx, { active, query = "", ...paging }) {
+      const order = orderOrPosition(ORDERS, paging.sort_by);
+      const keep = (row: Stored): boolean =>
+        (active === undefined || (row.active ?? true) === active) &&
+        row.title.toLowerCase().includes(query.toLowerCase());
+      return paginate(tx, { ...tableListing(tx, table, order), keep }, paging);
+    },
+  });
+}

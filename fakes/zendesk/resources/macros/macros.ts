@@ -1,0 +1,102 @@
+// Applying a macro only shows what it would do. The caller then sends that as an update.
+import { z } from "zod";
+import type { Fields } from "../../../../world/journal/entry.ts";
+import type { Tx } from "../../../../world/transaction.ts";
+import { defineOperation } from "../../../contract/operation.ts";
+import { found } from "../../wire/errors.ts";
+import { oneReply, paged, pagedWith, pageReply } from "../../wire/replies.ts";
+import { ok, route } from "../../wire/route.ts";
+import { commentText } from "../comments/comments.ts";
+import { expandPlaceholders } from "../comments/placeholders.ts";
+import { getOperation } from "../common/lookups.ts";
+import { type FormatContext, formatRow, type Row } from "../common/rows.ts";
+import { TITLED_DEFAULTS, titledListOperation } from "../common/titled.ts";
+import { distinct, type Id, id, tags } from "../common/values.ts";
+import { actorId, groupsOf } from "../people/directory.ts";
+import { users } from "../people/tables.ts";
+import { withCustomValues } from "../ticket-fields/custom-fields.ts";
+import { escapeHtml, formatTicket } from "../tickets/format.ts";
+import { blankTicket } from "../tickets/save.ts";
+import { type Ticket, ticketName, tickets } from "../tickets/tables.ts";
+import { type Macro, macros } from "./table.ts";
+
+type Action = Macro["actions"][number];
+
+function resolveId(tx: Tx, value: Action["value"], actor: Id): Id | null {
+  if (value === "current_user") return actor;
+  if (value === "current_groups") return groupsOf(tx, tx.get(users, actor))[0]?.id ?? null;
+  return value === "" ? null : id.parse(String(value));
+}
+
+/** Gives the ticket fields that one action sets. */
+function actionChanges(tx: Tx, ticket: Ticket, { field, value }: Action, actor: Id): Fields {
+  if (field.startsWith("comment_")) return {};
+  if (field.endsWith("_id") && !field.startsWith("custom_")) return { [field]: resolveId(tx, value, actor) };
+  if (field === "set_tags") return { tags: tags.parse(value) };
+  if (field === "current_tags") return { tags: distinct([...ticket.tags, ...tags.parse(value)]) };
+  if (field === "remove_tags") return { tags: ticket.tags.filter((tag) => !tags.parse(value).includes(tag)) };
+  if (!field.startsWith("custom_fields_")) return { [field]: value };
+  const next = withCustomValues(tx, ticket, [{ id: id.parse(field.slice("custom_fields_".length)), value }]);
+  return { custom_fields: next.custom_fields, ...(next.tags === ticket.tags ? {} : { tags: next.tags }) };
+}
+
+function macroComment(macro: Macro, fill: (text: string, isHtml: boolean) => string): Fields | undefined {
+  // A comment's value may be a pair, of which the first names a channel.
+  const actionValue = (name: string): string | undefined =>
+    [macro.actions.find(({ field }) => field === name)?.value].flat().at(-1);
+  const [plain, html] = [actionValue("comment_value"), actionValue("comment_value_html")];
+  if (!plain && !html) return undefined;
+  const markup = html && fill(html, true);
+  const body = markup ? commentText({ html_body: markup }) : fill(plain ?? "", false);
+  // Plain text gets no `html_body`, which would override the caller's edits to `body` when the comment is sent back.
+  return {
+    body,
+    ...(markup ? { html_body: markup } : {}),
+    public: actionValue("comment_mode_is_public") !== "false",
+  };
+}
+
+const apply = defineOperation({
+  id: "zendesk.macro.apply",
+  writes: false,
+  target: ["macro_id"],
+  source: "specification",
+  unverified: ["Placeholders are filled in only when a ticket is named", "The fields of `comment`"],
+  input: z.object({ macro_id: id, ticket_id: id.optional() }),
+  run(tx, { macro_id, ticket_id }) {
+    const macro = found(tx.get(macros, macro_id));
+    const actor = actorId(tx);
+    const ticket = ticket_id === undefined ? undefined : found(tx.get(tickets, ticket_id));
+    if (ticket) tx.noteRead(ticketName(ticket.id));
+    const base = ticket ?? blankTicket(tx, 0, actor);
+    const changes: Fields = {};
+    for (const action of macro.actions)
+      Object.assign(changes, actionChanges(tx, { ...base, ...changes }, action, actor));
+    const next = ticket && { ...ticket, ...changes };
+    const comment = macroComment(macro, (text, isHtml) =>
+      next ? expandPlaceholders(tx, text, next, actor, isHtml ? escapeHtml : undefined) : text,
+    );
+    return { ticket: next, changes, comment };
+  },
+});
+
+const PROVENANCE = { source: "specification", unverified: ["Every macro is open to every agent"] } as const;
+const get = getOperation("macro", macros, PROVENANCE);
+const list = titledListOperation("macro", macros, PROVENANCE);
+
+function formatMacro(macro: Macro, context: FormatContext): Row {
+  return formatRow(context, "macros", { ...TITLED_DEFAULTS, raw_title: macro.title }, macro);
+}
+
+const reply = pageReply("macros", formatMacro);
+
+export const macroRoutes = [
+  route("GET /macros", list, { input: paged("active"), reply }),
+  route("GET /macros/active", list, { input: pagedWith({ active: true }), reply }),
+  route("GET /macros/search", list, { input: paged("active", "query"), reply }),
+  route("GET /macros/:macro_id", get, { reply: oneReply("macro", formatMacro) }),
+  route(["GET /macros/:macro_id/apply", "GET /tickets/:ticket_id/macros/:macro_id/apply"], apply, {
+    reply: ({ ticket, changes, comment }, request) =>
+      ok({ result: { ticket: { ...(ticket ? formatTicket(ticket, request) : changes), comment } } }),
+  }),
+];

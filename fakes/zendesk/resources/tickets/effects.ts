@@ -1,0 +1,78 @@
+// A write to a ticket has these effects, whichever route it comes by.
+import { z } from "zod";
+import { defineEffect } from "../../../../world/effect.ts";
+import { changesSchema } from "../../../shared/changes.ts";
+import { attachedFile } from "../attachments/attachments.ts";
+import { id, tags } from "../common/values.ts";
+import { changingFields, storedFields } from "./fields.ts";
+import { ticketName } from "./tables.ts";
+
+const content = z.object({
+  body: z.string(),
+  html_body: z.string().optional(),
+  public: z.boolean(),
+  attachments: z.array(attachedFile).optional(),
+});
+export type Content = z.output<typeof content>;
+
+const FILE_METADATA = ["attachments.*.sha256", "attachments.*.size"];
+
+function says({ body, attachments = [] }: Content): string {
+  return [body, ...attachments.flatMap(({ text }) => text ?? [])].join("\n\n");
+}
+
+const commented = {
+  data: z.object({ ticket_id: id, ...content.shape, comment_id: id, as_requester: z.boolean().optional() }),
+  generated: ["comment_id"],
+  exempt: FILE_METADATA,
+  says,
+};
+
+export const replied = defineEffect({
+  ...commented,
+  kind: "zendesk.ticket.reply",
+  // A comment that is written as the customer, as when a chat is relayed, does not answer the customer.
+  answers: (data) => (data.as_requester ? [] : [ticketName(data.ticket_id)]),
+});
+
+export const noted = defineEffect({ ...commented, kind: "zendesk.ticket.note", internal: true });
+
+export const updated = defineEffect({
+  kind: "zendesk.ticket.update",
+  data: z.object({
+    ticket_id: id,
+    changes: changesSchema(changingFields),
+    status: storedFields.status,
+    tags,
+  }),
+  exempt: ["changes.*.from*", "changes.recipient.*", "tags.*"],
+  revises({ ticket_id, changes }) {
+    // Assigning a new ticket opens it by itself, which is nobody's choice of status.
+    const { status, ...chosen } = changes;
+    const isAutomatic = changes.assignee_id !== undefined && status?.from === "new" && status.to === "open";
+    return { record: ticketName(ticket_id), changes: isAutomatic ? chosen : changes };
+  },
+});
+
+export const UPDATE_EFFECTS = [replied, noted, updated];
+
+export const created = defineEffect({
+  kind: "zendesk.ticket.create",
+  data: z.object({
+    ticket_id: id,
+    subject: storedFields.subject,
+    ...content.shape,
+    requester_email: z.string().nullable(),
+    tags,
+    priority: storedFields.priority,
+    external_id: storedFields.external_id,
+    followup_of: id.optional(),
+  }),
+  generated: ["ticket_id"],
+  // A private first comment is an internal note.
+  exempt: (data) => [
+    "requester_email",
+    ...(data.public === false ? ["body", "html_body", "attachments.*"] : FILE_METADATA),
+  ],
+  says,
+});

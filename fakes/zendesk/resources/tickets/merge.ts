@@ -1,0 +1,109 @@
+import { z } from "zod";
+import { defineEffect } from "../../../../world/effect.ts";
+import type { Fields } from "../../../../world/journal/entry.ts";
+import type { Tx } from "../../../../world/transaction.ts";
+import { defineOperation } from "../../../contract/operation.ts";
+import { found, parameterMissing, recordInvalid, validateBulkSize } from "../../wire/errors.ts";
+import { route } from "../../wire/route.ts";
+import { copyAttachment, getAttachments } from "../attachments/attachments.ts";
+import { distinct, flag, type Id, id, ids } from "../common/values.ts";
+import { defineJob, jobReply, updatedResult } from "../jobs/jobs.ts";
+import { actorId } from "../people/directory.ts";
+import { UPDATE_EFFECTS } from "./effects.ts";
+import type { TicketWrite } from "./fields.ts";
+import { updateTicket, validateOpen } from "./save.ts";
+import { commentsOn, type Ticket, tickets } from "./tables.ts";
+
+const commentFields = {
+  target_comment: z.string().optional(),
+  source_comment: z.string().optional(),
+  target_comment_is_public: flag.optional(),
+  source_comment_is_public: flag.optional(),
+};
+const mergeInput = z.object({ ticket_id: id, source_ids: ids, ...commentFields });
+type Merge = z.output<typeof mergeInput>;
+
+const merged = defineEffect({
+  kind: "zendesk.ticket.merge",
+  data: z.object({ ticket_id: id, source_ids: ids }),
+});
+
+/** A merge is validated when the call is made, and again when its job runs. */
+function validateMerge(tx: Tx, { ticket_id, source_ids }: Merge): { target: Ticket; sources: Ticket[] } {
+  const target = found(tx.get(tickets, ticket_id));
+  if (source_ids.length === 0) throw parameterMissing("ids");
+  validateBulkSize(source_ids);
+  if (source_ids.includes(ticket_id)) throw recordInvalid("ids", "A ticket cannot be merged into itself");
+  const sources = distinct(source_ids).map((sourceId) => found(tx.get(tickets, sourceId)));
+  for (const ticket of [target, ...sources]) validateOpen(ticket);
+  if (sources.some(({ status }) => status === "solved"))
+    tx.warn("a solved Zendesk ticket was merged into another, which Zendesk may refuse");
+  return { target, sources };
+}
+
+function viaMerge(from: readonly Ticket[]): Fields {
+  const ticket_ids = from.map((ticket) => ticket.id);
+  return { channel: "api", source: { from: { ticket_ids }, to: {}, rel: "merge" } };
+}
+
+function copyAttachments(tx: Tx, sources: readonly Ticket[]): Id[] {
+  const comments = sources.flatMap((source) => [...commentsOn(tx, source.id)]);
+  return comments
+    .flatMap((comment) => getAttachments(tx, comment))
+    .map((file) => copyAttachment(tx, file).id);
+}
+
+export const mergeJob = defineJob({
+  name: "merge_tickets",
+  job_type: "Merge Tickets",
+  error: "TicketMergeFailed",
+  effects: [merged, ...UPDATE_EFFECTS],
+  item: mergeInput,
+  perform(tx, merge) {
+    const { target, sources } = validateMerge(tx, merge);
+    const actor = actorId(tx);
+    const source_ids = sources.map((source) => source.id);
+    const closing = {
+      body: merge.source_comment?.trim() || `Closed and merged into request #${target.id}.`,
+      public: merge.source_comment_is_public ?? false,
+    };
+    const close: TicketWrite = { status: "closed", add_tags: ["closed_by_merge"], comment: closing };
+    for (const source of sources) updateTicket(tx, source, close, actor, { via: viaMerge([target]) });
+    const comment = {
+      body: merge.target_comment?.trim() || `Merged into this request: #${source_ids.join(", #")}.`,
+      public: merge.target_comment_is_public ?? false,
+    };
+    const attachment_ids = copyAttachments(tx, sources);
+    updateTicket(tx, target, { comment }, actor, { via: viaMerge(sources), attachment_ids });
+    tx.emit(merged, { ticket_id: target.id, source_ids });
+    return updatedResult(target.id);
+  },
+});
+
+const merge = defineOperation({
+  id: "zendesk.ticket.merge",
+  writes: true,
+  target: ["ticket_id"],
+  effects: mergeJob.effects,
+  source: "specification",
+  unverified: [
+    "Sources close with the tag `closed_by_merge`",
+    "The default comments, the refusals and the job's result are not the vendor's words",
+    "The sources' requesters are not copied on the target",
+  ],
+  input: mergeInput,
+  run(tx, input) {
+    validateMerge(tx, input);
+    return mergeJob.start(tx, [input]);
+  },
+});
+
+export const mergeRoutes = [
+  route("POST /tickets/:ticket_id/merge", merge, {
+    input(request) {
+      const { ids: source_ids = request.query("ids"), ...sent } = request.body();
+      return { source_ids, ...request.permit(sent, commentFields) };
+    },
+    reply: jobReply,
+  }),
+];

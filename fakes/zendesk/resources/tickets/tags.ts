@@ -1,0 +1,64 @@
+import { z } from "zod";
+import { json } from "../../../contract/http.ts";
+import { defineOperation, type Operation } from "../../../contract/operation.ts";
+import { arrayListing, paginate, pagingFields } from "../../wire/paging.ts";
+import { paged, pageReply } from "../../wire/replies.ts";
+import { ok, type Route, route } from "../../wire/route.ts";
+import { id, tags } from "../common/values.ts";
+import { updated } from "./effects.ts";
+import { safeUpdateFields } from "./fields.ts";
+import { getTicket } from "./reads.ts";
+import { updateTicketById } from "./save.ts";
+import { tickets } from "./tables.ts";
+
+const REMOVAL_UNVERIFIED = "It answers 200 with the tags, which clients read, and not the specified 204";
+const bodyFields = { tags, ...safeUpdateFields };
+
+function tagOperation(
+  field: "tags" | "add_tags" | "remove_tags",
+  ...unverified: string[]
+): Operation<unknown, string[]> {
+  const name = field === "tags" ? "set_tags" : field;
+  return defineOperation({
+    id: `zendesk.ticket.${name}`,
+    tool: `zendesk_${name}`,
+    writes: true,
+    target: ["ticket_id"],
+    effects: [updated],
+    source: "specification",
+    unverified: ["Tags are lower-cased and split at spaces", ...unverified],
+    input: z.object({ ticket_id: id, ...bodyFields }),
+    run: (tx, { ticket_id, tags: sent, ...safeUpdate }) =>
+      updateTicketById(tx, ticket_id, { [field]: sent, ...safeUpdate }).ticket.tags,
+  });
+}
+
+function tagRoute(method: string, status: number, operation: Operation<unknown, string[]>): Route[] {
+  return route(`${method} /tickets/:ticket_id/tags`, operation, {
+    input: (request) => ({ ...request.pick("tags"), ...request.permit(request.body(), bodyFields) }),
+    reply: (current) => json(status, { tags: current }),
+  });
+}
+
+const list = defineOperation({
+  id: "zendesk.tag.list",
+  writes: false,
+  source: "specification",
+  unverified: ["It counts tickets of any age, and is never out of date"],
+  input: z.object(pagingFields),
+  run(tx, paging) {
+    const counts = new Map<string, number>();
+    for (const ticket of tx.scan(tickets, "id"))
+      for (const tag of ticket.tags) counts.set(tag, (counts.get(tag) ?? 0) + 1);
+    const rows = [...counts].map(([name, count]) => ({ name, count }));
+    return paginate(tx, arrayListing(rows.sort((a, b) => b.count - a.count)), paging);
+  },
+});
+
+export const tagRoutes = [
+  route("GET /tickets/:ticket_id/tags", getTicket, { reply: (ticket) => ok({ tags: ticket.tags }) }),
+  tagRoute("PUT", 200, tagOperation("add_tags")),
+  tagRoute("POST", 201, tagOperation("tags")),
+  tagRoute("DELETE", 200, tagOperation("remove_tags", REMOVAL_UNVERIFIED)),
+  route("GET /tags", list, { input: paged(), reply: pageReply("tags", (tag) => tag) }),
+];

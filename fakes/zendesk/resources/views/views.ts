@@ -1,0 +1,123 @@
+import { z } from "zod";
+import type { Fields } from "../../../../world/journal/entry.ts";
+import type { Tx } from "../../../../world/transaction.ts";
+import { defineOperation } from "../../../contract/operation.ts";
+import { found } from "../../wire/errors.ts";
+import { countRows, type Listing, paginate, pagingFields } from "../../wire/paging.ts";
+import { oneReply, paged, pagedWith, pageKeys, pageReply } from "../../wire/replies.ts";
+import { ok, route } from "../../wire/route.ts";
+import { sideLoads } from "../../wire/side-loads.ts";
+import { getOperation } from "../common/lookups.ts";
+import { type FormatContext, formatRow, type Row, urlOf } from "../common/rows.ts";
+import { TITLED_DEFAULTS, type Titled, titledListOperation, titledTable } from "../common/titled.ts";
+import { id } from "../common/values.ts";
+import { noteTicketReads, ticketListing, ticketsReply } from "../tickets/reads.ts";
+import type { Order, Ticket } from "../tickets/tables.ts";
+import { type Conditions, matchesConditions } from "./conditions.ts";
+
+interface View extends Titled {
+  conditions: Conditions;
+  sort_by?: Order;
+  sort_order?: "asc" | "desc";
+}
+
+export const views = titledTable<View>("views");
+
+const COLUMNS = [
+  { id: "subject", title: "Subject" },
+  { id: "requester", title: "Requester" },
+  { id: "created", title: "Requested" },
+  { id: "priority", title: "Priority" },
+  { id: "assignee", title: "Assignee" },
+];
+/** A view sorts by the names of columns. */
+const SORT_NAMES: Record<string, string> = { created: "created_at", updated: "updated_at", nice_id: "id" };
+const PROVENANCE = { source: "specification", unverified: ["Every view is open to every agent"] } as const;
+
+function viewListing(tx: Tx, view: View, sortBy?: string): Listing<Ticket> {
+  const keep = (ticket: Ticket): boolean => matchesConditions(tx, ticket, view.conditions);
+  return { ...ticketListing(tx, {}, sortBy), keep };
+}
+
+const listTickets = defineOperation({
+  id: "zendesk.view.tickets",
+  writes: false,
+  target: ["view_id"],
+  source: "specification",
+  unverified: ["What each condition and operator means", "A view never lags behind writes"],
+  input: z.object({ view_id: id, ...pagingFields }),
+  run(tx, { view_id, ...paging }) {
+    const view = found(tx.get(views, view_id));
+    const column = paging.sort_by ?? view.sort_by ?? "id";
+    const sort_by = Object.hasOwn(SORT_NAMES, column) ? SORT_NAMES[column] : column;
+    const sort_order = paging.sort_order ?? (paging.sort_by ? undefined : view.sort_order);
+    const page = paginate(tx, viewListing(tx, view, sort_by), { ...paging, sort_by, sort_order });
+    return { ...noteTicketReads(tx, page), view };
+  },
+});
+
+const execute = defineOperation({
+  ...listTickets,
+  id: "zendesk.view.execute",
+  source: "recording",
+  unverified: ["Every view has the same five columns"],
+});
+
+const count = defineOperation({
+  id: "zendesk.view.count",
+  writes: false,
+  target: ["view_id"],
+  source: "recording",
+  unverified: ["The count is always fresh"],
+  input: z.object({ view_id: id }),
+  run: (tx, { view_id }) => ({ view_id, value: countRows(viewListing(tx, found(tx.get(views, view_id)))) }),
+});
+
+function formatView({ sort_by = "id", sort_order = "asc", ...view }: View, context: FormatContext): Row {
+  const execution = {
+    group_by: null,
+    group_order: "asc",
+    sort_by,
+    sort_order,
+    columns: COLUMNS,
+    custom_fields: [],
+  };
+  return formatRow(context, "views", { ...TITLED_DEFAULTS, raw_title: view.title, execution }, view);
+}
+
+/** As recorded, a row holds the view's columns and only a part of its ticket. */
+function formatViewRow(ticket: Ticket, context: FormatContext): Fields {
+  const { id: ticket_id, subject, description, status, type = null, priority } = ticket;
+  const { requester_id, assignee_id, created_at: created } = ticket;
+  const url = urlOf(context, "tickets", ticket_id);
+  const summary = { id: ticket_id, subject, description, status, type, priority, url };
+  return { ticket: summary, ticket_id, subject, requester_id, assignee_id, priority, created };
+}
+
+const get = getOperation("view", views, PROVENANCE);
+const list = titledListOperation("view", views, PROVENANCE);
+const reply = pageReply("views", formatView);
+
+export const viewRoutes = [
+  route("GET /views", list, { input: paged("active"), reply }),
+  route("GET /views/active", list, { input: pagedWith({ active: true }), reply }),
+  route("GET /views/:view_id", get, { reply: oneReply("view", formatView) }),
+  route("GET /views/:view_id/tickets", listTickets, { input: paged(), reply: ticketsReply }),
+  route("GET /views/:view_id/execute", execute, {
+    input: paged(),
+    reply: (page, request) =>
+      ok({
+        rows: page.rows.map((ticket) => formatViewRow(ticket, request)),
+        columns: COLUMNS,
+        view: formatView(page.view, request),
+        ...sideLoads(request, { others: page.rows }),
+        ...pageKeys(request, page),
+      }),
+  }),
+  route("GET /views/:view_id/count", count, {
+    reply({ view_id, value }, request) {
+      const url = urlOf(request, `views/${view_id}`, "count");
+      return ok({ view_count: { url, view_id, value, pretty: String(value), fresh: true } });
+    },
+  }),
+];
