@@ -18,7 +18,7 @@ export const pagingFields = {
   sort_by: z.string().optional(),
   sort_order: z.enum(["asc", "desc"]).optional(),
 };
-export type Paging = z.output<z.ZodObject<typeof pagingFields>>;
+type Paging = z.output<z.ZodObject<typeof pagingFields>>;
 
 interface OffsetPage<Row> {
   rows: Row[];
