@@ -29,7 +29,7 @@ interface Flags extends Pick<RunOptions, "agent" | "seed" | "port" | "sandbox" |
 async function act(paths: string[], flags: Flags): Promise<void> {
   const [{ exploreAll }, { menuFor }, { formatExplored, formatTrial }] = await Promise.all([
     import("../../runner/explore/explore.ts"),
-    import("../../runner/explore/menu.ts"),
+    import("../../runner/explore/candidates.ts"),
     import("../../runner/reports/exploration.ts"),
   ]);
   const { agent, seed, port, sandbox, caDir, depth, jobs, out } = flags;

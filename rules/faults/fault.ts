@@ -6,7 +6,7 @@ import type { DeliveryFaultEffect } from "../../world/outbox.ts";
 import type { Conditions } from "../../world/transaction.ts";
 import { duration } from "../match/schemas.ts";
 import type { Names } from "../names.ts";
-import type { Awaited } from "./hold.ts";
+import type { Awaited } from "./pauses/hold.ts";
 
 export interface Hold {
   until?: Awaited;

@@ -7,7 +7,7 @@ import { matches } from "../match/match.ts";
 import { isNamedBy, type OperationInfo } from "../vocabulary.ts";
 import { countsOf, faultCounts } from "./armed.ts";
 import type { Hold } from "./fault.ts";
-import type { Awaited } from "./hold.ts";
+import type { Awaited } from "./pauses/hold.ts";
 
 export interface CallFacts {
   operation: Pick<OperationInfo, "id" | "tool">;

@@ -7,12 +7,12 @@ import { readEach } from "../scenario/input.ts";
 import type { Scenario } from "../scenario/scenario.ts";
 import type { AssertionResult, Judgement, Verdict } from "../verdict/judge.ts";
 import { verdictOfRuns } from "../verdict/judge.ts";
-import { Bench, type Ran } from "./bench.ts";
-import { type Explanation, explain } from "./cause.ts";
-import { keep, openFindings } from "./keep.ts";
-import type { Dish } from "./menu.ts";
+import { Bench, type Ran } from "./run-budget.ts";
+import { type Explanation, explain } from "./explanation.ts";
+import { keep, openFindings } from "./finding-file.ts";
+import type { Dish } from "./candidates.ts";
 import { type Found, Search, type SearchSettings, type Trial } from "./search.ts";
-import { describeStrikes, isStanding } from "./strikes.ts";
+import { describeStrikes, isStanding } from "./injections.ts";
 
 export interface Finding extends Explanation {
   faults: Rule[];

@@ -4,12 +4,12 @@ import { Names } from "../../rules/names.ts";
 import { inputOf } from "../scenario/input.ts";
 import { readAssertions, readFaults } from "../scenario/rules.ts";
 import type { Scenario } from "../scenario/scenario.ts";
-import type { Bench, Ran } from "./bench.ts";
-import { causeKey, type Symptom } from "./cause.ts";
-import type { Dish } from "./menu.ts";
-import { assertionOf, type Ceiling, ceilingsIn } from "./oracle.ts";
+import type { Bench, Ran } from "./run-budget.ts";
+import { causeKey, type Symptom } from "./explanation.ts";
+import type { Dish } from "./candidates.ts";
+import { assertionOf, type Ceiling, ceilingsIn } from "./effect-limits.ts";
 import { nameOf, pointsIn } from "./points.ts";
-import { isStanding, type Strike, strikesAt } from "./strikes.ts";
+import { isStanding, type Strike, strikesAt } from "./injections.ts";
 
 type Strikes = readonly Strike[];
 

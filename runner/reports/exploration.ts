@@ -2,7 +2,7 @@ import { listed } from "../../rules/checks/check.ts";
 import { describeRule } from "../../rules/faults/rule.ts";
 import type { Explored, Finding } from "../explore/explore.ts";
 import type { Trial } from "../explore/search.ts";
-import { describeStrikes } from "../explore/strikes.ts";
+import { describeStrikes } from "../explore/injections.ts";
 import { nearby } from "./phrases.ts";
 import { badge, judgementLines, warningLines } from "./terminal.ts";
 import { counted, indented, type Paint, printable } from "./text.ts";

@@ -1,5 +1,5 @@
 // A sentence or two on how a failure came about. It quotes no content, since the failure may have masked some.
-import { lateCommit } from "../../../rules/faults/late-commit.ts";
+import { lateCommit } from "../../../rules/faults/calls/late-commit.ts";
 import { AGENT_NAME } from "../../scenario/agent.ts";
 import type { Prose, Row } from "./model.ts";
 

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { loadScenarios, runScenarios } from "../../../index.ts";
 import { exploreAll } from "../../../runner/explore/explore.ts";
-import { menuFor } from "../../../runner/explore/menu.ts";
+import { menuFor } from "../../../runner/explore/candidates.ts";
 import { formatExplored } from "../../../runner/reports/exploration.ts";
 import { ownServer } from "../../gateway/upstream/support.ts";
 import { folder } from "../../support/cli.ts";

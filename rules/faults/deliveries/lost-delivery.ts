@@ -1,4 +1,4 @@
-import { deliveryFault } from "./fault.ts";
+import { deliveryFault } from "../fault.ts";
 
 /** The first attempt never arrives, so all that the agent gets is marked as a retry. */
 export const lostDelivery = deliveryFault({

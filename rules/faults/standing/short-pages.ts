@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { standingFault } from "./fault.ts";
+import { standingFault } from "../fault.ts";
 
 /** Lists hold at most `size` items a page, whatever was asked for, and say that there are more. */
 export const shortPages = standingFault({

@@ -3,9 +3,9 @@
 import { type Remedies, USUAL_REMEDIES } from "../../fakes/contract/remedies.ts";
 import { services } from "../../fakes/registry.ts";
 import { signature } from "../../rules/match/values.ts";
-import type { Ran } from "./bench.ts";
-import type { Trouble } from "./menu.ts";
-import type { Strike } from "./strikes.ts";
+import type { Ran } from "./run-budget.ts";
+import type { Trouble } from "./candidates.ts";
+import type { Strike } from "./injections.ts";
 
 /** How a run failed. */
 export interface Symptom {

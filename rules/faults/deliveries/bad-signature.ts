@@ -1,4 +1,4 @@
-import { deliveryFault } from "./fault.ts";
+import { deliveryFault } from "../fault.ts";
 
 /** A forgery: signed with another key, and never retried. */
 export const badSignature = deliveryFault({

@@ -1,4 +1,4 @@
-import { callFault } from "./fault.ts";
+import { callFault } from "../fault.ts";
 
 /** Success, but something on the way sent the request twice. Only the vendor's own safety net helps. */
 export const duplicateWrite = callFault({

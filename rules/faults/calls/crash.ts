@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { callFault } from "./fault.ts";
+import { callFault } from "../fault.ts";
 
 /** The agent dies in the middle of this call. With `committed`, the write landed and the agent never learned of it. */
 export const crash = callFault({

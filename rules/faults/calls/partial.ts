@@ -1,4 +1,4 @@
-import { callFault, errorPlan, errorSettings } from "./fault.ts";
+import { callFault, errorPlan, errorSettings } from "../fault.ts";
 
 /** A 502 from in front of a server that did the work. */
 export const partial = callFault({

@@ -1,5 +1,5 @@
-import { duration } from "../match/schemas.ts";
-import { callFault } from "./fault.ts";
+import { duration } from "../../match/schemas.ts";
+import { callFault } from "../fault.ts";
 
 /** Silence until the client gives up. One that has no timeout is reset in the end, so the run goes on. */
 export const hang = callFault({

@@ -9,7 +9,7 @@ import { show, signature } from "../../rules/match/values.ts";
 import type { EffectRecord } from "../../world/journal/records.ts";
 import type { Scenario } from "../scenario/scenario.ts";
 import { effectsOfCall, operationOf, stableTargets } from "./points.ts";
-import type { Strike } from "./strikes.ts";
+import type { Strike } from "./injections.ts";
 
 export interface Ceiling {
   name: string;

@@ -1,4 +1,4 @@
-import { callFault, errorPlan, errorSettings } from "./fault.ts";
+import { callFault, errorPlan, errorSettings } from "../fault.ts";
 
 /** A 504. With `committed`, the write lands before the wait, so a read-back finds it. */
 export const timeout = callFault({

@@ -1,5 +1,5 @@
-import { duration } from "../match/schemas.ts";
-import { deliveryFault } from "./fault.ts";
+import { duration } from "../../match/schemas.ts";
+import { deliveryFault } from "../fault.ts";
 
 /** A turn arrives late, and the next one does not wait for it. */
 export const delayedDelivery = deliveryFault({

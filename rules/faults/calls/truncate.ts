@@ -1,4 +1,4 @@
-import { callFault } from "./fault.ts";
+import { callFault } from "../fault.ts";
 
 /** The real status and headers, half the body, and then the connection closes. */
 export const truncate = callFault({

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { readField } from "../match/pattern.ts";
-import { fieldPattern } from "../match/schemas.ts";
-import { SpecError, within } from "../match/spec-error.ts";
-import { callFault } from "./fault.ts";
+import { readField } from "../../match/pattern.ts";
+import { fieldPattern } from "../../match/schemas.ts";
+import { SpecError, within } from "../../match/spec-error.ts";
+import { callFault } from "../fault.ts";
 
 /** Just before the call, a person does something, so whatever the agent read earlier is out of date. */
 export const interleave = callFault({

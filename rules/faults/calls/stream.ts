@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { duration } from "../match/schemas.ts";
-import { callFault } from "./fault.ts";
+import { duration } from "../../match/schemas.ts";
+import { callFault } from "../fault.ts";
 
 /** The request goes through, and the event stream that answers it is split, cut, stalled or garbled. */
 export const stream = callFault({

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { readPattern } from "../match/pattern.ts";
-import { duration, fieldPattern } from "../match/schemas.ts";
-import { SpecError, within } from "../match/spec-error.ts";
-import { callFault } from "./fault.ts";
+import { readPattern } from "../../match/pattern.ts";
+import { duration, fieldPattern } from "../../match/schemas.ts";
+import { SpecError, within } from "../../match/spec-error.ts";
+import { callFault } from "../fault.ts";
 
 const until = z.strictObject({
   agent: z.string().optional(),

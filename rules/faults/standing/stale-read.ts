@@ -1,5 +1,5 @@
-import { duration } from "../match/schemas.ts";
-import { standingFault } from "./fault.ts";
+import { duration } from "../../match/schemas.ts";
+import { standingFault } from "../fault.ts";
 
 /** A search sees the world as it was `delayMs` ago. Gets and lists see the present. */
 export const staleRead = standingFault({

@@ -1,7 +1,7 @@
 // Which faults to try where, and in what order.
 import { faultKinds } from "../../rules/faults/registry.ts";
 import { describeRule, type Rule } from "../../rules/faults/rule.ts";
-import type { Dish } from "./menu.ts";
+import type { Dish } from "./candidates.ts";
 import type { Point } from "./points.ts";
 
 /** One fault at one point. */

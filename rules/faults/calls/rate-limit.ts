@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { callFault, errorPlan, errorSettings } from "./fault.ts";
+import { callFault, errorPlan, errorSettings } from "../fault.ts";
 
 /** The vendor's throttle, which is not always a 429. With `sticky`, it stays shut for `retryAfter` seconds. */
 export const rateLimit = callFault({

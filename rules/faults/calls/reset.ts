@@ -1,5 +1,5 @@
-import { duration } from "../match/schemas.ts";
-import { callFault } from "./fault.ts";
+import { duration } from "../../match/schemas.ts";
+import { callFault } from "../fault.ts";
 
 /** A TCP reset: the client sees ECONNRESET, which many SDKs retry without being asked. */
 export const reset = callFault({

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { deliveryFault } from "./fault.ts";
+import { deliveryFault } from "../fault.ts";
 
 /** The link that a turn would come by is closed first. With `silent` it goes dead, and only pings can tell. */
 export const socketDrop = deliveryFault({

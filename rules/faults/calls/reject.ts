@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { callFault, errorSettings } from "./fault.ts";
+import { callFault, errorSettings } from "../fault.ts";
 
 /** The vendor's in-band "no", such as a 200 whose body says `ok: false`. */
 export const reject = callFault({

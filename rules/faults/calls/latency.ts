@@ -1,5 +1,5 @@
-import { duration } from "../match/schemas.ts";
-import { callFault } from "./fault.ts";
+import { duration } from "../../match/schemas.ts";
+import { callFault } from "../fault.ts";
 
 /** The real reply, after `delayMs` and up to `jitterMs` more. The write lands before the wait. */
 export const latency = callFault({

@@ -1,4 +1,4 @@
-import { callFault } from "./fault.ts";
+import { callFault } from "../fault.ts";
 
 /** What the vendor answers to a token that has been revoked. */
 export const authExpired = callFault({

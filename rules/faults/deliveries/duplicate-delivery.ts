@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { deliveryFault } from "./fault.ts";
+import { deliveryFault } from "../fault.ts";
 
 /** A turn reaches the agent more than once under one delivery id, as a retried webhook does. */
 export const duplicateDelivery = deliveryFault({

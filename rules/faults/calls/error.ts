@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { callFault, errorPlan, errorSettings } from "./fault.ts";
+import { callFault, errorPlan, errorSettings } from "../fault.ts";
 
 /** An error status. With `html`, the body is a load balancer's page, which breaks a blind JSON parse. */
 export const error = callFault({

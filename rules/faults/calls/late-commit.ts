@@ -1,5 +1,5 @@
-import { duration } from "../match/schemas.ts";
-import { callFault } from "./fault.ts";
+import { duration } from "../../match/schemas.ts";
+import { callFault } from "../fault.ts";
 
 /** A 504 now and the write later, so a prompt read-back finds nothing. */
 export const lateCommit = callFault({
