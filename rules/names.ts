@@ -1,4 +1,3 @@
-import type { z } from "zod";
 import type { EffectKind } from "../world/effect.ts";
 import { fitsGlob } from "./match/glob.ts";
 import { unknownName } from "./match/nearest.ts";
@@ -8,40 +7,39 @@ import { isNamedBy, type OperationInfo, serviceOf, type Vocabulary } from "./voc
 
 /** Looks up the names in a fault or an assertion, and refuses those that cannot exist. */
 export class Names {
-  /** Services that were named outright, not through a glob that spans several. */
+  /** The services that were named outright, and not through a glob that spans several. */
   readonly mentioned = new Set<string>();
 
   /** `turns` and `agents` are left out where they are not known ahead, as in a live world. */
   constructor(
     readonly vocabulary: Vocabulary,
-    private readonly cast: { turns?: number; agents?: readonly string[] } = {},
+    private readonly scenario: { turns?: number; agents?: readonly string[] } = {},
   ) {}
 
   operations(glob: string, path: Path): OperationInfo[] {
     const { operations, effects } = this.vocabulary;
     const found = operations.filter((operation) => isNamedBy(operation, glob));
     if (found.length === 0) {
-      const behind = this.vocabulary.behindTool(glob).map((id) => `"${id}"`);
-      if (behind.length > 0)
-        throw new SpecError(
-          path,
-          `"${glob}" is a tool of the vendor's own server. Name the operation that it calls: ${behind.join(" or ")}.`,
-        );
+      const calledByTool = this.vocabulary.behindTool(glob).map((id) => `"${id}"`);
+      if (calledByTool.length > 0) {
+        const advice = `Name the operation that it calls: ${calledByTool.join(" or ")}.`;
+        throw new SpecError(path, `"${glob}" is a tool of the vendor's own server. ${advice}`);
+      }
       const known = operations.flatMap((operation) => [operation.id, operation.tool ?? operation.id]);
       const hint = effects.some((effect) => effect.kind === glob) ? ` ("${glob}" is an effect.)` : "";
       throw new SpecError(path, unknownName("operation", glob, known) + hint);
     }
-    this.mention(found.map((operation) => operation.id));
+    this.noteMention(found.map((operation) => operation.id));
     return found;
   }
 
   effects(glob: string, path: Path): EffectKind[] {
     const found = this.findEffects(glob, path);
-    this.mention(found.map((effect) => effect.kind));
+    this.noteMention(found.map((effect) => effect.kind));
     return found;
   }
 
-  /** For a list that only sets a check's scope, and so expects no call to the services in it. */
+  /** Looks up a list that only sets a check's scope, so its services do not count as mentioned. */
   permittedEffects(globs: readonly string[], path: Path): EffectKind[] {
     return globs.flatMap((glob, index) => this.findEffects(glob, [...path, index]));
   }
@@ -58,37 +56,34 @@ export class Names {
     return found;
   }
 
-  /** What a `where` on these operations and effects is matched against. */
+  /** Gives what a `where` on these operations and effects is matched against. */
   subject(operations: readonly OperationInfo[], effects: readonly EffectKind[]): Subject {
-    const schemas: z.ZodType[] = [...operations.map((one) => one.input), ...effects.map((one) => one.data)];
-    const services = new Set(
-      [...operations.map((one) => one.id), ...effects.map((one) => one.kind)].map(serviceOf),
-    );
+    const names = [...operations.map(({ id }) => id), ...effects.map(({ kind }) => kind)];
+    const services = new Set(names.map(serviceOf));
     return {
-      schemas,
+      schemas: [...operations.map(({ input }) => input), ...effects.map(({ data }) => data)],
       resolve: (field, value) =>
         [...services].reduce((resolved, service) => this.vocabulary.resolve(service, field, resolved), value),
     };
   }
 
-  /** Gives the path as the state spells it. */
+  /** Checks a state path, and gives it as the state spells it. */
   statePath(statePath: string, path: Path): string {
     const { stateRoots } = this.vocabulary;
     const dotted = `${statePath}.`;
     if (!stateRoots.some((root) => dotted.startsWith(`${root}.`) || `${root}.`.startsWith(dotted))) {
       const parts = statePath.split(".");
-      const mended = stateRoots.map((root) => [root, ...parts.slice(root.split(".").length)].join("."));
-      throw new SpecError(path, unknownName("state path", statePath, mended));
+      const suggestions = stateRoots.map((root) => [root, ...parts.slice(root.split(".").length)].join("."));
+      throw new SpecError(path, unknownName("state path", statePath, suggestions));
     }
-    this.mention([statePath]);
+    this.noteMention([statePath]);
     const [service = "", root = "", key, ...rest] = statePath.split(".");
     if (key === undefined) return statePath;
-    return [service, root, within(path, () => this.vocabulary.resolve(service, root, key)), ...rest].join(
-      ".",
-    );
+    const resolvedKey = within(path, () => this.vocabulary.resolve(service, root, key));
+    return [service, root, resolvedKey, ...rest].join(".");
   }
 
-  /** What a `match` at this state path is matched against. */
+  /** Gives what a `match` at this state path is matched against. */
   stateSubject(statePath: string): Subject {
     const [service = "", root = "", key, ...rest] = statePath.split(".");
     const shape = key === undefined ? undefined : this.vocabulary.stateShape(service, root);
@@ -102,18 +97,18 @@ export class Names {
   }
 
   agent(name: string | undefined, path: Path): void {
-    const { agents } = this.cast;
+    const { agents } = this.scenario;
     if (name === undefined || !agents || agents.some((agent) => fitsGlob(agent, name))) return;
     throw new SpecError(path, unknownName("agent", name, agents));
   }
 
   turn(turn: number | undefined, path: Path): void {
-    const { turns } = this.cast;
+    const { turns } = this.scenario;
     if (turn === undefined || turns === undefined || turn <= turns) return;
     throw new SpecError(path, `there is no turn ${turn}: the last is ${turns}`);
   }
 
-  private mention(names: readonly string[]): void {
+  private noteMention(names: readonly string[]): void {
     const [only, ...others] = new Set(names.map(serviceOf));
     if (only !== undefined && others.length === 0) this.mentioned.add(only);
   }

@@ -9,9 +9,9 @@ export interface OperationInfo {
   /** A second name that rules may use. */
   readonly tool?: string;
   readonly writes: boolean;
-  /** Its answer may be an event stream. */
+  /** The response may be an event stream. */
   readonly streams?: boolean;
-  /** A question to a model. Only a rule that names it, or that is about streams, breaks it. */
+  /** The operation calls a model, so only a rule that names it, or a fault on streams, breaks it. */
   readonly incidental?: boolean;
   readonly input: z.ZodType;
   readonly effects?: readonly EffectKind[];
@@ -25,12 +25,12 @@ export interface Vocabulary {
   readonly operations: readonly OperationInfo[];
   readonly effects: readonly EffectKind[];
   readonly stateRoots: readonly string[];
-  /** The operations that a tool of a vendor's own MCP server calls. */
+  /** Lists the operations that a tool of a vendor's own MCP server calls. */
   behindTool(name: string): readonly string[];
-  /** The shape of a root's records, if they all have the same fields. */
+  /** Gives the shape of a root's records, if they all have the same fields. */
   stateShape(service: string, root: string): z.ZodType | undefined;
   snapshot(tables: Tables): Fields;
-  /** Customers' emails and phone numbers. */
+  /** Lists customers' emails and phone numbers. */
   contacts(tables: Tables): string[];
   /** Turns another name for a field's value (a channel's name) into the one that records hold (its id). */
   resolve(service: string, field: string, value: string): string;

@@ -13,7 +13,7 @@ import {
   wholeNumber,
 } from "../shared/options.ts";
 
-const RUNS_A_SCENARIO = 100;
+const DEFAULT_RUNS = 100;
 
 interface Flags extends Pick<RunOptions, "agent" | "seed" | "port" | "sandbox" | "caDir"> {
   config?: string;
@@ -26,29 +26,29 @@ interface Flags extends Pick<RunOptions, "agent" | "seed" | "port" | "sandbox" |
   out: string;
 }
 
-async function act(paths: string[], flags: Flags): Promise<void> {
-  const [{ exploreAll }, { menuFor }, { formatExplored, formatTrial }] = await Promise.all([
+async function runExplore(paths: string[], flags: Flags): Promise<void> {
+  // These are loaded on demand, so that other commands start quickly.
+  const [{ exploreAll }, { selectCandidates }, { formatExploration, formatTrial }] = await Promise.all([
     import("../../runner/explore/explore.ts"),
     import("../../runner/explore/candidates.ts"),
     import("../../runner/reports/exploration.ts"),
   ]);
   const { agent, seed, port, sandbox, caDir, depth, jobs, out } = flags;
-  const run = { agent, seed, port, sandbox, caDir };
-  const menu = menuFor(flags.faults);
+  const candidates = selectCandidates(flags.faults);
   const scenarios = (await loadScenarios(paths, flags)).map((scenario) => ({
     ...scenario,
     egress: allowing(scenario.egress, flags.allow),
   }));
-  const result = await exploreAll(scenarios, flags.budget ?? RUNS_A_SCENARIO * scenarios.length, {
-    menu,
+  const result = await exploreAll(scenarios, flags.budget ?? DEFAULT_RUNS * scenarios.length, {
+    candidates,
     depth,
     jobs,
     out,
-    run,
+    run: { agent, seed, port, sandbox, caDir },
     onStart: ({ name }) => console.error(`Exploring "${printable(name)}"`),
-    onTrial: (...news) => console.error(formatTrial(...news, paintFor(process.stderr))),
-    onScenario(explored) {
-      if (!flags.json) console.log(`\n${formatExplored(explored, depth, paintFor(process.stdout))}\n`);
+    onTrial: (...progress) => console.error(formatTrial(...progress, paintFor(process.stderr))),
+    onScenario(exploration) {
+      if (!flags.json) console.log(`\n${formatExploration(exploration, depth, paintFor(process.stdout))}\n`);
     },
   });
   if (flags.json) console.log(JSON.stringify(result, null, 2));
@@ -63,11 +63,7 @@ export function explore(program: Command): void {
     .option("--agent <command|url>", "the agent, in place of each scenario's own")
     .addOption(configOption())
     .option("--depth <n>", "how many faults to try together", wholeNumber(1, 3), 1)
-    .option(
-      "--budget <runs>",
-      `the most runs in all (default: ${RUNS_A_SCENARIO} a scenario)`,
-      wholeNumber(1),
-    )
+    .option("--budget <runs>", `the most runs in all (default: ${DEFAULT_RUNS} a scenario)`, wholeNumber(1))
     .option("--faults <kinds>", 'kinds to try, with commas; "default" or "all"', list)
     .option("--jobs <n>", "runs at once; agents may share storage", wholeNumber(1, 1000), 1)
     .option("--seed <hex>", "fix generated ids and chance")
@@ -81,5 +77,5 @@ export function explore(program: Command): void {
     .addOption(caDirOption())
     .option("--json", "print only the results, as JSON")
     .option("--out <dir>", "where each finding's scenario goes", ".faultgate/findings")
-    .action(act);
+    .action(runExplore);
 }

@@ -1,3 +1,4 @@
+// The fault rules that are in force in a world, and how often each has fired.
 import { memory } from "../../world/state/past.ts";
 import type { Table, Tables } from "../../world/state/table.ts";
 import type { Transaction } from "../../world/transaction.ts";
@@ -8,7 +9,7 @@ export interface ArmedFault {
   id: string;
   position: number;
   rule: Rule;
-  /** Real time, from the rule's `for`. */
+  /** When the rule's `for` runs out, on the world's clock. */
   until?: number;
 }
 
@@ -18,16 +19,16 @@ export interface FaultCounts {
   fired: number;
   /** How many of `fired` are on a stream that they have yet to act on. */
   pending?: number;
-  /** Real time until which a sticky throttle stays shut. */
+  /** When a sticky throttle ends, on the world's clock. */
   shutUntil?: number;
   /** The call that a hold waits for has been made. */
   met?: boolean;
-  /** Whose hold last ended with nobody having come. */
+  /** The key of the process whose hold last timed out. */
   gaveUpOn?: string;
 }
 
-// Rules and counters are rows, so every process that shares the world agrees on them. They are apart
-// so that a count does not write the whole rule into the journal again.
+// Rules and counters are rows, so every process that shares the world agrees on them. They are in two
+// tables so that a count does not write the whole rule into the journal again.
 export const armed: Table<ArmedFault, "position"> = {
   name: "faults",
   key: (row) => row.id,
@@ -41,19 +42,19 @@ export function countsOf(tables: Tables, id: string): FaultCounts {
 
 /** Adds to a rule's counts, unless it has been removed since. */
 export function adjustCounts(tx: Transaction, id: string, by: { fired?: number; pending?: number }): void {
-  const tally = tx.get(faultCounts, id);
-  if (!tally) return;
+  const counts = tx.get(faultCounts, id);
+  if (!counts) return;
   const { fired = 0, pending = 0 } = by;
   tx.put(faultCounts, {
-    ...tally,
-    matched: Math.max(0, tally.matched + fired),
-    fired: Math.max(0, tally.fired + fired),
-    pending: (tally.pending ?? 0) + pending,
+    ...counts,
+    matched: Math.max(0, counts.matched + fired),
+    fired: Math.max(0, counts.fired + fired),
+    pending: (counts.pending ?? 0) + pending,
   });
 }
 
-/** Has the world keep as much of its past as any lagging search needs. */
-function rememberEnough(tx: Transaction): void {
+/** Makes the world keep as much of its history as any lagging search needs. */
+function updateRetention(tx: Transaction): void {
   const lags = [...tx.scan(armed, "position")].flatMap(({ rule }) => {
     const fault = faultKinds.get(rule.kind);
     return fault && "imposes" in fault && fault.imposes === "searchLagMs" ? fault.value(rule) : [];
@@ -68,20 +69,19 @@ export function arm(tx: Transaction, rules: readonly Rule[]): string[] {
     const until = rule.for === undefined ? undefined : tx.wall + rule.for;
     return tx.put(armed, { id: `f${position}`, position, rule, until }).id;
   });
-  rememberEnough(tx);
+  updateRetention(tx);
   return ids;
 }
 
-/** Removes one fault, or all. Gives the ids removed. */
-export function disarm(tx: Transaction, only?: string): string[] {
-  const ids = [...tx.scan(armed, "position")]
-    .map(({ id }) => id)
-    .filter((id) => only === undefined || id === only);
+/** Removes one fault, or all of them, and gives the ids that were removed. */
+export function disarm(tx: Transaction, onlyId?: string): string[] {
+  const armedIds = Array.from(tx.scan(armed, "position"), ({ id }) => id);
+  const ids = armedIds.filter((id) => onlyId === undefined || id === onlyId);
   for (const id of ids) {
     tx.delete(armed, id);
     tx.delete(faultCounts, id);
   }
-  rememberEnough(tx);
+  updateRetention(tx);
   return ids;
 }
 
@@ -96,12 +96,7 @@ export interface FaultStatus {
 export function faultStatuses(tables: Tables): FaultStatus[] {
   return [...tables.scan(armed, "position")].map(({ id, rule, until }) => {
     const { matched, fired, pending = 0 } = countsOf(tables, id);
-    return {
-      id,
-      rule,
-      matched,
-      fired: fired - pending,
-      until: until === undefined ? undefined : new Date(until).toISOString(),
-    };
+    const expiry = until === undefined ? undefined : new Date(until).toISOString();
+    return { id, rule, matched, fired: fired - pending, until: expiry };
   });
 }

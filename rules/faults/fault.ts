@@ -1,3 +1,4 @@
+// The contract of a fault kind. A new kind is one file that defines it, and one line in registry.ts.
 import { z } from "zod";
 import type { Chance } from "../../world/chance.ts";
 import type { Failure } from "../../world/failure.ts";
@@ -6,26 +7,28 @@ import type { DeliveryFaultEffect } from "../../world/outbox.ts";
 import type { Conditions } from "../../world/transaction.ts";
 import { duration } from "../match/schemas.ts";
 import type { Names } from "../names.ts";
-import type { Awaited } from "./pauses/hold.ts";
+import type { CandidateDefinition } from "./candidate.ts";
+import type { Targeting } from "./targeting.ts";
 
+/** A held call waits for the call that `until` targets, or until as many as `agents` are held. */
 export interface Hold {
-  until?: Awaited;
+  until?: Targeting;
   agents?: number;
   timeoutMs: number;
 }
 
 export type Pause = { hold: Hold } | { deed: { op: string; input: Fields } };
 
-/** What a fault does to one request. The gateway performs it. */
+/** What a fault does to one request. The gateway carries it out. */
 export interface Plan {
   lands: Landing;
-  /** What happens first. The request is then run again, and other faults may fire on it. */
+  /** What happens before the call. The request is then run again, and other faults may fire on it. */
   pause?: Pause;
-  /** For a late landing. Without it: just before that agent's next write, or at the turn's end. */
+  /** The delay of a late landing. By default, it lands just before that agent's next write, or at the turn's end. */
   landsAfterMs?: number;
-  /** Between the transaction and whatever the client sees. */
+  /** The wait between the transaction and whatever the client sees. */
   waitMs?: number;
-  /** Sent in place of the real reply, in the vendor's shape. */
+  /** The failure that is sent in place of the real reply, in the vendor's shape. */
   failure?: Failure;
   /** The failure comes as a load balancer's page instead. */
   html?: boolean;
@@ -33,12 +36,12 @@ export interface Plan {
   wire?: "close" | "reset" | "truncate";
   /** The agent is sent this signal before the connection ends, and is then started again. */
   crash?: NodeJS.Signals;
-  /** What becomes of an answer that is an event stream. */
   stream?: StreamPlan;
   /** For this long, every call that the rule targets is throttled too. */
-  shutForMs?: number;
+  throttleForMs?: number;
 }
 
+/** What a fault does to a response that is an event stream. */
 export interface StreamPlan {
   mode: "split" | "cut" | "stall" | "garbage";
   /** How many events pass unharmed. */
@@ -55,63 +58,65 @@ export interface DeliveryPlan {
   mishap?: DeliveryFaultEffect;
 }
 
-/** What a turn's deliveries are like. A fault that needs what they lack does not fire. */
+/** A property of a turn's deliveries. A fault that needs one which they lack does not fire. */
 export type DeliveryTrait = "any" | "retried" | "signed" | "socket";
 
 type Settings<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>>;
 
-export interface CallFault<Shape extends z.ZodRawShape = z.ZodRawShape> {
+interface Fault<Shape extends z.ZodRawShape> {
   readonly kind: string;
+  /** What an editor shows beside the kind. */
+  readonly description: string;
   readonly settings: Shape;
-  /** The kind is about how the write lands, so `committed: false` contradicts it. */
+  /** The ways in which `faultgate explore` tries this fault. */
+  readonly explore?: readonly CandidateDefinition[];
+}
+
+export interface CallFault<Shape extends z.ZodRawShape = z.ZodRawShape> extends Fault<Shape> {
+  /** The fault is about how the write lands, so `committed: false` contradicts it. */
   readonly alwaysLands?: boolean;
-  /** It is worth firing on a write that the fake would refuse as things stand. */
+  /** The fault also fires on a write that the fake would refuse as things stand. */
   readonly firesOnRefusals?: boolean;
-  /** It acts before the call, which any other fault may then still break. */
+  /** The fault acts before the call, which any other fault may then still break. */
   readonly pauses?: boolean;
-  /** It means nothing for a read. */
   readonly writesOnly?: boolean;
-  /** It is picked only once an answer has turned out to be an event stream. */
+  /** The fault is picked only once a response has turned out to be an event stream. */
   readonly onStreams?: boolean;
-  /** Refuses names in its settings that cannot exist. */
+  /** Refuses names in the settings that cannot exist, and gives the settings as records spell them. */
   read?(settings: Settings<Shape>, names: Names): Settings<Shape>;
   plan(settings: Settings<Shape>, chance: Chance): Plan;
 }
 
-export interface DeliveryFault<Shape extends z.ZodRawShape = z.ZodRawShape> {
-  readonly kind: string;
-  readonly settings: Shape;
+export interface DeliveryFault<Shape extends z.ZodRawShape = z.ZodRawShape> extends Fault<Shape> {
   readonly needs?: DeliveryTrait;
-  /** The right response is to make no call, so a run with none can still pass. */
+  /** A correct agent ignores the delivery, so a run with no calls can still pass. */
   readonly expectsNoCalls?: boolean;
   /** The agent never receives the attempt that the fault fires on. */
   readonly neverArrives?: boolean;
   deliver(settings: Settings<Shape>): DeliveryPlan;
 }
 
-/** A state of affairs and not an event: always on and optional unless its rule says otherwise. */
-export interface StandingFault<Shape extends z.ZodRawShape = z.ZodRawShape> {
-  readonly kind: string;
-  readonly settings: Shape;
+/** A standing fault is a lasting condition, so it is always on and optional unless its rule says otherwise. */
+export interface StandingFault<Shape extends z.ZodRawShape = z.ZodRawShape> extends Fault<Shape> {
   readonly imposes: keyof Conditions;
-  /** Finishes the sentence "it touches only…". */
+  /** The end of the sentence "it touches only…". */
   readonly touches: string;
   value(settings: Settings<Shape>): number;
 }
 
-export function standingFault<Shape extends z.ZodRawShape>(fault: StandingFault<Shape>): StandingFault {
-  return fault as unknown as StandingFault;
-}
-
-export function callFault<Shape extends z.ZodRawShape>(fault: CallFault<Shape>): CallFault {
+export function defineCallFault<Shape extends z.ZodRawShape>(fault: CallFault<Shape>): CallFault {
   return fault as unknown as CallFault;
 }
 
-export function deliveryFault<Shape extends z.ZodRawShape>(fault: DeliveryFault<Shape>): DeliveryFault {
+export function defineDeliveryFault<Shape extends z.ZodRawShape>(fault: DeliveryFault<Shape>): DeliveryFault {
   return fault as unknown as DeliveryFault;
 }
 
-/** Shared by the faults that answer with an error. */
+export function defineStandingFault<Shape extends z.ZodRawShape>(fault: StandingFault<Shape>): StandingFault {
+  return fault as unknown as StandingFault;
+}
+
+/** The settings of every fault that answers with an error. */
 export const errorSettings = {
   status: z.int().min(400).max(599).optional(),
   message: z.string().optional(),
@@ -119,12 +124,10 @@ export const errorSettings = {
   drop: z.boolean().optional(),
 };
 
-/** The error after `delayMs`; with `drop`, a closed connection in its place. */
-export function errorPlan(lands: Landing, failure: Failure, settings: Settings<typeof errorSettings>): Plan {
-  const { status = failure.status, message = failure.message, delayMs, drop } = settings;
-  return {
-    lands,
-    waitMs: delayMs,
-    ...(drop ? { wire: "close" } : { failure: { ...failure, status, message } }),
-  };
+/** Plans to send the failure after `delayMs`, or with `drop` to close the connection in its place. */
+export function planError(lands: Landing, failure: Failure, settings: Settings<typeof errorSettings>): Plan {
+  const { status = failure.status, message = failure.message, delayMs: waitMs, drop } = settings;
+  return drop
+    ? { lands, waitMs, wire: "close" }
+    : { lands, waitMs, failure: { ...failure, status, message } };
 }

@@ -1,22 +1,19 @@
-import type { Caller, Effect, Fields, FiredFault } from "../../world/journal/entry.ts";
+import type { Caller, Effect, FiredFault } from "../../world/journal/entry.ts";
 import type { Transaction } from "../../world/transaction.ts";
-import { fitsGlob } from "../match/glob.ts";
-import { matches } from "../match/match.ts";
-import { isNamedBy, type OperationInfo, serviceOf } from "../vocabulary.ts";
-import { type ArmedFault, armed, countsOf, type FaultCounts, faultCounts } from "./armed.ts";
+import type { OperationInfo } from "../vocabulary.ts";
+import { armed, countsOf, type FaultCounts, faultCounts } from "./armed.ts";
 import type { CallFault, DeliveryPlan, DeliveryTrait, Plan, StandingFault } from "./fault.ts";
-import { fits, isGathering, whoIs } from "./held.ts";
-import { faultKinds, pauses } from "./registry.ts";
+import { type CallFacts, isGathering, processKeyOf } from "./held.ts";
+import { type FaultKind, faultKinds, pauses } from "./registry.ts";
 import { describeRule, type Rule } from "./rule.ts";
+import { targets } from "./targeting.ts";
 
 /** A client that waits exactly as long as it was told can wake this much early. */
 export const TIMER_SLACK_MS = 20;
 
-/** A call that has been run but not yet kept, so that rules can target what it would cause. */
-export interface TentativeCall {
+/** A call that has been run but not yet committed, so that rules can target what it would cause. */
+export interface TentativeCall extends CallFacts {
   operation: OperationInfo;
-  input: Fields;
-  agent?: string;
   effects: readonly Effect[];
   refused: boolean;
 }
@@ -26,121 +23,114 @@ export interface Picked {
   plan: Plan;
 }
 
-function targets(rule: Rule, call: TentativeCall): boolean {
-  const { op, effect, backend, agent, writes, where = {} } = rule;
-  if (call.operation.incidental && !(op ?? effect ?? backend) && rule.kind !== "stream") return false;
-  if (op !== undefined && !isNamedBy(call.operation, op)) return false;
-  if (backend !== undefined && serviceOf(call.operation.id) !== backend) return false;
-  if (agent !== undefined && !(call.agent !== undefined && fitsGlob(call.agent, agent))) return false;
-  if (writes !== undefined && call.operation.writes !== writes) return false;
-  if (effect === undefined) return matches(call.input, where);
-  return call.effects.some(
-    ({ kind, data }) => fitsGlob(kind, effect) && matches({ ...call.input, ...data }, where),
-  );
+/** A call to a model is hit only by a rule that names it, or by a fault on streams. */
+function appliesTo(call: TentativeCall, rule: Rule, onStreams = false): boolean {
+  const isNamed = Boolean(rule.op ?? rule.effect ?? rule.backend);
+  return (!call.operation.incidental || isNamed || onStreams) && targets(rule, call);
 }
 
 /** Picks at most one fault for one transaction: the first rule that is due. */
 export class FaultPicker {
-  // Kept aside until `save`, because a fault often rolls back the very call that it was spent on.
-  private readonly counted = new Map<string, FaultCounts>();
-  private spent = false;
+  /** Counts are kept here until `save`, because a fault often rolls back the very call that it fired on. */
+  private readonly unsavedCounts = new Map<string, FaultCounts>();
+  private hasFired = false;
 
-  /** `passed` are the rules that have already paused this request. */
+  /** `pausedBy` holds the ids of the rules that have already paused this request. */
   constructor(
     private readonly tx: Transaction,
-    private readonly passed: readonly string[] = [],
+    private readonly pausedBy: readonly string[] = [],
   ) {}
 
-  /** With `onStream`, for a call whose answer has turned out to be an event stream. */
+  /** Pass `onStream` once the call's response has turned out to be an event stream. */
   forCall(call: TentativeCall, onStream = false): Picked | undefined {
+    const pausesFirst = this.activeRules().sort((a, b) => Number(pauses(b.rule)) - Number(pauses(a.rule)));
     let picked: Picked | undefined;
-    for (const { id, rule } of this.live().sort((a, b) => Number(pauses(b.rule)) - Number(pauses(a.rule)))) {
-      const fault = faultKinds.get(rule.kind);
-      if (!fault || !("plan" in fault) || this.passed.includes(id) || !targets(rule, call)) continue;
-      if (Boolean(fault.onStreams) !== onStream) continue;
+    // The loop goes on after a pick, since later rules count the call too.
+    for (const { id, rule, fault } of pausesFirst) {
+      if (!("plan" in fault) || Boolean(fault.onStreams) !== onStream) continue;
+      if (this.pausedBy.includes(id) || !appliesTo(call, rule, onStream)) continue;
+      // A fault that lands its write would be wasted on one that the fake refuses.
       const isWasted = call.refused && call.operation.writes && !fault.firesOnRefusals;
       if (isWasted && this.planFor(fault, rule).lands !== "never") continue;
-      const shutForMs = (this.tally(id).shutUntil ?? 0) - this.tx.wall;
-      let plan: Plan;
-      if (shutForMs > TIMER_SLACK_MS && !this.spent) {
-        this.spent = true;
-        plan = this.planFor(fault, { ...rule, retryAfter: shutForMs / 1000 });
-      } else if (!this.spent && isGathering(this.tx, id)) {
-        this.spent = true;
-        plan = this.planFor(fault, rule);
-      } else if (this.isDue(id, rule)) {
-        plan = this.planFor(fault, rule);
-        if (plan.shutForMs)
-          this.counted.set(id, { ...this.tally(id), shutUntil: this.tx.wall + plan.shutForMs });
-      } else {
-        continue;
-      }
-      picked = {
-        plan,
-        fired: { id, kind: rule.kind, lands: plan.lands, retryAfter: plan.failure?.retryAfter },
-      };
+      const plan = this.planIfDue(id, fault, rule);
+      if (!plan) continue;
+      const fired = { id, kind: rule.kind, lands: plan.lands, retryAfter: plan.failure?.retryAfter };
+      picked = { plan, fired };
     }
     return picked;
   }
 
-  /** The first standing fault that imposes this on a call. It leaves the request open to other faults. */
+  /** Finds the first standing fault that imposes a condition on a call. Other faults may still fire on the call. */
   standing(
     condition: StandingFault["imposes"],
     call: () => TentativeCall,
     onlySteady: boolean,
   ): { kind: string; value: number } | undefined {
-    for (const { id, rule } of this.live()) {
-      const fault = faultKinds.get(rule.kind);
-      if (!fault || !("imposes" in fault) || fault.imposes !== condition) continue;
+    for (const { id, rule, fault } of this.activeRules()) {
+      if (!("imposes" in fault) || fault.imposes !== condition) continue;
       const isSteady = rule.times === "always" && !rule.after && (rule.probability ?? 1) === 1;
-      if ((isSteady || !onlySteady) && targets(rule, call()) && this.count(id, rule, true))
+      if ((isSteady || !onlySteady) && appliesTo(call(), rule) && this.countMatch(id, rule, true))
         return { kind: fault.kind, value: fault.value(rule) };
     }
     return undefined;
   }
 
   targetsEffects(): boolean {
-    return this.live().some(({ rule }) => rule.effect !== undefined);
+    return this.activeRules().some(({ rule }) => rule.effect !== undefined);
   }
 
-  /** Tells the holds about a call that has taken effect. */
+  /** Tells the holds about a call that has taken effect, and warns if one had already timed out waiting for it. */
   observe(call: TentativeCall, caller: Caller = {}): void {
-    for (const { id, rule } of this.live()) {
-      const tally = this.tally(id);
-      const isAwaited = rule.until ? !tally.met && fits(rule.until, call) : false;
-      if (isAwaited) this.counted.set(id, { ...tally, met: true });
-      const isRival =
-        !rule.until && !this.passed.includes(id) && whoIs(caller) !== tally.gaveUpOn && targets(rule, call);
-      if (tally.gaveUpOn !== undefined && (isAwaited || isRival)) {
+    for (const { id, rule } of this.activeRules()) {
+      const counts = this.countsOf(id);
+      const isAwaited = rule.until ? !counts.met && targets(rule.until, call) : false;
+      if (isAwaited) this.unsavedCounts.set(id, { ...counts, met: true });
+      if (counts.gaveUpOn === undefined) continue;
+      const isOtherProcess = !this.pausedBy.includes(id) && processKeyOf(caller) !== counts.gaveUpOn;
+      if (isAwaited || (!rule.until && isOtherProcess && appliesTo(call, rule)))
         this.tx.warn(
           `the fault "${describeRule(rule)}" gave up before the other call came, so no race was forced. Unless a lock kept that call out, raise timeoutMs.`,
         );
-      }
     }
   }
 
-  forTurn(turn: number, carriage: readonly DeliveryTrait[]): (DeliveryPlan & { kind: string }) | undefined {
+  forTurn(turn: number, traits: readonly DeliveryTrait[]): (DeliveryPlan & { kind: string }) | undefined {
     let plan: (DeliveryPlan & { kind: string }) | undefined;
-    for (const { id, rule } of this.live()) {
-      const fault = faultKinds.get(rule.kind);
-      if (!fault || !("deliver" in fault) || (rule.turn ?? turn) !== turn) continue;
-      if (carriage.includes(fault.needs ?? "any") && this.isDue(id, rule))
+    for (const { id, rule, fault } of this.activeRules()) {
+      if (!("deliver" in fault) || (rule.turn ?? turn) !== turn) continue;
+      if (traits.includes(fault.needs ?? "any") && this.isDue(id, rule))
         plan = { ...fault.deliver(rule), kind: rule.kind };
     }
     return plan;
   }
 
-  /** A request that is paused will be counted when it is run again, by all but the rule that paused it. */
-  save(only?: string): void {
-    for (const tally of this.counted.values())
-      if ((only ?? tally.id) === tally.id) this.tx.put(faultCounts, tally);
+  /** For a paused request, pass the id of the rule that paused it: the others count it when it is run again. */
+  save(onlyId?: string): void {
+    for (const counts of this.unsavedCounts.values())
+      if (onlyId === undefined || onlyId === counts.id) this.tx.put(faultCounts, counts);
   }
 
-  private live(): ArmedFault[] {
+  private activeRules(): { id: string; rule: Rule; fault: FaultKind }[] {
     if (this.tx.count(armed) === 0) return [];
-    return [...this.tx.scan(armed, "position")].filter(
-      ({ until }) => until === undefined || until > this.tx.wall,
-    );
+    return [...this.tx.scan(armed, "position")].flatMap(({ id, rule, until }) => {
+      const fault = faultKinds.get(rule.kind);
+      return fault && (until === undefined || until > this.tx.wall) ? { id, rule, fault } : [];
+    });
+  }
+
+  private planIfDue(id: string, fault: CallFault, rule: Rule): Plan | undefined {
+    const throttledMs = (this.countsOf(id).shutUntil ?? 0) - this.tx.wall;
+    const isThrottled = throttledMs > TIMER_SLACK_MS;
+    // A throttle that is still on, or a hold that is gathering calls, continues its last firing uncounted.
+    if (!this.hasFired && (isThrottled || isGathering(this.tx, id))) {
+      this.hasFired = true;
+      return this.planFor(fault, isThrottled ? { ...rule, retryAfter: throttledMs / 1000 } : rule);
+    }
+    if (!this.isDue(id, rule)) return undefined;
+    const plan = this.planFor(fault, rule);
+    if (plan.throttleForMs)
+      this.unsavedCounts.set(id, { ...this.countsOf(id), shutUntil: this.tx.wall + plan.throttleForMs });
+    return plan;
   }
 
   private planFor(fault: CallFault, rule: Rule): Plan {
@@ -149,26 +139,25 @@ export class FaultPicker {
     return { ...plan, lands: rule.committed ? "now" : "never" };
   }
 
-  private tally(id: string): FaultCounts {
-    return this.counted.get(id) ?? countsOf(this.tx, id);
+  private countsOf(id: string): FaultCounts {
+    return this.unsavedCounts.get(id) ?? countsOf(this.tx, id);
   }
 
-  /** Counts one match, also when an earlier rule took the call, and says whether this rule fires on it. */
+  /** Counts one match, even if an earlier rule took the call, and says whether this rule fires on it. */
   private isDue(id: string, rule: Rule): boolean {
-    const fires = this.count(id, rule, !this.spent);
-    this.spent ||= fires;
+    const fires = this.countMatch(id, rule, !this.hasFired);
+    this.hasFired ||= fires;
     return fires;
   }
 
-  private count(id: string, rule: Rule, mayFire: boolean): boolean {
+  private countMatch(id: string, rule: Rule, mayFire: boolean): boolean {
     const { after = 0, times = rule.for === undefined ? 1 : "always", probability } = rule;
-    const tally = this.tally(id);
-    if (times !== "always" && tally.fired >= times) return false;
+    const counts = this.countsOf(id);
+    const { matched, fired } = counts;
+    if (times !== "always" && fired >= times) return false;
     const fires =
-      mayFire &&
-      tally.matched >= after &&
-      (probability === undefined || this.tx.chance.fraction() < probability);
-    this.counted.set(id, { ...tally, matched: tally.matched + 1, fired: tally.fired + Number(fires) });
+      mayFire && matched >= after && (probability === undefined || this.tx.chance.fraction() < probability);
+    this.unsavedCounts.set(id, { ...counts, matched: matched + 1, fired: fired + Number(fires) });
     return fires;
   }
 }

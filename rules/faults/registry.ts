@@ -1,27 +1,27 @@
 import { authExpired } from "./calls/auth-expired.ts";
-import { badSignature } from "./deliveries/bad-signature.ts";
 import { crash } from "./calls/crash.ts";
-import { delayedDelivery } from "./deliveries/delayed-delivery.ts";
-import { duplicateDelivery } from "./deliveries/duplicate-delivery.ts";
 import { duplicateWrite } from "./calls/duplicate-write.ts";
 import { error } from "./calls/error.ts";
-import type { CallFault, DeliveryFault, StandingFault } from "./fault.ts";
 import { hang } from "./calls/hang.ts";
-import { hold } from "./pauses/hold.ts";
-import { interleave } from "./pauses/interleave.ts";
 import { lateCommit } from "./calls/late-commit.ts";
 import { latency } from "./calls/latency.ts";
-import { lostDelivery } from "./deliveries/lost-delivery.ts";
 import { partial } from "./calls/partial.ts";
 import { rateLimit } from "./calls/rate-limit.ts";
 import { reject } from "./calls/reject.ts";
 import { reset } from "./calls/reset.ts";
-import { shortPages } from "./standing/short-pages.ts";
-import { socketDrop } from "./deliveries/socket-drop.ts";
-import { staleRead } from "./standing/stale-read.ts";
 import { stream } from "./calls/stream.ts";
 import { timeout } from "./calls/timeout.ts";
 import { truncate } from "./calls/truncate.ts";
+import { badSignature } from "./deliveries/bad-signature.ts";
+import { delayedDelivery } from "./deliveries/delayed-delivery.ts";
+import { duplicateDelivery } from "./deliveries/duplicate-delivery.ts";
+import { lostDelivery } from "./deliveries/lost-delivery.ts";
+import { socketDrop } from "./deliveries/socket-drop.ts";
+import type { CallFault, DeliveryFault, StandingFault } from "./fault.ts";
+import { hold } from "./pauses/hold.ts";
+import { interleave } from "./pauses/interleave.ts";
+import { shortPages } from "./standing/short-pages.ts";
+import { staleRead } from "./standing/stale-read.ts";
 
 export type FaultKind = CallFault | DeliveryFault | StandingFault;
 
@@ -56,6 +56,10 @@ export const faultKinds: ReadonlyMap<string, FaultKind> = new Map(kinds.map((fau
 export function deliveryFaultNamed(kind: string | undefined): DeliveryFault | undefined {
   const fault = faultKinds.get(kind ?? "");
   return fault && "deliver" in fault ? fault : undefined;
+}
+
+export function isStanding({ kind }: { kind: string }): boolean {
+  return "imposes" in (faultKinds.get(kind) ?? {});
 }
 
 export function pauses({ kind }: { kind: string }): boolean {

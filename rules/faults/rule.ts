@@ -8,8 +8,9 @@ import type { Names } from "../names.ts";
 import { serviceOf } from "../vocabulary.ts";
 import type { CallFault } from "./fault.ts";
 import type { FaultKind } from "./registry.ts";
+import type { Targeting } from "./targeting.ts";
 
-const counting = {
+const commonFields = {
   kind: z.string(),
   after: z.int().min(0).optional(),
   times: z
@@ -38,16 +39,15 @@ const callTargeting = {
 const deliveryTargeting = { turn: z.int().min(1).optional() };
 
 /** A fault as a user states it: what it targets, how often it fires, and its kind's own settings. */
-export type Rule = z.output<z.ZodObject<typeof counting & typeof callTargeting & typeof deliveryTargeting>> &
-  Fields;
+export type Rule = z.output<z.ZodObject<typeof commonFields>> & Targeting & Fields & { committed?: boolean };
 
 export function ruleSchema(fault: FaultKind): z.ZodType<Rule> {
   const targeting =
     "plan" in fault ? callTargeting : "imposes" in fault ? standingTargeting : deliveryTargeting;
-  return z.strictObject({ ...counting, ...targeting, ...fault.settings }) as unknown as z.ZodType<Rule>;
+  return z.strictObject({ ...commonFields, ...targeting, ...fault.settings }) as unknown as z.ZodType<Rule>;
 }
 
-/** Refuses a rule that could never fire. */
+/** Refuses a rule that could never fire, and gives it with its defaults and as records spell it. */
 export function readRule(rule: Rule, fault: FaultKind, names: Names): Rule {
   names.turn(rule.turn, ["turn"]);
   if ("imposes" in fault) return readCallRule({ times: "always", optional: true, ...rule }, fault, names);
@@ -55,42 +55,31 @@ export function readRule(rule: Rule, fault: FaultKind, names: Names): Rule {
 }
 
 function readCallRule(rule: Rule, fault: Omit<CallFault, "plan">, names: Names): Rule {
-  if (rule.committed === false && fault.alwaysLands) {
+  if (rule.committed === false && fault.alwaysLands)
     throw new SpecError(["committed"], `a ${fault.kind} fault always lands its write; remove "committed"`);
-  }
   if (rule.backend !== undefined) names.service(rule.backend, ["backend"]);
   names.agent(rule.agent, ["agent"]);
   const effects = rule.effect === undefined ? [] : names.effects(rule.effect, ["effect"]);
+  const effectKinds = new Set(effects.map(({ kind }) => kind));
   const named = names
     .operations(rule.op ?? "*", ["op"])
     .filter((op) => rule.backend === undefined || serviceOf(op.id) === rule.backend)
-    .filter(
-      (op) =>
-        effects.length === 0 || effects.some(({ kind }) => op.effects?.some((one) => one.kind === kind)),
-    );
+    .filter((op) => effects.length === 0 || op.effects?.some(({ kind }) => effectKinds.has(kind)));
   // `committed` asks what happens when a write lands, so it must not be used up on the read before it.
-  const aboutWrites = fault.writesOnly || (rule.committed === true && named.some((op) => op.writes));
-  const writes = fault.writesOnly ? true : (rule.writes ?? (aboutWrites || undefined));
+  const impliesWrites = rule.committed === true && named.some((op) => op.writes);
+  const writes = fault.writesOnly ? true : (rule.writes ?? (impliesWrites || undefined));
   const operations = named.filter((op) => writes === undefined || op.writes === writes);
+  const neverFires = (reason: string): Error => new SpecError([], `this fault could never fire: ${reason}`);
   if (fault.onStreams && !operations.some((op) => op.streams))
-    throw new SpecError(
-      [],
-      'this fault could never fire: only a host under "upstreams" answers with a stream',
-    );
-  if (operations.length === 0) {
-    const what = writes ? "operation that writes" : "operation";
-    throw new SpecError([], `this fault could never fire: no ${what} fits all of its targeting`);
-  }
+    throw neverFires('only a host under "upstreams" answers with a stream');
+  if (operations.length === 0)
+    throw neverFires(`no ${writes ? "operation that writes" : "operation"} fits all of its targeting`);
   const where = within(["where"], () => readPattern(rule.where, names.subject(operations, effects)));
-  return {
-    ...rule,
-    ...fault.read?.(rule, names),
-    ...(writes === undefined ? {} : { writes }),
-    ...(where ? { where } : {}),
-  };
+  const settings = fault.read?.(rule, names);
+  return { ...rule, ...settings, ...(writes !== undefined && { writes }), ...(where && { where }) };
 }
 
-/** "timeout (committed) on zendesk.ticket.update" */
+/** Describes a rule in one line, such as "timeout (committed) on shop.refund.create". */
 export function describeRule(rule: Rule): string {
   const turn = rule.turn === undefined ? undefined : `turn ${rule.turn}`;
   const target = rule.op ?? rule.effect ?? rule.backend ?? turn;

@@ -1,14 +1,14 @@
 import { type Context, createContext, Script } from "node:vm";
 
-let runner: { script: Script; context: Context } | undefined;
+let sandbox: { script: Script; context: Context } | undefined;
 
 /**
- * Stops synchronous work that outlasts `ms`, and then gives nothing. Only `vm` can interrupt a regular expression.
+ * Runs synchronous work, or gives nothing if it outlasts `ms`. Only `vm` can interrupt a regular expression.
  * The work is cut off at any point, so it must change nothing.
  */
 export function beforeDeadline<Result>(ms: number, work: () => Result): Result | undefined {
-  runner ??= { script: new Script("work()"), context: createContext({}) };
-  const { script, context } = runner;
+  sandbox ??= { script: new Script("work()"), context: createContext({}) };
+  const { script, context } = sandbox;
   context.work = work;
   try {
     return script.runInContext(context, { timeout: Math.max(1, Math.ceil(ms)) });

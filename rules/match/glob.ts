@@ -1,6 +1,6 @@
 import { isMatch } from "matcher";
 
-/** `*` stands for any run of characters, dots included. */
+/** In a glob, `*` stands for any run of characters, dots included. */
 export function fitsGlob(name: string, glob: string): boolean {
   if (!glob.includes("*")) return name === glob;
   // The library reads a leading `!` as "not", and a backslash makes it a character again.

@@ -1,9 +1,10 @@
+// Matches values against the patterns of faults and assertions. docs/assertions.md describes the syntax.
 import { fitsRegex } from "./regex.ts";
 import { Column, isAbsent, isRecord, looselyEqual, numberIn, show, valueAt } from "./values.ts";
 
 type Operator = (actual: unknown, operand: unknown) => boolean;
 
-/** `/refund(ed)?/i`, or a bare expression. */
+/** Compiles a regular expression that is written as `/refund(ed)?/i`, or without the slashes. */
 export function regexOf(source: string): RegExp {
   const [, body, flags] = /^\/(.*)\/([a-z]*)$/s.exec(source) ?? [];
   return body === undefined ? new RegExp(source) : new RegExp(body, flags);
@@ -17,8 +18,8 @@ function textOf(value: unknown): string {
   return typeof value === "object" ? JSON.stringify(value) : String(value);
 }
 
-/** Numbers as numbers, and other text, such as ISO times, in alphabetical order. */
-function ordered(holds: (difference: number) => boolean): Operator {
+/** Creates an operator that compares numbers as numbers, and other text, such as ISO times, alphabetically. */
+function comparison(holds: (difference: number) => boolean): Operator {
   return (actual, operand) => {
     const [a, b] = [numberIn(actual), numberIn(operand)];
     if (b !== undefined) return a !== undefined && holds(a - b);
@@ -38,7 +39,7 @@ function contains(actual: unknown, operand: unknown): boolean {
   );
 }
 
-function anyText(actual: unknown, test: (text: string) => boolean): boolean {
+function someText(actual: unknown, test: (text: string) => boolean): boolean {
   return [actual].flat().some((item) => !isAbsent(item) && test(textOf(item)));
 }
 
@@ -50,17 +51,17 @@ export const operators = {
   eq: looselyEqual,
   ne: (actual, operand) =>
     Array.isArray(operand) ? !looselyEqual(actual, operand) : !isIn(actual, [operand]),
-  gt: ordered((difference) => difference > 0),
-  gte: ordered((difference) => difference >= 0),
-  lt: ordered((difference) => difference < 0),
-  lte: ordered((difference) => difference <= 0),
+  gt: comparison((difference) => difference > 0),
+  gte: comparison((difference) => difference >= 0),
+  lt: comparison((difference) => difference < 0),
+  lte: comparison((difference) => difference <= 0),
   contains,
   icontains: (actual, operand) =>
     [operand]
       .flat()
-      .every((part) => anyText(actual, (text) => text.toLowerCase().includes(textOf(part).toLowerCase()))),
+      .every((part) => someText(actual, (text) => text.toLowerCase().includes(textOf(part).toLowerCase()))),
   not_contains: (actual, operand) => ![operand].flat().some((part) => contains(actual, part)),
-  matches: (actual, operand) => anyText(actual, (text) => fitsRegex(text, regexOf(String(operand)))),
+  matches: (actual, operand) => someText(actual, (text) => fitsRegex(text, regexOf(String(operand)))),
   in: isIn,
   not_in: (actual, operand) => !isIn(actual, operand),
   exists: (actual, operand) => !isAbsent(actual) === operand,
@@ -85,7 +86,7 @@ function onlyExcludes(pattern: unknown): boolean {
   return entries.length > 0 && entries.every(excludes);
 }
 
-/** Some of them must fit, or all if the pattern only rules things out. */
+/** Whether some candidate fits the pattern, or all do if the pattern only rules things out. */
 export function matchesAmong(candidates: readonly unknown[], pattern: unknown): boolean {
   const fits = (candidate: unknown): boolean => matches(candidate, pattern);
   return onlyExcludes(pattern) ? candidates.every(fits) : candidates.some(fits);
@@ -95,35 +96,30 @@ export function matches(actual: unknown, pattern: unknown): boolean {
   return mismatches(actual, pattern).length === 0;
 }
 
-/** One sentence for each way in which `actual` does not fit. `at` names it in them. */
+/** Gives one sentence for each way in which `actual` does not fit. `at` is its name in those sentences. */
 export function mismatches(actual: unknown, pattern: unknown, at = ""): string[] {
-  const miss = (expected: string): string[] => [`${at || "it"} is ${show(actual)}, expected ${expected}`];
-  if (Array.isArray(pattern)) {
-    return holdsAll(actual instanceof Column ? actual.flat() : actual, pattern) ? [] : miss(show(pattern));
-  }
-  if (!isRecord(pattern)) {
-    const fits = Array.isArray(actual) ? isIn(actual.flat(), [pattern]) : looselyEqual(actual, pattern);
-    return fits ? [] : miss(show(pattern));
-  }
+  const expected = (what: string): string[] => [`${at || "it"} is ${show(actual)}, expected ${what}`];
+  if (!isRecord(pattern)) return fitsLiteral(actual, pattern) ? [] : expected(show(pattern));
   const keys = Object.keys(pattern);
-  if (Array.isArray(actual) && keys.length > 0 && !keys.some((key) => isOperator(key) || /^-?\d/.test(key))) {
-    return matchesAmong(actual, pattern) ? [] : miss(`items like ${show(pattern)}`);
-  }
+  if (Array.isArray(actual) && keys.length > 0 && !keys.some((key) => isOperator(key) || /^-?\d/.test(key)))
+    return matchesAmong(actual, pattern) ? [] : expected(`items like ${show(pattern)}`);
   return Object.entries(pattern).flatMap(([key, operand]) => {
     // A record's own field named `length` or `in` wins over the operator.
     if (isOperator(key) && !(isRecord(actual) && Object.hasOwn(actual, key))) {
-      const isEach =
+      const isPerItem =
         actual instanceof Column && key !== "length" && !(key === "eq" && Array.isArray(operand));
-      const holds = isEach ? matchesAmong(actual, { [key]: operand }) : operators[key](actual, operand);
-      return holds ? [] : miss(`${key} ${show(operand)}`);
+      const holds = isPerItem ? matchesAmong(actual, { [key]: operand }) : operators[key](actual, operand);
+      return holds ? [] : expected(`${key} ${show(operand)}`);
     }
     return mismatches(valueAt(actual, key), operand, at ? `${at}.${key}` : key);
   });
 }
 
-/** A list is a subset match too, except that `[]` means empty: as a subset it could never fail. */
-function holdsAll(actual: unknown, wanted: readonly unknown[]): boolean {
-  if (!Array.isArray(actual)) return false;
-  if (wanted.length === 0) return actual.length === 0;
-  return wanted.every((pattern) => actual.some((item) => matches(item, pattern)));
+/** A list matches as a subset, except that `[]` means empty, since as a subset it could never fail. */
+function fitsLiteral(actual: unknown, pattern: unknown): boolean {
+  if (!Array.isArray(actual)) return !Array.isArray(pattern) && looselyEqual(actual, pattern);
+  if (!Array.isArray(pattern)) return isIn(actual.flat(), [pattern]);
+  const items = actual instanceof Column ? actual.flat() : actual;
+  if (pattern.length === 0) return items.length === 0;
+  return pattern.every((wanted) => items.some((item) => matches(item, wanted)));
 }

@@ -1,3 +1,4 @@
+// Checks a pattern against the schemas of what it will match, so that a typo is an error and not a silent miss.
 import { z } from "zod";
 import { isOperator, looksLikeRegex, type OperatorName, operators, regexOf } from "./match.ts";
 import { spelling, unknownName } from "./nearest.ts";
@@ -10,7 +11,7 @@ type Schema = z.core.$ZodType;
 /** What a pattern will be matched against. */
 export interface Subject {
   schemas: readonly Schema[];
-  /** The field's name, below the top. */
+  /** The name of the field that is matched. The record as a whole has none. */
   field?: string;
   /** Text is meant as it stands, even if it looks like a regular expression. */
   isExact?: boolean;
@@ -20,7 +21,7 @@ export interface Subject {
 
 export const ANYTHING: Subject = { schemas: [z.unknown()] };
 
-/** Lists are matched by their items, so they are looked through. */
+/** Gives the schemas that a value may fit. A list is matched by its items, so their schema stands in for it. */
 function shapesOf(schemas: readonly Schema[]): Schema[] {
   return schemas
     .flatMap(alternativesOf)
@@ -59,10 +60,10 @@ export function readField(name: string, subject: Subject): { name: string; subje
     const field = found[0]?.[0] ?? part;
     const schemas = found.map(([, schema]) => schema);
     // The two ends of a change are values of the field that changed.
-    const holder = inner.field !== undefined && (field === "from" || field === "to") ? inner.field : field;
+    const fieldName = inner.field !== undefined && (field === "from" || field === "to") ? inner.field : field;
     inner = {
       ...inner,
-      field: holder,
+      field: fieldName,
       schemas: isOpenTo(inner, field) || !schemas.length ? ANYTHING.schemas : schemas,
     };
     return field;
@@ -70,18 +71,16 @@ export function readField(name: string, subject: Subject): { name: string; subje
   return { name: parts.join("."), subject: inner };
 }
 
-/** Refuses a pattern that could never match for a slip in it, and gives it as records spell it. */
+/** Refuses a pattern that a mistake would keep from ever matching, and gives it as records spell it. */
 export function readPattern<Pattern>(pattern: Pattern, subject: Subject): Pattern {
-  if (Array.isArray(pattern)) {
+  if (Array.isArray(pattern))
     return pattern.map((item, index) => within([index], () => readPattern(item, subject))) as Pattern;
-  }
   if (!isRecord(pattern)) return readLiteral(pattern, subject) as Pattern;
   const entries = Object.entries(pattern).map(([key, operand]) =>
     within([key], () => {
       const operator = spelling(key);
-      if (isOperator(operator) && !listedFields(subject).some(([field]) => field === key)) {
+      if (isOperator(operator) && !listedFields(subject).some(([field]) => field === key))
         return [operator, readOperand(operator, operand, subject)];
-      }
       const field = readField(key, subject);
       return [field.name, readPattern(operand, field.subject)];
     }),
@@ -89,11 +88,12 @@ export function readPattern<Pattern>(pattern: Pattern, subject: Subject): Patter
   return Object.fromEntries(entries);
 }
 
-function refuseRegex(text: string, otherwise: string): never {
-  throw new SpecError(
-    [],
-    `this would be read as plain text. For a regular expression, write { matches: "${text}" }${otherwise}`,
-  );
+function refuse(message: string): never {
+  throw new SpecError([], message);
+}
+
+function refuseRegex(text: string, hint = ""): never {
+  refuse(`this would be read as plain text. For a regular expression, write { matches: "${text}" }${hint}`);
 }
 
 function readLiteral(value: unknown, subject: Subject): unknown {
@@ -102,73 +102,65 @@ function readLiteral(value: unknown, subject: Subject): unknown {
   if (isAbsent(value)) return value;
   if (shapes.every((shape) => shape instanceof z.ZodObject)) {
     const fields = [...new Set(listedFields(subject).map(([name]) => name))];
-    throw new SpecError(
-      [],
-      `${field} holds fields, so it can never equal this. Name one of: ${fields.join(", ")}`,
-    );
+    refuse(`${field} holds fields, so it can never equal this. Name one of: ${fields.join(", ")}`);
   }
   if (typeof value !== "string") return value;
   if (shapes.some((shape) => shape instanceof z.ZodBoolean)) {
     const meant = booleanIn(value);
     if (meant !== undefined) return meant;
-    if (shapes.every((shape) => shape instanceof z.ZodBoolean))
-      throw new SpecError([], `${field} is true or false`);
+    if (shapes.every((shape) => shape instanceof z.ZodBoolean)) refuse(`${field} is true or false`);
   }
   if (shapes.every((shape) => shape instanceof z.ZodEnum)) {
     const options = shapes.flatMap((shape) => shape.options.map(String));
-    if (!options.includes(value)) throw new SpecError([], unknownName(field, value, options));
+    if (!options.includes(value)) refuse(unknownName(field, value, options));
   }
   if (looksLikeRegex(value) && !subject.isExact) refuseRegex(value, ", and for this very text, use eq");
   return subject.field && subject.resolve ? subject.resolve(subject.field, value) : value;
 }
 
-/** What `contains` looks for: text as it stands, a pattern, or a list of those. */
-function readSought(sought: unknown, subject: Subject): unknown {
-  if (Array.isArray(sought))
-    return sought.map((one, index) => within([index], () => readSought(one, subject)));
-  return isRecord(sought) ? readPattern(sought, subject) : sought;
+/** Reads the operand of `contains`, which is literal text, a pattern, or a list of those. */
+function readContained(operand: unknown, subject: Subject): unknown {
+  if (Array.isArray(operand))
+    return operand.map((one, index) => within([index], () => readContained(one, subject)));
+  return isRecord(operand) ? readPattern(operand, subject) : operand;
 }
 
 function readOperand(operator: OperatorName, operand: unknown, subject: Subject): unknown {
-  const demand = (holds: boolean, what: string): unknown => {
-    if (!holds) throw new SpecError([], `"${operator}" takes ${what}`);
-    return operand;
-  };
+  const validate = (isValid: boolean, what: string): unknown =>
+    isValid ? operand : refuse(`"${operator}" takes ${what}`);
   switch (operator) {
     case "gt":
     case "gte":
     case "lt":
     case "lte":
-      return demand(
+      return validate(
         numberIn(operand) !== undefined || (typeof operand === "string" && /^\d{4}-\d\d/.test(operand)),
         "a number or an ISO time",
       );
     case "exists":
-      return (
-        (typeof operand === "string" ? booleanIn(operand) : undefined) ??
-        demand(typeof operand === "boolean", "true or false")
-      );
+      if (typeof operand === "string") return booleanIn(operand) ?? validate(false, "true or false");
+      return validate(typeof operand === "boolean", "true or false");
     case "in":
     case "not_in":
-      return readPattern(demand(Array.isArray(operand), "a list"), { ...subject, isExact: true });
+      return readPattern(validate(Array.isArray(operand), "a list"), { ...subject, isExact: true });
     case "length":
       return readPattern(operand, { schemas: [z.number()] });
     case "matches":
-      demand(typeof operand === "string", "a regular expression as text, such as /refund(ed)?/i");
+      validate(typeof operand === "string", "a regular expression as text, such as /refund(ed)?/i");
       try {
         regexOf(String(operand));
       } catch (error) {
-        throw new SpecError([], (error as Error).message);
+        refuse((error as Error).message);
       }
       return operand;
     case "contains":
     case "icontains":
     case "not_contains":
-      demand(operand !== null && operand !== "", "something to look for");
-      // With no flag it could be part of a path.
+      validate(operand !== null && operand !== "", "something to look for");
+      // Text between slashes with no flag after them could be part of a path, so it is allowed.
       if (typeof operand === "string" && looksLikeRegex(operand) && !operand.endsWith("/"))
-        refuseRegex(operand, "");
-      return readSought(operand, subject);
+        refuseRegex(operand);
+      return readContained(operand, subject);
     default:
       return readPattern(operand, { ...subject, isExact: subject.isExact || operator !== "not" });
   }

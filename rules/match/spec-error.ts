@@ -1,6 +1,6 @@
 export type Path = readonly (string | number)[];
 
-/** A mistake in something that a user wrote. Whoever read the file turns `path` into a line and column. */
+/** A mistake in something that a user wrote. The loader of the file turns `path` into a line and column. */
 export class SpecError extends Error {
   constructor(
     readonly path: Path,

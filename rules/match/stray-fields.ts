@@ -4,12 +4,12 @@ import { isAbsent, isRecord, valueAt } from "./values.ts";
 
 export interface StrayField {
   name: string;
-  /** What was almost surely meant. */
+  /** The name that was almost surely meant. */
   meant?: string;
 }
 
 /**
- * The fields of a pattern that none of the samples has. Where records have no fixed shape, this is the
+ * Lists the fields of a pattern that none of the samples has. Where records have no fixed shape, this is the
  * only way to notice that `amout: {gt: 100}` counted nothing because of its spelling.
  */
 export function strayFields(pattern: unknown, samples: readonly unknown[]): StrayField[] {
@@ -21,7 +21,7 @@ export function strayFields(pattern: unknown, samples: readonly unknown[]): Stra
     if (values.some((value) => value !== undefined)) return strayFields(operand, values);
     const [head = key, ...rest] = key.split(".");
     if (rest.length > 0) return strayFields({ [head]: { [rest.join(".")]: operand } }, samples);
-    // `ord_8` beside `ord_7` is another record, not a slip.
+    // `ord_8` beside `ord_7` is another record and not a typo.
     if (/\d/.test(key)) return [];
     const records = present.filter(isRecord);
     if (records.length === 0) return [{ name: key, meant: nearest(key, Object.keys(operators)) }];

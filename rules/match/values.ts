@@ -15,7 +15,7 @@ export function numberIn(value: unknown): number | undefined {
   return typeof value === "string" && DECIMAL.test(value) ? Number(value) : undefined;
 }
 
-/** `String`, for a value from outside: that throws on a record with a field named `toString`. */
+/** Converts outside data to text. `String` would throw on a record with a field named `toString`. */
 export function asText(value: unknown): string {
   if (Array.isArray(value)) return value.map((item) => asText(item ?? "")).join();
   return isRecord(value) ? JSON.stringify(value) : String(value);
@@ -26,21 +26,19 @@ export function booleanIn(text: string): boolean | undefined {
   return /^(false|no|off)$/i.test(text) ? false : undefined;
 }
 
-/** Deep equality in which `1` equals `"1"`, since forms and query strings turn everything into text. */
+/** Compares deeply, but `1` equals `"1"`, since forms and query strings turn everything into text. */
 export function looselyEqual(a: unknown, b: unknown): boolean {
   if (isAbsent(a) || isAbsent(b)) return isAbsent(a) && isAbsent(b);
-  if (Array.isArray(a) && Array.isArray(b)) {
+  if (Array.isArray(a) && Array.isArray(b))
     return a.length === b.length && a.every((item, index) => looselyEqual(item, b[index]));
-  }
-  if (isRecord(a) && isRecord(b)) {
-    return Object.keys({ ...a, ...b }).every((key) => looselyEqual(own(a, key), own(b, key)));
-  }
+  if (isRecord(a) && isRecord(b))
+    return Object.keys({ ...a, ...b }).every((key) => looselyEqual(ownField(a, key), ownField(b, key)));
   if (typeof a === "object" || typeof b === "object") return false;
   if (typeof a === "number" || typeof b === "number") return numberIn(a) === numberIn(b);
   return String(a) === String(b);
 }
 
-/** The same text for values that are equal but for key order and the quoting of numbers. */
+/** Gives the same text for values that differ only in key order and the quoting of numbers. */
 export function signature(value: unknown): string {
   return JSON.stringify(value ?? null, (_key, part: unknown) => {
     if (typeof part === "number" || typeof part === "boolean") return String(part);
@@ -50,7 +48,7 @@ export function signature(value: unknown): string {
   });
 }
 
-function own(record: Fields, key: string): unknown {
+function ownField(record: Fields, key: string): unknown {
   return Object.hasOwn(record, key) ? record[key] : undefined;
 }
 
@@ -58,7 +56,7 @@ function own(record: Fields, key: string): unknown {
 export class Column extends Array<unknown> {}
 
 /**
- * The value at a dotted path. A key may itself hold dots (an email, a Slack `ts`). In a list, a part is
+ * Gives the value at a dotted path. A key may itself hold dots, as an email does. In a list, a part is
  * an index, `length`, or a field to take from every item.
  */
 export function valueAt(value: unknown, path: string): unknown {
@@ -78,14 +76,14 @@ function descend(value: unknown, parts: readonly string[]): unknown {
   }
   if (!isRecord(value)) return undefined;
   for (let used = 1; used <= parts.length; used++) {
-    const found = descend(own(value, parts.slice(0, used).join(".")), parts.slice(used));
+    const found = descend(ownField(value, parts.slice(0, used).join(".")), parts.slice(used));
     if (found !== undefined) return found;
   }
   return undefined;
 }
 
-/** A value as it appears in a message: one line, cut short. */
-export function show(value: unknown, room = 120): string {
+/** Formats a value for a message, on one line and cut short. */
+export function show(value: unknown, maxLength = 120): string {
   const text = JSON.stringify(value) ?? "nothing";
-  return text.length > room ? `${text.slice(0, room - 1)}…` : text;
+  return text.length > maxLength ? `${text.slice(0, maxLength - 1)}…` : text;
 }

@@ -1,66 +1,60 @@
-// Beside a scenario's own assertions: no write happens more often than in the clean run.
-import type { Catalog } from "../../fakes/catalog.ts";
+// The assertions that a search adds to a scenario's: no write happens more often than in the baseline run.
 import { type Assertion, type Finding, groupBy } from "../../rules/checks/check.ts";
-import type { Evidence } from "../../rules/checks/evidence.ts";
 import { netOf } from "../../rules/checks/harmless.ts";
 import { noDuplicateEffects } from "../../rules/checks/no-duplicate-effects.ts";
 import { select } from "../../rules/checks/selector.ts";
 import { show, signature } from "../../rules/match/values.ts";
 import type { EffectRecord } from "../../world/journal/records.ts";
 import type { Scenario } from "../scenario/scenario.ts";
-import { effectsOfCall, operationOf, stableTargets } from "./points.ts";
-import type { Strike } from "./injections.ts";
+import type { Injections } from "./injections.ts";
+import { createTargetPicker, effectsOfCall, operationOf } from "./points.ts";
+import type { RecordedRun } from "./run-budget.ts";
 
-export interface Ceiling {
+export interface EffectLimit {
   name: string;
   effects: string;
-  counting: Assertion;
-  /** It is about messages, of which one more may be an apology and no repeat. */
-  isWords: boolean;
-  /** For messages that the clean run did not repeat: that none comes again word for word. */
-  verbatim?: Assertion;
+  byCount: Assertion;
+  /** The effects are messages, of which one more may be an apology and not a repeat. */
+  isMessage: boolean;
+  /** Asserts that no message comes again word for word. It is left out if the baseline run repeated one. */
+  byText?: Assertion;
 }
 
-/** Another message is a repeat in other words only if its turn came again, or it may be a landed one's retry. */
-export function assertionOf(
-  { effects, counting, isWords, verbatim }: Ceiling,
-  strikes: readonly Strike[],
-): Assertion | undefined {
-  const mayRepeat = strikes.some(
-    ({ point, dish }) =>
+/** A message in other words counts as a repeat only if its turn came again, or it may be a landed one's retry. */
+export function assertionFor(limit: EffectLimit, injections: Injections): Assertion | undefined {
+  const mayBeReworded = injections.some(
+    ({ point, candidate: { cause } }) =>
       point.type === "delivery" ||
-      ["crashed", "slow"].includes(dish.trouble) ||
-      (point.aim.effect === effects && ["uncertain", "unseen"].includes(dish.trouble)),
+      cause.mayRepeat === "turn" ||
+      (cause.mayRepeat === "write" && point.targeting.effect === limit.effects),
   );
-  return !isWords || mayRepeat ? counting : verbatim;
+  return !limit.isMessage || mayBeReworded ? limit.byCount : limit.byText;
 }
 
-/** A write that the clean run never made, such as an apology, has none. */
-export function ceilingsIn(scenario: Scenario, evidence: Evidence, catalog: Catalog): Ceiling[] {
-  const stable = stableTargets(scenario);
+/** A write that the baseline run never made, such as an apology, gets no limit. */
+export function deriveLimits(scenario: Scenario, baseline: RecordedRun): EffectLimit[] {
+  const { evidence, catalog } = baseline;
+  const pickTargets = createTargetPicker(scenario);
   const writes = evidence.calls.flatMap((call) =>
-    effectsOfCall(call, evidence, catalog).flatMap((effect) => {
+    effectsOfCall(call, baseline).flatMap((effect) => {
       const kind = evidence.kindOf(effect);
       if (!kind || kind.incidental || kind.repeatable || kind.partOf) return [];
-      const where = stable(effect.data, operationOf(call, catalog)?.target);
-      return {
-        effects: kind.kind,
-        where,
-        net: Boolean(kind.revises ?? kind.keyOf),
-        isWords: Boolean(kind.answers ?? (kind.internal && kind.says)),
-      };
+      return { kind, where: pickTargets(effect.data, operationOf(call, catalog)?.target) };
     }),
   );
-  return groupBy(writes, signature).flatMap(([write]) => {
+  return groupBy(writes, ({ kind, where }) => signature([kind.kind, where])).flatMap(([write]) => {
     if (!write) return [];
-    const { effects, where, net, isWords } = write;
+    const { kind, where } = write;
+    const effects = kind.kind;
     const max = netOf(select({ effects, where }, evidence) as EffectRecord[], evidence).length;
     if (max === 0) return [];
-    const isAimed = Object.keys(where).length > 0;
-    const name = `no more ${effects}${isAimed ? ` where ${show(where)}` : ""} than without faults`;
-    const verbatim = { name, no_duplicate_effects: { effects: [effects] } };
-    const isUnrepeated = (noDuplicateEffects.evaluate(verbatim, evidence) as Finding).passed;
-    const counting = { name, effects, ...(isAimed && { where }), max, ...(net && { net }) };
-    return { name, effects, counting, isWords, verbatim: isUnrepeated ? verbatim : undefined };
+    const hasTarget = Object.keys(where).length > 0;
+    const name = `no more ${effects}${hasTarget ? ` where ${show(where)}` : ""} than without faults`;
+    const net = Boolean(kind.revises ?? kind.keyOf);
+    const byCount = { name, effects, ...(hasTarget && { where }), max, ...(net && { net }) };
+    const byText = { name, no_duplicate_effects: { effects: [effects] } };
+    const isUnrepeated = (noDuplicateEffects.evaluate(byText, evidence) as Finding).passed;
+    const isMessage = Boolean(kind.answers ?? (kind.internal && kind.says));
+    return { name, effects, byCount, isMessage, byText: isUnrepeated ? byText : undefined };
   });
 }

@@ -1,18 +1,16 @@
-// Exploring scenarios: a clean run of each, the search, and a scenario file for each finding.
-import { pauses } from "../../rules/faults/registry.ts";
+// Explores scenarios: a baseline run of each without faults, the search, and a scenario file for each finding.
+import { isStanding, pauses } from "../../rules/faults/registry.ts";
 import { describeRule, type Rule } from "../../rules/faults/rule.ts";
 import { agentsFor, checkOptions, type RunOptions } from "../run/suite.ts";
 import { AGENT_NAME } from "../scenario/agent.ts";
 import { readEach } from "../scenario/input.ts";
 import type { Scenario } from "../scenario/scenario.ts";
-import type { AssertionResult, Judgement, Verdict } from "../verdict/judge.ts";
-import { verdictOfRuns } from "../verdict/judge.ts";
-import { Bench, type Ran } from "./run-budget.ts";
+import { type AssertionResult, type Judgement, type Verdict, verdictOfRuns } from "../verdict/judge.ts";
 import { type Explanation, explain } from "./explanation.ts";
-import { keep, openFindings } from "./finding-file.ts";
-import type { Dish } from "./candidates.ts";
-import { type Found, Search, type SearchSettings, type Trial } from "./search.ts";
-import { describeStrikes, isStanding } from "./injections.ts";
+import { createFindingsFolder, writeFindingFile } from "./finding-file.ts";
+import { describeInjections } from "./injections.ts";
+import { type RecordedRun, RunBudget } from "./run-budget.ts";
+import { type Bug, Search, type SearchOptions, type Trial } from "./search.ts";
 
 export interface Finding extends Explanation {
   faults: Rule[];
@@ -20,149 +18,151 @@ export interface Finding extends Explanation {
   failed: AssertionResult[];
   /** Other faults that bring out the same bug. */
   alike: string[];
-  /** The scenario that shows it. */
+  /** The scenario that reproduces the bug. */
   file: string;
-  /** The evidence. */
+  /** The folder of the run that failed. */
   dir: string;
 }
 
-export interface Explored {
+/** The result for one scenario, as `--json` prints it. */
+export interface Exploration {
   name: string;
   file: string;
   verdict: Verdict;
   runs: number;
+  /** The judgement of the baseline run. */
   clean?: Judgement & { dir: string };
   /** How many sets of faults the agent got through. */
   survived: number;
   findings: Finding[];
-  /** Runs that proved nothing, and failures that did not happen twice. */
+  /** The runs that proved nothing, and the failures that did not happen twice. */
   inconclusive: string[];
-  /** For want of budget. */
+  /** The faults that the budget left no runs for. */
   untried: string[];
-  /** Faults whose point the agent did not come to. */
+  /** The faults whose point the agent did not come to. */
   missed: string[];
-  /** Points on retry paths, which a greater depth would try. */
+  /** The number of points on retry paths, which a greater depth would try. */
   beyondDepth: number;
 }
 
-export interface ExploreOptions extends Pick<SearchSettings, "depth" | "jobs" | "onTrial"> {
-  menu: readonly Dish[];
-  /** Where findings go. */
+interface ExploreOptions extends SearchOptions {
+  /** The folder for the findings' scenarios. */
   out: string;
   run: RunOptions;
+  onStart(scenario: Scenario): void;
+  onScenario(exploration: Exploration): void;
+}
+
+interface Baseline {
+  scenario: Scenario;
+  run: RecordedRun;
 }
 
 const UNREPEATABLE = `It passed once and not twice. If the agent keeps storage, reset that with "setup".`;
 
-/** These say what kind of world it is. The others are guesses at a weak spot, which is what the search is for. */
-function setsTheStage(rule: Rule): boolean {
-  return isStanding(rule) || pauses(rule);
+/** Runs the scenario without its faults or, if its assertions need them, as it is written. */
+async function runBaseline(written: Scenario, budget: RunBudget): Promise<Baseline | undefined> {
+  if (!budget.reserve(1)) return undefined;
+  // Standing faults and pauses describe the world, so they stay. The others guess at what the search is to find.
+  const scenario = { ...written, faults: written.faults.filter((rule) => isStanding(rule) || pauses(rule)) };
+  const run = await budget.run(scenario);
+  if (run.verdict === "passed" || scenario.faults.length === written.faults.length || !budget.reserve(1))
+    return { scenario, run };
+  const asWritten = await budget.run(written);
+  return asWritten.verdict === "passed" ? { scenario: written, run: asWritten } : { scenario, run };
 }
 
-/** The scenario without its faults or, if its assertions need them, as it is. */
-async function cleanRun(
-  given: Scenario,
-  bench: Bench,
-): Promise<{ scenario: Scenario; ran: Ran } | undefined> {
-  if (!bench.reserve(1)) return undefined;
-  const scenario = { ...given, faults: given.faults.filter(setsTheStage) };
-  const ran = await bench.run(scenario);
-  if (ran.verdict === "passed" || scenario.faults.length === given.faults.length || !bench.reserve(1))
-    return { scenario, ran };
-  const asWritten = await bench.run(given);
-  return asWritten.verdict === "passed" ? { scenario: given, ran: asWritten } : { scenario, ran };
-}
-
-function findingOf(found: Found, search: Search, { out, run }: ExploreOptions): Finding {
-  const { strikes, symptom, ran, exceeded, alike } = found;
-  const explanation = explain(strikes, symptom, ran);
-  const scenario = search.scenarioWith(strikes, exceeded);
-  const agents = agentsFor(scenario, run);
-  const label = strikes.map(({ rule: { where: _where, ...rule } }) => describeRule(rule)).join(" then ");
-  const file = keep(out, label, {
+function saveFinding(bug: Bug, search: Search, options: ExploreOptions): Finding {
+  const { injections, symptom, run, exceeded, alike } = bug;
+  const explanation = explain(injections, symptom, run);
+  const description = describeInjections(injections);
+  const scenario = search.scenarioWith(injections, exceeded);
+  const agents = agentsFor(scenario, options.run);
+  const label = injections.map(({ rule }) => describeRule({ ...rule, where: undefined })).join(" then ");
+  const file = writeFindingFile(options.out, label, {
     ...scenario,
     ...(scenario.agents ? { agents } : { agent: agents[AGENT_NAME] }),
     presets: undefined,
-    name: `${scenario.name}: ${describeStrikes(strikes)}`,
+    name: `${scenario.name}: ${description}`,
     description: Object.values(explanation).filter(Boolean).join(" "),
   });
   return {
     ...explanation,
-    faults: strikes.map(({ rule }) => rule),
-    failed: ran.assertions.filter(({ passed }) => !passed),
-    alike: [...new Set(alike.map(describeStrikes))].filter((other) => other !== describeStrikes(strikes)),
+    faults: injections.map(({ rule }) => rule),
+    failed: run.assertions.filter(({ passed }) => !passed),
+    alike: [...new Set(alike.map(describeInjections))].filter((other) => other !== description),
     file,
-    dir: ran.dir,
+    dir: run.dir,
   };
 }
 
-async function searchIn(
-  scenario: Scenario,
-  clean: Ran,
-  bench: Bench,
-  options: ExploreOptions,
-): Promise<Partial<Explored>> {
-  // Each is written at once, so that a search which is stopped loses none.
-  const search: Search = new Search(scenario, clean, bench, options, (found) =>
-    findingOf(found, search, options),
-  );
-  await search.run();
-  const findings = [...search.found.values()].map((found) => findingOf(found, search, options));
-  const having = (wanted: Trial["outcome"]): Trial[] =>
-    [...search.trials.values()].filter(({ outcome }) => outcome === wanted);
-  const survived = having("survived").length;
-  const inconclusive = [
-    ...having("incomplete").map(
-      ({ strikes, ran }) => `${describeStrikes(strikes)}: ${ran.incomplete.join("; ")}`,
-    ),
-    ...search.unsteady.map(
-      ({ strikes, ran }) => `${describeStrikes(strikes)}: it failed once, and not again. See ${ran.dir}`,
-    ),
+const describeTrial = ({ injections }: Trial): string => describeInjections(injections);
+
+/** Lists the reasons why a search that found nothing would not prove the agent correct. */
+function listInconclusive(search: Search): string[] {
+  const reasons = [
+    ...search.trials("incomplete").map((one) => `${describeTrial(one)}: ${one.run.incomplete.join("; ")}`),
+    ...search.flaky.map((one) => `${describeTrial(one)}: it failed once, and not again. See ${one.run.dir}`),
   ];
-  if (survived + findings.length + inconclusive.length === 0)
-    inconclusive.push(
+  if (search.trials("survived").length + search.bugs.size + reasons.length === 0)
+    reasons.push(
       search.untried.length > 0
         ? "the budget left no room to try a fault and confirm it"
         : "no fault struck: the clean run has no write or delivery that the chosen faults apply to",
     );
-  const onWrites = [...search.trials.values()].filter(({ strikes }) => strikes[0]?.point.type === "write");
+  const onWrites = search.trials().filter(({ injections }) => injections[0]?.point.type === "write");
   if (onWrites.length > 0 && onWrites.every(({ outcome }) => outcome === "missed"))
-    inconclusive.push("no fault on a write struck: the agent did not make the clean run's writes again");
-  bench.tidy([...findings, ...search.unsteady.map(({ ran }) => ran), clean].map(({ dir }) => dir));
+    reasons.push("no fault on a write struck: the agent did not make the clean run's writes again");
+  return reasons;
+}
+
+async function runSearch(
+  baseline: Baseline,
+  budget: RunBudget,
+  options: ExploreOptions,
+): Promise<Partial<Exploration>> {
+  // Each finding is also saved as soon as it is confirmed, so that a search which is stopped loses none.
+  const save = (bug: Bug): Finding => saveFinding(bug, search, options);
+  const search = new Search(baseline.scenario, baseline.run, budget, options, save);
+  await search.run();
+  const findings = [...search.bugs.values()].map(save);
+  const inconclusive = listInconclusive(search);
+  budget.removeRunsExcept([...search.bugs.values(), ...search.flaky, baseline].map(({ run }) => run.dir));
   return {
     verdict: findings.length > 0 ? "failed" : inconclusive.length > 0 ? "incomplete" : "passed",
-    survived,
+    survived: search.trials("survived").length,
     findings,
     inconclusive,
-    untried: search.untried.map(describeStrikes),
-    missed: having("missed").map(({ strikes }) => describeStrikes(strikes)),
+    untried: search.untried.map(describeInjections),
+    missed: search.trials("missed").map(describeTrial),
     beyondDepth: search.beyondDepth.size,
   };
 }
 
-async function exploreScenario(given: Scenario, budget: number, options: ExploreOptions): Promise<Explored> {
-  const bench = new Bench(budget, options.run);
-  const { scenario = given, ran: first } = (await cleanRun(given, bench)) ?? {};
-  // An agent that remembers the first run would fail every other, whatever the fault.
-  const ran = first?.verdict === "passed" && bench.reserve(1) ? await bench.run(scenario) : first;
-  const isUnrepeatable = first?.verdict === "passed" && ran?.verdict !== "passed";
-  const searched = ran?.verdict === "passed" ? await searchIn(scenario, ran, bench, options) : {};
-  const clean = ran && {
-    verdict: ran.verdict,
-    assertions: ran.assertions,
-    incomplete: ran.incomplete,
-    warnings: ran.warnings,
-    dir: ran.dir,
-  };
+function summarizeRun({ verdict, assertions, incomplete, warnings, dir }: RecordedRun): Exploration["clean"] {
+  return { verdict, assertions, incomplete, warnings, dir };
+}
+
+async function exploreScenario(
+  written: Scenario,
+  maxRuns: number,
+  options: ExploreOptions,
+): Promise<Exploration> {
+  const budget = new RunBudget(maxRuns, options.run);
+  const { scenario = written, run: first } = (await runBaseline(written, budget)) ?? {};
+  // The baseline is run twice, since an agent that remembers its first run would fail every other, whatever the fault.
+  const run = first?.verdict === "passed" && budget.reserve(1) ? await budget.run(scenario) : first;
+  const isUnrepeatable = first?.verdict === "passed" && run?.verdict !== "passed";
+  const searched = run?.verdict === "passed" ? await runSearch({ scenario, run }, budget, options) : {};
   return {
-    name: given.name,
-    file: given.source.file,
-    verdict: (!isUnrepeatable && ran?.verdict) || "incomplete",
-    runs: bench.runs,
-    clean,
+    name: written.name,
+    file: written.source.file,
+    verdict: (!isUnrepeatable && run?.verdict) || "incomplete",
+    runs: budget.runs,
+    clean: run && summarizeRun(run),
     survived: 0,
     findings: [],
-    inconclusive: isUnrepeatable ? [UNREPEATABLE] : ran ? [] : ["the budget was spent before this scenario"],
+    inconclusive: isUnrepeatable ? [UNREPEATABLE] : run ? [] : ["the budget was spent before this scenario"],
     untried: [],
     missed: [],
     beyondDepth: 0,
@@ -170,27 +170,24 @@ async function exploreScenario(given: Scenario, budget: number, options: Explore
   };
 }
 
-/** Each scenario gets an even share of what is left of the budget. */
+/** Each scenario gets an even share of what is left of `maxRuns`. */
 export async function exploreAll(
   scenarios: readonly Scenario[],
-  budget: number,
-  options: ExploreOptions & { onStart(scenario: Scenario): void; onScenario(explored: Explored): void },
-): Promise<{ verdict: Verdict; runs: number; scenarios: Explored[] }> {
+  maxRuns: number,
+  options: ExploreOptions,
+): Promise<{ verdict: Verdict; runs: number; scenarios: Exploration[] }> {
   checkOptions({ ...options.run, jobs: options.jobs });
   readEach(scenarios, (scenario) => agentsFor(scenario, options.run));
-  openFindings(options.out);
-  const all: Explored[] = [];
+  createFindingsFolder(options.out);
+  const explorations: Exploration[] = [];
   let runs = 0;
   for (const [index, scenario] of scenarios.entries()) {
     options.onStart(scenario);
-    const explored = await exploreScenario(
-      scenario,
-      Math.ceil((budget - runs) / (scenarios.length - index)),
-      options,
-    );
-    runs += explored.runs;
-    all.push(explored);
-    options.onScenario(explored);
+    const share = Math.ceil((maxRuns - runs) / (scenarios.length - index));
+    const exploration = await exploreScenario(scenario, share, options);
+    runs += exploration.runs;
+    explorations.push(exploration);
+    options.onScenario(exploration);
   }
-  return { verdict: verdictOfRuns(all, 1), runs, scenarios: all };
+  return { verdict: verdictOfRuns(explorations, 1), runs, scenarios: explorations };
 }

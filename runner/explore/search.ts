@@ -1,198 +1,190 @@
 // The search in one scenario: single faults first, then one more on top of each set that the agent survived.
+import { faultStatuses } from "../../rules/faults/armed.ts";
+import { isStanding } from "../../rules/faults/registry.ts";
 import { signature } from "../../rules/match/values.ts";
 import { Names } from "../../rules/names.ts";
 import { inputOf } from "../scenario/input.ts";
 import { readAssertions, readFaults } from "../scenario/rules.ts";
 import type { Scenario } from "../scenario/scenario.ts";
-import type { Bench, Ran } from "./run-budget.ts";
-import { causeKey, type Symptom } from "./explanation.ts";
-import type { Dish } from "./candidates.ts";
-import { assertionOf, type Ceiling, ceilingsIn } from "./effect-limits.ts";
-import { nameOf, pointsIn } from "./points.ts";
-import { isStanding, type Strike, strikesAt } from "./injections.ts";
+import type { FaultCandidate } from "./candidates.ts";
+import { assertionFor, deriveLimits, type EffectLimit } from "./effect-limits.ts";
+import { bugKeyOf, type Symptom } from "./explanation.ts";
+import { type Injection, type Injections, injectionsAt } from "./injections.ts";
+import { findPoints, pointKeyOf } from "./points.ts";
+import type { RecordedRun, RunBudget } from "./run-budget.ts";
 
-type Strikes = readonly Strike[];
+const OUTCOMES = { passed: "survived", failed: "broke", incomplete: "incomplete" } as const;
 
-/** `missed`: the run never came to one of the points. */
-export type Outcome = "survived" | "broke" | "missed" | "incomplete";
+export type TrialPurpose = "try" | "confirm" | "shrink";
 
 export interface Trial {
-  strikes: Strikes;
-  outcome: Outcome;
-  ran: Ran;
+  injections: Injections;
+  /** A trial has `missed` if the run never came to one of its points. */
+  outcome: "survived" | "broke" | "missed" | "incomplete";
+  run: RecordedRun;
 }
 
-export interface Found extends Trial {
+export interface Bug extends Trial {
   symptom: Symptom;
-  /** The ceilings that it went through. */
-  exceeded: Ceiling[];
-  /** Other faults that brought out the same bug. */
-  alike: Strikes[];
+  exceeded: EffectLimit[];
+  /** Other sets of faults that brought out the same bug. */
+  alike: Injections[];
 }
 
-export interface SearchSettings {
-  menu: readonly Dish[];
+export interface SearchOptions {
+  candidates: readonly FaultCandidate[];
   depth: number;
   jobs: number;
-  onTrial(trial: Trial, purpose: "try" | "confirm" | "shrink", waiting: number): void;
+  onTrial(trial: Trial, purpose: TrialPurpose, waiting: number): void;
 }
 
-const keyOf = (strikes: Strikes): string => signature(strikes.map(({ rule }) => signature(rule)).sort());
-const rankOf = (strikes: Strikes): number => strikes.reduce((sum, { rank }) => sum + rank, 0);
+const keyOf = (injections: Injections): string => signature(injections.map(({ key }) => key).sort());
+const rankOf = (injections: Injections): number => injections.reduce((sum, { rank }) => sum + rank, 0);
+const includes = (injections: Injections, { key }: Injection): boolean =>
+  injections.some((one) => one.key === key);
 
 export class Search {
-  readonly found = new Map<string, Found>();
-  /** Failures that did not happen a second time. */
-  readonly unsteady: Trial[] = [];
-  readonly untried: Strikes[] = [];
-  readonly trials = new Map<string, Trial>();
-  /** Points that only an earlier fault leads to, where `depth` allowed no more faults. */
+  readonly bugs = new Map<string, Bug>();
+  /** The failures that did not happen a second time. */
+  readonly flaky: Trial[] = [];
+  readonly untried: Injections[] = [];
+  /** The points that only an earlier fault leads to, where `depth` allowed no more faults. */
   readonly beyondDepth = new Set<string>();
-  private readonly ceilings: Ceiling[];
-  private readonly cleanPoints: Set<string>;
-  private readonly names: Names;
-  private readonly confirming = new Map<string, Promise<void>>();
-  private waiting: Strikes[] = [];
+  private readonly trialsByKey = new Map<string, Trial>();
+  private readonly limits: EffectLimit[];
+  private readonly baselinePoints: Set<string>;
+  /** Confirmations of one bug run one after another, so that only the first spends a run. */
+  private readonly confirmations = new Map<string, Promise<void>>();
+  private queue: Injections[] = [];
 
   constructor(
     private readonly scenario: Scenario,
-    private readonly clean: Ran,
-    private readonly bench: Bench,
-    private readonly settings: SearchSettings,
-    /** Called as each is confirmed. */
-    private readonly onFound: (found: Found) => void,
+    private readonly baseline: RecordedRun,
+    private readonly budget: RunBudget,
+    private readonly options: SearchOptions,
+    private readonly onConfirmed: (bug: Bug) => void,
   ) {
-    this.ceilings = ceilingsIn(scenario, clean.evidence, clean.catalog);
-    this.cleanPoints = new Set(pointsIn(scenario, clean.evidence, clean.catalog).map(nameOf));
-    this.names = new Names(clean.catalog);
+    this.limits = deriveLimits(scenario, baseline);
+    this.baselinePoints = new Set(findPoints(scenario, baseline).map(pointKeyOf));
   }
 
   async run(): Promise<void> {
-    let survived: Pick<Trial, "strikes" | "ran">[] = [{ strikes: [], ran: this.clean }];
-    for (let depth = 1; depth <= this.settings.depth; depth++) {
-      const candidates = new Map(
-        survived.flatMap((trial) => this.beyond(trial)).map((one) => [keyOf(one), one]),
-      );
-      this.waiting = [...candidates.values()].sort((a, b) => rankOf(a) - rankOf(b));
-      await Promise.all(Array.from({ length: this.settings.jobs }, () => this.work()));
-      this.untried.push(...this.waiting);
-      survived = [...this.trials.values()].filter(
-        ({ strikes, outcome }) => strikes.length === depth && outcome === "survived",
-      );
+    let next = this.extend({ injections: [], run: this.baseline });
+    for (let depth = 1; depth <= this.options.depth; depth++) {
+      const distinct = new Map(next.map((injections) => [keyOf(injections), injections]));
+      this.queue = [...distinct.values()].sort((a, b) => rankOf(a) - rankOf(b));
+      await Promise.all(Array.from({ length: this.options.jobs }, () => this.drainQueue()));
+      this.untried.push(...this.queue);
+      const survived = this.trials("survived").filter(({ injections }) => injections.length === depth);
+      next = survived.flatMap((trial) => this.extend(trial));
     }
-    for (const strikes of survived.flatMap((trial) => this.beyond(trial))) {
-      const { isOnRetryPath, point } = strikes.at(-1) as Strike;
-      if (isOnRetryPath) this.beyondDepth.add(nameOf(point));
+    for (const injections of next) {
+      const { isOnRetryPath, point } = injections.at(-1) as Injection;
+      if (isOnRetryPath) this.beyondDepth.add(pointKeyOf(point));
     }
   }
 
-  /** The scenario with these faults in it, and these ceilings. */
-  scenarioWith(strikes: Strikes, ceilings: readonly Ceiling[] = this.ceilings): Scenario {
-    const { scenario, names } = this;
+  /** Lists the trials that had one of these outcomes, or all of them if none is given. */
+  trials(...outcomes: Trial["outcome"][]): Trial[] {
+    const all = [...this.trialsByKey.values()];
+    return outcomes.length > 0 ? all.filter(({ outcome }) => outcomes.includes(outcome)) : all;
+  }
+
+  scenarioWith(injections: Injections, limits: readonly EffectLimit[] = this.limits): Scenario {
+    const names = new Names(this.baseline.catalog);
+    // A fault on a retry path is optional, since the best fix may have no need of the call that it hits.
+    const rules = injections.map(({ rule, isOnRetryPath }) => ({
+      ...rule,
+      optional: isOnRetryPath || undefined,
+    }));
+    // The scenario's own faults are optional too, since a run that is cut short may not reach them.
+    const background = this.scenario.faults.map((rule) => ({ ...rule, optional: true }));
+    // A summary is dropped because it counts calls and faults, which any fault changes.
+    const assertions = this.scenario.assert.filter((assertion) => !("summary" in assertion));
+    const limitAssertions = limits.flatMap((limit) => assertionFor(limit, injections) ?? []);
     return {
-      ...scenario,
-      // The scenario's own set the stage, and a run that is cut short may not reach them.
-      faults: [
-        // The best fix may have no need of the call that a retry path led to.
-        ...readFaults(
-          inputOf(
-            strikes.map(({ rule, isOnRetryPath }) => ({ ...rule, optional: isOnRetryPath || undefined })),
-          ),
-          names,
-        ),
-        ...scenario.faults.map((rule) => ({ ...rule, optional: true })),
-      ],
-      // A summary counts calls and faults, which any fault changes.
-      assert: [
-        ...scenario.assert.filter((assertion) => !("summary" in assertion)),
-        ...readAssertions(inputOf(ceilings.flatMap((one) => assertionOf(one, strikes) ?? [])), names),
-      ],
+      ...this.scenario,
+      faults: [...readFaults(inputOf(rules), names), ...background],
+      assert: [...assertions, ...readAssertions(inputOf(limitAssertions), names)],
     };
   }
 
-  /** These faults and one more, at a point that their run came to after the last of them. */
-  private beyond({ strikes, ran }: Pick<Trial, "strikes" | "ran">): Strikes[] {
-    const { evidence, catalog } = ran;
-    const ids = strikes.map((_strike, index) => `f${index + 1}`);
-    const struck = evidence.entries.findLast((entry) =>
+  /** Lists the ways to add one fault to a trial's, at a point that its run came to after the last of them. */
+  private extend({ injections, run }: Omit<Trial, "outcome">): Injections[] {
+    const ids = injections.map((_injection, index) => `f${index + 1}`);
+    const lastFaulted = run.evidence.entries.findLast((entry) =>
       entry.type === "turn" ? entry.fault : entry.calls?.some(({ fault }) => ids.includes(fault?.id ?? "")),
     );
-    const since = strikes.length > 0 ? (struck?.seq ?? 0) : 0;
-    const failures = [...this.trials.values()].filter(
-      ({ outcome }) => outcome !== "survived" && outcome !== "missed",
-    );
-    return pointsIn(this.scenario, evidence, catalog)
+    const since = injections.length > 0 ? (lastFaulted?.seq ?? 0) : 0;
+    const failures = this.trials("broke", "incomplete");
+    const { candidates } = this.options;
+    return findPoints(this.scenario, run)
       .filter(({ seq }) => seq > since)
-      .flatMap((point) => strikesAt(point, this.settings.menu, !this.cleanPoints.has(nameOf(point))))
-      .filter((strike) => !strikes.some((earlier) => keyOf([earlier]) === keyOf([strike])))
-      .map((strike) => [...strikes, strike])
-      .filter(
-        (all) =>
-          !failures.some((known) =>
-            known.strikes.every((one) => all.some((own) => keyOf([own]) === keyOf([one]))),
-          ),
-      );
+      .flatMap((point) => injectionsAt(point, candidates, !this.baselinePoints.has(pointKeyOf(point))))
+      .filter((added) => !includes(injections, added))
+      .map((added) => [...injections, added])
+      .filter((all) => !failures.some((failure) => failure.injections.every((one) => includes(all, one))));
   }
 
-  private async work(): Promise<void> {
-    // One run to try, and one in case it has to be confirmed.
-    while (this.waiting.length > 0 && this.bench.reserve(2)) {
-      const trial = await this.attempt(this.waiting.shift() as Strikes, "try");
-      if (trial.outcome === "broke") await this.pursue(trial);
-      else this.bench.release(1);
+  private async drainQueue(): Promise<void> {
+    // Each trial reserves a second run, in case it fails and has to be confirmed.
+    while (this.queue.length > 0 && this.budget.reserve(2)) {
+      const trial = await this.runTrial(this.queue.shift() as Injections, "try");
+      if (trial.outcome === "broke") await this.investigate(trial);
+      else this.budget.release(1);
     }
   }
 
-  private async attempt(strikes: Strikes, purpose: "try" | "confirm" | "shrink"): Promise<Trial> {
-    const ran = await this.bench.run(this.scenarioWith(strikes));
-    const isMissed = strikes.some(({ rule }, index) => !ran.fired[index] && !isStanding(rule));
-    const judged = ({ passed: "survived", failed: "broke", incomplete: "incomplete" } as const)[ran.verdict];
-    const trial: Trial = { strikes, ran, outcome: isMissed ? "missed" : judged };
-    if (purpose !== "confirm") this.trials.set(keyOf(strikes), trial);
-    this.settings.onTrial(trial, purpose, this.waiting.length);
+  private async runTrial(injections: Injections, purpose: TrialPurpose): Promise<Trial> {
+    const run = await this.budget.run(this.scenarioWith(injections));
+    const statuses = faultStatuses(run.evidence.tables);
+    const isMissed = injections.some(({ rule }, index) => !statuses[index]?.fired && !isStanding(rule));
+    const trial: Trial = { injections, run, outcome: isMissed ? "missed" : OUTCOMES[run.verdict] };
+    if (purpose !== "confirm") this.trialsByKey.set(keyOf(injections), trial);
+    this.options.onTrial(trial, purpose, this.queue.length);
     return trial;
   }
 
-  private foundIn(trial: Trial): Found {
-    const failed = trial.ran.assertions.filter(({ passed }) => !passed).map(({ name }) => name);
-    const exceeded = this.ceilings.filter(({ name }) => failed.includes(name));
+  private diagnose(trial: Trial): Bug {
+    const failed = trial.run.assertions.filter(({ passed }) => !passed).map(({ name }) => name);
+    const exceeded = this.limits.filter(({ name }) => failed.includes(name));
     const repeated = [...new Set(exceeded.map(({ effects }) => effects))];
-    const endedInError = trial.ran.evidence.deliveries.some(({ error }) => error !== undefined);
+    const endedInError = trial.run.evidence.deliveries.some(({ error }) => error !== undefined);
     return { ...trial, symptom: { repeated, failed, endedInError }, exceeded, alike: [] };
   }
 
   /** Drops each fault that the failure does not need. */
-  private async shrunk(trial: Trial): Promise<Trial> {
-    for (const dropped of trial.strikes) {
-      const rest = trial.strikes.filter((strike) => strike !== dropped);
-      // Nothing would lead to a point on a retry path.
+  private async shrink(trial: Trial): Promise<Trial> {
+    for (const dropped of trial.injections) {
+      const rest = trial.injections.filter((injection) => injection !== dropped);
+      // Points on retry paths cannot be reached without a fault that leads to them.
       if (rest.every(({ isOnRetryPath }) => isOnRetryPath)) continue;
-      const known = this.trials.get(keyOf(rest));
-      const smaller = known ?? (this.bench.reserve(1) ? await this.attempt(rest, "shrink") : undefined);
-      if (smaller?.outcome === "broke") return this.shrunk(smaller);
+      const known = this.trialsByKey.get(keyOf(rest));
+      const smaller = known ?? (this.budget.reserve(1) ? await this.runTrial(rest, "shrink") : undefined);
+      if (smaller?.outcome === "broke") return this.shrink(smaller);
     }
     return trial;
   }
 
-  /** Spends the run that was set aside, unless the bug is one that has been confirmed already. */
-  private async pursue(broken: Trial): Promise<void> {
-    const found = this.foundIn(await this.shrunk(broken));
-    const key = causeKey(found.strikes, found.symptom);
-    const confirm = async (): Promise<void> => {
-      const known = this.found.get(key);
-      if (known) {
-        if (keyOf(known.strikes) !== keyOf(found.strikes)) known.alike.push(found.strikes);
-        return this.bench.release(1);
-      }
-      const again = await this.attempt(found.strikes, "confirm");
-      const { failed } = this.foundIn(again).symptom;
-      if (again.outcome !== "broke" || !failed.some((name) => found.symptom.failed.includes(name)))
-        return void this.unsteady.push(found);
-      this.found.set(key, found);
-      this.onFound(found);
-    };
-    const turn = (this.confirming.get(key) ?? Promise.resolve()).then(confirm);
-    this.confirming.set(key, turn);
-    await turn;
+  private async investigate(failure: Trial): Promise<void> {
+    const bug = this.diagnose(await this.shrink(failure));
+    const key = bugKeyOf(bug.injections, bug.symptom);
+    const confirmation = Promise.resolve(this.confirmations.get(key)).then(() => this.confirm(key, bug));
+    this.confirmations.set(key, confirmation);
+    await confirmation;
+  }
+
+  /** Spends the reserved run on failing in the same way again, unless the bug has been confirmed already. */
+  private async confirm(key: string, bug: Bug): Promise<void> {
+    const known = this.bugs.get(key);
+    if (known) {
+      if (keyOf(known.injections) !== keyOf(bug.injections)) known.alike.push(bug.injections);
+      return this.budget.release(1);
+    }
+    const { outcome, symptom } = this.diagnose(await this.runTrial(bug.injections, "confirm"));
+    if (outcome !== "broke" || !symptom.failed.some((name) => bug.symptom.failed.includes(name)))
+      return void this.flaky.push(bug);
+    this.bugs.set(key, bug);
+    this.onConfirmed(bug);
   }
 }

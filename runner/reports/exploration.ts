@@ -1,8 +1,9 @@
+// Formats the progress and the results of `faultgate explore` for a terminal.
 import { listed } from "../../rules/checks/check.ts";
 import { describeRule } from "../../rules/faults/rule.ts";
-import type { Explored, Finding } from "../explore/explore.ts";
-import type { Trial } from "../explore/search.ts";
-import { describeStrikes } from "../explore/injections.ts";
+import type { Exploration, Finding } from "../explore/explore.ts";
+import { describeInjections } from "../explore/injections.ts";
+import type { Trial, TrialPurpose } from "../explore/search.ts";
 import { nearby } from "./phrases.ts";
 import { badge, judgementLines, warningLines } from "./terminal.ts";
 import { counted, indented, type Paint, printable } from "./text.ts";
@@ -14,20 +15,16 @@ const MARKS = {
   incomplete: ["yellow", "?"],
 } as const;
 
-const PURPOSES = { try: "", confirm: "again: ", shrink: "fewer: " };
+const PURPOSE_LABELS = { try: "", confirm: "again: ", shrink: "fewer: " };
 
-export function formatTrial(
-  { strikes, outcome }: Trial,
-  purpose: keyof typeof PURPOSES,
-  waiting: number,
-  paint: Paint,
-): string {
-  const [style, mark] = MARKS[outcome];
-  const left = paint("dim", `(${waiting} waiting)`);
-  return `  ${paint(style, mark)} ${PURPOSES[purpose]}${printable(describeStrikes(strikes))} ${left}`;
+export function formatTrial(trial: Trial, purpose: TrialPurpose, waiting: number, paint: Paint): string {
+  const [style, mark] = MARKS[trial.outcome];
+  const progress = paint("dim", `(${waiting} waiting)`);
+  const faults = printable(describeInjections(trial.injections));
+  return `  ${paint(style, mark)} ${PURPOSE_LABELS[purpose]}${faults} ${progress}`;
 }
 
-function findingLines(finding: Finding, index: number, paint: Paint): string[] {
+function formatFinding(finding: Finding, index: number, paint: Paint): string[] {
   const { cause, remedy, caveat, faults, failed, alike, file, dir } = finding;
   const notes = [
     `fault: ${faults.map(describeRule).join(", then ")}`,
@@ -46,7 +43,10 @@ function findingLines(finding: Finding, index: number, paint: Paint): string[] {
   ];
 }
 
-function leftLines({ inconclusive, untried, missed, beyondDepth }: Explored, depth: number): string[] {
+function formatRemaining(
+  { inconclusive, untried, missed, beyondDepth }: Exploration,
+  depth: number,
+): string[] {
   const points = `${counted(beyondDepth, "point")} on retry paths ${beyondDepth === 1 ? "needs" : "need"}`;
   return [
     inconclusive.length > 0 && listed("Not settled:", inconclusive),
@@ -56,21 +56,21 @@ function leftLines({ inconclusive, untried, missed, beyondDepth }: Explored, dep
   ].flatMap((text) => (text ? ["", indented(text, 2)] : []));
 }
 
-export function formatExplored(explored: Explored, depth: number, paint: Paint): string {
-  const { name, verdict, runs, clean, findings, survived } = explored;
-  const start = `${badge(verdict, paint)} ${printable(name)}`;
+export function formatExploration(exploration: Exploration, depth: number, paint: Paint): string {
+  const { name, verdict, runs, clean, findings, survived } = exploration;
+  const headline = `${badge(verdict, paint)} ${printable(name)}`;
   if (clean && clean.verdict !== "passed")
     return [
-      `${start}: it must pass without faults before it can be explored`,
-      ...explored.inconclusive.map((reason) => indented(reason, 2)),
+      `${headline}: it must pass without faults before it can be explored`,
+      ...exploration.inconclusive.map((reason) => indented(reason, 2)),
       ...judgementLines(clean, paint),
       ...warningLines(clean.warnings, paint),
       paint("dim", indented(`evidence: ${nearby(clean.dir)}`, 2)),
     ].join("\n");
   return [
-    `${start}: ${counted(findings.length, "finding")} in ${counted(runs, "run")}; the agent survived ${survived}`,
+    `${headline}: ${counted(findings.length, "finding")} in ${counted(runs, "run")}; the agent survived ${survived}`,
     ...warningLines(clean?.warnings ?? [], paint),
-    ...findings.flatMap((finding, index) => findingLines(finding, index, paint)),
-    ...leftLines(explored, depth),
+    ...findings.flatMap((finding, index) => formatFinding(finding, index, paint)),
+    ...formatRemaining(exploration, depth),
   ].join("\n");
 }

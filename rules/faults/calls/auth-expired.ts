@@ -1,8 +1,10 @@
-import { callFault } from "../fault.ts";
+import { CALL_REFUSED } from "../causes.ts";
+import { defineCallFault } from "../fault.ts";
 
-/** What the vendor answers to a token that has been revoked. */
-export const authExpired = callFault({
+export const authExpired = defineCallFault({
   kind: "auth_expired",
+  description: "The vendor's answer to a dead token.",
   settings: {},
   plan: () => ({ lands: "never", failure: { reason: "auth" } }),
+  explore: [{ rank: 210, cause: CALL_REFUSED }],
 });

@@ -1,9 +1,25 @@
 import { z } from "zod";
-import { callFault } from "../fault.ts";
+import type { Cause } from "../candidate.ts";
+import { defineCallFault } from "../fault.ts";
 
-/** The agent dies in the middle of this call. With `committed`, the write landed and the agent never learned of it. */
-export const crash = callFault({
+function killed(when: "as" | "before"): Cause {
+  return {
+    name: "crashed",
+    mayRepeat: "turn",
+    describe: ({ subject }) => `the agent was killed ${when} ${subject} landed`,
+    remedy: ({ hasRepeated }) =>
+      hasRepeated ? undefined : "Record work before you acknowledge it, and finish it on start.",
+  };
+}
+
+/** With `committed`, the write lands and the agent never learns of it. */
+export const crash = defineCallFault({
   kind: "crash",
+  description: "The agent is killed at this call, and started again.",
   settings: { signal: z.enum(["SIGKILL", "SIGTERM", "SIGINT"]).default("SIGKILL") },
   plan: ({ signal }) => ({ lands: "never", wire: "reset", crash: signal }),
+  explore: [
+    { rank: 70, settings: { committed: true }, cause: killed("as") },
+    { rank: 140, cause: killed("before") },
+  ],
 });

@@ -1,10 +1,13 @@
-import { callFault } from "../fault.ts";
+import { landedUnseen } from "../causes.ts";
+import { defineCallFault } from "../fault.ts";
 
-/** Success, but something on the way sent the request twice. Only the vendor's own safety net helps. */
-export const duplicateWrite = callFault({
+/** The agent sees a success, but something on the way sent its request twice. */
+export const duplicateWrite = defineCallFault({
   kind: "duplicate_write",
+  description: "The write lands twice, unless a key protects it.",
   alwaysLands: true,
   writesOnly: true,
   settings: {},
   plan: () => ({ lands: "twice" }),
+  explore: [{ rank: 170, cause: landedUnseen(({ subject }) => `${subject} landed twice on its way`) }],
 });

@@ -1,9 +1,11 @@
 import { z } from "zod";
-import { callFault, errorPlan, errorSettings } from "../fault.ts";
+import { CALL_FAILED } from "../causes.ts";
+import { defineCallFault, errorSettings, planError } from "../fault.ts";
 
-/** An error status. With `html`, the body is a load balancer's page, which breaks a blind JSON parse. */
-export const error = callFault({
+/** With `html`, the body is a load balancer's page, which breaks a client that parses JSON blindly. */
+export const error = defineCallFault({
   kind: "error",
+  description: "An error status in the vendor's shape.",
   settings: {
     ...errorSettings,
     code: z.string().optional(),
@@ -11,7 +13,16 @@ export const error = callFault({
     html: z.boolean().optional(),
   },
   plan: ({ code, retryAfter, html, ...settings }) => ({
-    ...errorPlan("never", { reason: "error", status: 500, code, retryAfter }, settings),
+    ...planError("never", { reason: "error", status: 500, code, retryAfter }, settings),
     html,
   }),
+  explore: [
+    {
+      rank: 40,
+      isDefault: true,
+      settings: { status: 503 },
+      appliesTo: ({ type }) => type !== "delivery",
+      cause: CALL_FAILED,
+    },
+  ],
 });

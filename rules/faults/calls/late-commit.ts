@@ -1,9 +1,13 @@
 import { duration } from "../../match/schemas.ts";
-import { callFault } from "../fault.ts";
+import { landedUnseen } from "../causes.ts";
+import { defineCallFault } from "../fault.ts";
 
-/** A 504 now and the write later, so a prompt read-back finds nothing. */
-export const lateCommit = callFault({
+const cause = landedUnseen(({ subject, saw }) => `${subject} landed some time after the agent saw ${saw}`);
+
+/** An agent that reads back promptly finds nothing, since the write has yet to land. */
+export const lateCommit = defineCallFault({
   kind: "late_commit",
+  description: "A 504 now, and the write lands later.",
   alwaysLands: true,
   writesOnly: true,
   settings: { delayMs: duration.optional() },
@@ -12,4 +16,5 @@ export const lateCommit = callFault({
     landsAfterMs: delayMs,
     failure: { reason: "error", status: 504 },
   }),
+  explore: [{ rank: 110, cause }],
 });

@@ -1,8 +1,11 @@
-import { callFault, errorPlan, errorSettings } from "../fault.ts";
+import { LANDED_DESPITE_ERROR } from "../causes.ts";
+import { defineCallFault, errorSettings, planError } from "../fault.ts";
 
-/** A 502 from in front of a server that did the work. */
-export const partial = callFault({
+/** A proxy fails in front of a server that did the work. */
+export const partial = defineCallFault({
   kind: "partial",
+  description: "A 502, although the write lands.",
   settings: errorSettings,
-  plan: (settings) => errorPlan("now", { reason: "error", status: 502 }, settings),
+  plan: (settings) => planError("now", { reason: "error", status: 502 }, settings),
+  explore: [{ rank: 200, cause: LANDED_DESPITE_ERROR }],
 });

@@ -1,13 +1,23 @@
 import { z } from "zod";
-import { callFault, errorPlan, errorSettings } from "../fault.ts";
+import type { Cause } from "../candidate.ts";
+import { defineCallFault, errorSettings, planError } from "../fault.ts";
 
-/** The vendor's throttle, which is not always a 429. With `sticky`, it stays shut for `retryAfter` seconds. */
-export const rateLimit = callFault({
+const cause: Cause = {
+  name: "throttled",
+  isError: true,
+  describe: ({ subject }) => `${subject} was throttled for a second`,
+  remedy: ({ vendorAdvice }) => vendorAdvice.throttle,
+};
+
+/** A vendor's throttle is not always a 429. With `sticky`, it stays on for `retryAfter` seconds. */
+export const rateLimit = defineCallFault({
   kind: "rate_limit",
+  description: "The vendor's throttle.",
   settings: { ...errorSettings, retryAfter: z.number().min(0).default(1), sticky: z.boolean().optional() },
   plan: ({ retryAfter, sticky, ...settings }) => ({
     // Retry-After holds whole seconds (RFC 9110 10.2.3).
-    ...errorPlan("never", { reason: "rate_limit", retryAfter: Math.ceil(retryAfter) }, settings),
-    shutForMs: sticky ? retryAfter * 1000 : undefined,
+    ...planError("never", { reason: "rate_limit", retryAfter: Math.ceil(retryAfter) }, settings),
+    throttleForMs: sticky ? retryAfter * 1000 : undefined,
   }),
+  explore: [{ rank: 60, isDefault: true, settings: { sticky: true }, cause }],
 });

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { duration } from "../../match/schemas.ts";
-import { callFault } from "../fault.ts";
+import { defineCallFault } from "../fault.ts";
 
-/** The request goes through, and the event stream that answers it is split, cut, stalled or garbled. */
-export const stream = callFault({
+export const stream = defineCallFault({
   kind: "stream",
+  description: "An upstream's event stream is split, cut, stalled or garbled.",
   alwaysLands: true,
   onStreams: true,
   settings: {

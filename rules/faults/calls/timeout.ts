@@ -1,8 +1,14 @@
-import { callFault, errorPlan, errorSettings } from "../fault.ts";
+import { CALL_FAILED, LANDED_DESPITE_ERROR } from "../causes.ts";
+import { defineCallFault, errorSettings, planError } from "../fault.ts";
 
-/** A 504. With `committed`, the write lands before the wait, so a read-back finds it. */
-export const timeout = callFault({
+/** With `committed`, the write lands before the wait, so a read-back finds it. */
+export const timeout = defineCallFault({
   kind: "timeout",
+  description: "A 504.",
   settings: errorSettings,
-  plan: (settings) => errorPlan("never", { reason: "error", status: 504 }, settings),
+  plan: (settings) => planError("never", { reason: "error", status: 504 }, settings),
+  explore: [
+    { rank: 10, isDefault: true, settings: { committed: true }, cause: LANDED_DESPITE_ERROR },
+    { rank: 150, cause: CALL_FAILED },
+  ],
 });

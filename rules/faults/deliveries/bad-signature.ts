@@ -1,8 +1,9 @@
-import { deliveryFault } from "../fault.ts";
+import { defineDeliveryFault } from "../fault.ts";
 
-/** A forgery: signed with another key, and never retried. */
-export const badSignature = deliveryFault({
+/** The delivery is a forgery, so it is signed with another key and never retried. */
+export const badSignature = defineDeliveryFault({
   kind: "bad_signature",
+  description: "The webhook is wrongly signed.",
   needs: "signed",
   expectsNoCalls: true,
   settings: {},

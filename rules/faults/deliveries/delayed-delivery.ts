@@ -1,9 +1,17 @@
 import { duration } from "../../match/schemas.ts";
-import { deliveryFault } from "../fault.ts";
+import type { Cause } from "../candidate.ts";
+import { defineDeliveryFault } from "../fault.ts";
 
-/** A turn arrives late, and the next one does not wait for it. */
-export const delayedDelivery = deliveryFault({
+const cause: Cause = {
+  name: "overtaken",
+  describe: ({ subject }) => `${subject} arrived late`,
+  remedy: () => "Read the present state, and do not trust the order of events.",
+};
+
+export const delayedDelivery = defineDeliveryFault({
   kind: "delayed_delivery",
+  description: "The turn arrives late, so later ones overtake it.",
   settings: { delayMs: duration.default(2000) },
   deliver: ({ delayMs }) => ({ delayMs }),
+  explore: [{ rank: 180, appliesTo: ({ type }) => type === "delivery", cause }],
 });

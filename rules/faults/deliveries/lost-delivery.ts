@@ -1,10 +1,25 @@
-import { deliveryFault } from "../fault.ts";
+import type { Cause } from "../candidate.ts";
+import { defineDeliveryFault } from "../fault.ts";
 
-/** The first attempt never arrives, so all that the agent gets is marked as a retry. */
-export const lostDelivery = deliveryFault({
+const cause: Cause = {
+  name: "lost",
+  describe: ({ subject }) => `${subject} arrived only as a retry`,
+  remedy: () => "Drop only the events that you have seen, and not every retry.",
+};
+
+export const lostDelivery = defineDeliveryFault({
   kind: "lost_delivery",
+  description: "Only the retry arrives.",
   needs: "retried",
   neverArrives: true,
   settings: {},
   deliver: () => ({ mishap: { lost: true } }),
+  explore: [
+    {
+      rank: 50,
+      isDefault: true,
+      appliesTo: ({ isRetried, transport }) => Boolean(isRetried && transport),
+      cause,
+    },
+  ],
 });

@@ -2,11 +2,12 @@ import { z } from "zod";
 import { readField } from "../../match/pattern.ts";
 import { fieldPattern } from "../../match/schemas.ts";
 import { SpecError, within } from "../../match/spec-error.ts";
-import { callFault } from "../fault.ts";
+import { defineCallFault } from "../fault.ts";
 
-/** Just before the call, a person does something, so whatever the agent read earlier is out of date. */
-export const interleave = callFault({
+/** The person's action makes whatever the agent read earlier out of date. */
+export const interleave = defineCallFault({
   kind: "interleave",
+  description: "Just before the call, a person does something.",
   pauses: true,
   alwaysLands: true,
   settings: { do: z.strictObject({ op: z.string(), input: fieldPattern.default({}) }) },
@@ -18,14 +19,11 @@ export const interleave = callFault({
       within(["do", "input", key], () => readField(key, subject).name),
       value,
     ]);
-    const spelled = Object.fromEntries(fields);
-    const [issue] = operation.input.safeParse(spelled).error?.issues ?? [];
-    if (issue)
-      throw new SpecError(
-        ["do", "input", ...issue.path.map(String)],
-        `${issue.path.join(".")}: ${issue.message}`,
-      );
-    return { do: { op: operation.id, input: spelled } };
+    const normalized = Object.fromEntries(fields);
+    const [issue] = operation.input.safeParse(normalized).error?.issues ?? [];
+    if (!issue) return { do: { op: operation.id, input: normalized } };
+    const path = issue.path.map(String);
+    throw new SpecError(["do", "input", ...path], `${path.join(".")}: ${issue.message}`);
   },
   plan: (settings) => ({ lands: "now", pause: { deed: settings.do } }),
 });

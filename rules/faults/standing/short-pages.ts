@@ -1,11 +1,20 @@
 import { z } from "zod";
-import { standingFault } from "../fault.ts";
+import type { Cause } from "../candidate.ts";
+import { defineStandingFault } from "../fault.ts";
 
-/** Lists hold at most `size` items a page, whatever was asked for, and say that there are more. */
-export const shortPages = standingFault({
+const cause: Cause = {
+  name: "paged",
+  describe: ({ subject }) => `${subject} gave short pages`,
+  remedy: () => "Follow the cursor to the last page.",
+};
+
+/** Each page is cut short whatever size was asked for, and says that there are more. */
+export const shortPages = defineStandingFault({
   kind: "short_pages",
+  description: "Lists return at most `size` items a page.",
   settings: { size: z.int().min(1).default(1) },
   imposes: "pageSize",
   touches: "lists that come in pages, and numbered pages only if it is always on",
   value: ({ size }) => size,
+  explore: [{ rank: 100, appliesTo: ({ type }) => type === "read", cause }],
 });

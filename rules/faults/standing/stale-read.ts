@@ -1,11 +1,26 @@
 import { duration } from "../../match/schemas.ts";
-import { standingFault } from "../fault.ts";
+import type { Cause } from "../candidate.ts";
+import { defineStandingFault } from "../fault.ts";
 
-/** A search sees the world as it was `delayMs` ago. Gets and lists see the present. */
-export const staleRead = standingFault({
+const cause: Cause = {
+  name: "stale",
+  describe: ({ subject }) => `${subject} had not caught up`,
+  remedy: () => "Search lags behind writes: get or list instead.",
+};
+
+/** A search sees the world as it was `delayMs` ago, while gets and lists see the present. */
+export const staleRead = defineStandingFault({
   kind: "stale_read",
+  description: "Search does not see recent writes.",
   settings: { delayMs: duration.default(60_000) },
   imposes: "searchLagMs",
   touches: "searches",
   value: ({ delayMs }) => delayMs,
+  explore: [
+    {
+      rank: 90,
+      appliesTo: ({ type, targeting: { op = "" } }) => type === "read" && op.includes("search"),
+      cause,
+    },
+  ],
 });

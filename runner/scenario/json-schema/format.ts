@@ -39,7 +39,7 @@ function withNames(shape: z.ZodRawShape): z.ZodRawShape {
 
 function fault(): Json {
   const kinds = [...faultKinds.keys()];
-  const offered = kinds.map((kind) => ({ const: kind, description: notes.FAULT_KIND[kind] }));
+  const offered = [...faultKinds.values()].map(({ kind, description }) => ({ const: kind, description }));
   const kind = verbatim({ anyOf: [...offered, { type: "string", pattern: wordPattern(kinds) }] });
   const settings = [...faultKinds.values()].map((one): Json => {
     const { shape } = ruleSchema(one) as unknown as z.ZodObject;

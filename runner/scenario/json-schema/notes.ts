@@ -1,9 +1,9 @@
-// What an editor shows beside a key. The pages under docs/ say more.
+// The descriptions that an editor shows beside the keys of a scenario. The pages under docs/ say more.
 import type { Json } from "./convert.ts";
 
 export type Notes = Readonly<Record<string, string>>;
 
-/** Describes those of an object's keys that have a note. */
+/** Adds a description to each property of an object's schema that has a note. */
 export function annotated(json: Json, notes: Notes): Json {
   const properties = Object.entries(json.properties ?? {}).map(([key, field]) => [
     key,
@@ -84,32 +84,6 @@ export const FAULT: Notes = {
   delayMs: "Milliseconds, or a duration such as 2s.",
   retryAfter: "In seconds.",
   drop: "Close the connection in place of the answer.",
-};
-
-export const FAULT_KIND: Notes = {
-  timeout: "A 504.",
-  hang: "No answer until the client gives up.",
-  reset: "A TCP reset.",
-  error: "An error status in the vendor's shape.",
-  rate_limit: "The vendor's throttle.",
-  reject: "The vendor's in-band refusal.",
-  auth_expired: "The vendor's answer to a dead token.",
-  partial: "A 502, although the write lands.",
-  truncate: "The body stops half-way.",
-  latency: "Success after a wait.",
-  duplicate_write: "The write lands twice, unless a key protects it.",
-  late_commit: "A 504 now, and the write lands later.",
-  stream: "An upstream's event stream is split, cut, stalled or garbled.",
-  stale_read: "Search does not see recent writes.",
-  short_pages: "Lists return at most `size` items a page.",
-  interleave: "Just before the call, a person does something.",
-  hold: "The call waits for another agent.",
-  crash: "The agent is killed at this call, and started again.",
-  duplicate_delivery: "The turn arrives more than once.",
-  lost_delivery: "Only the retry arrives.",
-  delayed_delivery: "The turn arrives late, so later ones overtake it.",
-  bad_signature: "The webhook is wrongly signed.",
-  socket_drop: "The Socket Mode link is closed, or goes dead.",
 };
 
 export const ASSERTION: Notes = {

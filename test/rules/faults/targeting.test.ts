@@ -3,7 +3,7 @@ import { play, SEED } from "../../support/play.ts";
 
 const anything = [{ calls: "*", min: 1 }];
 
-/** The statuses that an agent sees when it reads, posts to two channels, adds a note and replies twice. */
+/** Marks with an x each call that fails when an agent reads, posts twice, adds a note and replies twice. */
 async function statuses(faults) {
   const seen = [];
   await play({ faults, assert: anything }, async (api) => {

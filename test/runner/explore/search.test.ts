@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { loadScenarios, runScenarios } from "../../../index.ts";
+import { selectCandidates } from "../../../runner/explore/candidates.ts";
 import { exploreAll } from "../../../runner/explore/explore.ts";
-import { menuFor } from "../../../runner/explore/candidates.ts";
-import { formatExplored } from "../../../runner/reports/exploration.ts";
+import { formatExploration } from "../../../runner/reports/exploration.ts";
 import { ownServer } from "../../gateway/upstream/support.ts";
 import { folder } from "../../support/cli.ts";
 import { agentOf, load, SEED } from "../../support/play.ts";
@@ -16,7 +16,7 @@ async function explore(act, { scenario = {}, faults, budget = 100, depth = 1, ou
   const {
     scenarios: [explored],
   } = await exploreAll(await load({ seed: SEED, assert: [POSTED], ...scenario }), budget, {
-    menu: menuFor(faults),
+    candidates: selectCandidates(faults),
     depth,
     jobs: 2,
     out,
@@ -28,7 +28,7 @@ async function explore(act, { scenario = {}, faults, budget = 100, depth = 1, ou
   return {
     ...explored,
     kept: readdirSync(runs),
-    text: formatExplored(explored, depth, (_style, text) => text),
+    text: formatExploration(explored, depth, (_style, text) => text),
   };
 }
 
@@ -49,7 +49,7 @@ async function persistently(step) {
 
 const blind = ({ post }) => persistently(() => succeeds(post("Hi")));
 
-/** Posts, and after an error looks whether it landed. `ifUnread` is what it concludes when that look fails. */
+/** This agent posts, and after an error reads back whether the post landed. `ifUnread` decides if the read fails. */
 const readingBack =
   (ifUnread) =>
   async ({ post, send }) => {
@@ -115,7 +115,7 @@ test("a repeat is found with no assertion against it, and faults of one cause ar
   expect(findings[0].alike).toContain(
     'reset (committed) on slack.message.post where {"channel":"C2"} after 1',
   );
-  // Two clean runs, four faults at three points, and one to confirm. Only a clean one and the finding's are kept.
+  // There are two baseline runs, four faults at three points and one confirmation. Two of their folders are kept.
   expect([runs, kept.length]).toEqual([15, 2]);
 });
 
@@ -166,11 +166,19 @@ test("safe repeats and an apology are no findings", async () => {
 test("what the vendor offers no defence against is marked, and is not among the default faults", async () => {
   const { findings } = await explore(thorough, { faults: ["late_commit"] });
   expect(findings).toMatchObject([{ caveat: "The vendor offers no defence against this." }]);
-  const kindsIn = (wanted) => menuFor(wanted).map(({ settings }) => settings.kind);
+  const kindsIn = (wanted) => selectCandidates(wanted).map(({ kind }) => kind);
   expect([kindsIn().includes("late_commit"), kindsIn(["all"]).includes("late_commit")]).toEqual([
     false,
     true,
   ]);
+});
+
+test("every candidate has a rank of its own, and the default ones are tried first", () => {
+  const all = selectCandidates(["all"]);
+  expect(new Set(all.map(({ rank }) => rank)).size).toBe(all.length);
+  const kinds = ["timeout", "duplicate_delivery", "reset", "error", "lost_delivery", "rate_limit"];
+  expect(selectCandidates().map(({ kind }) => kind)).toEqual(kinds);
+  expect(all.slice(0, kinds.length)).toEqual(selectCandidates());
 });
 
 test("a failure that does not happen twice is no finding, and no pass", async () => {
