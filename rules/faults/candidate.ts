@@ -27,8 +27,8 @@ export interface FailureFacts {
 }
 
 export interface Cause {
-  /** Faults whose causes share a name, and that break an agent in the same way, are one finding. */
-  name: string;
+  /** Failures of one sort under one name are one finding. The default is the fault's kind. */
+  name?: string;
   /** The agent sees a passing error. One that gives up would do so on any such error, so those are one finding. */
   isError?: boolean;
   /** What a careless agent does over again: the write that was hit, or its whole turn. */

@@ -1,14 +1,14 @@
 import { z } from "zod";
 import type { Fields } from "../../world/journal/entry.ts";
 import { readPattern } from "../match/pattern.ts";
-import { duration, fieldPattern } from "../match/schemas.ts";
+import { duration } from "../match/schemas.ts";
 import { SpecError, within } from "../match/spec-error.ts";
 import { show } from "../match/values.ts";
 import type { Names } from "../names.ts";
 import { serviceOf } from "../vocabulary.ts";
 import type { CallFault } from "./fault.ts";
 import type { FaultKind } from "./registry.ts";
-import type { Targeting } from "./targeting.ts";
+import { callTargeting, deliveryTargeting, standingTargeting, type Targeting } from "./targeting.ts";
 
 const commonFields = {
   kind: z.string(),
@@ -22,24 +22,8 @@ const commonFields = {
   optional: z.boolean().optional(),
 };
 
-const standingTargeting = {
-  op: z.string().optional(),
-  backend: z.string().optional(),
-  agent: z.string().optional(),
-  where: fieldPattern.optional(),
-};
-
-const callTargeting = {
-  ...standingTargeting,
-  effect: z.string().optional(),
-  writes: z.boolean().optional(),
-  committed: z.boolean().optional(),
-};
-
-const deliveryTargeting = { turn: z.int().min(1).optional() };
-
 /** A fault as a user states it: what it targets, how often it fires, and its kind's own settings. */
-export type Rule = z.output<z.ZodObject<typeof commonFields>> & Targeting & Fields & { committed?: boolean };
+export type Rule = z.output<z.ZodObject<typeof commonFields>> & Targeting & Fields;
 
 export function ruleSchema(fault: FaultKind): z.ZodType<Rule> {
   const targeting =

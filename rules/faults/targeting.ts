@@ -1,19 +1,31 @@
+// The keys of a rule that choose its calls or its turn.
+import { z } from "zod";
 import type { Fields } from "../../world/journal/entry.ts";
 import { fitsGlob } from "../match/glob.ts";
 import { matches } from "../match/match.ts";
+import { fieldPattern } from "../match/schemas.ts";
 import { isNamedBy, serviceOf } from "../vocabulary.ts";
 
-/** The keys of a rule that choose its calls or its turn. `after` is how many matches it lets through first. */
-export interface Targeting {
-  op?: string;
-  effect?: string;
-  backend?: string;
-  agent?: string;
-  writes?: boolean;
-  where?: Fields;
+export const standingTargeting = {
+  op: z.string().optional(),
+  backend: z.string().optional(),
+  agent: z.string().optional(),
+  where: fieldPattern.optional(),
+};
+
+export const callTargeting = {
+  ...standingTargeting,
+  effect: z.string().optional(),
+  writes: z.boolean().optional(),
+  committed: z.boolean().optional(),
+};
+
+export const deliveryTargeting = { turn: z.int().min(1).optional() };
+
+/** `after` is how many matching calls a rule lets through first. */
+export type Targeting = z.output<z.ZodObject<typeof callTargeting & typeof deliveryTargeting>> & {
   after?: number;
-  turn?: number;
-}
+};
 
 export interface TargetableCall {
   operation: { id: string; tool?: string; writes?: boolean };

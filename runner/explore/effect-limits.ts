@@ -7,7 +7,7 @@ import { show, signature } from "../../rules/match/values.ts";
 import type { EffectRecord } from "../../world/journal/records.ts";
 import type { Scenario } from "../scenario/scenario.ts";
 import type { Injections } from "./injections.ts";
-import { createTargetPicker, effectsOfCall, operationOf } from "./points.ts";
+import { effectsOfCall, operationOf, stableFieldsOf } from "./points.ts";
 import type { RecordedRun } from "./run-budget.ts";
 
 export interface EffectLimit {
@@ -34,12 +34,12 @@ export function assertionFor(limit: EffectLimit, injections: Injections): Assert
 /** A write that the baseline run never made, such as an apology, gets no limit. */
 export function deriveLimits(scenario: Scenario, baseline: RecordedRun): EffectLimit[] {
   const { evidence, catalog } = baseline;
-  const pickTargets = createTargetPicker(scenario);
+  const pickStable = stableFieldsOf(scenario);
   const writes = evidence.calls.flatMap((call) =>
     effectsOfCall(call, baseline).flatMap((effect) => {
       const kind = evidence.kindOf(effect);
       if (!kind || kind.incidental || kind.repeatable || kind.partOf) return [];
-      return { kind, where: pickTargets(effect.data, operationOf(call, catalog)?.target) };
+      return { kind, where: pickStable(effect.data, operationOf(call, catalog)?.target) };
     }),
   );
   return groupBy(writes, ({ kind, where }) => signature([kind.kind, where])).flatMap(([write]) => {

@@ -32,7 +32,7 @@ export function bugKeyOf(injections: Injections, { repeated, failed, endedInErro
   const places = injections.map((one) =>
     one.point.type === "delivery" ? one.point.service : subjectOf(one),
   );
-  const causes = injections.map(({ candidate }) => candidate.cause);
+  const causes = injections.map(({ candidate: { kind, cause } }) => ({ name: kind, ...cause }));
   if (repeated.length > 0) return signature([places, causes.map(({ name }) => name), repeated]);
   return signature([places, causes.map(({ name, isError }) => isError || name), endedInError || failed]);
 }

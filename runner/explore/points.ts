@@ -25,8 +25,8 @@ export function pointKeyOf({ targeting }: InjectionPoint): string {
   return signature(targeting);
 }
 
-/** The picker keeps only values that the scenario names. Others, such as generated ids, differ from run to run. */
-export function createTargetPicker({
+/** Picks the fields whose values the scenario names. Others, such as generated ids, differ from run to run. */
+export function stableFieldsOf({
   seed,
   turns,
 }: Scenario): (from: Fields, names?: readonly string[]) => Fields {
@@ -70,7 +70,7 @@ function observeCalls(run: RecordedRun): ObservedCall[] {
 }
 
 function findCallPoints(scenario: Scenario, run: RecordedRun): InjectionPoint[] {
-  const pickTargets = createTargetPicker(scenario);
+  const pickStable = stableFieldsOf(scenario);
   const calls = observeCalls(run);
   return calls.flatMap((call, index): InjectionPoint | [] => {
     const { op, operation, input, agent } = call;
@@ -79,7 +79,7 @@ function findCallPoints(scenario: Scenario, run: RecordedRun): InjectionPoint[] 
     if (kind?.incidental) return [];
     // A target that is part of the effect's name, such as a collection, need not be repeated in `where`.
     const fields = operation.target?.filter((field) => !effect?.split(".").includes(String(input[field])));
-    const where = pickTargets(input, fields);
+    const where = pickStable(input, fields);
     const isAmbiguous = run.catalog.operations.some((one) => one.id === op && one !== operation);
     const targeting: Targeting = {
       // A call is targeted by its effect if it has one, so that the fault also hits an agent that takes another route.

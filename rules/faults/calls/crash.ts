@@ -4,7 +4,6 @@ import { defineCallFault } from "../fault.ts";
 
 function killed(when: "as" | "before"): Cause {
   return {
-    name: "crashed",
     mayRepeat: "turn",
     describe: ({ subject }) => `the agent was killed ${when} ${subject} landed`,
     remedy: ({ hasRepeated }) =>

@@ -3,7 +3,6 @@ import type { Cause } from "../candidate.ts";
 import { defineCallFault } from "../fault.ts";
 
 const cause: Cause = {
-  name: "slow",
   mayRepeat: "turn",
   describe: ({ subject }) => `${subject} was slow`,
   remedy: () => "Acknowledge an event before you work on it.",

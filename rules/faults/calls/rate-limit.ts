@@ -3,7 +3,6 @@ import type { Cause } from "../candidate.ts";
 import { defineCallFault, errorSettings, planError } from "../fault.ts";
 
 const cause: Cause = {
-  name: "throttled",
   isError: true,
   describe: ({ subject }) => `${subject} was throttled for a second`,
   remedy: ({ vendorAdvice }) => vendorAdvice.throttle,

@@ -14,8 +14,5 @@ export const stream = defineCallFault({
     delayMs: duration.default(30_000),
     clean: z.boolean().optional(),
   },
-  plan: ({ mode, afterEvents, lineEnd, delayMs, clean }) => ({
-    lands: "now",
-    stream: { mode, afterEvents, lineEnd, delayMs, clean },
-  }),
+  plan: (settings) => ({ lands: "now", stream: settings }),
 });

@@ -3,7 +3,6 @@ import type { Cause } from "../candidate.ts";
 import { defineDeliveryFault } from "../fault.ts";
 
 const cause: Cause = {
-  name: "overtaken",
   describe: ({ subject }) => `${subject} arrived late`,
   remedy: () => "Read the present state, and do not trust the order of events.",
 };

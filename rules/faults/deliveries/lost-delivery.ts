@@ -2,7 +2,6 @@ import type { Cause } from "../candidate.ts";
 import { defineDeliveryFault } from "../fault.ts";
 
 const cause: Cause = {
-  name: "lost",
   describe: ({ subject }) => `${subject} arrived only as a retry`,
   remedy: () => "Drop only the events that you have seen, and not every retry.",
 };

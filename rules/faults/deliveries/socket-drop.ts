@@ -3,7 +3,6 @@ import type { Cause } from "../candidate.ts";
 import { defineDeliveryFault } from "../fault.ts";
 
 const cause: Cause = {
-  name: "dropped",
   describe: ({ subject }) => `the socket was dropped before ${subject}`,
   remedy: () => "Open a new link when one closes.",
 };

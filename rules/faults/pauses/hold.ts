@@ -23,9 +23,8 @@ export const hold = defineCallFault({
     timeoutMs: duration.default(2000),
   },
   read(settings, names) {
-    if ((settings.until === undefined) === (settings.agents === undefined)) {
+    if ((settings.until === undefined) === (settings.agents === undefined))
       throw new SpecError([], 'a hold takes one of "until" and "agents"');
-    }
     if (!settings.until) return settings;
     const { agent, op = "*", where } = settings.until;
     names.agent(agent, ["until", "agent"]);

@@ -3,7 +3,6 @@ import type { Cause } from "../candidate.ts";
 import { defineStandingFault } from "../fault.ts";
 
 const cause: Cause = {
-  name: "paged",
   describe: ({ subject }) => `${subject} gave short pages`,
   remedy: () => "Follow the cursor to the last page.",
 };

@@ -3,7 +3,6 @@ import type { Cause } from "../candidate.ts";
 import { defineStandingFault } from "../fault.ts";
 
 const cause: Cause = {
-  name: "stale",
   describe: ({ subject }) => `${subject} had not caught up`,
   remedy: () => "Search lags behind writes: get or list instead.",
 };
