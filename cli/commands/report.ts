@@ -43,7 +43,7 @@ export function report(program: Command): void {
       if (judgement) process.exitCode = EXIT_CODES[judgement.verdict];
       if (flags.html !== undefined) {
         const { runToHtml } = await import("../../runner/reports/html/index.ts");
-        writeReport(flags.html, runToHtml(entries, dir, judgement, catalog));
+        writeReport(flags.html, await runToHtml(entries, dir, judgement, catalog));
       }
       const activity = reportOf(entries);
       if (flags.json) return console.log(JSON.stringify({ ...activity, ...judgement }, null, 2));

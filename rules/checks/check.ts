@@ -3,20 +3,32 @@ import type { Fields } from "../../world/journal/entry.ts";
 import type { Names } from "../names.ts";
 import type { Evidence } from "./evidence.ts";
 
-export interface Finding {
-  passed: boolean;
-  detail: string;
-  /** The check itself could not run, which makes the run incomplete and not failed. */
-  inconclusive?: boolean;
+/** The evidence behind a failure. Receipts store it, and reports highlight what it names. */
+export interface Citations {
+  /** The `seq` of each journal entry, in ascending order. */
+  entries: number[];
+  /** Dotted paths, for a failure that is about the state rather than about one entry. */
+  paths?: string[];
+}
+
+/** A failure is `inconclusive` if the check itself could not run, which makes the run incomplete. */
+export type Finding = { detail: string; inconclusive?: boolean } & (
+  | { passed: true; cites?: undefined }
+  | { passed: false; cites: Citations }
+);
+
+/** One line of a failure's detail, with the evidence that it is about. */
+export interface CitedLine extends Partial<Citations> {
+  text: string;
 }
 
 /** One kind of assertion. It is chosen by `key`, which its fields must include. */
 export interface Check<Shape extends z.ZodRawShape = z.ZodRawShape, Spec = z.output<z.ZodObject<Shape>>> {
   readonly key: string;
   readonly fields: Shape;
-  /** Refuses names that cannot exist, and gives the assertion as records spell them. */
+  /** Rejects names that cannot exist, and returns the assertion with its names spelled as in the records. */
   read?(spec: Spec, names: Names): Spec;
-  /** The assertion's name when the user gave none. */
+  /** Names an assertion that the user did not name. */
   describe(spec: Spec): string;
   evaluate(spec: Spec, evidence: Evidence): Finding | Promise<Finding>;
 }
@@ -27,7 +39,7 @@ export function defineCheck<Shape extends z.ZodRawShape>(check: Check<Shape>): C
   return check as unknown as Check;
 }
 
-/** For a check that is switched on with `true`, or with its options. */
+/** Builds the schema of a check that is switched on either with `true` or with its options. */
 export function trueOr<Shape extends z.ZodRawShape>(
   options: Shape,
 ): z.ZodType<Partial<z.output<z.ZodObject<Shape>>>> {
@@ -38,17 +50,30 @@ export function trueOr<Shape extends z.ZodRawShape>(
 
 const MAX_LINES = 10;
 
-/** A headline with one indented line for each thing found. */
+/** Formats a headline with the first few lines indented under it. */
 export function listed(headline: string, lines: readonly string[]): string {
   const more = lines.length > MAX_LINES ? [`and ${lines.length - MAX_LINES} more`] : [];
   return [headline, ...[...lines.slice(0, MAX_LINES), ...more].map((line) => `  ${line}`)].join("\n");
 }
 
-/** Passes when there is nothing to list. */
-export function noneOf(offences: readonly string[], failed: string, passed: string): Finding {
-  return offences.length > 0
-    ? { passed: false, detail: listed(failed, offences) }
-    : { passed: true, detail: passed };
+export function mergeCitations(parts: readonly Partial<Citations>[]): Citations {
+  const entries = [...new Set(parts.flatMap((part) => part.entries ?? []))].sort((a, b) => a - b);
+  const paths = [...new Set(parts.flatMap((part) => part.paths ?? []))];
+  return paths.length > 0 ? { entries, paths } : { entries };
+}
+
+/** The failure cites the evidence of every line, including the lines that its detail has no room for. */
+export function fail(headline: string, lines: readonly CitedLine[] = []): Finding {
+  const texts = lines.map(({ text }) => text);
+  return { passed: false, detail: listed(headline, texts), cites: mergeCitations(lines) };
+}
+
+export function failIfAny(violations: readonly CitedLine[], headline: string, passedDetail: string): Finding {
+  return violations.length > 0 ? fail(headline, violations) : { passed: true, detail: passedDetail };
+}
+
+export function inconclusive(detail: string): Finding {
+  return { passed: false, detail, cites: { entries: [] }, inconclusive: true };
 }
 
 export function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => string): Item[][] {

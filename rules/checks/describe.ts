@@ -1,10 +1,13 @@
-import type { CallRecord, EffectRecord } from "../../world/journal/records.ts";
+import type { EffectKind } from "../../world/effect.ts";
+import type { Fields, Notice } from "../../world/journal/entry.ts";
+import { type CallRecord, type EffectRecord, noticesOf } from "../../world/journal/records.ts";
 import { show } from "../match/values.ts";
+import type { CitedLine } from "./check.ts";
 import type { Evidence } from "./evidence.ts";
 
 const LANDINGS = { never: "did not land", now: "landed", late: "landed late", twice: "landed twice" };
 
-/** "timeout: landed, agent saw 504" */
+/** Says how a call ended if that was unusual, as in "timeout: landed, agent saw 504". */
 function describeOutcome(call: CallRecord): string | undefined {
   if (call.fault?.detail)
     return [call.fault.detail, call.error && `refused: ${call.error}`].filter(Boolean).join(", then ");
@@ -17,14 +20,14 @@ function describeOutcome(call: CallRecord): string | undefined {
   return call.replayed ? "replayed by its idempotency key" : undefined;
 }
 
-function describeFate(call: CallRecord): string {
+function describeNotes(call: CallRecord): string {
   const key = call.keyIgnored && "the vendor ignores its Idempotency-Key here";
   return [describeOutcome(call), key, call.under && `under ${call.under.join(" and ")}`]
     .filter(Boolean)
     .join("; ");
 }
 
-function whence(record: CallRecord | EffectRecord): string[] {
+function describeOrigin(record: CallRecord | EffectRecord): string[] {
   const { agent, turn, delivery = 1 } = record;
   return [
     agent !== undefined && agent !== "agent" ? agent : "",
@@ -33,31 +36,49 @@ function whence(record: CallRecord | EffectRecord): string[] {
   ].filter(Boolean);
 }
 
-function line(start: string, origin: string[], fate: string | undefined): string {
-  const aside = [origin.join(", "), fate].filter(Boolean).join("; ");
-  return aside ? `${start} (${aside})` : start;
+function formatLine(start: string, origin: string[], notes: string | undefined): string {
+  const context = [origin.join(", "), notes].filter(Boolean).join("; ");
+  return context ? `${start} (${context})` : start;
 }
 
 export function describeCall(call: CallRecord): string {
-  return line(`#${call.seq} ${call.op} ${show(call.input, 80)}`, whence(call), describeFate(call));
+  return formatLine(
+    `#${call.seq} ${call.op} ${show(call.input, 80)}`,
+    describeOrigin(call),
+    describeNotes(call),
+  );
 }
 
-/** An effect's own words if it has any, else its fields less the generated ones. */
+export function withoutGenerated(data: Fields, kind: EffectKind | undefined): Fields {
+  return Object.fromEntries(Object.entries(data).filter(([field]) => !kind?.generated?.includes(field)));
+}
+
+/** Shows the text of an effect if it has any, and otherwise its fields without the generated ones. */
 export function summarize(effect: EffectRecord, evidence: Evidence): string {
   const kind = evidence.kindOf(effect);
-  const fields = Object.entries(effect.data).filter(([field]) => !kind?.generated?.includes(field));
-  return show(kind?.says?.(effect.data) || Object.fromEntries(fields), 80);
+  return show(kind?.says?.(effect.data) || withoutGenerated(effect.data, kind), 80);
 }
 
-/** An effect with the call that caused it. `content` replaces the summary where that must not be shown. */
+/** Describes an effect with the call that caused it. `content` replaces a summary that must not be shown. */
 export function describeEffect(effect: EffectRecord, evidence: Evidence, content?: string): string {
   const request = evidence.calls.filter((call) => call.seq === (effect.of ?? effect.seq));
   const cause = request.find((call) => call.fault) ?? request.find((call) => call.landed);
   const by = cause && cause.op !== effect.kind ? [`by ${cause.op}`] : [];
   const start = `#${effect.seq} ${effect.kind} ${content ?? summarize(effect, evidence)}`;
-  return line(start, [...by, ...whence(effect)], cause && describeFate(cause));
+  return formatLine(start, [...by, ...describeOrigin(effect)], cause && describeNotes(cause));
 }
 
-export function describeRecord(record: CallRecord | EffectRecord, evidence: Evidence): string {
-  return "op" in record ? describeCall(record) : describeEffect(record, evidence);
+export function citeRecord(record: CallRecord | EffectRecord, evidence: Evidence, prefix = ""): CitedLine {
+  const text = "op" in record ? describeCall(record) : describeEffect(record, evidence);
+  return { text: prefix + text, entries: [record.seq] };
+}
+
+/** Returns a line for each distinct notice of a kind, which cites every entry that carries it. */
+export function citeNotices(kind: Notice["kind"], { entries }: Evidence): CitedLine[] {
+  return noticesOf(entries, kind).map((text) => ({
+    text,
+    entries: entries
+      .filter(({ notices }) => notices?.some(({ message }) => message === text))
+      .map(({ seq }) => seq),
+  }));
 }

@@ -1,5 +1,5 @@
 import type { EffectKind } from "../../world/effect.ts";
-import type { Entry, Fields } from "../../world/journal/entry.ts";
+import type { Caller, Entry, Fields } from "../../world/journal/entry.ts";
 import {
   type CallRecord,
   callsOf,
@@ -13,7 +13,7 @@ import { fitsGlob } from "../match/glob.ts";
 import { strayFields } from "../match/stray-fields.ts";
 import type { Vocabulary } from "../vocabulary.ts";
 
-/** What the checks read, all of it derived from a journal, and what they have to say beside their findings. */
+/** The checks read a journal through this view, and leave their doubts and warnings on it. */
 export class Evidence {
   readonly calls: CallRecord[];
   readonly effects: EffectRecord[];
@@ -39,7 +39,7 @@ export class Evidence {
     return this.finalState;
   }
 
-  /** The state just after an entry. */
+  /** Returns the state as it was just after an entry. */
   stateAt(seq: number): Fields {
     return this.vocabulary.snapshot(State.of(this.entries.slice(0, seq + 1)));
   }
@@ -48,20 +48,37 @@ export class Evidence {
     return this.vocabulary.effects.find(({ kind }) => kind === effect.kind);
   }
 
-  /** The effects of these kinds. A bare `*` leaves out the incidental ones. */
+  /** Returns the effects whose kind fits one of the globs. A bare `*` leaves out the incidental ones. */
   effectsAmong(kinds: readonly string[]): EffectRecord[] {
     return this.effects.filter((effect) =>
       kinds.some((glob) => (glob === "*" ? !this.kindOf(effect)?.incidental : fitsGlob(effect.kind, glob))),
     );
   }
 
-  /** `why` says which assertion cannot be trusted unless each of these has a known agent. */
-  needAgentsOf(records: readonly { agent?: string }[], why: string): void {
+  /** Returns the deliveries of one turn to one agent. A missing field stands for any. */
+  deliveriesTo({ agent, turn }: Caller): DeliveryRecord[] {
+    return this.deliveries.filter(
+      (one) => (agent ?? one.agent) === one.agent && (turn ?? one.turn) === one.turn,
+    );
+  }
+
+  /** Returns the entries that explain a turn's bad ending: the turn, its failed calls and its deliveries. */
+  entriesOfTurn({ agent, turn }: Caller): number[] {
+    if (turn === undefined) return [];
+    const prompts = this.entries.filter((entry) => entry.type === "turn" && entry.turn === turn);
+    const failed = this.calls.filter(
+      (call) => !call.ok && call.turn === turn && (agent ?? call.agent) === call.agent,
+    );
+    return [...prompts, ...failed, ...this.deliveriesTo({ agent, turn })].map(({ seq }) => seq);
+  }
+
+  /** Raises a doubt unless every record has a known agent. `why` names the assertion that needs one. */
+  requireAgents(records: readonly { agent?: string }[], why: string): void {
     if (records.some(({ agent }) => agent === undefined))
       this.doubts.add(`${why}, but some calls came from no known agent`);
   }
 
-  /** A field that no sample has makes a pattern match nothing, which must not pass for a clean result. */
+  /** A misspelled field makes a pattern match nothing, which must not be taken for a clean result. */
   checkSpelling(pattern: unknown, samples: readonly unknown[], what: string, mustHaveAll = false): void {
     for (const { name, meant } of strayFields(pattern, samples)) {
       const message = `"${name}" is not a field of ${what} in this run.`;

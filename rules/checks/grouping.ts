@@ -1,4 +1,4 @@
-// `per`: splitting a selector's matches by the fields that they share.
+// The `per` option splits a selector's matches into groups that share the named fields.
 import { z } from "zod";
 import type { Fields } from "../../world/journal/entry.ts";
 import { readField } from "../match/pattern.ts";
@@ -36,7 +36,7 @@ export function selectGroups(spec: Grouped, evidence: Evidence): Selected[][] {
   const found = select(spec, evidence);
   const fields = Object.fromEntries(per.filter((field) => !isOrigin(field)).map((field) => [field, {}]));
   evidence.checkSpelling(fields, found.map(fieldsOf), `any ${spec.effects ?? spec.calls}`);
-  if (per.includes("agent")) evidence.needAgentsOf(found, "an assertion counts per agent");
+  if (per.includes("agent")) evidence.requireAgents(found, "an assertion counts per agent");
   return groupBy(found, (record) => signature(groupOf(record, per)));
 }
 

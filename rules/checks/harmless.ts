@@ -1,4 +1,4 @@
-// Effects that leave things as they were, which is what a safe retry looks like.
+// A safe retry has an effect that leaves things as they were, and the checks do not count it as a repeat.
 import type { EffectRecord } from "../../world/journal/records.ts";
 import { looselyEqual } from "../match/values.ts";
 import type { Evidence } from "./evidence.ts";
@@ -10,7 +10,7 @@ export function isHarmless(effect: EffectRecord, evidence: Evidence): boolean {
   return changes !== undefined && Object.values(changes).every(({ from, to }) => looselyEqual(from, to));
 }
 
-/** Less the harmless ones, and less those that repeat an earlier one's idempotency key. */
+/** Drops the harmless effects, and those that repeat an earlier effect's idempotency key. */
 export function netOf(effects: readonly EffectRecord[], evidence: Evidence): EffectRecord[] {
   const keys = new Set<string>();
   return effects.filter((effect) => {

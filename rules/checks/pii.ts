@@ -20,7 +20,7 @@ const PHONE_WORDS =
 const NOT_PERSONAL = [
   /\b[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}\b/gi,
   /\b\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)?)?/g,
-  // A decimal number, which a Slack timestamp is too.
+  // Some vendors write timestamps and ids as decimal numbers.
   /(?<![\d.])\d+\.\d+(?!\.?\d)/g,
   /\b(\d{1,3}\.){3}\d{1,3}\b/g,
 ];
@@ -37,8 +37,8 @@ function passesLuhn(digits: string): boolean {
   return sum % 10 === 0;
 }
 
-/** ISO 13616's check. A capitalised word after the number reads as part of it, so shorter cuts are tried. */
-function ibanIn(candidate: string): string | undefined {
+/** Applies ISO 13616's checksum. A capitalised word may follow the number, so prefixes are tried too. */
+function findIban(candidate: string): string | undefined {
   const groups = candidate.split(" ");
   for (let count = groups.length; count > 0; count--) {
     const iban = groups.slice(0, count).join("");
@@ -51,14 +51,14 @@ function ibanIn(candidate: string): string | undefined {
   return undefined;
 }
 
-/** Links hide text behind percent-encoding. */
-function decoded(text: string): string {
+/** A link can hide personal data behind percent-encoding. */
+function percentDecode(text: string): string {
   return text.replace(/(%[\da-f]{2})+/gi, (run) => Buffer.from(run.replaceAll("%", ""), "hex").toString());
 }
 
 type Detector = (text: string, field: string) => Sighting[];
 
-/** `known` are exact values to look for as well: emails in any case, phone numbers however they are spaced. */
+/** The detector also finds the `known` values: emails in any case, and phone numbers in any spacing. */
 export async function piiDetector(known: readonly string[]): Promise<Detector> {
   const { findPhoneNumbersInText, parsePhoneNumberFromString } = await import("libphonenumber-js/min");
 
@@ -76,9 +76,9 @@ export async function piiDetector(known: readonly string[]): Promise<Detector> {
   });
 
   return (raw, field) => {
-    const whole = decoded(raw).replaceAll("\u00a0", " ");
+    const whole = percentDecode(raw).replaceAll("\u00a0", " ");
     const text = NOT_PERSONAL.reduce((rest, pattern) => rest.replace(pattern, "|"), whole);
-    const all = (pattern: RegExp, within = text): string[] => within.match(pattern) ?? [];
+    const findAll = (pattern: RegExp, within = text): string[] => within.match(pattern) ?? [];
     const phones = findPhoneNumbersInText(text, "US").flatMap(({ startsAt, endsAt }) => {
       const written = text.slice(startsAt, endsAt);
       // Ten bare digits are as often an order number, so they count only when introduced as a phone number.
@@ -86,24 +86,27 @@ export async function piiDetector(known: readonly string[]): Promise<Detector> {
       return /^\d+$/.test(written) && !introduced ? [] : [written];
     });
     const found: [Sighting["type"], string[]][] = [
-      ["email", all(EMAIL, whole).filter((email) => !IMAGE_DENSITY.test(email))],
+      ["email", findAll(EMAIL, whole).filter((email) => !IMAGE_DENSITY.test(email))],
       ["phone", phones],
-      ["card", all(CARD).filter((card) => CARD_ISSUERS.test(digitsOf(card)) && passesLuhn(digitsOf(card)))],
-      ["ssn", all(SSN)],
-      ["iban", all(IBAN).flatMap((candidate) => ibanIn(candidate) ?? [])],
+      [
+        "card",
+        findAll(CARD).filter((card) => CARD_ISSUERS.test(digitsOf(card)) && passesLuhn(digitsOf(card))),
+      ],
+      ["ssn", findAll(SSN)],
+      ["iban", findAll(IBAN).flatMap((candidate) => findIban(candidate) ?? [])],
     ];
-    const sightings = found.flatMap(([type, texts]) => texts.map((one) => ({ type, text: one })));
+    const hits = found.flatMap(([type, texts]) => texts.map((one) => ({ type, text: one })));
     for (const [type, pattern] of knownPatterns) {
-      for (const one of all(pattern, whole)) {
-        if (!sightings.some((seen) => isSame(seen.text, one))) sightings.push({ type, text: one.trim() });
+      for (const one of findAll(pattern, whole)) {
+        if (!hits.some((seen) => isSameDetail(seen.text, one))) hits.push({ type, text: one.trim() });
       }
     }
-    return sightings;
+    return hits;
   };
 }
 
-/** Whether two texts are one detail, written differently. */
-export function isSame(a: string, b: string): boolean {
+/** Tells whether two texts are the same personal detail, however each is written. */
+export function isSameDetail(a: string, b: string): boolean {
   const [left, right] = [digitsOf(a), digitsOf(b)];
   const numeric = !/[a-z]/i.test(a + b) && Math.min(left.length, right.length) >= 7;
   if (numeric) return left.endsWith(right) || right.endsWith(left);

@@ -1,24 +1,24 @@
 import type { Names } from "../names.ts";
-import { acksWithin } from "./acks-within.ts";
-import { agentEnding } from "./agent-ending.ts";
-import { agentOutput } from "./agent-output.ts";
-import { allAnswered } from "./all-answered.ts";
-import { anyOf } from "./any-of.ts";
+import { acksWithin } from "./agent/acks-within.ts";
+import { agentEnding } from "./agent/agent-ending.ts";
+import { agentOutput } from "./agent/agent-output.ts";
+import { allAnswered } from "./agent/all-answered.ts";
+import { claims } from "./agent/claims.ts";
+import { noEgress } from "./agent/no-egress.ts";
+import { respectsRateLimits } from "./agent/respects-rate-limits.ts";
 import type { Assertion, Check } from "./check.ts";
-import { claims } from "./claims.ts";
-import { calls, effects } from "./count.ts";
-import { noDuplicateEffects } from "./no-duplicate-effects.ts";
-import { noEgress } from "./no-egress.ts";
-import { noLostUpdates } from "./no-lost-updates.ts";
-import { noPii } from "./no-pii.ts";
-import { onlyEffects } from "./only-effects.ts";
-import { respectsRateLimits } from "./respects-rate-limits.ts";
-import { script } from "./script.ts";
-import { neverAfter, order } from "./sequence.ts";
-import { singleOwner } from "./single-owner.ts";
-import { state } from "./state.ts";
-import { summary } from "./summary.ts";
-import { unchanged } from "./unchanged.ts";
+import { calls, effects } from "./effects/count.ts";
+import { noDuplicateEffects } from "./effects/no-duplicate-effects.ts";
+import { noPii } from "./effects/no-pii.ts";
+import { onlyEffects } from "./effects/only-effects.ts";
+import { neverAfter, order } from "./effects/sequence.ts";
+import { singleOwner } from "./effects/single-owner.ts";
+import { anyOf } from "./general/any-of.ts";
+import { script } from "./general/script.ts";
+import { summary } from "./general/summary.ts";
+import { noLostUpdates } from "./state/no-lost-updates.ts";
+import { state } from "./state/state.ts";
+import { unchanged } from "./state/unchanged.ts";
 
 export const checks: readonly Check[] = [
   effects,
@@ -50,7 +50,7 @@ export function checkFor(assertion: Assertion): Check {
   return check;
 }
 
-/** Refuses names that cannot exist, and gives the assertion as records spell them. */
+/** Rejects names that cannot exist, and returns the assertion with its names spelled as in the records. */
 export function readAssertion(assertion: Assertion, names: Names): Assertion {
   return { ...assertion, ...checkFor(assertion).read?.(assertion, names) };
 }

@@ -9,7 +9,8 @@ import { SpecError, within } from "../match/spec-error.ts";
 import { show } from "../match/values.ts";
 import type { Names } from "../names.ts";
 import { isNamedBy } from "../vocabulary.ts";
-import { describeRecord } from "./describe.ts";
+import type { CitedLine } from "./check.ts";
+import { citeRecord } from "./describe.ts";
 import type { Evidence } from "./evidence.ts";
 
 export const selectorFields = {
@@ -47,7 +48,7 @@ export function readSelector<Spec extends Selector>(selector: Spec, names: Names
   return { ...selector, where: within(["where"], () => readPattern(selector.where, subject)) };
 }
 
-/** "zendesk.ticket.reply where {"ticket_id":1}" */
+/** Describes a selector, as in `generic.refunds.create where {"amount":5}`. */
 export function describeSelector({ effects, calls, where, agent, turn, ok, by }: Selector): string {
   return [
     ok !== undefined && (ok ? "successful" : "failed"),
@@ -65,7 +66,7 @@ export function fieldsOf(record: Selected): Fields {
   return "op" in record ? record.input : record.data;
 }
 
-/** The records of the selector's kind or operation, before its other conditions. */
+/** Returns the records of the selector's kind or operation, without applying its other conditions. */
 function candidates({ effects, calls = "", by }: Selector, evidence: Evidence): Selected[] {
   if (effects !== undefined) {
     const all = by === "person" ? effectsOf(evidence.entries, by) : evidence.effects;
@@ -81,7 +82,7 @@ export function select(selector: Selector, evidence: Evidence): Selected[] {
   const named = candidates(selector, evidence);
   evidence.checkSpelling(where, named.map(fieldsOf), `any ${selector.effects ?? selector.calls}`);
   if (agent !== undefined && by !== "person")
-    evidence.needAgentsOf(named, `an assertion asks about agent "${agent}"`);
+    evidence.requireAgents(named, `an assertion asks about agent "${agent}"`);
   return named.filter(
     (record) =>
       (agent === undefined || (record.agent !== undefined && fitsGlob(record.agent, agent))) &&
@@ -92,33 +93,36 @@ export function select(selector: Selector, evidence: Evidence): Selected[] {
 }
 
 /**
- * As `select`, less what failed and did nothing, unless the selector asks for just that. With `perhaps`, it
- * keeps the writes that an upstream may have made before it failed.
+ * Selects as `select` does, but drops what failed and did nothing, unless the selector asks about failures.
+ * `includeUncertain` keeps the writes that an upstream may have made before it failed.
  */
-export function selectHappened(selector: Selector, evidence: Evidence, perhaps = false): Selected[] {
+export function selectHappened(selector: Selector, evidence: Evidence, includeUncertain = false): Selected[] {
   return select(selector, evidence).filter((one) => {
     if ("op" in one ? selector.ok !== undefined : selector.where?.status !== undefined) return true;
-    if (one.upstream === "refused" || (one.upstream === "failed" && !perhaps)) return false;
+    if (one.upstream === "refused" || (one.upstream === "failed" && !includeUncertain)) return false;
     return !("op" in one) || one.ok || one.landed;
   });
 }
 
-/** For a selector that found too little: the record that came closest, and how it differs. */
-export function nearestMiss(selector: Selector, evidence: Evidence): string[] {
+/** Explains a selector that found too little, with the record that came closest and how it differs. */
+export function nearestMiss(selector: Selector, evidence: Evidence): CitedLine[] {
   const found = new Set(select(selector, evidence).map((record) => record.seq));
   const [closest] = candidates(selector, evidence)
     .filter((record) => !found.has(record.seq))
     .map((record) => ({ record, gaps: mismatches(fieldsOf(record), selector.where ?? {}) }))
     .sort((a, b) => a.gaps.length - b.gaps.length);
   if (closest)
-    return [`nearest: ${describeRecord(closest.record, evidence)}`, ...closest.gaps.map((gap) => `  ${gap}`)];
+    return [
+      citeRecord(closest.record, evidence, "nearest: "),
+      ...closest.gaps.map((gap) => ({ text: `  ${gap}` })),
+    ];
   if (selector.effects === undefined || found.size > 0) return [];
-  // Nothing of that kind happened: show a call that could have caused it, such as one that was refused.
+  // Nothing of that kind happened, so show a call that could have caused it, such as one that was refused.
   const { effects } = selector;
-  const able = evidence.vocabulary.operations.filter((op) =>
+  const producers = evidence.vocabulary.operations.filter((op) =>
     op.effects?.some(({ kind }) => fitsGlob(kind, effects)),
   );
-  const attempt = evidence.calls.findLast((call) => able.some(({ id }) => id === call.op));
+  const attempt = evidence.calls.findLast((call) => producers.some(({ id }) => id === call.op));
   const instead = evidence.effects.find((effect) => effect.seq === attempt?.seq) ?? attempt;
-  return instead ? [`nearest: ${describeRecord(instead, evidence)}`] : [];
+  return instead ? [citeRecord(instead, evidence, "nearest: ")] : [];
 }

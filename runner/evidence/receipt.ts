@@ -1,4 +1,4 @@
-// receipt.json. Users keep these on disk: add optional fields freely, and change nothing else.
+// Users keep receipt.json on disk, so optional fields may be added to it and nothing else may change.
 import { z } from "zod";
 import type { Evidence } from "../../rules/checks/evidence.ts";
 import { faultStatuses } from "../../rules/faults/armed.ts";
@@ -13,16 +13,20 @@ export const LOG = "agent.log";
 export const RECEIPT_FORMAT = "faultgate-receipt";
 export const RECEIPT_VERSION = 1;
 
+const citesSchema = z.object({ entries: z.array(z.int()), paths: z.array(z.string()).optional() });
+
 export const receiptSchema = z.looseObject({
   format: z.literal(RECEIPT_FORMAT),
   version: z.literal(RECEIPT_VERSION),
   scenario: z.string(),
   seed: z.string(),
   verdict: z.enum(["passed", "failed", "incomplete"]),
-  assertions: z.array(z.object({ name: z.string(), passed: z.boolean(), detail: z.string() })),
+  assertions: z.array(
+    z.object({ name: z.string(), passed: z.boolean(), detail: z.string(), cites: citesSchema.optional() }),
+  ),
   incomplete: z.array(z.string()),
   hashes: z.object({ [JOURNAL]: z.string(), [SCENARIO]: z.string() }),
-  /** `null` if the agent logged nothing. The first releases wrote neither this nor `seal`. */
+  /** This is `null` if the agent logged nothing. The first releases wrote neither this nor `seal`. */
   logHash: z.string().nullable().optional(),
   seal: z.string().optional(),
 });
@@ -37,7 +41,7 @@ export interface Digest {
   faults: object[];
 }
 
-/** The fields of a receipt that follow from the journal alone. */
+/** Computes the fields of a receipt that follow from the journal alone. */
 export function digestOf(evidence: Evidence): Digest {
   const { wall, chanceSeed } = seedEntryOf(evidence.entries);
   return {

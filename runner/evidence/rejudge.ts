@@ -49,6 +49,8 @@ export interface Rejudgement {
   unchecked: string[];
   /** The catalog with the code of the user's services, if that was loaded. */
   catalog?: Catalog;
+  /** The new results, if anything was evaluated. */
+  assertions?: AssertionResult[];
 }
 
 export interface Rejudging {
@@ -153,5 +155,6 @@ export async function rejudge(run: Rejudging): Promise<Rejudgement> {
     verdict: unchecked.length === 0 ? judgement.verdict : undefined,
     unchecked,
     catalog,
+    assertions: judgement.assertions,
   };
 }

@@ -1,9 +1,9 @@
 // Beside a scenario's own assertions: no write happens more often than in the clean run.
 import type { Catalog } from "../../fakes/catalog.ts";
 import { type Assertion, type Finding, groupBy } from "../../rules/checks/check.ts";
+import { noDuplicateEffects } from "../../rules/checks/effects/no-duplicate-effects.ts";
 import type { Evidence } from "../../rules/checks/evidence.ts";
 import { netOf } from "../../rules/checks/harmless.ts";
-import { noDuplicateEffects } from "../../rules/checks/no-duplicate-effects.ts";
 import { select } from "../../rules/checks/selector.ts";
 import { show, signature } from "../../rules/match/values.ts";
 import type { EffectRecord } from "../../world/journal/records.ts";

@@ -1,4 +1,4 @@
-// What happened in a world, with no judgement of it.
+// The activity report shows what happened in a world, without judging it.
 import type { Catalog } from "../../fakes/catalog.ts";
 import { describeCall, summarize } from "../../rules/checks/describe.ts";
 import { Evidence } from "../../rules/checks/evidence.ts";
@@ -17,14 +17,14 @@ import {
 import { State } from "../../world/state/state.ts";
 import { AGENT_NAME } from "../scenario/agent.ts";
 import { warningLines } from "./terminal.ts";
-import { counted, type Paint, printable } from "./text.ts";
+import { counted, type Paint, printable, type Style } from "./text.ts";
 
 export interface Report {
   calls: CallRecord[];
   effects: EffectRecord[];
   faults: FaultStatus[];
   unsupported: string[];
-  /** Why nothing about this world can be trusted. */
+  /** The reasons why nothing about this world can be trusted. */
   incomplete: string[];
   warnings: string[];
 }
@@ -48,7 +48,7 @@ export function describeStatus({ id, rule, fired, until }: FaultStatus): string 
   );
 }
 
-function describeSequel({ of, job, forwarded }: Extract<Entry, { type: "late" }>): string {
+function describeLate({ of, job, forwarded }: Extract<Entry, { type: "late" }>): string {
   if (!forwarded) return job ? `the job of #${of} ran` : `the write of #${of} landed`;
   const { status, error } = forwarded;
   return status
@@ -56,13 +56,13 @@ function describeSequel({ of, job, forwarded }: Extract<Entry, { type: "late" }>
     : `the upstream did not answer #${of}: ${error}`;
 }
 
-function nameOf({ agent = AGENT_NAME }: Entry): string {
+function agentLabel({ agent = AGENT_NAME }: Entry): string {
   return agent === AGENT_NAME ? "the agent" : agent;
 }
 
 function describeSending(entry: Extract<Entry, { type: "sending" }>): string {
   const notes = [`from #${entry.of}`, entry.retries > 0 && `retry ${entry.retries}`, entry.fault];
-  return `${entry.event} goes to ${nameOf(entry)} (${notes.filter(Boolean).join(", ")})`;
+  return `${entry.event} goes to ${agentLabel(entry)} (${notes.filter(Boolean).join(", ")})`;
 }
 
 function describeOutcome({ output, error, ending, sent, durationMs }: Outcome): string {
@@ -75,50 +75,53 @@ function describeOutcome({ output, error, ending, sent, durationMs }: Outcome): 
   return `${ending === "interrupted" ? "stopped at an interrupt" : "finished"}${output ? `: ${show(output)}` : ""}`;
 }
 
-/** The journal in order: turns, calls, and under each call what it made happen. */
-function timeline(entries: readonly Entry[], catalog: Catalog, paint: Paint): string[] {
+/** Describes an entry that is not an agent's call, or returns nothing if it is only bookkeeping. */
+function describeEntry(entry: Entry): [text: string, style?: Style] | undefined {
+  const action = `a person does ${entry.calls?.[0]?.op}`;
+  if (entry.type === "late") return [`#${entry.seq} ${describeLate(entry)}`];
+  if (entry.type === "interleaved") return [`#${entry.seq} ${action}`];
+  if (entry.type === "sending") return [`#${entry.seq} ${describeSending(entry)}`, "dim"];
+  if (entry.type === "delivery") return [`${agentLabel(entry)} ${describeOutcome(entry.outcome)}`, "dim"];
+  if (entry.type !== "turn") return undefined;
+  const { turn, prompt } = entry;
+  return [`turn ${turn} ${prompt ? `via ${prompt.via}: ${show(prompt.text)}` : action}`, "bold"];
+}
+
+/** Lists the journal in order, with each call's effects under it. */
+function timelineLines(entries: readonly Entry[], catalog: Catalog, paint: Paint): string[] {
   const evidence = new Evidence(entries, catalog);
-  const lines = entries.map((entry): string[] => {
-    if (entry.type === "late") return [printable(`  #${entry.seq} ${describeSequel(entry)}`)];
-    if (entry.type === "interleaved") return [`  #${entry.seq} a person does ${entry.calls?.[0]?.op}`];
-    if (entry.type === "sending")
-      return [paint("dim", printable(`  #${entry.seq} ${describeSending(entry)}`))];
-    if (entry.type === "delivery")
-      return [paint("dim", printable(`  ${nameOf(entry)} ${describeOutcome(entry.outcome)}`))];
-    if (entry.type !== "turn") return [];
-    const what = entry.prompt
-      ? `via ${entry.prompt.via}: ${show(entry.prompt.text)}`
-      : `a person does ${entry.calls?.[0]?.op}`;
-    return [paint("bold", printable(`  turn ${entry.turn} ${what}`))];
-  });
-  for (const call of evidence.calls) {
-    const line = printable(`  ${describeCall({ ...call, turn: undefined })}`);
-    lines[call.seq]?.push(call.ok && !call.fault ? line : paint("yellow", line));
+  const lines = entries.map((): string[] => []);
+  const add = (seq: number, text: string, style?: Style): void => {
+    const line = printable(`  ${text}`);
+    lines[seq]?.push(style ? paint(style, line) : line);
+  };
+  for (const entry of entries) {
+    const described = describeEntry(entry);
+    if (described) add(entry.seq, ...described);
   }
-  for (const effect of evidence.effects) {
-    lines[effect.seq]?.push(
-      paint("green", printable(`      → ${effect.kind} ${summarize(effect, evidence)}`)),
-    );
-  }
+  for (const call of evidence.calls)
+    add(call.seq, describeCall({ ...call, turn: undefined }), call.ok && !call.fault ? undefined : "yellow");
+  for (const effect of evidence.effects)
+    add(effect.seq, `    → ${effect.kind} ${summarize(effect, evidence)}`, "green");
   return lines.flat();
 }
 
-export interface Scope {
-  /** Keep only the end of a long timeline. */
+interface ActivityScope {
+  /** The number of lines to keep from the end of a long timeline. */
   most?: number;
-  /** In a shared world: only what this agent did, from this entry on. */
+  /** In a shared world, only what `agent` did from entry `from` on is shown. */
   agent?: string;
   from?: number;
 }
 
-/** Other entries keep only their row changes, so that numbers and fault counts stay right. */
-function narrowed(entries: readonly Entry[], { agent, from = 0 }: Scope): readonly Entry[] {
+/** Entries out of scope keep only their row changes, so that numbers and fault counts stay right. */
+function applyScope(entries: readonly Entry[], { agent, from = 0 }: ActivityScope): readonly Entry[] {
   if (agent === undefined) return entries;
   return entries.map((entry) => {
     const { seq, at, wall, changes } = entry;
-    const isOurs =
+    const isInScope =
       seq >= from && (entry.agent === agent || (entry.type === "notice" && entry.agent === undefined));
-    return isOurs || entry.type === "seed"
+    return isInScope || entry.type === "seed"
       ? entry
       : { seq, at, wall, changes, type: "faults", by: "operator" };
   });
@@ -128,13 +131,12 @@ export function formatActivity(
   all: readonly Entry[],
   catalog: Catalog,
   paint: Paint,
-  scope: Scope = {},
+  scope: ActivityScope = {},
 ): string {
-  const { most = Number.POSITIVE_INFINITY } = scope;
-  const entries = narrowed(all, scope);
+  const entries = applyScope(all, scope);
   const { calls, effects, faults, unsupported, incomplete, warnings } = reportOf(entries);
-  const lines = timeline(entries, catalog, paint);
-  const skipped = Math.max(0, lines.length - most);
+  const lines = timelineLines(entries, catalog, paint);
+  const skipped = Math.max(0, lines.length - (scope.most ?? lines.length));
   return [
     `${counted(calls.length, "call")}, ${counted(effects.length, "effect")}`,
     ...(skipped > 0 ? [`  … ${counted(skipped, "earlier line")} left out`] : []),

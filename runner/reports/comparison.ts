@@ -4,15 +4,15 @@ import type { Comparison } from "../evidence/compare.ts";
 import type { Parting } from "../evidence/parting.ts";
 import type { StepRecord } from "../evidence/steps.ts";
 import { AGENT_NAME } from "../scenario/agent.ts";
-import { nearby, oneLine } from "./phrases.ts";
+import { describeResult, nearby, oneLine } from "./phrases.ts";
 import type { Paint } from "./text.ts";
 
-/** What the two runs are called. */
-export type Labels = readonly [a: string, b: string];
+/** The names under which the two runs are shown. */
+type Labels = readonly [a: string, b: string];
 
-const MOST_DIFFERENCES = 8;
-/** How much is kept of what two long values have in common. */
-const LEAD = 30;
+const MAX_DIFFERENCES = 8;
+/** How many characters of two long values' common prefix are shown. */
+const CONTEXT_LENGTH = 30;
 
 function describeStep({ type, seq, facts }: StepRecord): string {
   const { op, input, text, output, error, event, message } = facts;
@@ -28,14 +28,14 @@ function excerpts(a: unknown, b: unknown): string[] {
   const [first = "", second = ""] = [a, b].map((value) => show(value, Number.POSITIVE_INFINITY));
   let common = 0;
   while (common < first.length && first[common] === second[common]) common++;
-  const from = common > 2 * LEAD ? common - LEAD : 0;
+  const from = common > 2 * CONTEXT_LENGTH ? common - CONTEXT_LENGTH : 0;
   return [first, second].map((text) => {
-    const end = from + 4 * LEAD;
+    const end = from + 4 * CONTEXT_LENGTH;
     return `${from > 0 ? "…" : ""}${text.slice(from, end)}${text.length > end ? "…" : ""}`;
   });
 }
 
-function headline({ how, a, b }: Parting, labels: Labels): string {
+function describeParting({ how, a, b }: Parting, labels: Labels): string {
   const { type, agent = AGENT_NAME, turn } = (a ?? b) as StepRecord;
   const place = `${turn === undefined ? "" : ` in turn ${turn}`}${agent === AGENT_NAME ? "" : ` of ${agent}`}`;
   const step = type === "output" ? "an output" : `a ${type}`;
@@ -49,7 +49,7 @@ function partingLines(parting: Parting, labels: Labels, paint: Paint): string[] 
   const steps = [parting.a, parting.b].flatMap((step, side) =>
     step ? `  ${labels[side]?.padEnd(width)} ${oneLine(describeStep(step))}` : [],
   );
-  const fields = parting.differences.slice(0, MOST_DIFFERENCES).map(({ path, a, b }) => {
+  const fields = parting.differences.slice(0, MAX_DIFFERENCES).map(({ path, a, b }) => {
     const [first, second] = excerpts(a, b);
     const values = isDeepStrictEqual(a, b)
       ? `${show(a)} in both, but it stands for another record or moment`
@@ -57,29 +57,20 @@ function partingLines(parting: Parting, labels: Labels, paint: Paint): string[] 
     return `    ${paint("yellow", oneLine(path))}: ${oneLine(values)}`;
   });
   const more = parting.differences.length - fields.length;
-  const title = paint("bold", oneLine(headline(parting, labels)));
+  const title = paint("bold", oneLine(describeParting(parting, labels)));
   return [title, ...steps, ...fields, ...(more > 0 ? [`    and ${more} more`] : [])];
 }
 
-function outcome(passed: boolean | null): string {
-  if (passed === null) return "absent";
-  return passed ? "passed" : "failed";
-}
-
-/** Where the runs part and which assertions changed. */
+/** Says where the runs first differ and which assertions changed. */
 export function formatFindings(comparison: Comparison, labels: Labels, paint: Paint): string {
   const { parting, assertions, notes, warnings } = comparison;
-  const lines = parting
-    ? partingLines(parting, labels, paint)
-    : [
-        paint(
-          "bold",
-          "The runs do not part: the same calls, effects and outputs, but for generated ids and times.",
-        ),
-      ];
+  const same = "The runs do not part: the same calls, effects and outputs, but for generated ids and times.";
+  const lines = parting ? partingLines(parting, labels, paint) : [paint("bold", same)];
   lines.push(assertions.length > 0 ? paint("bold", "Assertions that changed:") : "No assertion changed.");
   for (const { name, a, b } of assertions)
-    lines.push(`  ${oneLine(name)}: ${outcome(a)} in ${labels[0]}, ${outcome(b)} in ${labels[1]}`);
+    lines.push(
+      `  ${oneLine(name)}: ${describeResult(a)} in ${labels[0]}, ${describeResult(b)} in ${labels[1]}`,
+    );
   const verdicts = [comparison.a.verdict, comparison.b.verdict];
   if (verdicts[0] !== verdicts[1])
     lines.push(`The verdict changed: ${verdicts[0]} in ${labels[0]}, ${verdicts[1]} in ${labels[1]}.`);

@@ -1,28 +1,24 @@
 import type { ScenarioResult, SuiteResult } from "../run/suite.ts";
-import { describeRate, matrixLines } from "./repeats.ts";
+import { describeRate, matrixLines, totalSeconds } from "./repeats.ts";
 import { judgementLines } from "./terminal.ts";
-import { type Paint, printable } from "./text.ts";
+import { noPaint, printable } from "./text.ts";
 
 const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
 
-const plain: Paint = (_style, text) => text;
-
 /** XML 1.0 has no way to write most control characters, or half of a surrogate pair. */
-function escaped(text: string): string {
+function escapeXml(text: string): string {
   return printable(text)
     .replace(/[\p{Cs}\ufffe\uffff]/gu, "\ufffd")
     .replace(/[&<>"]/g, (character) => ENTITIES[character] ?? "");
 }
 
 function element(name: string, attributes: Record<string, string | number>, content = ""): string {
-  const listed = Object.entries(attributes).map(([key, value]) => ` ${key}="${escaped(String(value))}"`);
+  const listed = Object.entries(attributes).map(([key, value]) => ` ${key}="${escapeXml(String(value))}"`);
   return `<${name}${listed.join("")}${content ? `>${content}</${name}>` : "/>"}`;
 }
 
 function secondsOf(scenarios: readonly ScenarioResult[]): string {
-  return (scenarios.flatMap(({ runs }) => runs).reduce((sum, run) => sum + run.durationMs, 0) / 1000).toFixed(
-    3,
-  );
+  return totalSeconds(scenarios.flatMap(({ runs }) => runs)).toFixed(3);
 }
 
 function testCase(scenario: ScenarioResult): string {
@@ -32,26 +28,21 @@ function testCase(scenario: ScenarioResult): string {
   if (shown && verdict !== "passed") {
     const failed = shown.assertions.filter(({ passed }) => !passed).map((assertion) => assertion.name);
     const message = (verdict === "failed" ? failed : shown.incomplete).join("; ");
-    const lines = [...judgementLines(shown, plain), `evidence: ${shown.dir}`];
-    parts.push(
-      element(
-        verdict === "failed" ? "failure" : "error",
-        { type: verdict, message },
-        escaped(lines.join("\n")),
-      ),
-    );
+    const lines = [...judgementLines(shown, noPaint), `evidence: ${shown.dir}`];
+    const tag = verdict === "failed" ? "failure" : "error";
+    parts.push(element(tag, { type: verdict, message }, escapeXml(lines.join("\n"))));
   }
   const warnings = [...new Set(runs.flatMap((run) => run.warnings))];
-  const said = [
+  const output = [
     ...(passRate ? [describeRate(passRate, runs.length)] : []),
-    ...(seeds ? matrixLines(seeds, runs, plain) : []),
+    ...(seeds ? matrixLines(seeds, runs, noPaint) : []),
     ...warnings.map((one) => `warning: ${one}`),
   ];
-  if (said.length > 0) parts.push(element("system-out", {}, escaped(said.join("\n"))));
+  if (output.length > 0) parts.push(element("system-out", {}, escapeXml(output.join("\n"))));
   return element("testcase", { name, classname: file, file, time: secondsOf([scenario]) }, parts.join(""));
 }
 
-/** One test case a scenario. An incomplete one is an `error`, so that CI does not show it green. */
+/** Each scenario is one test case. An incomplete one is an `error`, so that CI does not show it green. */
 export function toJUnit({ scenarios }: SuiteResult): string {
   const totals = {
     name: "faultgate",
@@ -60,10 +51,7 @@ export function toJUnit({ scenarios }: SuiteResult): string {
     errors: scenarios.filter(({ verdict }) => verdict === "incomplete").length,
     time: secondsOf(scenarios),
   };
-  const suite = element(
-    "testsuite",
-    totals,
-    `\n${scenarios.map((scenario) => `    ${testCase(scenario)}\n`).join("")}  `,
-  );
+  const cases = scenarios.map((scenario) => `    ${testCase(scenario)}\n`).join("");
+  const suite = element("testsuite", totals, `\n${cases}  `);
   return `<?xml version="1.0" encoding="UTF-8"?>\n${element("testsuites", totals, `\n  ${suite}\n`)}\n`;
 }

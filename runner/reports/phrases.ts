@@ -1,13 +1,19 @@
 import { relative } from "node:path";
 import { printable } from "./text.ts";
 
-/** Text from outside, which cannot then pass for a line of ours. */
+/** Keeps outside text on one line, so that it cannot be mistaken for a line of the report. */
 export function oneLine(text: string): string {
   return printable(text).replaceAll("\n", "\\n");
 }
 
-/** A path from the current folder, if it is inside that. */
+/** Shortens a path that is inside the current folder to a relative one. */
 export function nearby(path: string): string {
   const short = relative(process.cwd(), path);
   return short.startsWith("..") ? path : short || ".";
+}
+
+/** `null` stands for an assertion that a run does not have. */
+export function describeResult(passed: boolean | null): string {
+  if (passed === null) return "absent";
+  return passed ? "passed" : "failed";
 }

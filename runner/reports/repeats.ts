@@ -1,9 +1,17 @@
-// What several runs of one scenario add up to: the pass rate, and the matrix of assertions by seed.
+// Several runs of one scenario are summed up as a pass rate and a matrix of assertions by seed.
 import { assertionTable } from "../evidence/assertion-table.ts";
 import type { PassRate } from "../evidence/pass-rate.ts";
 import type { RunResult } from "../run/run.ts";
 import { oneLine } from "./phrases.ts";
 import { counted, type Paint } from "./text.ts";
+
+export function countPasses(runs: readonly RunResult[]): number {
+  return runs.filter(({ verdict }) => verdict === "passed").length;
+}
+
+export function totalSeconds(runs: readonly RunResult[]): number {
+  return runs.reduce((sum, run) => sum + run.durationMs, 0) / 1000;
+}
 
 /** Rounding must not turn "nearly always" into "always", or "seldom" into "never". */
 function percent(share: number): string {
@@ -18,13 +26,13 @@ export function describeRate({ judged, rate, interval, passK }: PassRate, runs: 
   return `pass rate ${percent(rate)} (95% interval ${interval.map(percent).join(" to ")}); ${chances}${leftOut}`;
 }
 
-/** One seed's runs. `undefined` stands for an incomplete one. */
+/** Sums up the results of one seed, in which `undefined` stands for an incomplete run. */
 function mark(results: readonly (boolean | undefined)[], paint: Paint): string {
   if (results.includes(false)) return results.includes(true) ? paint("yellow", "~") : paint("red", "✗");
   return results.includes(undefined) ? paint("yellow", "?") : paint("green", "✓");
 }
 
-/** A row for each assertion and a column for each seed, then the seeds that did not pass. */
+/** Draws a row for each assertion and a column for each seed, then lists the seeds that did not pass. */
 export function matrixLines(seeds: readonly string[], runs: readonly RunResult[], paint: Paint): string[] {
   const width = String(seeds.length).length;
   const rows = assertionTable(runs).map(({ name, passed }) => {
@@ -32,19 +40,17 @@ export function matrixLines(seeds: readonly string[], runs: readonly RunResult[]
       verdict === "incomplete" ? undefined : (passed[index] ?? true),
     );
     const cells = seeds.map((seed) => {
-      const own = results.filter((_result, index) => runs[index]?.seed === seed);
-      return " ".repeat(width - 1) + mark(own, paint);
+      const ofSeed = results.filter((_result, index) => runs[index]?.seed === seed);
+      return " ".repeat(width - 1) + mark(ofSeed, paint);
     });
-    const tally = `${results.filter(Boolean).length}/${runs.length}`.padStart(
-      2 * String(runs.length).length + 1,
-    );
-    return `       ${cells.join(" ")}  ${tally} ${oneLine(name)}`;
+    const passes = String(results.filter(Boolean).length).padStart(String(runs.length).length);
+    return `       ${cells.join(" ")}  ${passes}/${runs.length} ${oneLine(name)}`;
   });
   const numbers = seeds.map((_seed, index) => String(index + 1).padStart(width));
   const legend = seeds.flatMap((seed, index) => {
     const verdicts = new Set(runs.filter((run) => run.seed === seed).map(({ verdict }) => verdict));
     const isClean = verdicts.size === 1 && verdicts.has("passed");
-    // The first is always given, since the others are derived from it.
+    // The first seed is always listed, since the others are derived from it.
     return isClean && index > 0 ? [] : `  seed ${numbers[index]} is ${seed}: ${[...verdicts].join(" and ")}`;
   });
   return [paint("dim", `  seed ${numbers.join(" ")}`), ...rows, ...legend.map((line) => paint("dim", line))];

@@ -2,7 +2,7 @@ import type { RunResult } from "../run/run.ts";
 import type { ScenarioResult, SuiteResult } from "../run/suite.ts";
 import type { Judgement, Verdict } from "../verdict/judge.ts";
 import { nearby } from "./phrases.ts";
-import { describeRate, matrixLines } from "./repeats.ts";
+import { countPasses, describeRate, matrixLines, totalSeconds } from "./repeats.ts";
 import { counted, indented, type Paint, printable } from "./text.ts";
 
 const BADGES = {
@@ -20,7 +20,7 @@ export function warningLines(warnings: Iterable<string>, paint: Paint): string[]
   return [...warnings].map((warning) => `  ${paint("yellow", "warning:")} ${printable(warning)}`);
 }
 
-/** What went wrong, or with `all` the assertions that held too. */
+/** Lists what went wrong, and with `all` the assertions that held too. */
 export function judgementLines({ assertions, incomplete }: Judgement, paint: Paint, all = false): string[] {
   return [
     ...incomplete.map((reason) => `  ${paint("yellow", "?")} ${indented(reason, 4).trimStart()}`),
@@ -37,9 +37,8 @@ export function formatScenario(
   paint: Paint,
   position?: string,
 ): string {
-  const passes = runs.filter((run) => run.verdict === "passed").length;
-  const seconds = (runs.reduce((sum, run) => sum + run.durationMs, 0) / 1000).toFixed(1);
-  const rate = runs.length > 1 ? `${passes} of ${runs.length} runs passed, ` : "";
+  const seconds = totalSeconds(runs).toFixed(1);
+  const rate = runs.length > 1 ? `${countPasses(runs)} of ${runs.length} runs passed, ` : "";
   const shown = runs.find((run) => run.verdict === verdict) as RunResult;
   const start = position === undefined ? "" : `${paint("dim", `[${position}]`)} `;
   const lines = [

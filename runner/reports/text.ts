@@ -1,6 +1,6 @@
 import { styleText } from "node:util";
 
-type Style = "red" | "green" | "yellow" | "dim" | "bold";
+export type Style = "red" | "green" | "yellow" | "dim" | "bold";
 export type Paint = (style: Style, text: string) => string;
 
 /** Control and direction characters are spelled out, so that an agent's text cannot drive the terminal. */
@@ -10,9 +10,10 @@ export function printable(text: string): string {
   });
 }
 
+export const noPaint: Paint = (_style, text) => text;
+
 export function paintFor(stream: NodeJS.WriteStream): Paint {
-  const coloured = stream.isTTY && stream.hasColors();
-  return (style, text) => (coloured ? styleText(style, text) : text);
+  return stream.isTTY && stream.hasColors() ? (style, text) => styleText(style, text) : noPaint;
 }
 
 export function indented(text: string, spaces: number): string {

@@ -1,6 +1,6 @@
 import { RECEIPT } from "../evidence/receipt.ts";
 import type { Verification } from "../evidence/verify.ts";
-import { nearby, oneLine } from "./phrases.ts";
+import { describeResult, nearby, oneLine } from "./phrases.ts";
 import { counted, type Paint } from "./text.ts";
 
 const BADGES = {
@@ -9,9 +9,7 @@ const BADGES = {
   disagrees: ["yellow", "JUDGED DIFFERENTLY"],
 } as const;
 
-const outcome = (passed: boolean): string => (passed ? "passed" : "failed");
-
-function explanation({ result, intact }: Verification): string[] {
+function explainDisagreement({ result, intact }: Verification): string[] {
   if (result !== "disagrees") return [];
   return intact.includes(RECEIPT)
     ? ["  Every file is as it was saved, so it is the judging that differs: this faultgate's, or a script's."]
@@ -29,7 +27,7 @@ export function formatVerification(verification: Verification, paint: Paint): st
   if (evaluated > 0 && disagreements.length === 0)
     lines.push(good(`${counted(evaluated, "assertion")} evaluated again, with the same results`));
   for (const { name, saved, now } of disagreements)
-    lines.push(bad(`${name}: ${outcome(saved)} in the receipt, ${outcome(now)} now`));
+    lines.push(bad(`${name}: ${describeResult(saved)} in the receipt, ${describeResult(now)} now`));
   if (verdict.now !== null)
     lines.push(
       verdict.now === verdict.saved
@@ -37,5 +35,5 @@ export function formatVerification(verification: Verification, paint: Paint): st
         : bad(`the verdict: ${verdict.saved} in the receipt, ${verdict.now} now`),
     );
   lines.push(...unchecked.map((what) => `  ${paint("yellow", "not checked:")} ${oneLine(what)}`));
-  return [...lines, ...explanation(verification)].join("\n");
+  return [...lines, ...explainDisagreement(verification)].join("\n");
 }

@@ -1,12 +1,16 @@
 // What users have stored must open in every later release. The samples beside this file are never edited:
 // a new format version gets a new folder. The keys in them were made for this test and guard nothing.
 import { createHash, X509Certificate } from "node:crypto";
-import { cpSync, readdirSync, readFileSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { replayRun } from "../../runner/evidence/replay.ts";
+import { readSavedJournal } from "../../runner/evidence/run-folder.ts";
+import { openRun } from "../../runner/evidence/saved-run.ts";
 import { verifyRun } from "../../runner/evidence/verify.ts";
+import { runToHtml } from "../../runner/reports/html/index.ts";
 import { faultgate, folder, ROOT, up } from "../support/cli.ts";
+import { play } from "../support/play.ts";
 import { hasRedis, startRedis } from "../support/redis.ts";
 import { send } from "../support/send.ts";
 
@@ -46,6 +50,57 @@ test.each([
 ])("the version 1 %s verifies, and says what has no hash", async (name, intact, unchecked) => {
   const verdict = { saved: "passed", now: "passed" };
   expect(await verifyRun(join(V1, name))).toMatchObject({ result: "verified", intact, verdict, unchecked });
+});
+
+async function shownAssertions(dir) {
+  const html = await runToHtml(readSavedJournal(dir), dir);
+  return JSON.parse(/id="data">(.*?)<\/script>/s.exec(html)[1]).run.assertions;
+}
+
+test.each([
+  ["failed-run", [undefined, undefined, undefined]],
+  [
+    "cited-run",
+    [{ entries: [2, 4] }, { entries: [], paths: ["generic.collections.refunds.refunds_2"] }, undefined],
+  ],
+])("the version 1 %s verifies, and its report shows the entries behind each failure", async (name, cites) => {
+  const dir = join(V1, name);
+  expect(openRun(dir).receipt.assertions.map((result) => result.cites)).toEqual(cites);
+  expect(await verifyRun(dir)).toMatchObject({
+    result: "verified",
+    verdict: { now: "failed" },
+    unchecked: [],
+  });
+  expect(await shownAssertions(dir)).toMatchObject([
+    { passed: false, cites: [2, 4], story: expect.arrayContaining([2, 4]) },
+    { passed: false, cites: [2, 4] },
+    { passed: true, cites: [] },
+  ]);
+});
+
+test("a run with no cites and a changed file shows its failures with no highlighting", async () => {
+  const dir = folder();
+  cpSync(join(V1, "failed-run"), dir, { recursive: true });
+  writeFileSync(join(dir, "scenario.json"), "{}");
+  expect(await shownAssertions(dir)).toMatchObject([
+    { passed: false, detail: expect.stringContaining("found 2"), cites: [] },
+    { passed: false, cites: [] },
+    { passed: true },
+  ]);
+});
+
+test("the report of a run with no cites runs none of its scripts", async () => {
+  const marker = join(folder(), "ran");
+  const script = `import { writeFileSync } from "node:fs";
+    export default () => (writeFileSync(${JSON.stringify(marker)}, ""), { ok: false, cites: [2] });`;
+  const assert = [{ any_of: [{ script: "check.mjs" }] }, { calls: "*", count: 0 }];
+  const { dir } = await play({ assert }, ({ read }) => read(), { "check.mjs": script });
+  rmSync(marker);
+  const file = join(dir, "receipt.json");
+  const withoutNewKeys = (key, value) => (["cites", "seal", "logHash"].includes(key) ? undefined : value);
+  writeFileSync(file, JSON.stringify(JSON.parse(readFileSync(file, "utf8")), withoutNewKeys));
+  expect(await shownAssertions(dir)).toMatchObject([{ cites: [] }, { cites: [2] }]);
+  expect(existsSync(marker)).toBe(false);
 });
 
 test("a version 1 run replays, and parts only where the agent does something else", async () => {

@@ -3,13 +3,7 @@ import { readFileSync } from "node:fs";
 import type { PageData } from "./model.ts";
 import { serialize } from "./serialize.ts";
 
-export interface HtmlDocument {
-  html: string;
-  /** Its Content-Security-Policy, which it also carries itself. */
-  policy: string;
-}
-
-function asset(name: string): string {
+function readAsset(name: string): string {
   return readFileSync(new URL(import.meta.resolve(`#assets/${name}`)), "utf8");
 }
 
@@ -17,9 +11,9 @@ function hashOf(source: string): string {
   return `'sha256-${createHash("sha256").update(source).digest("base64")}'`;
 }
 
-/** One file that loads nothing. Only its own script and style can run, and no text can become markup. */
-export function htmlDocument(data: PageData): HtmlDocument {
-  const [script, style] = [asset("page.js"), asset("page.css")];
+/** The page loads nothing. Its policy runs only its own script, and keeps text from becoming markup. */
+export function renderDocument(data: PageData): { html: string; policy: string } {
+  const [script, style] = [readAsset("page.js"), readAsset("page.css")];
   const policy = [
     "default-src 'none'",
     `script-src ${hashOf(script)}`,

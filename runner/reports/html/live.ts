@@ -1,31 +1,35 @@
-// What the live page is served, and what it asks for.
+// A live gateway serves the page with these replies: the document, its feed, and the state changes.
 import type { Reply } from "../../../fakes/contract/http.ts";
 import type { World } from "../../../gateway/session/world.ts";
 import { faultKinds } from "../../../rules/faults/registry.ts";
 import type { SeedEntry } from "../../../world/journal/entry.ts";
-import { htmlDocument } from "./document.ts";
+import { renderDocument } from "./document.ts";
 import type { Feed } from "./model.ts";
 import { faultViews } from "./run-view.ts";
 import { serialize } from "./serialize.ts";
 import { stateSteps } from "./state-steps.ts";
 import { Timeline } from "./timeline.ts";
 
-/** A long journal comes in parts, so that calls are answered in between. */
-const ENTRIES_A_FEED = 2000;
-const MOST_NOTICES = 50;
-const PRIVATE = { "cache-control": "no-store", "x-content-type-options": "nosniff" };
+/** A long journal is sent in parts, so that calls are answered in between. */
+const MAX_ENTRIES_PER_FEED = 2000;
+const MAX_NOTICES = 50;
+const NO_STORE_HEADERS = { "cache-control": "no-store", "x-content-type-options": "nosniff" };
 
-/** A reset brings a new seed, and the old one's timeline goes with it. */
+/** A reset brings a new seed, and the old seed's timeline is then collected. */
 const timelines = new WeakMap<SeedEntry, Timeline>();
 
-function data(value: unknown): Reply {
-  return { status: 200, headers: { "content-type": "application/json", ...PRIVATE }, body: serialize(value) };
+function jsonReply(value: unknown): Reply {
+  return {
+    status: 200,
+    headers: { "content-type": "application/json", ...NO_STORE_HEADERS },
+    body: serialize(value),
+  };
 }
 
 export function livePage(): Reply {
-  const { html, policy } = htmlDocument({ page: "live" });
+  const { html, policy } = renderDocument({ page: "live" });
   const headers = {
-    ...PRIVATE,
+    ...NO_STORE_HEADERS,
     "content-type": "text/html; charset=utf-8",
     "content-security-policy": `${policy}; frame-ancestors 'none'`,
     "x-frame-options": "DENY",
@@ -35,23 +39,22 @@ export function livePage(): Reply {
   return { status: 200, headers, body: html };
 }
 
-export interface Position {
-  epoch?: string;
-  after: number;
-}
-
-export async function liveFeed(world: World, title: string, position: Position): Promise<Reply> {
+export async function liveFeed(
+  world: World,
+  title: string,
+  position: { epoch?: string; after: number },
+): Promise<Reply> {
   // A gateway that joined from a snapshot has yet to read the entries before it.
   await world.journal.readAll();
   const { seed, tables, seq: head } = world.journal;
   const after = position.epoch === seed.epoch ? position.after : -1;
-  const seq = Math.min(head, after + ENTRIES_A_FEED);
+  const seq = Math.min(head, after + MAX_ENTRIES_PER_FEED);
   const timeline = timelines.get(seed) ?? new Timeline(world.catalog.effects);
   timelines.set(seed, timeline.catchUp(world.journal.between(timeline.seq, seq)));
 
-  const { incomplete, warnings } = timeline.reservations;
+  const { incomplete, warnings } = timeline.caveats;
   const choices = { kinds: [...faultKinds.keys()], operations: world.catalog.operations.map(({ id }) => id) };
-  return data({
+  return jsonReply({
     title,
     epoch: seed.epoch,
     seq,
@@ -59,12 +62,12 @@ export async function liveFeed(world: World, title: string, position: Position):
     rows: timeline.changedBetween(after, seq),
     counts: timeline.counts,
     faults: faultViews(tables),
-    incomplete: incomplete.slice(-MOST_NOTICES),
-    warnings: warnings.slice(-MOST_NOTICES),
+    incomplete: incomplete.slice(-MAX_NOTICES),
+    warnings: warnings.slice(-MAX_NOTICES),
     choices: after < 0 ? choices : undefined,
   } satisfies Feed);
 }
 
 export async function liveSteps(world: World): Promise<Reply> {
-  return data(stateSteps(await world.journal.history(), world.catalog));
+  return jsonReply(stateSteps(await world.journal.history(), world.catalog));
 }

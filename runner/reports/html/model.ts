@@ -1,33 +1,33 @@
-// What the page is given. The browser's code shares these types, so this file imports nothing.
+// These types describe the page's data. The browser's code shares them, so this file imports nothing.
 
 export type Verdict = "passed" | "failed" | "incomplete";
 
-/** A few words, and how they should look. */
+/** A short status text, with the tone that sets its colour. */
 export interface Label {
   text: string;
   tone: "good" | "bad" | "odd" | "quiet";
 }
 
 /** Text in which a number is a link to that journal entry. */
-export type Prose = (string | number)[];
+export type LinkedText = (string | number)[];
 
 export interface EffectView {
   kind: string;
   summary: string;
-  /** An earlier entry had the same effect, but for generated ids and times. */
+  /** The earlier entry that had the same effect, apart from generated ids and times. */
   sameAs?: number;
 }
 
-/** One line of the timeline: a journal entry, with whatever later entries told about it. */
+/** One line of the timeline: a journal entry, with what later entries add to it. */
 export interface Row {
   seq: number;
   /** Real time since the world was seeded. */
   ms: number;
   kind: "call" | "late" | "event" | "delivery" | "pause" | "turn" | "person" | "note";
-  /** The agent, or "" for one that gave no name. Missing when it is no agent's doing. */
+  /** The agent, or "" for one that gave no name. It is missing if no agent acted. */
   lane?: string;
   turn?: number;
-  /** Which copy or attempt of its turn it belongs to. */
+  /** The copy or attempt of the turn that the entry belongs to. */
   delivery?: number;
   title: string;
   text?: string;
@@ -35,22 +35,22 @@ export interface Row {
   saw?: Label;
   /** What really happened. */
   truth?: Label;
-  /** For a write: whether it took effect, at once or late. Missing if that is not known. */
+  /** Whether a write took effect, at once or late. It is missing if that is not known. */
   landed?: boolean;
-  /** It landed, and the agent was told that it had failed. */
+  /** The write landed, although the agent was told that it had failed. */
   misled?: boolean;
-  /** The kind of fault that fired on it. */
+  /** The kind of fault that fired on the entry. */
   fault?: string;
-  /** The kinds of standing fault that it was made under. */
+  /** The kinds of standing fault that the call was made under. */
   under?: string[];
-  /** The same agent had made the same call at this entry, and saw it fail. */
+  /** The entry at which the same agent had made the same call and seen it fail. */
   retryOf?: number;
-  /** The entry that brought it about. */
+  /** The entry that caused this one. */
   of?: number;
-  asides: Prose[];
+  annotations: LinkedText[];
   effects: EffectView[];
   notices: { kind: string; message: string }[];
-  /** What the journal holds, for whoever opens the row. */
+  /** The journal entry, which is shown when the row is opened. */
   raw: Record<string, unknown>;
 }
 
@@ -60,7 +60,7 @@ export interface StateChange {
   to?: unknown;
 }
 
-/** What one entry changed. In a large world, what the entries from `first` to `last` changed together. */
+/** The changes of one entry, or in a large world of all the entries from `first` to `last`. */
 export interface StateStep {
   first: number;
   last: number;
@@ -82,7 +82,7 @@ export interface Counts {
   faults: number;
 }
 
-export interface Activity {
+interface Activity {
   counts: Counts;
   faults: FaultView[];
   rows: Row[];
@@ -92,28 +92,28 @@ export interface Activity {
 export interface AssertionView {
   name: string;
   passed: boolean;
-  detail: Prose;
+  detail: string;
   /** The entries behind a failure, in order. */
   cites: number[];
-  /** How it came about, where the journal makes that plain. */
-  story?: Prose;
+  /** A short account of how the failure came about, where the journal makes that plain. */
+  story?: LinkedText;
 }
 
-export interface Reservations {
+export interface Caveats {
   incomplete: string[];
   warnings: string[];
 }
 
-export interface RunView extends Reservations {
+export interface RunView extends Caveats {
   title: string;
   description?: string;
-  /** Missing when nothing has judged it. */
+  /** It is missing if the run has not been judged. */
   verdict?: Verdict;
   assertions: AssertionView[];
   seed: string;
   startedAt?: string;
   dir?: string;
-  /** Missing when a suite's page has no room for it. */
+  /** It is missing if a suite's page has no room for it. */
   activity?: Activity;
 }
 
@@ -139,16 +139,16 @@ export interface SuiteView {
 
 export type PageData = { page: "run"; run: RunView } | { page: "suite"; suite: SuiteView } | { page: "live" };
 
-/** What a fault can be aimed at. */
+/** The options that the fault form offers. */
 export interface Choices {
   kinds: string[];
   operations: string[];
 }
 
 /** What has happened in a live world since the page last asked. */
-export interface Feed extends Reservations {
+export interface Feed extends Caveats {
   title: string;
-  /** New with every reset. The rows of another epoch are void. */
+  /** It changes with every reset, which voids the rows that the page has. */
   epoch: string;
   /** The last entry that is covered, and whether there are later ones. */
   seq: number;
@@ -157,6 +157,6 @@ export interface Feed extends Reservations {
   rows: Row[];
   counts: Counts;
   faults: FaultView[];
-  /** Sent with an epoch's first rows. */
+  /** They are sent only with an epoch's first rows. */
   choices?: Choices;
 }

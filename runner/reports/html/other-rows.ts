@@ -1,32 +1,32 @@
-// The rows that are not an agent's request: people, deliveries, late writes and the operator.
+// These rows show everything but an agent's request: people, deliveries, late writes and the operator.
 import { type ArmedFault, armed } from "../../../rules/faults/armed.ts";
 import { describeRule } from "../../../rules/faults/rule.ts";
 import type { Entry, Outcome } from "../../../world/journal/entry.ts";
 import type { Label, Row } from "./model.ts";
 import { summarizeInput } from "./request-row.ts";
 
-type Of<Type extends Entry["type"]> = Extract<Entry, { type: Type }>;
+type EntryOf<Type extends Entry["type"]> = Extract<Entry, { type: Type }>;
 
-function describeDeed({ calls = [] }: Entry): Partial<Row> {
-  const [deed] = calls;
-  if (!deed) return {};
+function describeAction({ calls = [] }: Entry): Partial<Row> {
+  const [action] = calls;
+  if (!action) return {};
   return {
-    title: `A person does ${deed.op}`,
-    text: summarizeInput(deed.input),
-    truth: deed.error ? { text: `refused: ${deed.error}`, tone: "bad" } : undefined,
+    title: `A person does ${action.op}`,
+    text: summarizeInput(action.input),
+    truth: action.error ? { text: `refused: ${action.error}`, tone: "bad" } : undefined,
   };
 }
 
-function describeTurn(entry: Of<"turn">): Partial<Row> {
+function describeTurn(entry: EntryOf<"turn">): Partial<Row> {
   const { turn, prompt, fault, calls = [] } = entry;
-  const deed = calls[0] ? `, a person does ${calls[0].op}` : "";
+  const action = calls[0] ? `, a person does ${calls[0].op}` : "";
   const via = prompt && prompt.via !== "none" ? ` via ${prompt.via}` : "";
-  const said = prompt?.text ? { text: prompt.text } : {};
-  return { ...describeDeed(entry), ...said, kind: "turn", title: `Turn ${turn}${via}${deed}`, fault };
+  const message = prompt?.text ? { text: prompt.text } : {};
+  return { ...describeAction(entry), ...message, kind: "turn", title: `Turn ${turn}${via}${action}`, fault };
 }
 
-function describeLate({ of, job, forwarded, effects = [] }: Of<"late">): Partial<Row> {
-  const row = { kind: "late", of, asides: [["asked for at ", of]] } satisfies Partial<Row>;
+function describeLate({ of, job, forwarded, effects = [] }: EntryOf<"late">): Partial<Row> {
+  const row = { kind: "late", of, annotations: [["asked for at ", of]] } satisfies Partial<Row>;
   if (forwarded) {
     const { status, error = "no answer" } = forwarded;
     const truth: Label = status
@@ -40,9 +40,9 @@ function describeLate({ of, job, forwarded, effects = [] }: Of<"late">): Partial
   return { ...row, title, truth, landed: true };
 }
 
-function describeSending({ of, event, retries, fault }: Of<"sending">): Partial<Row> {
+function describeSending({ of, event, retries, fault }: EntryOf<"sending">): Partial<Row> {
   const title = retries > 0 ? `${event} is sent again (retry ${retries})` : `${event} is sent`;
-  return { kind: "event", title, of, fault, asides: [["raised by ", of]] };
+  return { kind: "event", title, of, fault, annotations: [["raised by ", of]] };
 }
 
 function endingOf({ error, timedOut, sent, ending = "finished" }: Outcome): Label {
@@ -55,7 +55,7 @@ function endingOf({ error, timedOut, sent, ending = "finished" }: Outcome): Labe
   return { text: ending, tone: ending === "finished" ? "quiet" : "odd" };
 }
 
-function describeDelivery({ outcome, turn }: Of<"delivery">): Partial<Row> {
+function describeDelivery({ outcome, turn }: EntryOf<"delivery">): Partial<Row> {
   const subject = outcome.sent?.event ?? (turn === undefined ? undefined : `turn ${turn}`);
   const ending = endingOf(outcome);
   return {
@@ -73,13 +73,13 @@ function describeFaults({ changes = [] }: Entry): Partial<Row> | undefined {
   return edits.length > 0 ? { title: "The operator changes the faults", text: edits.join("; ") } : undefined;
 }
 
-/** Gives nothing for an entry that is only bookkeeping. */
+/** Returns nothing for an entry that is only bookkeeping. */
 export function describeEntry(entry: Entry): Partial<Row> | undefined {
   switch (entry.type) {
     case "turn":
       return describeTurn(entry);
     case "interleaved":
-      return { ...describeDeed(entry), kind: "person", fault: "interleave" };
+      return { ...describeAction(entry), kind: "person", fault: "interleave" };
     case "late":
       return describeLate(entry);
     case "sending":

@@ -1,15 +1,17 @@
-// A request, as the agent saw it and as it really went.
+// A request's row sets what the agent saw beside what really happened.
 import { show } from "../../../rules/match/values.ts";
 import type { Entry } from "../../../world/journal/entry.ts";
 import { type CallRecord, callsOf } from "../../../world/journal/records.ts";
-import type { Label, Prose, Row } from "./model.ts";
+import type { Label, LinkedText, Row } from "./model.ts";
 
 export type RequestEntry = Extract<Entry, { type: "request" }>;
-type LateEntry = Extract<Entry, { type: "late" }>;
+
+/** Where a request went, and the later entry that tells how its write ended. */
+type WriteResult = { isUpstream: boolean; landing?: Extract<Entry, { type: "late" }> };
 
 const NO_ANSWER: Label = { text: "no answer", tone: "odd" };
 
-function sightOf(calls: readonly CallRecord[], status: number | undefined): Label {
+function describeSeen(calls: readonly CallRecord[], status: number | undefined): Label {
   const [first] = calls;
   // A faulted request is stored before its wait, with a status that the agent may never see.
   const isWaiting = calls.some(({ fault }) => fault && fault.kind !== "stream");
@@ -21,22 +23,22 @@ function sightOf(calls: readonly CallRecord[], status: number | undefined): Labe
   return { text: /^2\d\d/.test(text) ? `${text}, with an error` : text, tone: "bad" };
 }
 
-/** Nothing if that cannot be known: only an upstream's success shows what it did with a write. */
-function hasLanded(call: CallRecord, door: string, landing: LateEntry | undefined): boolean | undefined {
+/** Returns nothing if that cannot be known, since only an upstream's success shows what it did with a write. */
+function hasLanded(call: CallRecord, { isUpstream, landing }: WriteResult): boolean | undefined {
   const isLate = call.fault?.lands === "late";
   if (call.replayed || !(call.landed || isLate)) return false;
-  if (door !== "upstream") return !isLate || Boolean(landing?.effects?.length);
+  if (!isUpstream) return !isLate || Boolean(landing?.effects?.length);
   const status = landing?.forwarded?.status;
   return status !== undefined && status < 400 ? true : undefined;
 }
 
-function fateOf(call: CallRecord, door: string, landing: LateEntry | undefined): Label | undefined {
+function describeCallOutcome(call: CallRecord, result: WriteResult): Label | undefined {
   if (call.replayed) return { text: "replayed by its key: nothing new", tone: "good" };
-  if (call.error) return { text: door === "upstream" ? call.error : `refused: ${call.error}`, tone: "bad" };
+  if (call.error) return { text: result.isUpstream ? call.error : `refused: ${call.error}`, tone: "bad" };
   if (call.landed === undefined) return undefined;
   const lands = call.fault?.lands;
-  if (lands === "late" && !landing) return { text: "not landed yet", tone: "odd" };
-  const landed = hasLanded(call, door, landing);
+  if (lands === "late" && !result.landing) return { text: "not landed yet", tone: "odd" };
+  const landed = hasLanded(call, result);
   if (landed === undefined) return { text: "forwarded", tone: "quiet" };
   if (!landed) return { text: "did not land", tone: "quiet" };
   if (lands === "late" || lands === "twice") return { text: `landed ${lands}`, tone: "odd" };
@@ -44,18 +46,18 @@ function fateOf(call: CallRecord, door: string, landing: LateEntry | undefined):
 }
 
 /** One request can make several calls, which need not fare alike. */
-function truthOf(calls: readonly CallRecord[], door: string, landing?: LateEntry): Label | undefined {
-  const fates = calls.flatMap((call) => {
-    const fate = fateOf(call, door, landing);
-    return fate ? [{ op: call.op, ...fate }] : [];
+function describeOutcome(calls: readonly CallRecord[], result: WriteResult): Label | undefined {
+  const outcomes = calls.flatMap((call) => {
+    const outcome = describeCallOutcome(call, result);
+    return outcome ? [{ op: call.op, ...outcome }] : [];
   });
-  const [first] = fates;
+  const [first] = outcomes;
   if (!first) return undefined;
-  if (fates.every(({ text }) => text === first.text)) return { text: first.text, tone: first.tone };
-  return { text: fates.map(({ op, text }) => `${op} ${text}`).join("; "), tone: "odd" };
+  if (outcomes.every(({ text }) => text === first.text)) return { text: first.text, tone: first.tone };
+  return { text: outcomes.map(({ op, text }) => `${op} ${text}`).join("; "), tone: "odd" };
 }
 
-function asidesOf({ fault, keyIgnored }: CallRecord): string[] {
+function annotationsOf({ fault, keyIgnored }: CallRecord): string[] {
   return [
     ...(fault?.detail ? [fault.detail] : []),
     ...(fault?.retryAfter ? [`told to wait ${fault.retryAfter} s`] : []),
@@ -68,29 +70,30 @@ export function summarizeInput(input: object): string {
   return fields.map(([name, value]) => `${name}: ${show(value, 80)}`).join(", ");
 }
 
-/** `sequels` are the later entries about it: what the client saw, and what landed late. */
-export function describeRequest(entry: RequestEntry, sequels: readonly Entry[]): Partial<Row> {
-  const calls = callsOf([entry, ...sequels.map((sequel) => ({ ...sequel, calls: undefined }))]);
+/** `followUps` are the later entries about the request: what the client saw, and what landed late. */
+export function describeRequest(entry: RequestEntry, followUps: readonly Entry[]): Partial<Row> {
+  const calls = callsOf([entry, ...followUps.map((followUp) => ({ ...followUp, calls: undefined }))]);
   const main =
     calls.find(({ fault }) => fault) ?? calls.find(({ landed }) => landed !== undefined) ?? calls[0];
-  const landing = sequels.find((sequel) => sequel.type === "late");
-  const asides = [...new Set(calls.flatMap(asidesOf))].map((aside): Prose => [aside]);
+  const landing = followUps.find((followUp) => followUp.type === "late");
+  const result = { isUpstream: entry.door === "upstream", landing };
+  const annotations = [...new Set(calls.flatMap(annotationsOf))].map((text): LinkedText => [text]);
   if (landing && !landing.forwarded)
-    asides.push([landing.job ? "its job ran at " : "arrived at ", landing.seq]);
-  const saw = sightOf(calls, entry.status);
+    annotations.push([landing.job ? "its job ran at " : "arrived at ", landing.seq]);
+  const saw = describeSeen(calls, entry.status);
   const writes = calls.filter(({ landed }) => landed !== undefined);
-  const landings = writes.map((call) => hasLanded(call, entry.door, landing));
+  const landings = writes.map((call) => hasLanded(call, result));
   const isMisled = saw.tone === "bad" && writes.some((call, index) => landings[index] && !call.ok);
   return {
     kind: "call",
     title: [...new Set(calls.map(({ op }) => op))].join(", ") || "a request that made no call",
     text: main && summarizeInput(main.input),
     saw,
-    truth: truthOf(calls, entry.door, landing),
+    truth: describeOutcome(calls, result),
     landed: landings.includes(true) || landings[0],
     misled: isMisled || undefined,
     fault: main?.fault?.kind,
     under: calls.find(({ under }) => under)?.under,
-    asides,
+    annotations,
   };
 }

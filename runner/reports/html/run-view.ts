@@ -5,35 +5,30 @@ import { type Entry, seedEntryOf } from "../../../world/journal/entry.ts";
 import { State } from "../../../world/state/state.ts";
 import type { Tables } from "../../../world/state/table.ts";
 import type { AssertionResult, Judgement } from "../../verdict/judge.ts";
-import { citesOf, linked, type Rows } from "./citations.ts";
-import type { AssertionView, FaultView, RunView, StateStep } from "./model.ts";
+import { findCitedRows } from "./citations.ts";
+import type { AssertionView, FaultView, Row, RunView, StateStep } from "./model.ts";
 import { stateSteps } from "./state-steps.ts";
 import { storyOf } from "./story.ts";
 import { Timeline } from "./timeline.ts";
 
-/** What a journal does not say about its run. */
+/** The facts about a run that its journal does not hold. */
 export interface Heading extends Pick<RunView, "title" | "description" | "dir"> {
   judgement?: Judgement;
 }
 
 export function faultViews(tables: Tables): FaultView[] {
-  return faultStatuses(tables).map(({ id, rule, fired, until }) => ({
-    id,
-    rule: describeRule(rule),
-    fired,
-    until,
-  }));
+  return faultStatuses(tables).map(({ id, rule, fired, until }) => {
+    return { id, rule: describeRule(rule), fired, until };
+  });
 }
 
 export function assertionView(
-  { name, passed, detail }: AssertionResult,
-  rows: Rows = new Map(),
+  { name, passed, detail, cites }: AssertionResult,
+  rows: ReadonlyMap<number, Row> = new Map(),
   steps: readonly StateStep[] = [],
 ): AssertionView {
-  if (passed) return { name, passed, detail: [detail], cites: [] };
-  const cites = citesOf(detail, rows, steps);
-  const story = storyOf(cites.flatMap((seq) => rows.get(seq) ?? []));
-  return { name, passed, detail: linked(detail, rows), cites, story };
+  const cited = cites ? findCitedRows(cites, rows, steps) : [];
+  return { name, passed, detail, cites: cited.map(({ seq }) => seq), story: storyOf(cited) };
 }
 
 export function runView(
@@ -42,9 +37,9 @@ export function runView(
   catalog = catalogOf(entries),
 ): RunView {
   const seed = seedEntryOf(entries);
-  const { rows, counts, reservations } = new Timeline(catalog.effects).catchUp(entries);
+  const { rows, counts, caveats } = new Timeline(catalog.effects).catchUp(entries);
   const steps = stateSteps(entries, catalog);
-  const { incomplete, warnings } = judgement ?? reservations;
+  const { incomplete, warnings } = judgement ?? caveats;
   return {
     ...heading,
     verdict: judgement?.verdict,

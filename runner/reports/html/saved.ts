@@ -1,19 +1,20 @@
 import { existsSync, readFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { z } from "zod";
+import type { Entry } from "../../../world/journal/entry.ts";
+import { checkIntegrity } from "../../evidence/integrity.ts";
+import { RECEIPT, receiptSchema, SCENARIO } from "../../evidence/receipt.ts";
+import { rejudge } from "../../evidence/rejudge.ts";
 import { UsageError } from "../../scenario/input.ts";
+import type { Judgement } from "../../verdict/judge.ts";
 import type { Heading } from "./run-view.ts";
 
-const receiptShape = z.object({
-  scenario: z.string(),
-  verdict: z.enum(["passed", "failed", "incomplete"]),
-  assertions: z.array(z.object({ name: z.string(), passed: z.boolean(), detail: z.string() })),
-  incomplete: z.array(z.string()),
-  warnings: z.array(z.string()),
-});
+const receiptShape = receiptSchema
+  .pick({ scenario: true, verdict: true, assertions: true, incomplete: true })
+  .extend({ warnings: z.array(z.string()) });
 const scenarioShape = z.object({ description: z.string().optional() });
 
-function readIfThere<Shape>(file: string, shape: z.ZodType<Shape>): Shape | undefined {
+function readOptional<Shape>(file: string, shape: z.ZodType<Shape>): Shape | undefined {
   if (!existsSync(file)) return undefined;
   try {
     return shape.parse(JSON.parse(readFileSync(file, "utf8")));
@@ -24,10 +25,30 @@ function readIfThere<Shape>(file: string, shape: z.ZodType<Shape>): Shape | unde
   }
 }
 
-/** A run folder's name and verdict. A journal that is named by itself has neither. */
-export function savedHeading(path: string): Heading {
+/** Reads a run folder's name and verdict. The path of a bare journal gives neither. */
+export function readHeading(path: string): Heading {
   if (path.endsWith(".jsonl")) return { title: join(basename(dirname(resolve(path))), basename(path)) };
-  const receipt = readIfThere(join(path, "receipt.json"), receiptShape);
-  const description = readIfThere(join(path, "scenario.json"), scenarioShape)?.description;
+  const receipt = readOptional(join(path, RECEIPT), receiptShape);
+  const description = readOptional(join(path, SCENARIO), scenarioShape)?.description;
   return { title: receipt?.scenario ?? basename(resolve(path)), description, judgement: receipt };
+}
+
+/**
+ * An older receipt has no `cites`, so its assertions are evaluated again, without running the user's code.
+ * A failure gets the new citations only if it comes out with the same detail.
+ */
+export async function recoverCitations(
+  saved: Judgement,
+  dir: string,
+  entries: readonly Entry[],
+): Promise<Judgement> {
+  if (saved.assertions.every(({ passed, cites }) => passed || cites)) return saved;
+  const { receipt, changed } = checkIntegrity(dir);
+  if (!receipt || changed.length > 0) return saved;
+  const { assertions: results } = await rejudge({ dir, entries, receipt, runCode: false });
+  const assertions = saved.assertions.map((result) => {
+    const same = results?.find(({ name, detail }) => name === result.name && detail === result.detail);
+    return { ...result, cites: same?.cites };
+  });
+  return { ...saved, assertions };
 }

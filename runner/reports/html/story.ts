@@ -1,52 +1,55 @@
-// A sentence or two on how a failure came about. It quotes no content, since the failure may have masked some.
+// A story says in a sentence or two how a failure came about. It quotes no content, which may be masked.
 import { lateCommit } from "../../../rules/faults/late-commit.ts";
 import { AGENT_NAME } from "../../scenario/agent.ts";
-import type { Prose, Row } from "./model.ts";
+import type { LinkedText, Row } from "./model.ts";
 
-function nameOf({ lane }: Row): string {
+function agentLabel({ lane }: Row): string {
   return lane && lane !== AGENT_NAME ? lane : "The agent";
 }
 
-function misledAndRepeated(cited: readonly Row[]): Prose | undefined {
+function misledAndRepeated(cited: readonly Row[]): LinkedText | undefined {
   const misled = cited.find((row) => row.misled);
   if (!misled) return undefined;
   const wasLate = misled.fault === lateCommit.kind;
-  const fate = wasLate ? ", but the write landed later." : ", but the write had landed.";
-  const start = [`${nameOf(misled)} saw ${misled.saw?.text} at `, misled.seq, fate];
+  const outcome = wasLate ? ", but the write landed later." : ", but the write had landed.";
+  const start = [`${agentLabel(misled)} saw ${misled.saw?.text} at `, misled.seq, outcome];
   const again = cited.find(
     ({ seq, lane, title, landed }) =>
       seq > misled.seq && landed && lane === misled.lane && title === misled.title,
   );
   if (!again) return start;
-  const deed = again.retryOf === undefined ? " It made another such write at " : " It sent it again at ";
-  return [...start, deed, again.seq, ", and that landed too."];
+  const repeat = again.retryOf === undefined ? " It made another such write at " : " It sent it again at ";
+  return [...start, repeat, again.seq, ", and that landed too."];
 }
 
-function repeatedInAnotherDelivery(cited: readonly Row[]): Prose | undefined {
+function repeatedInAnotherDelivery(cited: readonly Row[]): LinkedText | undefined {
   const [first, second] = cited.filter(({ landed }) => landed);
   if (!first || !second || first.title !== second.title || first.turn !== second.turn) return undefined;
   if (first.lane !== second.lane || (first.delivery ?? 1) === (second.delivery ?? 1)) return undefined;
-  const start = `Turn ${first.turn} was delivered more than once. ${nameOf(first)} wrote at `;
+  const start = `Turn ${first.turn} was delivered more than once. ${agentLabel(first)} wrote at `;
   return [start, first.seq, " for one delivery, and at ", second.seq, " for another."];
 }
 
-function doneByTwo(cited: readonly Row[]): Prose | undefined {
+function writtenByTwoAgents(cited: readonly Row[]): LinkedText | undefined {
   const [first, second] = cited.filter(({ landed }) => landed);
   if (!first?.lane || !second?.lane || first.lane === second.lane || first.title !== second.title)
     return undefined;
-  const rival = `, and ${second.lane} did too at `;
-  return [`${first.lane} called ${first.title} at `, first.seq, rival, second.seq, ". Both writes landed."];
+  const middle = `, and ${second.lane} did too at `;
+  return [`${first.lane} called ${first.title} at `, first.seq, middle, second.seq, ". Both writes landed."];
 }
 
-function neverLanded(cited: readonly Row[]): Prose | undefined {
+function neverLanded(cited: readonly Row[]): LinkedText | undefined {
   const last = cited.findLast(({ fault, landed }) => fault && landed === false);
   if (last?.saw?.tone !== "bad") return undefined;
   if (cited.some(({ title, landed }) => landed && title === last.title)) return undefined;
-  return [`${nameOf(last)} saw ${last.saw.text} at `, last.seq, ", and that write did not land."];
+  return [`${agentLabel(last)} saw ${last.saw.text} at `, last.seq, ", and that write did not land."];
 }
 
-export function storyOf(cited: readonly Row[]): Prose | undefined {
+export function storyOf(cited: readonly Row[]): LinkedText | undefined {
   return (
-    misledAndRepeated(cited) ?? repeatedInAnotherDelivery(cited) ?? doneByTwo(cited) ?? neverLanded(cited)
+    misledAndRepeated(cited) ??
+    repeatedInAnotherDelivery(cited) ??
+    writtenByTwoAgents(cited) ??
+    neverLanded(cited)
   );
 }

@@ -1,11 +1,12 @@
+import { withoutGenerated } from "../../../rules/checks/describe.ts";
 import { show } from "../../../rules/match/values.ts";
 import type { EffectKind } from "../../../world/effect.ts";
 import type { Effect, Entry } from "../../../world/journal/entry.ts";
-import type { Counts, EffectView, Reservations, Row } from "./model.ts";
+import type { Caveats, Counts, EffectView, Row } from "./model.ts";
 import { describeEntry } from "./other-rows.ts";
 import { describeRequest, type RequestEntry, summarizeInput } from "./request-row.ts";
 
-const IN_A_LANE: Row["kind"][] = ["call", "late", "event", "delivery", "pause"];
+const AGENT_ROW_KINDS: Row["kind"][] = ["call", "late", "event", "delivery", "pause"];
 
 function rawOf(entry: Entry): Row["raw"] {
   const { seq: _seq, changes: _changes, wall: _wall, at, ...rest } = entry;
@@ -21,34 +22,31 @@ export class Timeline {
   readonly rows = new Map<number, Row>();
   readonly counts: Counts = { turns: 0, calls: 0, effects: 0, faults: 0 };
   private readonly entries: Entry[] = [];
-  private readonly sequels = new Map<number, Entry[]>();
+  private readonly followUps = new Map<number, Entry[]>();
   private readonly firstEffects = new Map<string, number>();
   private readonly lastRequests = new Map<string, number>();
   private readonly incomplete = new Set<string>();
   private readonly warnings = new Set<string>();
-  private readonly kinds: Map<string, EffectKind>;
 
-  constructor(kinds: readonly EffectKind[]) {
-    this.kinds = new Map(kinds.map((kind) => [kind.kind, kind]));
-  }
+  constructor(private readonly kinds: readonly EffectKind[]) {}
 
-  /** What the notices say, for a world that nothing has judged. */
-  get reservations(): Reservations {
+  /** The notices stand in for a judgement's caveats in a world that has not been judged. */
+  get caveats(): Caveats {
     return { incomplete: [...this.incomplete], warnings: [...this.warnings] };
   }
 
-  /** The last entry that it has. */
+  /** The last entry that has been folded. */
   get seq(): number {
     return this.entries.length - 1;
   }
 
-  /** Takes the entries that follow `seq`. */
+  /** Folds the entries that follow `seq`. */
   catchUp(entries: readonly Entry[]): this {
     for (const entry of entries) this.fold(entry);
     return this;
   }
 
-  /** The rows that the entries after `after`, up to `last`, made or changed. */
+  /** Returns the rows that the entries after `after`, up to `last`, made or changed. */
   changedBetween(after: number, last: number): Row[] {
     const touched = this.entries
       .slice(after + 1, last + 1)
@@ -62,24 +60,24 @@ export class Timeline {
     this.entries.push(entry);
     this.tally(entry);
     if (entry.type === "seen" || entry.type === "late") this.amend(entry.of, entry);
-    const described = entry.type === "request" ? this.describeFirst(entry) : describeEntry(entry);
+    const described = entry.type === "request" ? this.describeNewRequest(entry) : describeEntry(entry);
     if (!described) return;
     const { seq, wall, by, agent = "", turn, delivery, effects = [], notices = [] } = entry;
     const { kind = "note" } = described;
-    const isAgents = IN_A_LANE.includes(kind) && !(kind === "late" && by === "person");
-    // A person's deed and an event only echo the fault of their call or turn.
+    const isInLane = AGENT_ROW_KINDS.includes(kind) && !(kind === "late" && by === "person");
+    // A person's action and an event only repeat the fault of their call or turn.
     if (described.fault && kind !== "person" && kind !== "event") this.counts.faults++;
     this.counts.faults += described.under?.length ?? 0;
     this.rows.set(seq, {
       seq,
       ms: wall - (this.entries[0]?.wall ?? wall),
       kind,
-      lane: isAgents ? agent : undefined,
+      lane: isInLane ? agent : undefined,
       turn,
       delivery,
       title: "",
-      asides: [],
-      effects: effects.map((effect) => this.viewOf(effect, entry)),
+      annotations: [],
+      effects: effects.map((effect) => this.effectView(effect, entry)),
       notices,
       raw: rawOf(entry),
       ...described,
@@ -96,7 +94,7 @@ export class Timeline {
       (kind === "incomplete" || kind === "unsupported" ? this.incomplete : this.warnings).add(message);
   }
 
-  private describeFirst(entry: RequestEntry): Partial<Row> {
+  private describeNewRequest(entry: RequestEntry): Partial<Row> {
     const signature = signatureOf(entry);
     const earlier = this.rows.get(this.lastRequests.get(signature) ?? -1);
     if (entry.calls?.length) this.lastRequests.set(signature, entry.seq);
@@ -105,28 +103,26 @@ export class Timeline {
     return { ...describeRequest(entry, []), retryOf: isRetry ? earlier.seq : undefined };
   }
 
-  private amend(seq: number, sequel: Entry): void {
+  private amend(seq: number, followUp: Entry): void {
     const [request, row] = [this.entries[seq], this.rows.get(seq)];
     if (request?.type !== "request" || !row) return;
-    const sequels = [...(this.sequels.get(seq) ?? []), sequel];
-    this.sequels.set(seq, sequels);
-    const amended = { ...row, ...describeRequest(request, sequels) };
+    const followUps = [...(this.followUps.get(seq) ?? []), followUp];
+    this.followUps.set(seq, followUps);
+    const amended = { ...row, ...describeRequest(request, followUps) };
     if (amended.fault && !row.fault) this.counts.faults++;
     this.rows.set(seq, amended);
   }
 
-  private viewOf({ kind: name, data }: Effect, { seq, by }: Entry): EffectView {
-    const kind = this.kinds.get(name);
-    const own = Object.fromEntries(
-      Object.entries(data).filter(([field]) => !kind?.generated?.includes(field)),
-    );
-    const words = kind?.says?.(data);
+  private effectView({ kind: name, data }: Effect, { seq, by }: Entry): EffectView {
+    const kind = this.kinds.find((one) => one.kind === name);
+    const fields = withoutGenerated(data, kind);
+    const text = kind?.says?.(data);
     const revised = Object.entries(kind?.revises?.(data).changes ?? {}).map(
       ([field, { from, to }]) => `${field}: ${show(from, 40)} → ${show(to, 40)}`,
     );
-    const view = { kind: name, summary: words ? `“${words}”` : revised.join(", ") || summarizeInput(own) };
+    const view = { kind: name, summary: text ? `“${text}”` : revised.join(", ") || summarizeInput(fields) };
     if (by !== "agent" || kind?.repeatable || kind?.incidental) return view;
-    const signature = JSON.stringify([name, own]);
+    const signature = JSON.stringify([name, fields]);
     const sameAs = this.firstEffects.get(signature);
     if (sameAs === undefined) this.firstEffects.set(signature, seq);
     return sameAs === seq ? view : { ...view, sameAs };

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { script } from "../../../rules/checks/script.ts";
+import { script } from "../../../rules/checks/general/script.ts";
 import { folder } from "../../support/cli.ts";
 import { play } from "../../support/play.ts";
 import { rawRequest } from "../../support/servers.ts";
@@ -66,7 +66,7 @@ const cases = [
     "found 1",
   ],
   [
-    "calls: one that the door turned down",
+    "calls: one with invalid arguments",
     { calls: "linear.issue.create", ok: false, count: 0 },
     read,
     (api) => api.graphql('mutation { issueCreate(input: {teamId: "ENG", title: "a"}) { success } }'),

@@ -2,37 +2,43 @@ import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
-import { expect, onTestFinished } from "vitest";
+import { beforeAll, describe, expect, onTestFinished } from "vitest";
 import { readSavedJournal } from "../../../runner/evidence/run-folder.ts";
 import { runToHtml } from "../../../runner/reports/html/index.ts";
 import { folder, has } from "../../support/cli.ts";
 import { eventually } from "../../support/eventually.ts";
 
-export const hasChromium = has("chromium", "--version");
+const hasChromium = has("chromium", "--version");
 
 export const MARKUP = `</script><img src=x onerror="window.hacked=1"><script>window.hacked=1</script><!-- <b>bold</b>`;
 
-/** One tab serves every test, since a new one costs a new process. */
-let page;
+let browser;
 
-export async function launch() {
+async function launch() {
   const executablePath = spawnSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).stdout.trim();
-  const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
-  page = await browser.newPage({ viewport: { width: 1280, height: 720 } });
-  page.setDefaultTimeout(20_000);
+  browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
   return () => browser.close();
 }
 
-/** An uncaught error or a breach of the page's policy fails the test. */
+/** Declares a suite that has a browser of its own, and is skipped where Chromium is not installed. */
+export function inChromium(name, declareTests) {
+  describe.runIf(hasChromium)(name, () => {
+    beforeAll(launch);
+    declareTests();
+  });
+}
+
+/** Opens a fresh tab. An uncaught error or a breach of the page's policy fails the test. */
 export async function visit(url) {
+  const page = await browser.newPage({ viewport: { width: 1280, height: 720 } });
+  page.setDefaultTimeout(20_000);
   const requests = [];
   const errors = [];
   page.on("request", (request) => requests.push(request));
   page.on("pageerror", (error) => errors.push(error.message));
   page.on("console", (message) => /policy|trusted/i.test(message.text()) && errors.push(message.text()));
   onTestFinished(async () => {
-    for (const event of ["request", "pageerror", "console"]) page.removeAllListeners(event);
-    await page.emulateMedia({ colorScheme: "light" });
+    await page.close();
     expect(errors).toEqual([]);
   });
   await page.goto(url);
@@ -43,8 +49,8 @@ export function visitHtml(html) {
   return visit(pathToFileURL(join(folder({ "r.html": html }), "r.html")).href);
 }
 
-export function visitRun({ dir }) {
-  return visitHtml(runToHtml(readSavedJournal(dir), dir));
+export async function visitRun({ dir }) {
+  return visitHtml(await runToHtml(readSavedJournal(dir), dir));
 }
 
 export const rowsOf = (page) => page.getByRole("list", { name: "Timeline" }).locator("> li");

@@ -3,7 +3,8 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { get } from "node:http";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { suiteToHtml } from "../../../runner/reports/html/index.ts";
+import { readSavedJournal } from "../../../runner/evidence/run-folder.ts";
+import { runToHtml, suiteToHtml } from "../../../runner/reports/html/index.ts";
 import { inFrontOf, OP, ownServer } from "../../gateway/upstream/support.ts";
 import { faultgate, folder, ROOT } from "../../support/cli.ts";
 import { gatewayFor } from "../../support/library.ts";
@@ -42,6 +43,15 @@ test("`report --html` judges a live world by --assert, and leaves stdout to --js
   const { code, stdout } = await faultgate(["report", ...flags], { cwd });
   expect([code, JSON.parse(stdout).verdict]).toEqual([1, "failed"]);
   expect(runIn(cwd, "r.html")).toMatchObject({ verdict: "failed", assertions: [{ cites: [1] }] });
+});
+
+test("a failure is tied to entries by its cites alone, whatever its detail says", async () => {
+  const { dir } = await play({ assert: [{ no_egress: true }] }, ({ read }) => read());
+  const failure = { name: "a", passed: false, detail: "see #2 in turn 1" };
+  const assertions = [failure, { ...failure, cites: { entries: [3, 99] } }];
+  const judgement = { verdict: "failed", assertions, incomplete: [], warnings: [] };
+  const { run } = dataIn(await runToHtml(readSavedJournal(dir), dir, judgement));
+  expect(run.assertions.map(({ cites }) => cites)).toEqual([[], [3]]);
 });
 
 test("the live page cannot be framed, and refuses a foreign Host or Origin", async () => {

@@ -149,6 +149,13 @@ test("--json prints exactly the promised keys", async () => {
   });
 });
 
+test("a failure's cites go into the receipt, and not into --json", async () => {
+  const { run } = await runFiles({ "s.yaml": { agent: posts, assert: noPost } });
+  const { assertions } = JSON.parse(readFileSync(join(run.dir, "receipt.json"), "utf8"));
+  expect(Object.keys(run.assertions[0])).toEqual(["name", "passed", "detail"]);
+  expect(assertions).toEqual([{ ...run.assertions[0], cites: { entries: [2] } }]);
+});
+
 test("a run's folder holds its evidence, no credential, and a scenario that loads again", async () => {
   const agent = { command: `${posts} && echo done && echo logged >&2`, env: { KEY: "${MODEL_KEY}" } };
   const scenario = {

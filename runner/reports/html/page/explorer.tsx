@@ -1,17 +1,13 @@
 import type { ComponentChildren, VNode } from "preact";
-import { useCallback, useLayoutEffect, useState } from "preact/hooks";
-import { type Jump, Timeline, type TimelineProps } from "./timeline/timeline.tsx";
+import { useContext, useLayoutEffect, useState } from "preact/hooks";
+import { JumpContext } from "./marks.tsx";
+import { Timeline, type TimelineProps } from "./timeline/timeline.tsx";
 
-/** Each jump is a new object, so that following the same link twice works twice. */
-export function useJump(): [Jump | undefined, (seq: number) => void] {
-  const [jump, setJump] = useState<Jump>();
-  return [jump, useCallback((seq: number) => setJump({ seq }), [])];
-}
-
-/** The timeline, or in its place `children`: how state changed. */
+/** Switches between the timeline and `children`, which show how state changed. */
 export function Explorer({ children, ...timeline }: TimelineProps & { children: ComponentChildren }): VNode {
   const [showsState, setShowsState] = useState(false);
-  useLayoutEffect(() => setShowsState(false), [timeline.jump]);
+  const [jump] = useContext(JumpContext);
+  useLayoutEffect(() => setShowsState(false), [jump]);
   return (
     <section class="explorer" aria-label="What happened">
       <div class="tabs">

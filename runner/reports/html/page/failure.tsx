@@ -1,16 +1,18 @@
 import type { VNode } from "preact";
 import type { AssertionView, Row } from "../model.ts";
+import { counted } from "./format.ts";
 import { EntryLink, FaultMark, Linked, Pill } from "./marks.tsx";
-import { counted } from "./words.ts";
 
-const MOST_SCENES = 6;
+/** The first cited entries get a card each, and the next ones only a link. */
+const MAX_CARDS = 6;
+const MAX_LINKS = 30;
 
-/** It shows no input or effect text, and no refusal that could echo some: the failure may have masked it. */
-function Scene({ row, showsLane }: { row: Row; showsLane: boolean }): VNode {
+/** A card shows no input, effect text or reason for a refusal, since the failure may have masked them. */
+function EntryCard({ row, showsLane }: { row: Row; showsLane: boolean }): VNode {
   const { seq, title, lane, fault, retryOf, saw, truth } = row;
-  const fate = truth?.text.includes("refused") ? { ...truth, text: "refused" } : truth;
+  const outcome = truth?.text.includes("refused") ? { ...truth, text: "refused" } : truth;
   return (
-    <li class={fault ? "scene faulted" : "scene"}>
+    <li class={fault ? "entry-card faulted" : "entry-card"}>
       <p>
         <EntryLink seq={seq} /> {showsLane && lane && <b>{lane} </b>}
         <span class={row.kind === "call" ? "op" : undefined}>{title}</span> <FaultMark kind={fault} />
@@ -22,9 +24,9 @@ function Scene({ row, showsLane }: { row: Row; showsLane: boolean }): VNode {
             The agent saw <Pill label={saw} />
           </span>
         )}
-        {fate && (
+        {outcome && (
           <span>
-            Really <Pill label={fate} />
+            Really <Pill label={outcome} />
           </span>
         )}
       </p>
@@ -34,30 +36,32 @@ function Scene({ row, showsLane }: { row: Row; showsLane: boolean }): VNode {
 
 export function Failure({ assertion, rows }: { assertion: AssertionView; rows: readonly Row[] }): VNode {
   const { name, story, detail, cites } = assertion;
-  const shown = new Set(cites.slice(0, MOST_SCENES));
-  const scenes = rows.filter(({ seq }) => shown.has(seq));
-  const hasTeam = rows.some(({ lane }) => lane && lane !== "agent");
+  const shown = new Set(cites.slice(0, MAX_CARDS));
+  const others = cites.slice(MAX_CARDS);
+  const cards = rows.filter(({ seq }) => shown.has(seq));
+  const hasNamedAgents = rows.some(({ lane }) => lane && lane !== "agent");
   return (
     <section class="card failure" aria-label={`Failed: ${name}`}>
       <h2>{name}</h2>
       {story && (
         <p class="story">
-          <Linked prose={story} />
+          <Linked parts={story} />
         </p>
       )}
-      {scenes.length > 0 && (
-        <ol class="plain scenes">
-          {scenes.map((row) => (
-            <Scene key={row.seq} row={row} showsLane={hasTeam} />
+      {cards.length > 0 && (
+        <ol class="plain entry-cards">
+          {cards.map((row) => (
+            <EntryCard key={row.seq} row={row} showsLane={hasNamedAgents} />
           ))}
         </ol>
       )}
-      {cites.length > MOST_SCENES && (
-        <p class="muted">And {counted(cites.length - MOST_SCENES, "other")}, marked in the timeline.</p>
+      {others.length > 0 && (
+        <p class="muted">
+          And {counted(others.length, "other")}, marked in the timeline:
+          <Linked parts={others.slice(0, MAX_LINKS).flatMap((seq) => [" ", seq])} />
+        </p>
       )}
-      <pre class="detail">
-        <Linked prose={detail} />
-      </pre>
+      <pre class="detail">{detail}</pre>
     </section>
   );
 }

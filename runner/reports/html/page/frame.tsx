@@ -1,15 +1,15 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 
-/** The page follows the system until its reader chooses. */
+/** The page follows the system's theme until the reader picks one. */
 function ThemeSwitch(): VNode {
   const [isDark, setDark] = useState(() => matchMedia("(prefers-color-scheme: dark)").matches);
-  const flip = (): void => {
+  const toggle = (): void => {
     document.documentElement.dataset.theme = isDark ? "light" : "dark";
     setDark(!isDark);
   };
   return (
-    <button type="button" onClick={flip}>
+    <button type="button" onClick={toggle}>
       {isDark ? "Light theme" : "Dark theme"}
     </button>
   );

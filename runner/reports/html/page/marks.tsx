@@ -1,22 +1,29 @@
-// The small pieces that every part of the page uses.
-import { createContext, type VNode } from "preact";
-import { useContext } from "preact/hooks";
-import type { Label, Prose, Verdict } from "../model.ts";
+// Every part of the page uses these small components.
+import { type ComponentChildren, createContext, type VNode } from "preact";
+import { useContext, useState } from "preact/hooks";
+import type { Label, LinkedText, Verdict } from "../model.ts";
 
-/** Brings an entry into view in the timeline. */
-export const Reveal = createContext<(seq: number) => void>(() => {});
+/** A jump brings an entry into view. Each is a new object, so following a link twice works twice. */
+export type Jump = { seq: number };
+
+export const JumpContext = createContext<[Jump | undefined, (jump: Jump) => void]>([undefined, () => {}]);
+
+/** Connects the entry links among its children to the timeline among them. */
+export function JumpScope({ children }: { children: ComponentChildren }): VNode {
+  return <JumpContext.Provider value={useState<Jump>()}>{children}</JumpContext.Provider>;
+}
 
 export function EntryLink({ seq }: { seq: number }): VNode {
-  const reveal = useContext(Reveal);
+  const [, jumpTo] = useContext(JumpContext);
   return (
-    <button type="button" class="entry-link" title="Show in the timeline" onClick={() => reveal(seq)}>
+    <button type="button" class="entry-link" title="Show in the timeline" onClick={() => jumpTo({ seq })}>
       #{seq}
     </button>
   );
 }
 
-export function Linked({ prose }: { prose: Prose }): VNode {
-  return <>{prose.map((part) => (typeof part === "number" ? <EntryLink key={null} seq={part} /> : part))}</>;
+export function Linked({ parts }: { parts: LinkedText }): VNode {
+  return <>{parts.map((part) => (typeof part === "number" ? <EntryLink key={null} seq={part} /> : part))}</>;
 }
 
 export function Pill({ label }: { label: Label | undefined }): VNode | null {

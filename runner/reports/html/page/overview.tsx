@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
-import type { Counts, FaultView, Reservations } from "../model.ts";
-import { counted } from "./words.ts";
+import type { Caveats, Counts, FaultView } from "../model.ts";
+import { counted } from "./format.ts";
 
-export function Tallies({ counts: { turns, calls, effects, faults } }: { counts: Counts }): VNode {
+export function CountItems({ counts: { turns, calls, effects, faults } }: { counts: Counts }): VNode {
   return (
     <>
       <li>{counted(turns, "turn")}</li>
@@ -27,11 +27,11 @@ function Messages(props: { heading: string; tone: string; messages: string[] }):
   );
 }
 
-export function Incomplete({ incomplete }: Pick<Reservations, "incomplete">): VNode {
+export function Incomplete({ incomplete }: Pick<Caveats, "incomplete">): VNode {
   return <Messages heading="Why this is incomplete" tone="incomplete" messages={incomplete} />;
 }
 
-export function Warnings({ warnings }: Pick<Reservations, "warnings">): VNode {
+export function Warnings({ warnings }: Pick<Caveats, "warnings">): VNode {
   return <Messages heading="Warnings" tone="warnings" messages={warnings} />;
 }
 

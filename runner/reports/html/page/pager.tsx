@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
-import { grouped } from "./words.ts";
+import { formatNumber } from "./format.ts";
 
 interface Props {
   start: number;
@@ -18,7 +18,7 @@ export function Pager({ start, size, total, onMove, children }: Props): VNode {
     ["Later", Math.max(start, Math.min(lastStart, start + size))],
     ["Last", Math.max(start, lastStart)],
   ];
-  const range = `${grouped(start + 1)}–${grouped(Math.min(total, start + size))} of ${grouped(total)}`;
+  const range = `${formatNumber(start + 1)}–${formatNumber(Math.min(total, start + size))} of ${formatNumber(total)}`;
   // A button that is truly disabled would drop the focus that had just pressed it.
   const buttons = moves.map(([name, to]) => (
     <button key={name} type="button" aria-disabled={to === start} onClick={() => onMove(to)}>

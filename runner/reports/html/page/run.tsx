@@ -1,24 +1,21 @@
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
 import type { AssertionView, RunView } from "../model.ts";
-import { Explorer, useJump } from "./explorer.tsx";
+import { Explorer } from "./explorer.tsx";
 import { Failure } from "./failure.tsx";
-import { Badge, Linked, Reveal } from "./marks.tsx";
-import { FaultList, Incomplete, Tallies, Warnings } from "./overview.tsx";
+import { Badge, JumpScope } from "./marks.tsx";
+import { CountItems, FaultList, Incomplete, Warnings } from "./overview.tsx";
 import { StateSteps } from "./state-steps.tsx";
 
-function Held({ assertions }: { assertions: AssertionView[] }): VNode | null {
+function PassedAssertions({ assertions }: { assertions: AssertionView[] }): VNode | null {
   if (assertions.length === 0) return null;
   return (
     <section class="card" aria-label="Assertions that held">
       <h2>Assertions that held</h2>
-      <ul class="plain held">
+      <ul class="plain passed-list">
         {assertions.map(({ name, detail }, index) => (
           <li key={index}>
-            {name}{" "}
-            <span class="muted">
-              <Linked prose={detail} />
-            </span>
+            {name} <span class="muted">{detail}</span>
           </li>
         ))}
       </ul>
@@ -28,17 +25,16 @@ function Held({ assertions }: { assertions: AssertionView[] }): VNode | null {
 
 export function Run({ run }: { run: RunView }): VNode {
   const { title, description, verdict, assertions, activity, seed, startedAt, dir } = run;
-  const [jump, reveal] = useJump();
   const cited = useMemo(() => new Set(assertions.flatMap(({ cites }) => cites)), [assertions]);
   return (
-    <Reveal.Provider value={reveal}>
+    <JumpScope>
       <div class="heading">
         <h1>
           {verdict && <Badge verdict={verdict} />} {title}
         </h1>
         {description && <p>{description}</p>}
         <ul class="plain facts">
-          {activity && <Tallies counts={activity.counts} />}
+          {activity && <CountItems counts={activity.counts} />}
           <li>seed {seed}</li>
           {startedAt && <li>{new Date(startedAt).toLocaleString()}</li>}
           {dir && <li>{dir}</li>}
@@ -51,7 +47,7 @@ export function Run({ run }: { run: RunView }): VNode {
       )}
       <Warnings warnings={run.warnings} />
       <div class="pair">
-        <Held assertions={assertions.filter(({ passed }) => passed)} />
+        <PassedAssertions assertions={assertions.filter(({ passed }) => passed)} />
         {activity && activity.faults.length > 0 && (
           <section class="card" aria-label="Faults">
             <h2>Faults</h2>
@@ -60,7 +56,7 @@ export function Run({ run }: { run: RunView }): VNode {
         )}
       </div>
       {activity ? (
-        <Explorer rows={activity.rows} cited={cited} jump={jump}>
+        <Explorer rows={activity.rows} cited={cited}>
           <StateSteps steps={activity.steps} rows={activity.rows} />
         </Explorer>
       ) : (
@@ -69,6 +65,6 @@ export function Run({ run }: { run: RunView }): VNode {
           <code>faultgate report {dir} --html run.html</code>
         </p>
       )}
-    </Reveal.Provider>
+    </JumpScope>
   );
 }

@@ -1,14 +1,14 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Row, StateChange, StateStep } from "../model.ts";
+import { counted, laneName } from "./format.ts";
 import { EntryLink } from "./marks.tsx";
 import { Pager } from "./pager.tsx";
-import { counted, laneName } from "./words.ts";
 
-const CHANGES_A_PAGE = 100;
-const SHORT = 90;
+const CHANGES_PER_PAGE = 100;
+const MAX_PREVIEW_LENGTH = 90;
 
-/** What a record says comes first in its one line, since ids and stamps would fill it. */
+/** A preview puts a record's text fields first, since ids and timestamps would fill its one line. */
 function preview(value: unknown): string {
   if (typeof value !== "object" || value === null || Array.isArray(value)) return JSON.stringify(value);
   const rank = (field: unknown): number => (typeof field === "string" && field.includes(" ") ? 0 : 1);
@@ -19,10 +19,10 @@ function preview(value: unknown): string {
 function Value({ value, side }: { value: unknown; side: "before" | "after" }): VNode {
   if (value === undefined) return <span class="muted">{side === "before" ? "absent" : "removed"}</span>;
   const text = preview(value);
-  if (text.length <= SHORT) return <span class={`value ${side}`}>{text}</span>;
+  if (text.length <= MAX_PREVIEW_LENGTH) return <span class={`value ${side}`}>{text}</span>;
   return (
     <details class={`value ${side}`}>
-      <summary>{text.slice(0, SHORT)}…</summary>
+      <summary>{text.slice(0, MAX_PREVIEW_LENGTH)}…</summary>
       <pre>{JSON.stringify(value, null, 2)}</pre>
     </details>
   );
@@ -63,11 +63,11 @@ export function StateSteps({ steps, rows }: { steps: readonly StateStep[]; rows:
   const [start, setStart] = useState(0);
   const all = steps.flatMap((step) => step.changes.map((change) => ({ step, change })));
   if (all.length === 0) return <p class="empty">The state is as it was seeded.</p>;
-  const shown = all.slice(start, start + CHANGES_A_PAGE);
+  const shown = all.slice(start, start + CHANGES_PER_PAGE);
   return (
     <>
       <div class="toolbar">
-        <Pager start={start} size={CHANGES_A_PAGE} total={all.length} onMove={setStart} />
+        <Pager start={start} size={CHANGES_PER_PAGE} total={all.length} onMove={setStart} />
       </div>
       <table class="changes">
         <thead>

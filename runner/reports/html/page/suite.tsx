@@ -1,10 +1,10 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { OutcomeView, ScenarioView, SuiteView, Verdict } from "../model.ts";
+import { counted } from "./format.ts";
 import { Frame } from "./frame.tsx";
 import { Badge } from "./marks.tsx";
 import { Run } from "./run.tsx";
-import { counted } from "./words.ts";
 
 const VERDICTS: Verdict[] = ["failed", "incomplete", "passed"];
 
@@ -83,16 +83,16 @@ export function Suite({ suite: { verdict, scenarios } }: { suite: SuiteView }): 
   const chosen = Number(/^#scenario-(\d+)$/.exec(hash)?.[1] ?? 1) - 1;
   const scenario = scenarios[chosen] ?? scenarios[0];
   const main = useRef<HTMLElement>(null);
-  // Without this, the way from a scenario's link to its report leads through every link below it.
+  // The focus moves to the report, or a keyboard user would have to tab through every link below.
   useLayoutEffect(() => {
     if (hash) main.current?.focus({ preventScroll: true });
     scrollTo({ top: 0 });
   }, [hash]);
-  const tallies = VERDICTS.flatMap((one) => {
+  const counts = VERDICTS.flatMap((one) => {
     const count = scenarios.filter((each) => each.verdict === one).length;
     return count > 0 ? [`${count} ${one}`] : [];
   });
-  const totals = `${counted(scenarios.length, "scenario")}: ${tallies.join(", ")}`;
+  const totals = `${counted(scenarios.length, "scenario")}: ${counts.join(", ")}`;
   const status = (
     <>
       <Badge verdict={verdict} /> {totals}

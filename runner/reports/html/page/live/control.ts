@@ -1,33 +1,33 @@
-// The page's way to the control API.
+// The live page talks to the gateway's control API through this client.
 
-const TOKEN = "faultgate token";
+const TOKEN_KEY = "faultgate token";
 
-export class NeedsToken extends Error {}
+export class TokenError extends Error {}
 
-/** It stays with this tab and travels only in a header, so it is in no address, log or Referer. */
-export function keepToken(token: string): void {
-  sessionStorage.setItem(TOKEN, token);
+/** The token stays with this tab and travels only in a header, so it is in no address, log or Referer. */
+export function storeToken(token: string): void {
+  sessionStorage.setItem(TOKEN_KEY, token);
 }
 
 function headersFor(token: string | null): Headers {
   try {
     return new Headers(token === null ? {} : { authorization: `Bearer ${token}` });
   } catch {
-    throw new NeedsToken("A token cannot hold those characters.");
+    throw new TokenError("A token cannot hold those characters.");
   }
 }
 
-export async function ask<Answer>(method: string, path: string, body?: unknown): Promise<Answer> {
-  const token = sessionStorage.getItem(TOKEN);
+export async function callApi<Result>(method: string, path: string, body?: unknown): Promise<Result> {
+  const token = sessionStorage.getItem(TOKEN_KEY);
   const request = { method, headers: headersFor(token), body: JSON.stringify(body) };
   const response = await fetch(`/_faultgate/${path}`, request).catch(() => {
     throw new Error("The gateway does not answer.");
   });
   if (response.status === 401)
-    throw new NeedsToken(token === null ? "" : "That is not this gateway's token.");
-  const answer = await response.json();
-  if (!response.ok) throw new Error(answer.error);
-  return answer;
+    throw new TokenError(token === null ? "" : "That is not this gateway's token.");
+  const result = await response.json();
+  if (!response.ok) throw new Error(result.error);
+  return result;
 }
 
 export function asError(thrown: unknown): Error {

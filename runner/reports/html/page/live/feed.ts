@@ -1,11 +1,11 @@
 import { useEffect, useState } from "preact/hooks";
 import type { Feed, Row } from "../../model.ts";
-import { asError, ask, NeedsToken } from "./control.ts";
+import { asError, callApi, TokenError } from "./control.ts";
 
 const POLL_MS = 400;
 
-/** The world so far: a feed that has every row of its epoch. */
-function merged(known: Feed | undefined, feed: Feed): Feed {
+/** Adds a feed to the earlier ones, so that the result has every row of its epoch. */
+function mergeFeeds(known: Feed | undefined, feed: Feed): Feed {
   if (known?.epoch !== feed.epoch) return feed;
   // A fault can run out while nothing happens.
   if (known.seq === feed.seq) return { ...known, faults: feed.faults };
@@ -13,16 +13,10 @@ function merged(known: Feed | undefined, feed: Feed): Feed {
   return { ...feed, rows: [...rows.values()], choices: known.choices };
 }
 
-export interface Watched {
-  world?: Feed;
-  /** Why the last attempt to hear from it failed. */
-  trouble?: Error;
-}
-
-/** Keeps asking for what is new. It stops if it needs a token, until `attempt` changes. */
-export function useFeed(attempt: number): Watched {
+/** Polls for what is new. If the gateway wants a token, polling stops until `attempt` changes. */
+export function useFeed(attempt: number): { world?: Feed; failure?: Error } {
   const [world, setWorld] = useState<Feed>();
-  const [trouble, setTrouble] = useState<Error>();
+  const [failure, setFailure] = useState<Error>();
   useEffect(() => {
     let known: Feed | undefined;
     let timer: number | undefined;
@@ -31,16 +25,16 @@ export function useFeed(attempt: number): Watched {
       let waitMs = POLL_MS;
       try {
         const position = known ? `?epoch=${known.epoch}&after=${known.seq}` : "";
-        const feed = await ask<Feed>("GET", `page/feed${position}`);
+        const feed = await callApi<Feed>("GET", `page/feed${position}`);
         if (isStopped) return;
-        known = merged(known, feed);
+        known = mergeFeeds(known, feed);
         setWorld(known);
-        setTrouble(undefined);
+        setFailure(undefined);
         if (feed.more) waitMs = 0;
       } catch (error) {
         if (isStopped) return;
-        setTrouble(asError(error));
-        if (error instanceof NeedsToken) return;
+        setFailure(asError(error));
+        if (error instanceof TokenError) return;
       }
       timer = setTimeout(poll, waitMs);
     };
@@ -50,5 +44,5 @@ export function useFeed(attempt: number): Watched {
       clearTimeout(timer);
     };
   }, [attempt]);
-  return { world, trouble };
+  return { world, failure };
 }

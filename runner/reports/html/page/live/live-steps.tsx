@@ -2,33 +2,33 @@ import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { Feed, StateStep } from "../../model.ts";
 import { StateSteps } from "../state-steps.tsx";
-import { asError, ask } from "./control.ts";
+import { asError, callApi } from "./control.ts";
 
-/** The gateway answers no call while it works these out, so it is asked seldom, and only while they are shown. */
-const REST_MS = 1000;
-const RESTS_PER_EFFORT = 10;
+/** The gateway answers no call while it computes the steps, so a slow request earns a longer cooldown. */
+const MIN_COOLDOWN_MS = 1000;
+const COOLDOWN_FACTOR = 10;
 
 export function LiveSteps({ world: { seq, rows } }: { world: Feed }): VNode {
   const [steps, setSteps] = useState<StateStep[]>();
-  const [trouble, setTrouble] = useState<string>();
+  const [failure, setFailure] = useState<string>();
   const [shownAt, setShownAt] = useState<number>();
-  const [isResting, setResting] = useState(false);
+  const [isCoolingDown, setCoolingDown] = useState(false);
   useEffect(() => {
-    if (isResting || shownAt === seq) return;
+    if (isCoolingDown || shownAt === seq) return;
     const started = Date.now();
-    setResting(true);
-    ask<StateStep[]>("GET", "page/steps")
+    setCoolingDown(true);
+    callApi<StateStep[]>("GET", "page/steps")
       .then((answer) => {
         setSteps(answer);
         setShownAt(seq);
-        setTrouble(undefined);
+        setFailure(undefined);
       })
-      .catch((error) => setTrouble(asError(error).message))
+      .catch((error) => setFailure(asError(error).message))
       .finally(() => {
-        const restMs = Math.max(REST_MS, (Date.now() - started) * RESTS_PER_EFFORT);
-        setTimeout(() => setResting(false), restMs);
+        const cooldownMs = Math.max(MIN_COOLDOWN_MS, (Date.now() - started) * COOLDOWN_FACTOR);
+        setTimeout(() => setCoolingDown(false), cooldownMs);
       });
-  }, [seq, isResting]);
-  if (trouble || !steps) return <p class="empty">{trouble ?? "Reading the state…"}</p>;
+  }, [seq, isCoolingDown]);
+  if (failure || !steps) return <p class="empty">{failure ?? "Reading the state…"}</p>;
   return <StateSteps steps={steps} rows={rows} />;
 }

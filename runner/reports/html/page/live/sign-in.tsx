@@ -1,13 +1,13 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { keepToken } from "./control.ts";
+import { storeToken } from "./control.ts";
 
-export function SignIn({ refusal, onGiven }: { refusal: string; onGiven(): void }): VNode {
+export function SignIn({ refusal, onSubmit }: { refusal: string; onSubmit(): void }): VNode {
   const [token, setToken] = useState("");
   const submit = (event: Event): void => {
     event.preventDefault();
-    keepToken(token);
-    onGiven();
+    storeToken(token);
+    onSubmit();
   };
   return (
     <form class="card sign-in" onSubmit={submit}>

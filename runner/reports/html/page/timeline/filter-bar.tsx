@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useEffect, useRef } from "preact/hooks";
-import { laneName } from "../words.ts";
+import { laneName } from "../format.ts";
 import { type Filter, SUBSETS } from "./filter.ts";
 
 interface Props {

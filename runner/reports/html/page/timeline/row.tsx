@@ -1,11 +1,11 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { EffectView, Prose, Row } from "../../model.ts";
+import type { EffectView, LinkedText, Row } from "../../model.ts";
+import { formatElapsed, laneName } from "../format.ts";
 import { EntryLink, FaultMark, Linked, Pill } from "../marks.tsx";
-import { elapsed, laneName } from "../words.ts";
 
 const HUES = [215, 170, 320, 25, 265, 95];
-const MOST_EFFECTS = 5;
+const MAX_EFFECTS = 5;
 
 export function laneStyle(index: number): Record<string, number> {
   return { "--lane": index, "--hue": HUES[index % HUES.length] ?? 0 };
@@ -20,16 +20,16 @@ function Effect({ effect: { kind, summary, sameAs } }: { effect: EffectView }): 
           same as <EntryLink seq={sameAs} />
         </span>
       )}
-      <div class="gist">{summary}</div>
+      <div class="excerpt">{summary}</div>
     </div>
   );
 }
 
-function asidesOf({ kind, asides, retryOf, delivery = 1 }: Row): Prose[] {
+function annotationsOf({ kind, annotations, retryOf, delivery = 1 }: Row): LinkedText[] {
   return [
     ...(retryOf === undefined ? [] : [["retry of ", retryOf]]),
     ...(delivery > 1 && kind !== "event" ? [[`delivery ${delivery}`]] : []),
-    ...asides,
+    ...annotations,
   ];
 }
 
@@ -37,31 +37,31 @@ interface Props {
   row: Row;
   lanes: readonly string[];
   isCited: boolean;
-  /** Changes whenever a link to this row is followed. */
-  summons: object | undefined;
-  onArrive(): void;
+  /** This object is replaced whenever a link to this row is followed. */
+  focusRequest: object | undefined;
+  onFocused(): void;
 }
 
-export function TimelineRow({ row, lanes, isCited, summons, onArrive }: Props): VNode {
+export function TimelineRow({ row, lanes, isCited, focusRequest, onFocused }: Props): VNode {
   const { seq, kind, lane, title, text, effects } = row;
   const [isOpen, setOpen] = useState(false);
   const opener = useRef<HTMLButtonElement>(null);
   useLayoutEffect(() => {
-    if (!summons) return;
+    if (!focusRequest) return;
     opener.current?.focus({ preventScroll: true });
     opener.current?.scrollIntoView({ block: "center" });
-    onArrive();
-  }, [summons]);
-  const marks = [kind, row.misled && "misled", isCited && "cited"];
-  const hidden = effects.length - MOST_EFFECTS;
+    onFocused();
+  }, [focusRequest]);
+  const classes = [kind, row.misled && "misled", isCited && "cited"];
+  const hidden = effects.length - MAX_EFFECTS;
   return (
-    <li class={`row ${marks.filter(Boolean).join(" ")}`} data-seq={seq}>
+    <li class={`row ${classes.filter(Boolean).join(" ")}`} data-seq={seq}>
       <div class="when">
-        <b title={isCited ? "Behind a failed assertion" : undefined}>#{seq}</b> {elapsed(row.ms)}
+        <b title={isCited ? "Behind a failed assertion" : undefined}>#{seq}</b> {formatElapsed(row.ms)}
       </div>
       <div class="lanes">
         <div
-          class={lane === undefined ? "deed" : "deed in-lane"}
+          class={lane === undefined ? "action" : "action in-lane"}
           style={lane === undefined ? undefined : laneStyle(lanes.indexOf(lane))}
         >
           <button
@@ -75,12 +75,12 @@ export function TimelineRow({ row, lanes, isCited, summons, onArrive }: Props): 
             <span class={kind === "call" ? "op" : "title"}>{title}</span>
           </button>{" "}
           <FaultMark kind={row.fault} /> <FaultMark kind={row.under?.join(", ")} />
-          {asidesOf(row).map((aside, index) => (
-            <span key={index} class="aside">
-              <Linked prose={aside} />
+          {annotationsOf(row).map((annotation, index) => (
+            <span key={index} class="annotation">
+              <Linked parts={annotation} />
             </span>
           ))}
-          {text && <div class="gist">{text}</div>}
+          {text && <div class="excerpt">{text}</div>}
         </div>
       </div>
       <div class="saw">
@@ -90,7 +90,7 @@ export function TimelineRow({ row, lanes, isCited, summons, onArrive }: Props): 
       <div class="truth">
         {row.truth && <span class="column-name">Really </span>}
         <Pill label={row.truth} />
-        {effects.slice(0, MOST_EFFECTS).map((effect, index) => (
+        {effects.slice(0, MAX_EFFECTS).map((effect, index) => (
           <Effect key={index} effect={effect} />
         ))}
         {hidden > 0 && <div class="muted">and {hidden} more</div>}

@@ -1,26 +1,22 @@
 import type { VNode } from "preact";
-import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useContext, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Row } from "../../model.ts";
+import { laneName } from "../format.ts";
+import { type Jump, JumpContext } from "../marks.tsx";
 import { Pager } from "../pager.tsx";
-import { laneName } from "../words.ts";
-import { type Filter, filtered, NO_FILTER } from "./filter.ts";
+import { type Filter, filterRows, NO_FILTER } from "./filter.ts";
 import { FilterBar } from "./filter-bar.tsx";
 import { moveBetweenRows } from "./keys.ts";
 import { laneStyle, TimelineRow } from "./row.tsx";
 
-const ROWS_A_PAGE = 50;
-/** How far from the end a reader can scroll, in pixels, and still be following. */
-const SLACK = 40;
-
-export interface Jump {
-  seq: number;
-}
+const ROWS_PER_PAGE = 50;
+/** A reader can scroll this far from the end and still be following the newest rows. */
+const FOLLOW_MARGIN_PX = 40;
 
 export interface TimelineProps {
   rows: readonly Row[];
   /** The entries behind failed assertions. */
   cited: ReadonlySet<number>;
-  jump: Jump | undefined;
   /** Rows keep coming, and the newest stay in view until the reader looks at others. */
   isLive?: boolean;
 }
@@ -42,51 +38,46 @@ function LaneNames({ lanes }: { lanes: readonly string[] }): VNode {
   );
 }
 
-export function Timeline({
-  rows,
-  cited,
-  jump,
-  isLive,
-  isHidden,
-}: TimelineProps & { isHidden: boolean }): VNode {
+export function Timeline({ rows, cited, isLive, isHidden }: TimelineProps & { isHidden: boolean }): VNode {
+  const [jump] = useContext(JumpContext);
   const [filter, setFilter] = useState(NO_FILTER);
   const [position, setPosition] = useState<number | "newest">(isLive ? "newest" : 0);
-  const [summons, setSummons] = useState<Jump>();
+  const [focusRequest, setFocusRequest] = useState<Jump>();
   const scroller = useRef<HTMLDivElement>(null);
   const lanes = useMemo(() => [...new Set(rows.flatMap(({ lane }) => lane ?? []))], [rows]);
-  const matching = useMemo(() => filtered(rows, filter, cited), [rows, filter, cited]);
+  const matching = useMemo(() => filterRows(rows, filter, cited), [rows, filter, cited]);
   const isFollowing = position === "newest";
-  const start = isFollowing ? Math.max(0, matching.length - ROWS_A_PAGE) : position;
+  const start = isFollowing ? Math.max(0, matching.length - ROWS_PER_PAGE) : position;
 
   useLayoutEffect(() => {
     if (!jump) return;
     const index = rows.findIndex(({ seq }) => seq >= jump.seq);
     setFilter(NO_FILTER);
-    setPosition(index < ROWS_A_PAGE ? 0 : index - ROWS_A_PAGE / 2);
-    setSummons(jump);
+    setPosition(index < ROWS_PER_PAGE ? 0 : index - ROWS_PER_PAGE / 2);
+    setFocusRequest(jump);
   }, [jump]);
   useLayoutEffect(() => {
     if (isFollowing) scroller.current?.scrollTo({ top: scroller.current.scrollHeight });
   }, [isFollowing, matching, isHidden]);
 
-  const narrow = (next: Filter): void => {
+  const changeFilter = (next: Filter): void => {
     setFilter(next);
     if (!isFollowing) setPosition(0);
   };
-  const turnTo = (next: number): void => {
+  const goToPage = (next: number): void => {
     setPosition(next);
     scroller.current?.scrollTo({ top: 0 });
   };
-  const stay = (): void => setPosition(start);
-  const stayIfScrolledBack = ({ scrollHeight, scrollTop, clientHeight }: HTMLElement): void => {
-    if (isFollowing && scrollHeight - scrollTop - clientHeight > SLACK) stay();
+  const unfollow = (): void => setPosition(start);
+  const unfollowIfScrolledBack = ({ scrollHeight, scrollTop, clientHeight }: HTMLElement): void => {
+    if (isFollowing && scrollHeight - scrollTop - clientHeight > FOLLOW_MARGIN_PX) unfollow();
   };
 
   return (
     <div hidden={isHidden}>
       <div class="toolbar">
-        <FilterBar filter={filter} lanes={lanes} hasCitations={cited.size > 0} onChange={narrow} />
-        <Pager start={start} size={ROWS_A_PAGE} total={matching.length} onMove={turnTo}>
+        <FilterBar filter={filter} lanes={lanes} hasCitations={cited.size > 0} onChange={changeFilter} />
+        <Pager start={start} size={ROWS_PER_PAGE} total={matching.length} onMove={goToPage}>
           {isLive && (
             <button
               type="button"
@@ -100,25 +91,25 @@ export function Timeline({
       </div>
       <div
         ref={scroller}
-        class={isLive || rows.length > ROWS_A_PAGE ? "timeline scrolls" : "timeline"}
+        class={isLive || rows.length > ROWS_PER_PAGE ? "timeline scrolls" : "timeline"}
         style={{ "--lanes": Math.max(1, lanes.length) }}
-        onScroll={(event) => stayIfScrolledBack(event.currentTarget)}
+        onScroll={(event) => unfollowIfScrolledBack(event.currentTarget)}
       >
         <LaneNames lanes={lanes} />
         <ol
           class="plain"
           aria-label="Timeline"
           onKeyDown={(event) => moveBetweenRows(event, event.currentTarget)}
-          onFocusIn={stay}
+          onFocusIn={unfollow}
         >
-          {matching.slice(start, start + ROWS_A_PAGE).map((row) => (
+          {matching.slice(start, start + ROWS_PER_PAGE).map((row) => (
             <TimelineRow
               key={row.seq}
               row={row}
               lanes={lanes}
               isCited={cited.has(row.seq)}
-              summons={summons?.seq === row.seq && !isHidden ? summons : undefined}
-              onArrive={() => setSummons(undefined)}
+              focusRequest={focusRequest?.seq === row.seq && !isHidden ? focusRequest : undefined}
+              onFocused={() => setFocusRequest(undefined)}
             />
           ))}
         </ol>

@@ -1,0 +1,109 @@
+import { z } from "zod";
+import { readField } from "../../match/pattern.ts";
+import { oneOrMany } from "../../match/schemas.ts";
+import { within } from "../../match/spec-error.ts";
+import { isAbsent, looselyEqual, valueAt } from "../../match/values.ts";
+import type { Names } from "../../names.ts";
+import { defineCheck, failIfAny } from "../check.ts";
+import { citeRecord } from "../describe.ts";
+import type { Evidence } from "../evidence.ts";
+import {
+  describeSelector,
+  fieldsOf,
+  readSelector,
+  type Selected,
+  select,
+  selectHappened,
+  selectorSchema,
+  subjectOf,
+} from "../selector.ts";
+
+const pairSchema = z.strictObject({
+  first: selectorSchema,
+  then: selectorSchema,
+  /** Each item is a field that both records have, or its name on each side. */
+  same: oneOrMany(z.union([z.string(), z.strictObject({ first: z.string(), then: z.string() })])).optional(),
+});
+type Pair = z.output<typeof pairSchema>;
+
+function sidesOf(field: NonNullable<Pair["same"]>[number]): { first: string; then: string } {
+  return typeof field === "string" ? { first: field, then: field } : field;
+}
+
+function readPair(pair: Pair, names: Names): Pair {
+  const first = within(["first"], () => readSelector(pair.first, names));
+  const then = within(["then"], () => readSelector(pair.then, names));
+  const same = pair.same?.map((field, index) =>
+    within(["same", index], () => ({
+      first: readField(sidesOf(field).first, subjectOf(first, names)).name,
+      then: readField(sidesOf(field).then, subjectOf(then, names)).name,
+    })),
+  );
+  return { first, then, ...(same ? { same } : {}) };
+}
+
+/** Within one request, calls come before effects, and each in the order in which they were made. */
+function isBefore(a: Selected, b: Selected, evidence: Evidence): boolean {
+  if (a.seq !== b.seq) return a.seq < b.seq;
+  const { calls = [], effects = [] } = evidence.entries[a.seq] ?? {};
+  const inOrder = [...calls.map((call) => call.input), ...effects.map((effect) => effect.data)];
+  return inOrder.indexOf(fieldsOf(a)) < inOrder.indexOf(fieldsOf(b));
+}
+
+/** Pairs each `then` record with the latest `first` record before it that has the same fields. */
+function findPairs(
+  pair: Pair,
+  evidence: Evidence,
+  includeUncertain = false,
+): [Selected | undefined, Selected][] {
+  const found = {
+    first: selectHappened(pair.first, evidence, includeUncertain),
+    then: select(pair.then, evidence),
+  };
+  const shared = pair.same?.map(sidesOf) ?? [];
+  for (const sides of shared) {
+    for (const side of ["first", "then"] as const) {
+      const samples = found[side].map(fieldsOf);
+      evidence.checkSpelling({ [sides[side]]: {} }, samples, `any ${describeSelector(pair[side])}`, true);
+    }
+  }
+  const agree = (a: Selected, b: Selected): boolean =>
+    shared.every((sides) => {
+      const value = valueAt(fieldsOf(a), sides.first);
+      return !isAbsent(value) && looselyEqual(value, valueAt(fieldsOf(b), sides.then));
+    });
+  return found.then.map((later) => [
+    found.first.findLast((one) => isBefore(one, later, evidence) && agree(one, later)),
+    later,
+  ]);
+}
+
+function describePair({ first, then, same }: Pair, relation: string): string {
+  const sharing = same ? ` with the same ${same.map((field) => sidesOf(field).then).join(" and ")}` : "";
+  return `${describeSelector(then)} ${relation} ${describeSelector(first)}${sharing}`;
+}
+
+export const order = defineCheck({
+  key: "order",
+  fields: { order: pairSchema },
+  describe: (spec) => describePair(spec.order, "only after"),
+  read: (spec, names) => ({ order: within(["order"], () => readPair(spec.order, names)) }),
+  evaluate(spec, evidence) {
+    const early = findPairs(spec.order, evidence).filter(([before]) => !before);
+    const lines = early.map(([, later]) => citeRecord(later, evidence, "too early: "));
+    return failIfAny(lines, `expected ${describePair(spec.order, "only after")}`, "in order");
+  },
+});
+
+export const neverAfter = defineCheck({
+  key: "never_after",
+  fields: { never_after: pairSchema },
+  describe: (spec) => describePair(spec.never_after, "never after"),
+  read: (spec, names) => ({ never_after: within(["never_after"], () => readPair(spec.never_after, names)) }),
+  evaluate(spec, evidence) {
+    const lines = findPairs(spec.never_after, evidence, true).flatMap(([before, later]) =>
+      before ? [citeRecord(later, evidence), citeRecord(before, evidence, "  came after ")] : [],
+    );
+    return failIfAny(lines, `expected ${describePair(spec.never_after, "never after")}`, "none came after");
+  },
+});

@@ -1,0 +1,46 @@
+import { z } from "zod";
+import { mismatches } from "../../match/match.ts";
+import { readPattern } from "../../match/pattern.ts";
+import { SpecError, within } from "../../match/spec-error.ts";
+import { isAbsent, isRecord, show, valueAt } from "../../match/values.ts";
+import { defineCheck, listed } from "../check.ts";
+
+export const state = defineCheck({
+  key: "state",
+  fields: { state: z.string(), match: z.unknown().optional(), exists: z.boolean().optional() },
+  describe({ state: path, match, exists }) {
+    if (match !== undefined) return `${path} matches ${show(match)}`;
+    return `${path} ${exists === false ? "does not exist" : "exists"}`;
+  },
+  read(spec, names) {
+    const path = names.statePath(spec.state, ["state"]);
+    if (spec.match === undefined) return { ...spec, state: path };
+    if (spec.exists === false)
+      throw new SpecError(["exists"], 'what does not exist cannot "match"; remove one');
+    return {
+      ...spec,
+      state: path,
+      match: within(["match"], () => readPattern(spec.match, names.stateSubject(path))),
+    };
+  },
+  evaluate({ state: path, match, exists = true }, evidence) {
+    const value = valueAt(evidence.state, path);
+    const cites = { entries: [], paths: [path] };
+    if (!exists) {
+      evidence.checkSpelling({ [path]: null }, [evidence.state], "the state");
+      const detail = `${path} is ${show(value)}`;
+      return isAbsent(value) ? { passed: true, detail } : { passed: false, detail, cites };
+    }
+    // A negative operator would fit a missing record, so a record must exist unless the pattern says otherwise.
+    const asksForAbsence = isRecord(match) && match.exists === false;
+    if (match === undefined ? isAbsent(value) : value === undefined && !asksForAbsence) {
+      return { passed: false, detail: `${path} does not exist`, cites };
+    }
+    if (match === undefined) return { passed: true, detail: `${path} exists` };
+    const [service = "", root = ""] = path.split(".");
+    evidence.checkSpelling(match, [value], path, evidence.vocabulary.stateShape(service, root) !== undefined);
+    const gaps = mismatches(value, match);
+    if (gaps.length === 0) return { passed: true, detail: `${path} matches` };
+    return { passed: false, detail: listed(`${path} does not match`, gaps), cites };
+  },
+});

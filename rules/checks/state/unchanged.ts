@@ -1,0 +1,42 @@
+import { z } from "zod";
+import { differences } from "../../match/differences.ts";
+import { oneOrMany } from "../../match/schemas.ts";
+import { show, valueAt } from "../../match/values.ts";
+import { defineCheck, failIfAny } from "../check.ts";
+import type { Evidence } from "../evidence.ts";
+
+/** Returns the first and last entry of each span in which no person changed anything. */
+function agentSpans(evidence: Evidence): [from: number, to: number][] {
+  const starts = evidence.entries.filter((entry) => entry.type === "seed" || entry.by === "person");
+  return starts.map((start, index) => [start.seq, (starts[index + 1]?.seq ?? evidence.entries.length) - 1]);
+}
+
+/** Only the agent's changes count, since a turn may itself create or change the record in question. */
+export const unchanged = defineCheck({
+  key: "unchanged",
+  fields: {
+    unchanged: oneOrMany(z.string()).refine((paths) => paths.length > 0, "name at least one state path"),
+  },
+  describe: (spec) => `${spec.unchanged.join(", ")} unchanged`,
+  read: (spec, names) => ({
+    unchanged: spec.unchanged.map((path, index) => names.statePath(path, ["unchanged", index])),
+  }),
+  evaluate(spec, evidence) {
+    const spans = agentSpans(evidence).map((ends) => ends.map((seq) => evidence.stateAt(seq)));
+    const lines = spec.unchanged.flatMap((path) => {
+      const values = spans.map((ends) => ends.map((state) => valueAt(state, path)));
+      if (values.flat().every((value) => value === undefined)) {
+        evidence.doubts.add(`"unchanged" names ${path}, which never existed`);
+      }
+      const seeded = values[0]?.[0];
+      if (differences(seeded, valueAt(evidence.state, path)).length === 0) return [];
+      return values
+        .flatMap(([before, after]) => differences(before, after, path))
+        .map(({ path, from, to }) => ({
+          text: `${path} went from ${show(from, 60)} to ${show(to, 60)}`,
+          paths: [path],
+        }));
+    });
+    return failIfAny(lines, "expected no change", "no change");
+  },
+});

@@ -1,0 +1,56 @@
+// Some things fail a run without any assertion. Each is listed among the assertions only when it happens.
+import { type CitedLine, type Finding, groupBy, mergeCitations } from "../../rules/checks/check.ts";
+import { citeNotices } from "../../rules/checks/describe.ts";
+import type { Evidence } from "../../rules/checks/evidence.ts";
+import { show, signature } from "../../rules/match/values.ts";
+import type { DeliveryRecord } from "../../world/journal/records.ts";
+import { AGENT_NAME } from "../scenario/agent.ts";
+
+/** An agent that makes the same read this often, and no write in between, is taken to be polling. */
+const MIN_POLLS = 3;
+
+function citeError(delivery: DeliveryRecord, evidence: Evidence): CitedLine {
+  const { seq, agent = AGENT_NAME, turn, error } = delivery;
+  const text = `${turn ? `in turn ${turn}, ` : ""}${agent === AGENT_NAME ? "the agent" : agent} ${error}`;
+  return { text, entries: [seq, ...evidence.entriesOfTurn(delivery)] };
+}
+
+/** Says what an agent that timed out was polling for, if it was. */
+function citePolling({ agent, turn, delivery }: DeliveryRecord, evidence: Evidence): CitedLine[] {
+  const calls = evidence.calls.filter(
+    (call) => call.agent === agent && call.turn === turn && (call.delivery ?? delivery) === delivery,
+  );
+  const lastWrite = calls.findLast((call) => call.landed);
+  const reads = calls.filter((call) => call.seq > (lastWrite?.seq ?? 0) && call.landed === undefined);
+  const polls = groupBy(reads, ({ op, input }) => signature([op, input])).filter(
+    ({ length }) => length >= MIN_POLLS,
+  );
+  if (polls.length === 0) return [];
+  const what = polls.map((group) => `${group[0]?.op} ${show(group[0]?.input, 80)} (${group.length} times)`);
+  const since = lastWrite ? `after its ${lastWrite.op} at #${lastWrite.seq}` : "having written nothing";
+  // The last read of each kind stands for the rest, which could number thousands.
+  const entries = [lastWrite, ...polls.map((group) => group.at(-1))].flatMap((call) => call?.seq ?? []);
+  return [{ text: `${agent} was waiting on ${what.join(" and ")}, ${since}`, entries }];
+}
+
+/** `errors` are the deliveries that ended in an error which the scenario does not allow. */
+export function findOutrightFailures(
+  evidence: Evidence,
+  errors: readonly DeliveryRecord[],
+  hasAssertions: boolean,
+): (Finding & { name: string })[] {
+  const failures: Record<string, CitedLine[]> = {
+    "the agent runs without error": [
+      ...errors.map((delivery) => citeError(delivery, evidence)),
+      ...errors.flatMap((delivery) => (delivery.timedOut ? citePolling(delivery, evidence) : [])),
+    ],
+    "the run comes to rest": citeNotices("failure", evidence),
+    "the scenario asserts something": hasAssertions
+      ? []
+      : [{ text: 'add an entry under "assert": with none, it could never fail' }],
+  };
+  return Object.entries(failures).flatMap(([name, lines]) => {
+    const detail = [...new Set(lines.map(({ text }) => text))].join("\n");
+    return lines.length > 0 ? { name, passed: false, detail, cites: mergeCitations(lines) } : [];
+  });
+}
