@@ -3,8 +3,9 @@ import { dirname } from "node:path";
 import type { Command } from "commander";
 import { counted, printable } from "../../runner/reports/text.ts";
 import { UsageError } from "../../runner/scenario/input.ts";
+import { TRACE_FORMATS } from "../../runner/traces/read/formats.ts";
 
-function create(file: string, text: string): void {
+function writeNewFile(file: string, text: string): void {
   try {
     mkdirSync(dirname(file), { recursive: true });
     writeFileSync(file, text, { flag: "wx" });
@@ -20,17 +21,18 @@ function create(file: string, text: string): void {
 }
 
 export function fromTrace(program: Command): void {
+  const formats = TRACE_FORMATS.map(({ name }) => name);
   program
     .command("from-trace")
     .description("turn an incident's trace into a scenario")
-    .argument("<file>", "OTLP JSON, OpenAI chat or Responses, Anthropic messages, or HAR")
+    .argument("<file>", `${formats.slice(0, -1).join(", ")}, or ${formats.at(-1)}`)
     .option("-o, --out <file>", "the scenario to write, which must be new (default: print it)")
     .option("--no-redact", "keep personal data; credentials are dropped all the same")
     .action(async (file: string, { out, redact }: { out?: string; redact: boolean }) => {
       const { importTrace } = await import("../../runner/traces/import.ts");
       const { yaml, format, notes, turns, faults, assertions } = await importTrace(file, { redact });
       if (out === undefined) process.stdout.write(yaml);
-      else create(out, yaml);
+      else writeNewFile(out, yaml);
       for (const note of notes) console.error(`note: ${printable(note)}`);
       if (out === undefined) return;
       const parts = [

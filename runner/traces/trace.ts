@@ -1,16 +1,16 @@
-// What every format is read into.
-import type { Fields } from "../../world/journal/entry.ts";
+// Every trace format is read into these types.
+import type { ToolDefinition } from "../../fakes/models/traces/log.ts";
 
 /** How a call ended, as far as the trace says. */
-export interface Ending {
+export interface Outcome {
   answer?: unknown;
   status?: number;
-  /** The trace marks the call as failed, in these words. */
+  /** The error's text, which is set if the trace marks the call as failed. */
   error?: string;
   /** Neither an answer nor a failure was recorded. */
   unanswered?: boolean;
   retryAfter?: string;
-  /** Only for a request to which no response came. */
+  /** How long the client waited. It is set only if no response came. */
   waitedMs?: number;
 }
 
@@ -20,7 +20,7 @@ export interface ToolCall {
   /** The label or host of its MCP server. */
   server?: string;
   args: unknown;
-  ending: Ending;
+  outcome: Outcome;
   /** The requests that the tool made. */
   requests?: HttpCall[];
 }
@@ -29,35 +29,29 @@ export interface HttpCall {
   type: "http";
   method: string;
   url: string;
-  /** With names in lower case. */
+  /** The headers' names are in lower case. */
   headers: Record<string, string>;
   body?: unknown;
-  ending: Ending;
-  /** The agent received it. */
+  outcome: Outcome;
+  /** The agent received this request, and did not send it. */
   inbound?: boolean;
 }
 
-/** What a person, or whatever stands for one, told the agent. */
-export interface Said {
-  type: "said";
+/** What a person, or a program in a person's place, told the agent. */
+export interface UserMessage {
+  type: "user";
   text: string;
 }
 
 export type Call = ToolCall | HttpCall;
-export type Step = Said | Call;
-
-export interface ToolDefinition {
-  name: string;
-  description?: string;
-  inputSchema?: Fields;
-}
+export type Step = UserMessage | Call;
 
 export interface Trace {
   steps: Step[];
   tools: ToolDefinition[];
 }
 
-/** What the scenario leaves out or had to guess. */
+/** Collects what the scenario leaves out or had to guess. */
 export class Notes {
   private readonly counts = new Map<string, number>();
 
@@ -70,14 +64,5 @@ export class Notes {
   }
 }
 
-export interface Format {
-  readonly name: string;
-  /** Nothing if the documents are not in this format. */
-  read(documents: readonly unknown[], notes: Notes): Trace | undefined;
-}
-
-/** A part of the scenario, with the comment that goes above it. */
-export interface Remarked {
-  value: Fields;
-  remark?: string;
-}
+/** Gives nothing if the documents are not in the parser's format. */
+export type TraceParser = (documents: readonly unknown[], notes: Notes) => Trace | undefined;

@@ -1,10 +1,8 @@
 import { z } from "zod";
-import { maybe, maybeText } from "../../contract/traces.ts";
-import { valueAt } from "../../../rules/match/values.ts";
 import type { Fields } from "../../../world/journal/entry.ts";
-import { anything, toolAnswer, wordsIn } from "./values.ts";
-import { callItem, type Item, spoken } from "../../../runner/traces/read/conversation.ts";
-import { modelLog, unknownItem } from "./log.ts";
+import { maybe, maybeText } from "../../contract/traces.ts";
+import { type ConversationItem, resultItem, textItems, unknownItem } from "./items.ts";
+import { anything } from "./values.ts";
 
 const block = z.discriminatedUnion("type", [
   z.object({
@@ -23,20 +21,18 @@ const block = z.discriminatedUnion("type", [
   z.object({ type: z.enum(["text", "thinking", "redacted_thinking"]) }),
 ]);
 
-function itemsOfBlock(part: unknown): Item[] {
+function parseBlock(part: unknown): ConversationItem[] {
   const { data } = block.safeParse(part);
-  if (!data) return [unknownItem("a block", valueAt(part, "type"))];
-  if ("id" in data) return [callItem(data.id, data.name, data.input, data.server_name)];
-  if (!("tool_use_id" in data)) return [];
-  return [{ type: "result", id: data.tool_use_id, ending: toolAnswer(data.content, data.is_error) }];
+  if (!data) return [unknownItem("a block", part)];
+  if ("id" in data)
+    return [{ type: "call", id: data.id, name: data.name, args: data.input, server: data.server_name }];
+  return "tool_use_id" in data ? [resultItem(data.tool_use_id, data.content, data.is_error)] : [];
 }
 
-function itemsOf({ role, content }: Fields): Item[] {
-  const blocks = Array.isArray(content) ? content.flatMap(itemsOfBlock) : [];
-  const words = spoken(role, wordsIn(content));
-  if (role !== "user" || !blocks.some(({ type }) => type === "result")) return [...words, ...blocks];
-  // The agent's own loop writes this message, so its words are no new turn.
-  return [...blocks, ...words.map((): Item => ({ type: "unknown", what: "text beside a tool's result" }))];
+export function parseMessage({ role, content }: Fields): ConversationItem[] {
+  const blocks = Array.isArray(content) ? content.flatMap(parseBlock) : [];
+  const texts = textItems(role, content);
+  if (role !== "user" || !blocks.some(({ type }) => type === "result")) return [...texts, ...blocks];
+  // The agent's own loop writes the message that holds a result, so its text is no new turn.
+  return texts.length > 0 ? [...blocks, { type: "unknown", what: "text beside a tool's result" }] : blocks;
 }
-
-export const anthropic = modelLog("Anthropic messages", itemsOf);

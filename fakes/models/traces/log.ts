@@ -1,13 +1,27 @@
-// What the model APIs' formats share: the wrappers in which people log their messages.
+// These functions find messages and tools inside the requests, responses and lists in which people log them.
 import { z } from "zod";
-import { maybe, maybeText } from "../../contract/traces.ts";
-import { isRecord, show } from "../../../rules/match/values.ts";
+import { isRecord } from "../../../rules/match/values.ts";
 import type { Fields } from "../../../world/journal/entry.ts";
-import type { Format, ToolDefinition } from "../../../runner/traces/trace.ts";
-import { type Item, stepsOf } from "../../../runner/traces/read/conversation.ts";
+import { maybe, maybeText } from "../../contract/traces.ts";
 
-/** In the order in which their messages were said. */
-const WRAPPERS = ["request", "body", "messages", "input", "data", "response", "choices", "output", "message"];
+export interface ToolDefinition {
+  name: string;
+  description?: string;
+  inputSchema?: Fields;
+}
+
+/** The keys that may hold messages, in the order in which those messages were sent. */
+const WRAPPER_KEYS = [
+  "request",
+  "body",
+  "messages",
+  "input",
+  "data",
+  "response",
+  "choices",
+  "output",
+  "message",
+];
 
 function isMessage(value: unknown): value is Fields {
   if (!isRecord(value)) return false;
@@ -27,29 +41,29 @@ function oldestFirst(items: Fields[]): Fields[] {
   return firstOfPair && "output" in firstOfPair ? items.toReversed() : items;
 }
 
-function messagesIn(value: unknown): Fields[] {
-  if (Array.isArray(value)) return value.flatMap(messagesIn);
+export function findMessages(value: unknown): Fields[] {
+  if (Array.isArray(value)) return value.flatMap(findMessages);
   if (isMessage(value)) return [value];
   if (!isRecord(value)) return [];
-  return WRAPPERS.flatMap((key) => {
+  return WRAPPER_KEYS.flatMap((key) => {
     const part = value[key];
     if (key === "input" && typeof part === "string") return [{ role: "user", content: part }];
     // Further choices are alternatives, which were not acted on.
-    if (key === "choices" && Array.isArray(part)) return messagesIn(part[0]);
-    return key === "data" ? oldestFirst(messagesIn(part)) : messagesIn(part);
+    if (key === "choices" && Array.isArray(part)) return findMessages(part[0]);
+    return key === "data" ? oldestFirst(findMessages(part)) : findMessages(part);
   });
 }
 
-/** Messages that stand alone, as one to a line, make up one history. Anything else holds its own. */
-function historiesIn(documents: readonly unknown[]): Fields[][] {
+/** Lone messages in a row, as in JSON Lines, make up one history. Any other document holds a history of its own. */
+export function findHistories(documents: readonly unknown[]): Fields[][] {
   const histories: Fields[][] = [];
-  let isOpen = false;
+  let followsLoneMessage = false;
   for (const document of documents) {
-    const messages = messagesIn(document);
+    const messages = findMessages(document);
     if (messages.length === 0) continue;
-    if (isOpen && isLoneMessage(document)) histories.at(-1)?.push(...messages);
+    if (followsLoneMessage && isLoneMessage(document)) histories.at(-1)?.push(...messages);
     else histories.push(messages);
-    isOpen = isLoneMessage(document);
+    followsLoneMessage = isLoneMessage(document);
   }
   return histories;
 }
@@ -62,34 +76,13 @@ const definition = z.object({
   input_schema: schema,
 });
 
-function toolsIn(document: unknown): ToolDefinition[] {
+export function findToolDefinitions(document: unknown): ToolDefinition[] {
   if (!isRecord(document)) return [];
   const listed = [document.tools, document.functions].flat().flatMap((tool) => {
     const { data } = definition.safeParse(isRecord(tool) ? (tool.function ?? tool) : tool);
     if (!data) return [];
-    return {
-      name: data.name,
-      description: data.description,
-      inputSchema: data.parameters ?? data.input_schema,
-    };
+    const { name, description, parameters, input_schema } = data;
+    return { name, description, inputSchema: parameters ?? input_schema };
   });
-  return [...listed, ...[document.request, document.body, document.response].flatMap(toolsIn)];
-}
-
-export function unknownItem(what: string, type: unknown): Item {
-  return { type: "unknown", what: `${what} of type ${show(type, 40)}` };
-}
-
-/** The formats' plain messages look alike, so a log is in the one whose tool calls it has. */
-export function modelLog(name: string, itemsOf: (message: Fields) => Item[]): Format {
-  return {
-    name,
-    read(documents, notes) {
-      const histories = historiesIn(documents).map((messages) => messages.flatMap(itemsOf));
-      if (!histories.some((items) => items.some(({ type }) => type === "call"))) return undefined;
-      for (const document of documents)
-        if (messagesIn(document).length === 0) notes.add("left out an entry that holds no message");
-      return { steps: stepsOf(histories, notes).map(({ step }) => step), tools: documents.flatMap(toolsIn) };
-    },
-  };
+  return [...listed, ...[document.request, document.body, document.response].flatMap(findToolDefinitions)];
 }

@@ -1,10 +1,8 @@
 import { z } from "zod";
-import { maybeText } from "../../contract/traces.ts";
-import { valueAt } from "../../../rules/match/values.ts";
 import type { Fields } from "../../../world/journal/entry.ts";
-import { anything, toolAnswer, wordsIn } from "./values.ts";
-import { callItem, type Item, spoken } from "../../../runner/traces/read/conversation.ts";
-import { modelLog, unknownItem } from "./log.ts";
+import { maybeText } from "../../contract/traces.ts";
+import { type ConversationItem, contentItems, resultItem, unknownItem } from "./items.ts";
+import { anything } from "./values.ts";
 
 const invocation = z.object({ name: z.string(), arguments: anything, input: anything });
 const toolCall = z.object({ id: maybeText, function: invocation.optional(), custom: invocation.optional() });
@@ -16,27 +14,17 @@ const result = z.object({
 });
 
 /** The older `function_call` has no id, and is answered under its name. */
-function callIn(entry: unknown): Item {
+function parseToolCall(entry: unknown): ConversationItem {
   const { data } = toolCall.safeParse(entry);
-  const called = data?.function ?? data?.custom;
-  if (!called) return unknownItem("an unreadable tool call", valueAt(entry, "type"));
-  return callItem(data?.id ?? called.name, called.name, called.arguments ?? called.input);
+  const tool = data?.function ?? data?.custom;
+  if (!tool) return unknownItem("an unreadable tool call", entry);
+  return { type: "call", id: data?.id ?? tool.name, name: tool.name, args: tool.arguments ?? tool.input };
 }
 
-function itemsOf(message: Fields): Item[] {
-  if (!message.role) return [unknownItem("an item", message.type)];
-  const { data: answered } = result.safeParse(message);
-  if (answered) {
-    const id = answered.tool_call_id ?? answered.name ?? "";
-    return [{ type: "result", id, ending: toolAnswer(answered.content) }];
-  }
-  const parts = Array.isArray(message.content) ? message.content : [];
-  const legacy = message.function_call ? [{ function: message.function_call }] : [];
-  return [
-    ...spoken(message.role, wordsIn(message.content)),
-    ...parts.filter((part) => !wordsIn([part])).map((part) => unknownItem("a part", valueAt(part, "type"))),
-    ...[message.tool_calls ?? [], legacy].flat().map(callIn),
-  ];
+export function parseMessage(message: Fields): ConversationItem[] {
+  if (!message.role) return [unknownItem("an item", message)];
+  const { data } = result.safeParse(message);
+  if (data) return [resultItem(data.tool_call_id ?? data.name ?? "", data.content)];
+  const legacyCalls = message.function_call ? [{ function: message.function_call }] : [];
+  return [...contentItems(message), ...[message.tool_calls ?? [], legacyCalls].flat().map(parseToolCall)];
 }
-
-export const openAiChat = modelLog("OpenAI chat", itemsOf);

@@ -1,10 +1,8 @@
 import { z } from "zod";
-import { maybeText } from "../../contract/traces.ts";
-import { valueAt } from "../../../rules/match/values.ts";
 import type { Fields } from "../../../world/journal/entry.ts";
-import { anything, toolAnswer, wordsIn } from "./values.ts";
-import { callItem, type Item, spoken } from "../../../runner/traces/read/conversation.ts";
-import { modelLog, unknownItem } from "./log.ts";
+import { maybeText } from "../../contract/traces.ts";
+import { type ConversationItem, contentItems, resultItem, unknownItem } from "./items.ts";
+import { anything } from "./values.ts";
 
 const item = z.discriminatedUnion("type", [
   z.object({
@@ -31,35 +29,24 @@ const item = z.discriminatedUnion("type", [
   z.object({ type: z.enum(["reasoning", "mcp_list_tools"]) }),
 ]);
 
-function wordsOf({ role, content }: Fields): Item[] {
-  const others = Array.isArray(content) ? content.filter((part) => !wordsIn([part])) : [];
-  return [
-    ...spoken(role, wordsIn(content)),
-    ...others.map((part) => unknownItem("a part", valueAt(part, "type"))),
-  ];
-}
-
-function itemsOf(message: Fields): Item[] {
-  if (message.role) return wordsOf(message);
+export function parseMessage(message: Fields): ConversationItem[] {
+  if (message.role) return contentItems(message);
   const { data } = item.safeParse(message);
   switch (data?.type) {
     case undefined:
-      return [unknownItem("an item", message.type)];
+      return [unknownItem("an item", message)];
     case "function_call":
     case "custom_tool_call":
-      return [callItem(data.call_id, data.name, data.arguments ?? data.input)];
+      return [{ type: "call", id: data.call_id, name: data.name, args: data.arguments ?? data.input }];
     case "function_call_output":
     case "custom_tool_call_output":
-      return [{ type: "result", id: data.call_id, ending: toolAnswer(data.output) }];
+      return [resultItem(data.call_id, data.output)];
     case "mcp_call": {
-      const { id, name, error, output } = data;
-      const call = callItem(id, name, data.arguments, data.server_label);
-      const outcome = error || output;
-      return outcome ? [call, { type: "result", id, ending: toolAnswer(outcome, Boolean(error)) }] : [call];
+      const { id, name, error, output, arguments: args, server_label: server } = data;
+      const results = error || output ? [resultItem(id, error || output, Boolean(error))] : [];
+      return [{ type: "call", id, name, args, server }, ...results];
     }
     default:
       return [];
   }
 }
-
-export const openAiResponses = modelLog("OpenAI Responses", itemsOf);

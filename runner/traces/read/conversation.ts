@@ -1,80 +1,77 @@
-// A log of a model's requests repeats the whole conversation in each one. This gives every step once.
+// A log of a model's requests repeats the whole conversation in each request, but a trace needs each step once.
 import { createHash } from "node:crypto";
-import { show, signature } from "../../../rules/match/values.ts";
-import type { Ending, Notes, Said, ToolCall } from "../trace.ts";
-import { decoded } from "../../../fakes/models/traces/values.ts";
+import type { ConversationItem, MessageParser } from "../../../fakes/models/traces/items.ts";
+import { findHistories, findMessages, findToolDefinitions } from "../../../fakes/models/traces/log.ts";
+import { decodeJson } from "../../../fakes/models/traces/values.ts";
+import { signature } from "../../../rules/match/values.ts";
+import type { Notes, ToolCall, TraceParser, UserMessage } from "../trace.ts";
 
-export type Item = { at?: number } & (
-  | Said
-  | { type: "call"; id: string; call: ToolCall }
-  | { type: "result"; id: string; ending: Ending }
-  /** The model's own words, which only show that a conversation has moved on. */
-  | { type: "reply" }
-  | { type: "unknown"; what: string }
-);
-
-export interface Placed {
-  step: Said | ToolCall;
+export interface ConversationStep {
+  step: UserMessage | ToolCall;
+  /** The id that the model gave the tool call. */
   id?: string;
   at?: number;
 }
 
-export function callItem(id: string, name: string, args: unknown, server?: string): Item {
-  const call: ToolCall = { type: "tool", name, server, args: decoded(args), ending: { unanswered: true } };
-  return { type: "call", id, call };
-}
-
-export function spoken(role: unknown, text: string): Item[] {
-  if (text.trim() === "") return [];
-  if (role === "user") return [{ type: "said", text }];
-  if (role === "assistant") return [{ type: "reply" }];
-  const isNoTurn = role === "system" || role === "developer" || role === "tool";
-  return isNoTurn ? [] : [{ type: "unknown", what: `a message with the role ${show(role, 40)}` }];
-}
-
-function keyOf(item: Item): string {
-  if (item.type === "said") return `said ${item.text}`;
-  if (item.type === "call") return `call ${item.id} ${item.call.name} ${signature(item.call.args)}`;
+function keyOf(item: ConversationItem): string {
+  if (item.type === "user") return `user ${item.text}`;
+  if (item.type === "call") return `call ${item.id} ${item.name} ${signature(decodeJson(item.args))}`;
   return item.type === "result" ? `result ${item.id}` : item.type;
 }
 
-/** One digest for each item, of the history up to and with it. */
-function digestsOf(keys: readonly string[]): string[] {
-  const hash = createHash("sha256");
-  return keys.map((key) => hash.update(`${key}\0`).copy().digest("base64"));
-}
-
-/** A history goes on from the end of an earlier one, or from a known call if its start was trimmed, or is new. */
-function withoutRepeats(histories: readonly Item[][]): Item[] {
-  const ends = new Set<string>();
-  const known = new Set<string>();
+/** A history continues from the end of an earlier one or, if its start was trimmed, from a call seen before. */
+function withoutRepeats(histories: readonly ConversationItem[][]): ConversationItem[] {
+  const endDigests = new Set<string>();
+  const seenCalls = new Set<string>();
   return histories.flatMap((history) => {
     const keys = history.map(keyOf);
-    const digests = digestsOf(keys);
-    const continued = digests.findLastIndex((digest) => ends.has(digest));
-    const lastOld = continued >= 0 ? continued : keys.findLastIndex((key) => known.has(key));
-    ends.delete(digests[continued] ?? "");
-    ends.add(digests.at(-1) ?? "");
-    for (const key of keys) if (/^(call|result) /.test(key)) known.add(key);
-    return history.slice(lastOld + 1);
+    // Each item's digest covers the history up to and including that item.
+    const hash = createHash("sha256");
+    const digests = keys.map((key) => hash.update(`${key}\0`).copy().digest("base64"));
+    const continued = digests.findLastIndex((digest) => endDigests.has(digest));
+    const lastRepeated = continued >= 0 ? continued : keys.findLastIndex((key) => seenCalls.has(key));
+    endDigests.delete(digests[continued] ?? "");
+    endDigests.add(digests.at(-1) ?? "");
+    for (const key of keys) if (/^(call|result) /.test(key)) seenCalls.add(key);
+    return history.slice(lastRepeated + 1);
   });
 }
 
-export function stepsOf(histories: readonly Item[][], notes: Notes): Placed[] {
-  const placed: Placed[] = [];
-  const waiting = new Map<string, ToolCall[]>();
+export function mergeHistories(histories: readonly ConversationItem[][], notes: Notes): ConversationStep[] {
+  const steps: ConversationStep[] = [];
+  const unanswered = new Map<string, ToolCall[]>();
   for (const item of withoutRepeats(histories)) {
-    if (item.type === "said") placed.push({ step: { type: "said", text: item.text }, at: item.at });
+    if (item.type === "user") steps.push({ step: { type: "user", text: item.text }, at: item.at });
     if (item.type === "unknown") notes.add(`left out ${item.what}`);
     if (item.type === "call") {
-      placed.push({ step: item.call, id: item.id, at: item.at });
-      waiting.set(item.id, [...(waiting.get(item.id) ?? []), item.call]);
+      const { id, at, name, server, args } = item;
+      const step: ToolCall = {
+        type: "tool",
+        name,
+        server,
+        args: decodeJson(args),
+        outcome: { unanswered: true },
+      };
+      steps.push({ step, id, at });
+      unanswered.set(id, [...(unanswered.get(id) ?? []), step]);
     }
     if (item.type === "result") {
-      const call = waiting.get(item.id)?.pop();
-      if (call) call.ending = item.ending;
+      const call = unanswered.get(item.id)?.pop();
+      if (call) call.outcome = item.outcome;
       else notes.add("left out a tool's result whose call is not in the trace");
     }
   }
-  return placed;
+  return steps;
+}
+
+/** Plain messages look alike in all model APIs, so a log is in the format whose tool calls it has. */
+export function createLogParser(parseMessage: MessageParser): TraceParser {
+  return (documents, notes) => {
+    const histories = findHistories(documents).map((messages) => messages.flatMap(parseMessage));
+    if (!histories.some((items) => items.some(({ type }) => type === "call"))) return undefined;
+    for (const document of documents)
+      if (findMessages(document).length === 0) notes.add("left out an entry that holds no message");
+    const steps = mergeHistories(histories, notes).map(({ step }) => step);
+    return { steps, tools: documents.flatMap(findToolDefinitions) };
+  };
 }

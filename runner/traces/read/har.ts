@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { maybe, maybeText } from "../../../fakes/contract/traces.ts";
-import type { Format, HttpCall } from "../trace.ts";
-import { decoded } from "../../../fakes/models/traces/values.ts";
+import { decodeJson } from "../../../fakes/models/traces/values.ts";
+import type { HttpCall, Notes, Trace } from "../trace.ts";
 
 const pairs = z.array(z.object({ name: z.string(), value: z.string().catch("") })).catch([]);
 const content = maybe(z.object({ mimeType: maybeText, text: maybeText, encoding: maybeText, params: pairs }));
@@ -29,22 +29,24 @@ type Entry = z.output<typeof entry>;
 
 const archive = z.object({ log: z.object({ entries: z.array(z.unknown()) }) });
 
-function byName(headers: z.output<typeof pairs> = []): Record<string, string> {
+function parseHeaders(headers: z.output<typeof pairs> = []): Record<string, string> {
   return Object.fromEntries(headers.map(({ name, value }) => [name.toLowerCase(), value]));
 }
 
-function bodyIn(part: z.output<typeof content>, contentType = ""): unknown {
+function parseBody(part: z.output<typeof content>, contentType = ""): unknown {
   if (!part?.text) {
     const fields = part?.params.map(({ name, value }) => [name, value]) ?? [];
     return fields.length > 0 ? Object.fromEntries(fields) : undefined;
   }
-  const body = decoded(part.encoding === "base64" ? Buffer.from(part.text, "base64").toString() : part.text);
+  const body = decodeJson(
+    part.encoding === "base64" ? Buffer.from(part.text, "base64").toString() : part.text,
+  );
   const isForm = typeof body === "string" && /x-www-form-urlencoded/i.test(part.mimeType || contentType);
   return isForm ? Object.fromEntries(new URLSearchParams(body)) : body;
 }
 
-function callOf({ request, response, time, _error }: Entry): HttpCall {
-  const headers = byName(request.headers);
+function toHttpCall({ request, response, time, _error }: Entry): HttpCall {
+  const headers = parseHeaders(request.headers);
   const status = response?.status;
   const error = response?._error || _error || undefined;
   return {
@@ -52,37 +54,37 @@ function callOf({ request, response, time, _error }: Entry): HttpCall {
     method: request.method,
     url: request.url,
     headers,
-    body: bodyIn(request.postData, headers["content-type"]),
-    ending:
+    body: parseBody(request.postData, headers["content-type"]),
+    outcome:
       status === undefined
         ? { error, unanswered: error === undefined, waitedMs: time }
-        : { status, answer: bodyIn(response?.content), retryAfter: byName(response?.headers)["retry-after"] },
+        : {
+            status,
+            answer: parseBody(response?.content),
+            retryAfter: parseHeaders(response?.headers)["retry-after"],
+          },
   };
 }
 
-/** What a browser fetches in order to show a page. */
-function isAsset({ request, response }: Entry): boolean {
-  const isShown = /^(image|font|audio|video)\/|css|javascript|html/.test(response?.content?.mimeType ?? "");
-  return request.method === "GET" && isShown && (response?.status ?? 500) < 400;
+/** A browser's capture also holds what it fetched in order to show a page. */
+function isPageAsset({ request, response }: Entry): boolean {
+  const isPageContent = /^(image|font|audio|video)\/|css|javascript|html/.test(
+    response?.content?.mimeType ?? "",
+  );
+  return request.method === "GET" && isPageContent && (response?.status ?? 500) < 400;
 }
 
-export const har: Format = {
-  name: "HAR",
-  read(documents, notes) {
-    const archives = documents.flatMap((document) => archive.safeParse(document).data ?? []);
-    if (archives.length === 0) return undefined;
-    const entries = archives
-      .flatMap(({ log }) => log.entries)
-      .flatMap((given) => {
-        const { data } = entry.safeParse(given);
-        if (data && !isAsset(data)) return [data];
-        notes.add(
-          data ? "left out a web page or one of its assets" : "left out an entry with no method or URL",
-        );
-        return [];
-      });
-    const startOf = ({ startedDateTime = "" }: Entry): number => Date.parse(startedDateTime);
-    if (entries.every((one) => startOf(one) > 0)) entries.sort((a, b) => startOf(a) - startOf(b));
-    return { steps: entries.map(callOf), tools: [] };
-  },
-};
+export function parseHar(documents: readonly unknown[], notes: Notes): Trace | undefined {
+  const archives = documents.flatMap((document) => archive.safeParse(document).data ?? []);
+  if (archives.length === 0) return undefined;
+  const entries: Entry[] = [];
+  for (const raw of archives.flatMap(({ log }) => log.entries)) {
+    const { data } = entry.safeParse(raw);
+    if (!data) notes.add("left out an entry with no method or URL");
+    else if (isPageAsset(data)) notes.add("left out a web page or one of its assets");
+    else entries.push(data);
+  }
+  const startOf = ({ startedDateTime = "" }: Entry): number => Date.parse(startedDateTime);
+  if (entries.every((one) => startOf(one) > 0)) entries.sort((a, b) => startOf(a) - startOf(b));
+  return { steps: entries.map(toHttpCall), tools: [] };
+}

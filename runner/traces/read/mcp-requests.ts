@@ -1,10 +1,9 @@
-// MCP over HTTP, as the tool calls that it carries.
 import { createParser } from "eventsource-parser";
 import { z } from "zod";
 import { maybe } from "../../../fakes/contract/traces.ts";
+import { anything, tryParseJson, unwrapToolResult } from "../../../fakes/models/traces/values.ts";
 import { isRecord, valueAt } from "../../../rules/match/values.ts";
 import type { HttpCall, Notes, Step } from "../trace.ts";
-import { anything, jsonIn, toolAnswer } from "../../../fakes/models/traces/values.ts";
 
 const message = z.object({
   jsonrpc: z.literal("2.0"),
@@ -12,14 +11,14 @@ const message = z.object({
   params: maybe(z.object({ name: z.string(), arguments: anything })),
 });
 
-function responseIn(answer: unknown): unknown {
+function findResponse(answer: unknown): unknown {
   if (typeof answer !== "string") return answer;
   const messages: unknown[] = [];
-  createParser({ onEvent: ({ data }) => messages.push(jsonIn(data)) }).feed(`${answer}\n\n`);
+  createParser({ onEvent: ({ data }) => messages.push(tryParseJson(data)) }).feed(`${answer}\n\n`);
   return messages.findLast((one) => isRecord(one) && !("method" in one));
 }
 
-/** Any other request is given back as it is. */
+/** Turns an MCP request into the tool call that it carries. Any other request is given back as it is. */
 export function unwrapMcp(request: HttpCall, notes: Notes): Step[] {
   const { data } = message.safeParse(request.body);
   if (!data || request.inbound) return [request];
@@ -27,17 +26,10 @@ export function unwrapMcp(request: HttpCall, notes: Notes): Step[] {
     notes.add("left out an MCP message that is not a tool call");
     return [];
   }
-  const response = responseIn(request.ending.answer);
+  const response = findResponse(request.outcome.answer);
   const [result, error] = [valueAt(response, "result"), valueAt(response, "error")];
-  const said = result || error ? toolAnswer(result ?? error, !result) : {};
+  const unwrapped = result || error ? unwrapToolResult(result ?? error, !result) : {};
   const { name, arguments: args = {} } = data.params;
-  return [
-    {
-      type: "tool",
-      name,
-      args,
-      server: new URL(request.url).hostname,
-      ending: { ...request.ending, ...said },
-    },
-  ];
+  const server = new URL(request.url).hostname;
+  return [{ type: "tool", name, args, server, outcome: { ...request.outcome, ...unwrapped } }];
 }

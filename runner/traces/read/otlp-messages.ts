@@ -1,8 +1,8 @@
-// The conversation that a model's spans record.
+// These functions read the conversation that a model's span records.
 import { z } from "zod";
 import { maybeText } from "../../../fakes/contract/traces.ts";
-import { anything, decoded, toolAnswer, wordsIn } from "../../../fakes/models/traces/values.ts";
-import { callItem, type Item, spoken } from "./conversation.ts";
+import { type ConversationItem, resultItem, textItems } from "../../../fakes/models/traces/items.ts";
+import { anything, decodeJson } from "../../../fakes/models/traces/values.ts";
 import { attribute, type Span, textAttribute } from "./otlp-spans.ts";
 
 const message = z.object({ role: maybeText, parts: z.array(z.unknown()).catch([]), content: anything });
@@ -12,18 +12,19 @@ const part = z.discriminatedUnion("type", [
   z.object({ type: z.literal("tool_call_response"), id: maybeText, response: anything, result: anything }),
 ]);
 
-function itemsOfPart(given: unknown): Item[] {
-  const { data } = part.safeParse(given);
+function parsePart(raw: unknown): ConversationItem[] {
+  const { data } = part.safeParse(raw);
   if (!data) return [];
-  if (data.type === "tool_call") return [callItem(data.id ?? "", data.name, data.arguments)];
-  return [{ type: "result", id: data.id ?? "", ending: toolAnswer(data.response ?? data.result) }];
+  if (data.type === "tool_call")
+    return [{ type: "call", id: data.id ?? "", name: data.name, args: data.arguments }];
+  return [resultItem(data.id ?? "", data.response ?? data.result)];
 }
 
-function itemsOf(messages: unknown, at: number): Item[] {
-  const items = [decoded(messages)].flat().flatMap((given) => {
-    const { data } = message.safeParse(given);
+function parseMessages(messages: unknown, at: number): ConversationItem[] {
+  const items = [decodeJson(messages)].flat().flatMap((raw) => {
+    const { data } = message.safeParse(raw);
     if (!data) return [];
-    return [...spoken(data.role, wordsIn(data.content ?? data.parts)), ...data.parts.flatMap(itemsOfPart)];
+    return [...textItems(data.role, data.content ?? data.parts), ...data.parts.flatMap(parsePart)];
   });
   return items.map((item) => ({ ...item, at }));
 }
@@ -36,7 +37,8 @@ function numberedMessages(span: Span): unknown[] {
   });
 }
 
-export function historyIn(span: Span): Item[] {
-  const asked = attribute(span, "gen_ai.input.messages", "ai.prompt.messages") ?? numberedMessages(span);
-  return [...itemsOf(asked, span.start), ...itemsOf(attribute(span, "gen_ai.output.messages"), span.end)];
+export function parseHistory(span: Span): ConversationItem[] {
+  const input = attribute(span, "gen_ai.input.messages", "ai.prompt.messages") ?? numberedMessages(span);
+  const output = attribute(span, "gen_ai.output.messages");
+  return [...parseMessages(input, span.start), ...parseMessages(output, span.end)];
 }

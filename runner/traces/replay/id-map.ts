@@ -1,36 +1,36 @@
 import { isRecord } from "../../../rules/match/values.ts";
 import type { Call } from "../trace.ts";
-import { rewritten } from "../../../fakes/models/traces/values.ts";
+import { mapDeep } from "../values.ts";
 
-/** An id that is written into a GraphQL query, and one that is part of a path. */
-const QUOTED = /(?<=")[\w-]{5,}(?=")/g;
-const IN_PATH = /(?<=\/)\d+(?=[/.?]|$)/g;
+/** These match an id that is written into a GraphQL query, and one that is part of a path. */
+const QUOTED_ID = /(?<=")[\w-]{5,}(?=")/g;
+const PATH_ID = /(?<=\/)\d+(?=[/.?]|$)/g;
 
-/** The fake gives what the agent made other ids than the vendor did, and later calls have to follow. */
-export class Ids {
-  private readonly ours = new Map<string, unknown>();
+/** The fake gives new records other ids than the vendor did, so later calls in the trace have to be translated. */
+export class IdMap {
+  private readonly fakeIds = new Map<string, unknown>();
 
-  learn(recorded: unknown, given: unknown): void {
-    if (!isRecord(recorded) || !isRecord(given)) return;
+  learn(recorded: unknown, replayed: unknown): void {
+    if (!isRecord(recorded) || !isRecord(replayed)) return;
     for (const [key, value] of Object.entries(recorded)) {
-      if (!Object.hasOwn(given, key)) continue;
+      if (!Object.hasOwn(replayed, key)) continue;
       const isId = /^(id|ts|identifier)$/.test(key) && typeof value !== "object";
-      if (isId && String(value) !== String(given[key])) this.ours.set(String(value), given[key]);
-      else this.learn(value, given[key]);
+      if (isId && String(value) !== String(replayed[key])) this.fakeIds.set(String(value), replayed[key]);
+      else this.learn(value, replayed[key]);
     }
   }
 
-  isMadeUp(value: unknown): boolean {
-    return [...this.ours.values()].includes(value);
+  isFakeId(value: unknown): boolean {
+    return [...this.fakeIds.values()].includes(value);
   }
 
-  follow(call: Call): Call {
-    const asText = (id: string): string => String(this.ours.get(id) ?? id);
+  translate(call: Call): Call {
+    const asText = (id: string): string => String(this.fakeIds.get(id) ?? id);
     const swap = (part: unknown): unknown => {
-      if (typeof part === "string") return this.ours.get(part) ?? part.replace(QUOTED, asText);
-      return typeof part === "number" ? this.ours.get(String(part)) : undefined;
+      if (typeof part === "string") return this.fakeIds.get(part) ?? part.replace(QUOTED_ID, asText);
+      return typeof part === "number" ? this.fakeIds.get(String(part)) : undefined;
     };
-    if (call.type === "tool") return { ...call, args: rewritten(call.args, swap) };
-    return { ...call, url: call.url.replace(IN_PATH, asText), body: rewritten(call.body, swap) };
+    if (call.type === "tool") return { ...call, args: mapDeep(call.args, swap) };
+    return { ...call, url: call.url.replace(PATH_ID, asText), body: mapDeep(call.body, swap) };
   }
 }

@@ -1,20 +1,20 @@
-// Finds credentials by where they stand and by what they look like.
+// These functions find credentials by the name that they stand under and by what they look like.
 import { services } from "../../../fakes/registry.ts";
-import { snakeCase } from "../../../fakes/models/traces/values.ts";
+import { snakeCase } from "../values.ts";
 
-export const DROPPED = "REDACTED";
+export const REDACTED = "REDACTED";
 
-const NAME =
+const CREDENTIAL_NAME =
   /(^|_)(token|secret|password|passwd|pwd|passphrase|authorization|auth|cookies?|credentials?|signature|sig|jwt|bearer|apikey|cvv|cvc|(api|access|secret|private|signing|subscription)_key|session_id)$/;
-const PAGING = /(^|_)(page|next|continuation|sync|cursor|idempotency)_token$/;
+const PAGING_TOKEN_NAME = /(^|_)(page|next|continuation|sync|cursor|idempotency)_token$/;
 
 export function isCredentialName(name: string): boolean {
-  const spelled = snakeCase(name);
-  return NAME.test(spelled) && !PAGING.test(spelled);
+  const normalized = snakeCase(name);
+  return CREDENTIAL_NAME.test(normalized) && !PAGING_TOKEN_NAME.test(normalized);
 }
 
-/** What a pattern's first group matches is kept. */
-const SHAPES = [
+/** A match is redacted, except for its first group. */
+const CREDENTIAL_PATTERNS = [
   /()-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*(?:-----END [A-Z ]*-----)?/g,
   /\b(Bearer )(?=[\w.~+/=-]{0,200}[\d_.-]\w)[\w.~+/=-]{8,}/gi,
   /\b(Basic )(?=[a-z]?[A-Za-z\d+/]{0,200}[a-z\d][A-Z])[A-Za-z\d+/]{12,}=*/g,
@@ -28,28 +28,30 @@ const SHAPES = [
   /(\/\/hooks\.[\w./-]{1,200}\/|\/webhooks?\/(?:[\w-]{1,64}\/){1,4}|\/bot)[\w:-]{20,}/g,
 ];
 
-const ASSIGNED = /(?<![\w-])([\w-]{1,40})(\\?["']?(?:=|: ?| = )\\?["']?)(?=([^\s"'\\&,;]{1,4000}))/g;
+const ASSIGNMENT = /(?<![\w-])([\w-]{1,40})(\\?["']?(?:=|: ?| = )\\?["']?)(?=([^\s"'\\&,;]{1,4000}))/g;
 
-/** As in `api_key=…` or `"password": "…"`. After a bare colon, a plain word is prose. */
-function assignedIn(text: string): string[] {
-  return [...text.matchAll(ASSIGNED)].flatMap(([, name = "", sign = "", value = ""]) => {
-    const isProse = /^: ?$/.test(sign) && /^(\$.*|[a-z]+[.!?)]*)$/i.test(value) && !/pass/i.test(name);
-    return isCredentialName(name) && !isProse ? [name + sign + value] : [];
+/** Finds the likes of `api_key=…` and `"password": "…"`. A plain word after a bare colon is taken for prose. */
+function findCredentialAssignments(text: string): string[] {
+  return [...text.matchAll(ASSIGNMENT)].flatMap(([, name = "", separator = "", value = ""]) => {
+    const isProse = /^: ?$/.test(separator) && /^(\$.*|[a-z]+[.!?)]*)$/i.test(value) && !/pass/i.test(name);
+    return isCredentialName(name) && !isProse ? [name + separator + value] : [];
   });
 }
 
-export function withoutCredentials(text: string): string {
-  let rest = text;
+export function redactCredentials(text: string): string {
+  let redacted = text;
   for (const { shape, dummy } of services.flatMap(({ liveTokens = [] }) => liveTokens))
-    rest = rest.replace(shape, dummy);
-  for (const shape of SHAPES) rest = rest.replace(shape, `$1${DROPPED}`);
-  for (const found of new Set(assignedIn(rest)))
-    rest = rest.replaceAll(found, () => found.replace(/([=:] ?\\?["']?).*/, `$1${DROPPED}`));
-  return rest;
+    redacted = redacted.replace(shape, dummy);
+  for (const shape of CREDENTIAL_PATTERNS) redacted = redacted.replace(shape, `$1${REDACTED}`);
+  for (const assignment of new Set(findCredentialAssignments(redacted)))
+    redacted = redacted.replaceAll(assignment, () =>
+      assignment.replace(/([=:] ?\\?["']?).*/, `$1${REDACTED}`),
+    );
+  return redacted;
 }
 
-/** The parts of a credential's value that could turn up elsewhere, as a token does without its "Bearer". */
-export function secretsIn(value: string): string[] {
+/** Gives the parts of a credential that could turn up elsewhere, as a token does without its "Bearer". */
+export function secretPartsOf(value: string): string[] {
   const basic = /^Basic (\S+)/i.exec(value)?.[1];
   const password = basic && Buffer.from(basic, "base64").toString().split(":").at(-1);
   const words = value.split(/[\s;]+/).map((word) => word.replace(/^[\w-]+=(?=[^=])/, ""));

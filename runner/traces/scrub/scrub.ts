@@ -1,31 +1,32 @@
-// Takes credentials and personal data out of a trace, before anything is made from it.
+// Credentials and personal data are taken out of a trace here, before anything is made from it.
 import { isDeepStrictEqual } from "node:util";
+import { decodeJson } from "../../../fakes/models/traces/values.ts";
 import { fieldsIn } from "../../../fakes/shared/request-fields.ts";
 import { isRecord } from "../../../rules/match/values.ts";
-import { DROPPED, isCredentialName, secretsIn, withoutCredentials } from "./credentials.ts";
+import type { HttpCall, Outcome, Step, Trace } from "../trace.ts";
+import { mapDeep } from "../values.ts";
+import { isCredentialName, REDACTED, redactCredentials, secretPartsOf } from "./credentials.ts";
 import { PersonalData } from "./personal-data.ts";
-import type { Ending, HttpCall, Step, Trace } from "../trace.ts";
-import { decoded, rewritten } from "../../../fakes/models/traces/values.ts";
 
 const LETTER = "[\\p{Script=Latin}\\p{Script=Cyrillic}\\p{Script=Greek}\\d]";
 
-/** In one pass, so that a stand-in is never taken for an original. */
-function replacer(table: ReadonlyMap<string, string>, asWords: boolean): (text: string) => string {
+/** The replacer works in one pass, so that a pseudonym is never taken for an original. */
+function createReplacer(table: ReadonlyMap<string, string>, asWords: boolean): (text: string) => string {
   if (table.size === 0) return (text) => text;
-  const options = [...table.keys()]
+  const alternatives = [...table.keys()]
     .sort((a, b) => b.length - a.length)
     .map((one) => one.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"))
     .join("|");
   // A word may also begin after an escape, such as %20 or \n.
   const source = asWords
-    ? `(?:(?<!${LETTER})|(?<=%[\\dA-F]{2}|\\\\[nt]))(?:${options})(?!${LETTER})`
-    : options;
+    ? `(?:(?<!${LETTER})|(?<=%[\\dA-F]{2}|\\\\[nt]))(?:${alternatives})(?!${LETTER})`
+    : alternatives;
   const pattern = new RegExp(source, "gu");
   return (text) => text.replace(pattern, (found) => table.get(found) ?? found);
 }
 
-export interface Scrubbed extends Trace {
-  /** For other text that came from the trace. */
+export interface ScrubbedTrace extends Trace {
+  /** Scrubs other text that came from the trace, such as a note. */
   scrubText(text: string): string;
 }
 
@@ -34,88 +35,90 @@ class Scrubber {
   private readonly replacers: ((text: string) => string)[];
 
   constructor(
-    everything: unknown,
+    content: unknown,
     private readonly people?: PersonalData,
   ) {
-    const read = new Set<string>();
+    const seenTexts = new Set<string>();
     const learnText = (text: string, key = ""): string => {
-      if (!read.has(text)) people?.learnFromText(withoutCredentials(text), key);
-      read.add(text);
+      if (!seenTexts.has(text)) people?.learnFromText(redactCredentials(text), key);
+      seenTexts.add(text);
       return text;
     };
     const learn = (part: unknown, key: string): undefined => {
       if (isRecord(part)) people?.learnFromRecord(part, key);
       if (typeof part !== "string") return;
-      if (isCredentialName(key)) for (const secret of secretsIn(part)) this.secrets.set(secret, DROPPED);
+      if (isCredentialName(key)) for (const secret of secretPartsOf(part)) this.secrets.set(secret, REDACTED);
       else learnText(part, key);
     };
-    rewritten(everything, learn, learnText);
+    mapDeep(content, learn, learnText);
     this.replacers = [
-      withoutCredentials,
-      replacer(this.secrets, false),
-      replacer(people?.inText ?? new Map(), true),
+      redactCredentials,
+      createReplacer(this.secrets, false),
+      createReplacer(people?.replacements ?? new Map(), true),
     ];
   }
 
   text = (text: string): string => this.replacers.reduce((rest, replace) => replace(rest), text);
 
-  value(value: unknown, under = ""): unknown {
-    const change = (part: unknown, key: string): unknown => {
-      if (part && part !== true && isCredentialName(key)) return DROPPED;
-      return this.people?.inField(part, key) ?? (typeof part === "string" ? this.text(part) : undefined);
+  value(value: unknown, field = ""): unknown {
+    const replace = (part: unknown, key: string): unknown => {
+      if (part && part !== true && isCredentialName(key)) return REDACTED;
+      return this.people?.replaceField(part, key) ?? (typeof part === "string" ? this.text(part) : undefined);
     };
-    return rewritten(value, change, this.text, under);
+    return mapDeep(value, replace, this.text, field);
   }
 
   step(step: Step): Step {
-    if (step.type === "said") return { ...step, text: this.said(step.text) };
+    if (step.type === "user") return { ...step, text: this.message(step.text) };
     if (step.type === "http") return this.request(step);
     const requests = step.requests?.map((request) => this.request(request));
-    return { ...step, args: this.value(step.args), ending: this.ending(step.ending), requests };
+    return { ...step, args: this.value(step.args), outcome: this.outcome(step.outcome), requests };
   }
 
-  private said(text: string): string {
-    const value = decoded(text);
+  private message(text: string): string {
+    const value = decodeJson(text);
     const scrubbed = this.value(value);
     if (typeof scrubbed === "string") return scrubbed;
     return isDeepStrictEqual(scrubbed, value) ? text : JSON.stringify(scrubbed);
   }
 
-  private ending(ending: Ending): Ending {
-    return { ...ending, answer: this.value(ending.answer), error: ending.error && this.text(ending.error) };
+  private outcome(outcome: Outcome): Outcome {
+    return {
+      ...outcome,
+      answer: this.value(outcome.answer),
+      error: outcome.error && this.text(outcome.error),
+    };
   }
 
   private request(call: HttpCall): HttpCall {
     const url = new URL(call.url);
-    const query = [...url.searchParams].map(([name, value]): [string, string] => [
-      name,
-      String(this.value(value, name)),
-    ]);
-    // With its host, by which a hook's secret path is known.
+    // The path is scrubbed with its host in front, because a webhook's secret path is recognised by its host.
     url.pathname = this.text(`//${url.host}${url.pathname}`).replace(/^\/\/[^/]*/, "");
-    url.search = new URLSearchParams(query).toString();
+    const query = new URLSearchParams();
+    for (const [name, value] of url.searchParams) query.append(name, String(this.value(value, name)));
+    url.search = query.toString();
     const headers = Object.entries(call.headers).filter(([name]) => !isCredentialName(name));
     return {
       ...call,
       url: url.href,
       headers: Object.fromEntries(headers),
       body: this.value(call.body),
-      ending: this.ending(call.ending),
+      outcome: this.outcome(call.outcome),
     };
   }
 }
 
-/** The parts of a step that came from the trace, each under the name that it had there. */
+/** Gives the parts of a step that came from the trace, each under the name that it had there. */
 function contentOf(step: Step): unknown {
-  if (step.type === "said") return decoded(step.text);
-  const { answer, error } = step.ending;
+  if (step.type === "user") return decodeJson(step.text);
+  const { answer, error } = step.outcome;
   if (step.type === "tool") return [step.args, answer, error, step.requests?.map(contentOf)];
   const { pathname, searchParams } = new URL(step.url);
   const secretHeaders = Object.entries(step.headers).filter(([name]) => isCredentialName(name));
   return [pathname, Object.fromEntries([...searchParams, ...secretHeaders]), step.body, answer, error];
 }
 
-export async function scrub({ steps, tools }: Trace, redact: boolean): Promise<Scrubbed> {
+export async function scrub({ steps, tools }: Trace, redact: boolean): Promise<ScrubbedTrace> {
   const distinct = [...new Map(tools.map((tool) => [tool.name, tool])).values()];
   const content = [steps.map(contentOf), distinct.map((tool) => [tool.description, tool.inputSchema])];
   const scrubber = new Scrubber(content, redact ? await PersonalData.open() : undefined);
@@ -126,7 +129,7 @@ export async function scrub({ steps, tools }: Trace, redact: boolean): Promise<S
     tools: distinct.map(({ name, description, inputSchema }) => ({
       name,
       description: description && scrubber.text(description),
-      inputSchema: inputSchema && fieldsIn(rewritten(inputSchema, inSchema)),
+      inputSchema: inputSchema && fieldsIn(mapDeep(inputSchema, inSchema)),
     })),
     scrubText: scrubber.text,
   };

@@ -1,14 +1,16 @@
-// Whether a call failed, and which fault does the same. Most formats have no flag for it, so the words decide.
+// Most formats do not flag a failed call, so its text decides whether it failed, and which fault reproduces that.
 import { isRecord, show, valueAt } from "../../../rules/match/values.ts";
 import type { Fields } from "../../../world/journal/entry.ts";
-import type { Ending } from "../trace.ts";
+import type { Outcome } from "../trace.ts";
 
-export interface Failed {
-  /** The fault's kind and settings. */
-  fault: Fields & { kind: string };
+/** A fault's kind and settings. */
+type Fault = Fields & { kind: string };
+
+export interface CallFailure {
+  fault: Fault;
   /** The caller could not know whether a write had landed. */
   isUncertain: boolean;
-  /** What the trace shows. */
+  /** What the trace shows of the failure, for a comment in the scenario. */
   evidence: string;
 }
 
@@ -21,13 +23,14 @@ const STATUS_IN_TEXT = /(?:^|\b(?:http|status|code|error|returned|with)\W{0,4}(?
 const TIMEOUT = /time[ds]?[ _-]?out|deadline|abort/i;
 const RESET =
   /reset|hang up|closed|disconnect|EPIPE|broken pipe|empty_response|fetch failed|connection ?error/i;
-const UNSENT = /ECONNREFUSED|connection.refused|ENOTFOUND|EAI_AGAIN|name_not_resolved|connect.?timeout/i;
+const NOT_SENT = /ECONNREFUSED|connection.refused|ENOTFOUND|EAI_AGAIN|name_not_resolved|connect.?timeout/i;
 const THROTTLE = /rate.?limit|too many requests|throttl/i;
-const DEAD_TOKEN =
+const AUTH_FAILURE =
   /unauthori[sz]ed|invalid_auth|not_authed|token.(revoked|expired)|authentication.(error|required)/i;
 
+const UNCERTAIN = true;
 const MARGIN_MS = 1000;
-const LONGEST_WAIT_MS = 60_000;
+const MAX_DELAY_MS = 60_000;
 
 function isFilled(value: unknown): boolean {
   return typeof value === "object" && value !== null ? Object.keys(value).length > 0 : Boolean(value);
@@ -51,58 +54,48 @@ function textAt(answer: unknown, ...paths: string[]): string | undefined {
   return paths.map((path) => valueAt(answer, path)).find((value) => typeof value === "string");
 }
 
-function refusal({ answer, error }: Ending, status: number | undefined): Failed["fault"] {
+function rejectFault({ answer, error }: Outcome, status: number | undefined): Fault {
   const code = textAt(answer, "error.code", "errors.0.extensions.code", "code", "error");
-  const said = textAt(answer, "error.message", "errors.0.message", "message", "description");
   const isCode = code !== undefined && /^[\w.-]+$/.test(code);
-  const message = said ?? (isCode ? undefined : (code ?? (typeof answer === "string" ? answer : error)));
-  return {
-    kind: "reject",
-    status,
-    code: isCode ? code : undefined,
-    message: message?.slice(0, 300) || undefined,
-  };
+  const fallback = isCode ? undefined : (code ?? (typeof answer === "string" ? answer : error));
+  const text = textAt(answer, "error.message", "errors.0.message", "message", "description") ?? fallback;
+  const message = text?.slice(0, 300) || undefined;
+  return { kind: "reject", status, code: isCode ? code : undefined, message };
 }
 
-/** A client that gave up by itself has to be made to again: it may not treat a 504 as it does its own timeout. */
-function timeout({ waitedMs }: Ending): Failed["fault"] {
-  const delayMs = waitedMs && Math.min(Math.ceil(waitedMs / 100) * 100 + MARGIN_MS, LONGEST_WAIT_MS);
+/** The delay outlasts a client that gave up by itself, since it may not treat a 504 as it does its own timeout. */
+function timeoutFault({ waitedMs }: Outcome): Fault {
+  const delayMs = waitedMs && Math.min(Math.ceil(waitedMs / 100) * 100 + MARGIN_MS, MAX_DELAY_MS);
   return { kind: "timeout", delayMs };
 }
 
-function faultFor(ending: Ending, words: string): Omit<Failed, "evidence"> {
-  const certain = (fault: Failed["fault"]): Omit<Failed, "evidence"> => ({ fault, isUncertain: false });
-  const uncertain = (fault: Failed["fault"]): Omit<Failed, "evidence"> => ({ fault, isUncertain: true });
-  const given = ending.status ?? 0;
-  const status = given >= 400 ? given : Number(STATUS_IN_TEXT.exec(words)?.[1]) || undefined;
-  if (status === 429 || THROTTLE.test(words)) {
-    const seconds = Number(ending.retryAfter ?? /retry.?after\D{0,4}(\d+)/i.exec(words)?.[1]);
-    return certain({
-      kind: "rate_limit",
-      retryAfter: Number.isFinite(seconds) && seconds >= 0 ? seconds : undefined,
-    });
+function inferFault(outcome: Outcome, text: string): [fault: Fault, isUncertain?: true] {
+  const recorded = outcome.status ?? 0;
+  const status = recorded >= 400 ? recorded : Number(STATUS_IN_TEXT.exec(text)?.[1]) || undefined;
+  if (status === 429 || THROTTLE.test(text)) {
+    const seconds = Number(outcome.retryAfter ?? /retry.?after\D{0,4}(\d+)/i.exec(text)?.[1]);
+    const retryAfter = Number.isFinite(seconds) && seconds >= 0 ? seconds : undefined;
+    return [{ kind: "rate_limit", retryAfter }];
   }
-  if (status === 401 || (status !== 403 && DEAD_TOKEN.test(words))) return certain({ kind: "auth_expired" });
-  if (given >= 400 && given < 500 && given !== 408) return certain(refusal(ending, status));
-  if (UNSENT.test(words) && given === 0) return certain({ kind: "reset" });
-  if (ending.unanswered || status === 504) return uncertain(timeout(ending));
-  if (status === 408 || status === 524 || TIMEOUT.test(words))
-    return uncertain({ ...timeout(ending), status: given >= 400 ? given : undefined });
-  if (status === 502) return uncertain({ kind: "error", status });
-  if (status !== undefined)
-    return certain(status >= 500 ? { kind: "error", status } : refusal(ending, status));
-  const isCutOff = ending.waitedMs !== undefined || (given === 0 && RESET.test(words));
-  return isCutOff ? uncertain({ kind: "reset" }) : certain(refusal(ending, status));
+  if (status === 401 || (status !== 403 && AUTH_FAILURE.test(text))) return [{ kind: "auth_expired" }];
+  if (recorded >= 400 && recorded < 500 && recorded !== 408) return [rejectFault(outcome, status)];
+  if (NOT_SENT.test(text) && recorded === 0) return [{ kind: "reset" }];
+  if (outcome.unanswered || status === 504) return [timeoutFault(outcome), UNCERTAIN];
+  if (status === 408 || status === 524 || TIMEOUT.test(text))
+    return [{ ...timeoutFault(outcome), status: recorded >= 400 ? recorded : undefined }, UNCERTAIN];
+  if (status === 502) return [{ kind: "error", status }, UNCERTAIN];
+  if (status !== undefined) return [status >= 500 ? { kind: "error", status } : rejectFault(outcome, status)];
+  const isCutOff = outcome.waitedMs !== undefined || (recorded === 0 && RESET.test(text));
+  return isCutOff ? [{ kind: "reset" }, UNCERTAIN] : [rejectFault(outcome, status)];
 }
 
-export function failureOf(ending: Ending): Failed | undefined {
-  const { answer, status, error, unanswered } = ending;
+export function detectFailure(outcome: Outcome): CallFailure | undefined {
+  const { answer, status, error, unanswered } = outcome;
   const isBadStatus = status !== undefined && status >= 400;
   if (!unanswered && error === undefined && !isBadStatus && !isErrorAnswer(answer)) return undefined;
-  const said = typeof answer === "string" ? answer : JSON.stringify(answer);
-  const words = [error, said].filter(Boolean).join(" ").slice(0, 2000);
-  const shown = [isBadStatus && `HTTP ${status}`, words && show(error || answer, 60)]
-    .filter(Boolean)
-    .join(" ");
-  return { ...faultFor(ending, words), evidence: unanswered ? "no answer" : shown || "an error" };
+  const answerText = typeof answer === "string" ? answer : JSON.stringify(answer);
+  const text = [error, answerText].filter(Boolean).join(" ").slice(0, 2000);
+  const shown = [isBadStatus && `HTTP ${status}`, text && show(error || answer, 60)].filter(Boolean);
+  const [fault, isUncertain = false] = inferFault(outcome, text);
+  return { fault, isUncertain, evidence: unanswered ? "no answer" : shown.join(" ") || "an error" };
 }

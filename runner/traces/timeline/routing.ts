@@ -1,4 +1,4 @@
-// Says which service answers each of a trace's calls.
+// The router says which service answers each of a trace's calls.
 import type { Catalog } from "../../../fakes/catalog.ts";
 import type { Tool } from "../../../fakes/contract/tool.ts";
 import type { TraceReader } from "../../../fakes/contract/traces.ts";
@@ -8,28 +8,32 @@ import { fieldsIn } from "../../../fakes/shared/request-fields.ts";
 import { fitsAnyGlob } from "../../../rules/match/glob.ts";
 import { isRecord, show } from "../../../rules/match/values.ts";
 import type { Fields } from "../../../world/journal/entry.ts";
-import { type Failed, failureOf } from "./failure.ts";
-import type { KnownTool } from "./known-tools.ts";
+import type { ReplayWorld } from "../replay/world.ts";
 import type { Call, HttpCall, Notes, ToolCall } from "../trace.ts";
-import { snakeCase } from "../../../fakes/models/traces/values.ts";
+import { snakeCase } from "../values.ts";
+import { type CallFailure, detectFailure } from "./failure.ts";
+import type { KnownTool } from "./known-tools.ts";
 
 /** The service of custom tools and routes. */
-export const CUSTOM = "generic";
+export const CUSTOM_SERVICE = "generic";
 
-export interface Routed {
+export interface RoutedCall {
   call: Call;
   service: string;
-  /** For one of a fake's own tools. */
+  /** The fake's own tool, if the call is to one. */
   tool?: Tool;
-  /** Names the call to a reader. */
+  /** The name of the call in notes and comments. */
   label: string;
-  failed?: Failed;
+  failure?: CallFailure;
   /** The trace does not say what was sent. */
-  isBlind?: boolean;
+  lacksInput?: boolean;
 }
 
-export interface Setting {
+/** What every stage of an import shares. */
+export interface ImportContext {
   catalog: Catalog;
+  /** A world with no seed, in which calls are tried out. */
+  emptyWorld: ReplayWorld;
   readers: ReadonlyMap<string, TraceReader>;
   tools: ReadonlyMap<string, KnownTool>;
   notes: Notes;
@@ -37,36 +41,37 @@ export interface Setting {
 
 const METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE"];
 const TOOL_NAME = /^[\w.:/-]{1,128}$/;
-const WORDS = ["body", "text", "message", "comment", "reply", "content"];
+const TEXT_ARGUMENTS = ["body", "text", "message", "comment", "reply", "content"];
 
-/** Whoever made the requests saw the last one end as the tool did. */
-function withEndingOf(tool: ToolCall, requests: readonly HttpCall[]): HttpCall[] {
-  const isExplained = requests.some(({ ending }) => failureOf(ending));
-  const toolFailed = failureOf(tool.ending) !== undefined;
-  return requests.map((request, index) => {
-    if (index < requests.length - 1 || failureOf(request.ending)) return request;
-    if (toolFailed) return isExplained ? request : { ...request, ending: tool.ending };
-    return { ...request, ending: { ...request.ending, answer: request.ending.answer ?? tool.ending.answer } };
-  });
+/** A tool ended as its last request did, so the tool's outcome fills in what that request lacks. */
+function withToolOutcome({ requests = [], outcome }: ToolCall): HttpCall[] {
+  const last = requests.at(-1);
+  if (!last || detectFailure(last.outcome)) return requests;
+  const toolFailed = detectFailure(outcome) !== undefined;
+  if (toolFailed && requests.some((request) => detectFailure(request.outcome))) return requests;
+  const filled = toolFailed ? outcome : { ...last.outcome, answer: last.outcome.answer ?? outcome.answer };
+  return requests.with(-1, { ...last, outcome: filled });
 }
 
 export class CallRouter {
   private placeholders = 0;
 
-  constructor(private readonly setting: Setting) {}
+  constructor(private readonly context: ImportContext) {}
 
-  route(call: Call): Routed[] {
-    return call.type === "tool" ? this.tool(call) : this.request(call);
+  route(call: Call): RoutedCall[] {
+    return call.type === "tool" ? this.routeTool(call) : this.routeRequest(call);
   }
 
-  private tool(call: ToolCall): Routed[] {
-    const { catalog, tools, notes } = this.setting;
+  private routeTool(call: ToolCall): RoutedCall[] {
+    const { catalog, tools, notes } = this.context;
     const known = tools.get(call.name);
-    const requests = withEndingOf(call, call.requests ?? []);
-    const direct = requests.filter(({ url }) => !/\/(mcp|sse|messages)\b/.test(new URL(url).pathname));
-    const writes = direct.filter(({ method }) => method !== "GET");
-    const isWrapper = direct.some(({ url }) => catalog.serviceAt(new URL(url).hostname)) || writes.length > 1;
-    if (!known && isWrapper) return direct.flatMap((request) => this.request(request, fieldsIn(call.args)));
+    const requests = withToolOutcome(call);
+    const apiRequests = requests.filter(({ url }) => !/\/(mcp|sse|messages)\b/.test(new URL(url).pathname));
+    const writes = apiRequests.filter(({ method }) => method !== "GET");
+    const isWrapper =
+      apiRequests.some(({ url }) => catalog.serviceAt(new URL(url).hostname)) || writes.length > 1;
+    if (!known && isWrapper)
+      return apiRequests.flatMap((request) => this.routeRequest(request, fieldsIn(call.args)));
     if (!TOOL_NAME.test(call.name)) {
       notes.add(`left out a call of ${show(call.name, 40)}, which cannot be a tool's name`);
       return [];
@@ -75,54 +80,58 @@ export class CallRouter {
       notes.add(
         `the trace lacks the arguments of ${call.name}${known ? ", so add what they name to the seed" : ""}`,
       );
-    if (!known && direct.length > 0)
+    if (!known && apiRequests.length > 0)
       notes.add(`left out the requests that ${call.name} made: it is a custom tool`);
     // A tool that retries by itself has written once for each attempt.
-    const isRetried = writes.slice(0, -1).some(({ ending }) => failureOf(ending));
-    const endings = isRetried ? writes.map(({ ending }) => ending) : [call.ending];
-    return endings.map((ending) => ({
-      service: CUSTOM,
+    const isRetried = writes.slice(0, -1).some(({ outcome }) => detectFailure(outcome));
+    const outcomes = isRetried ? writes.map(({ outcome }) => outcome) : [call.outcome];
+    return outcomes.map((outcome) => ({
+      service: CUSTOM_SERVICE,
       ...known,
-      call: { ...call, ending },
+      call: { ...call, outcome },
       label: call.name,
-      failed: failureOf(ending),
-      isBlind: call.args === undefined,
+      failure: detectFailure(outcome),
+      lacksInput: call.args === undefined,
     }));
   }
 
-  /** `args` are those of the tool that made it. */
-  private request(call: HttpCall, args: Fields = {}): Routed[] {
+  /** `args` are the arguments of the tool that made the request. */
+  private routeRequest(call: HttpCall, args: Fields = {}): RoutedCall[] {
     const { hostname, pathname } = new URL(call.url);
     const label = `${call.method} ${hostname}${pathname}`;
-    const service = this.setting.catalog.serviceAt(hostname) ?? CUSTOM;
-    const obstacle = obstacleTo(call);
-    if (obstacle) {
-      this.setting.notes.add(`left out ${label}: ${obstacle}`);
+    const service = this.context.catalog.serviceAt(hostname) ?? CUSTOM_SERVICE;
+    const reason = reasonToSkip(call);
+    if (reason) {
+      this.context.notes.add(`left out ${label}: ${reason}`);
       return [];
     }
-    const routed = { call, service, label, failed: failureOf(call.ending) };
+    const routed = { call, service, label, failure: detectFailure(call.outcome) };
     if (call.body !== undefined || ["GET", "DELETE"].includes(call.method)) return [routed];
-    const { body, isBlind } = this.guessBody(service, call, args);
-    if (isBlind && service !== CUSTOM)
-      this.setting.notes.add(`the trace lacks the body of ${label}, so add what that names to the seed`);
-    return [{ ...routed, call: { ...call, body }, isBlind }];
+    const { body, lacksInput } = this.guessBody(service, call, args);
+    if (lacksInput && service !== CUSTOM_SERVICE)
+      this.context.notes.add(`the trace lacks the body of ${label}, so add what that names to the seed`);
+    return [{ ...routed, call: { ...call, body }, lacksInput }];
   }
 
-  private guessBody(service: string, call: HttpCall, given: Fields): { body?: Fields; isBlind: boolean } {
-    const reader = this.setting.readers.get(service);
-    if (!reader) return { body: given, isBlind: Object.keys(given).length === 0 };
-    const args = Object.fromEntries(Object.entries(given).map(([key, value]) => [snakeCase(key), value]));
-    const said = WORDS.map((key) => (isRecord(args[key]) ? args[key].body : args[key])).find(
+  private guessBody(
+    service: string,
+    call: HttpCall,
+    toolArgs: Fields,
+  ): { body?: Fields; lacksInput: boolean } {
+    const reader = this.context.readers.get(service);
+    if (!reader) return { body: toolArgs, lacksInput: Object.keys(toolArgs).length === 0 };
+    const args = Object.fromEntries(Object.entries(toolArgs).map(([key, value]) => [snakeCase(key), value]));
+    const knownText = TEXT_ARGUMENTS.map((key) => (isRecord(args[key]) ? args[key].body : args[key])).find(
       (one) => typeof one === "string",
     );
-    // Numbered, since two writes that are unknown are not known to be the same.
-    const text = said ?? `unknown text ${++this.placeholders}`;
+    // Placeholders are numbered, so that two writes with unknown text do not count as the same.
+    const text = knownText ?? `unknown text ${++this.placeholders}`;
     const body = reader.bodyFor({ method: call.method, path: new URL(call.url).pathname, args, text });
-    return { body, isBlind: body !== undefined && said === undefined && args.title === undefined };
+    return { body, lacksInput: body !== undefined && knownText === undefined && args.title === undefined };
   }
 }
 
-function obstacleTo({ method, url, ending: { status = 200 } }: HttpCall): string | undefined {
+function reasonToSkip({ method, url, outcome: { status = 200 } }: HttpCall): string | undefined {
   const { hostname, pathname, protocol } = new URL(url);
   if (fitsAnyGlob(hostname, MODEL_APIS)) return "a model's API is not faked";
   if (!METHODS.includes(method) || !protocol.startsWith("http") || status < 200)

@@ -1,30 +1,33 @@
-// A fault for each call that failed.
+// Each call that failed in the trace becomes a fault.
 import { matches } from "../../../rules/match/match.ts";
 import { signature } from "../../../rules/match/values.ts";
 import type { Fields } from "../../../world/journal/entry.ts";
-import type { Failed } from "../timeline/failure.ts";
 import type { Write } from "../replay/repeats.ts";
-import type { Replayed } from "../replay/replay.ts";
-import { CUSTOM } from "../timeline/routing.ts";
-import type { Remarked } from "../trace.ts";
+import type { ReplayedCall } from "../replay/replay.ts";
+import type { CallFailure } from "../timeline/failure.ts";
+import { CUSTOM_SERVICE } from "../timeline/routing.ts";
+import { type Commented, whereIfAny } from "./entry.ts";
 
-export function whereIfAny(where: Fields): { where?: Fields } {
-  return Object.keys(where).length > 0 ? { where } : {};
+interface DraftFault extends Commented {
+  after: number;
+  times: number;
+  optional: boolean;
 }
 
-/** A vendor's write is aimed at by its effect, so that it fails by whichever route the fixed agent takes. */
-function aimAt(call: Replayed, earlier: readonly Replayed[]): { aim: Fields; after: number } {
-  const effect = call.effects.find(({ about }) => about?.says) ?? call.effects[0];
-  if (!effect || call.isBlind || call.service === CUSTOM)
-    return { aim: { op: call.op }, after: earlier.filter(({ op }) => op === call.op).length };
+/** A vendor's write is selected by its effect, so that it fails by whichever route the fixed agent takes. */
+function selectorFor(call: ReplayedCall): [selector: Fields, selects: (other: ReplayedCall) => boolean] {
+  const effect = call.effects.find(({ definition }) => definition?.says) ?? call.effects[0];
+  if (!effect || call.lacksInput || call.service === CUSTOM_SERVICE)
+    return [{ op: call.op }, ({ op }) => op === call.op];
   const { kind, where } = effect;
-  const alike = earlier.filter(({ effects }) =>
-    effects.some((one) => one.kind === kind && matches(one.data, where)),
-  );
-  return { aim: { effect: kind, ...whereIfAny(where) }, after: alike.length };
+  return [
+    { effect: kind, ...whereIfAny(where) },
+    ({ effects }) => effects.some((one) => one.kind === kind && matches(one.data, where)),
+  ];
 }
 
-function remarkOn({ label, writes }: Replayed, { evidence, isUncertain, fault }: Failed): string {
+function describeFailure({ label, writes }: ReplayedCall, failure: CallFailure): string {
+  const { evidence, isUncertain, fault } = failure;
   const lines = [`${label}: ${evidence}`];
   if (writes && isUncertain) lines.push("The agent could not know whether the write landed. Here it does.");
   else if (writes && fault.kind === "error")
@@ -34,43 +37,41 @@ function remarkOn({ label, writes }: Replayed, { evidence, isUncertain, fault }:
 }
 
 /**
- * A fixed agent may never make some of these calls, and a fault that does not fire makes its run incomplete.
- * So only the one at the heart of the incident has to.
+ * Finds the failure that caused the incident. Only its fault has to fire: a fixed agent may never make the other
+ * calls, and a required fault that does not fire makes a run incomplete.
  */
-function keyFailure(failures: readonly Replayed[], writes: readonly Write[]): Replayed | undefined {
-  const isAvoidable = (call: Replayed): boolean => {
-    const isRedelivered = call.position >= (call.turn?.repeatedAt ?? Number.POSITIVE_INFINITY);
-    const followsWrite = writes.some(({ by }) => by.turn === call.turn && by.position < call.position);
-    return (isRedelivered && followsWrite) || writes.some(({ by, repeats }) => by === call && repeats);
-  };
-  const needed = failures.filter((call) => !isAvoidable(call));
-  // A refusal is often of a mistake, which the fix removes.
+function findKeyFailure(failures: ReplayedCall[], writes: readonly Write[]): ReplayedCall | undefined {
+  const isAvoidable = (candidate: ReplayedCall): boolean =>
+    writes.some(({ call, repeats }) =>
+      call === candidate
+        ? repeats
+        : candidate.followsRedelivery && call.turn === candidate.turn && call.position < candidate.position,
+    );
+  const unavoidable = failures.filter((call) => !isAvoidable(call));
+  // A rejection is often of a mistake in the call, which the fix removes.
   return (
-    needed.find((call) => call.writes && call.landed) ??
-    needed.find(({ failed }) => failed?.fault.kind !== "reject")
+    unavoidable.find((call) => call.writes && call.landed) ??
+    unavoidable.find(({ failure }) => failure?.fault.kind !== "reject")
   );
 }
 
-export function faultsFor(calls: readonly Replayed[], writes: readonly Write[]): Remarked[] {
-  const failures = calls.filter(({ failed, op }) => failed && op);
-  const key = keyFailure(failures, writes);
-  const faults: { rule: Fields; after: number; times: number; isKey: boolean; remark: string }[] = [];
+export function draftFaults(calls: readonly ReplayedCall[], writes: readonly Write[]): Commented[] {
+  const failures = calls.filter(({ failure, op }) => failure && op);
+  const key = findKeyFailure(failures, writes);
+  const faults: DraftFault[] = [];
   for (const call of failures) {
-    if (!call.failed) continue;
-    const { aim, after } = aimAt(call, calls.slice(0, call.position));
-    const { kind, ...settings } = call.failed.fault;
-    const rule = { ...aim, kind, committed: (call.writes && call.landed) || undefined, ...settings };
+    if (!call.failure) continue;
+    const [selector, selects] = selectorFor(call);
+    const after = calls.slice(0, call.position).filter(selects).length;
+    const { kind, ...settings } = call.failure.fault;
+    const value = { ...selector, kind, committed: (call.writes && call.landed) || undefined, ...settings };
+    const comment = describeFailure(call, call.failure);
     const last = faults.at(-1);
-    if (last && signature(last.rule) === signature(rule) && last.after + last.times === after) last.times++;
-    else faults.push({ rule, after, times: 1, isKey: call === key, remark: remarkOn(call, call.failed) });
+    if (last && signature(last.value) === signature(value) && last.after + last.times === after) last.times++;
+    else faults.push({ value, comment, after, times: 1, optional: call !== key });
   }
-  return faults.map(({ rule, after, times, isKey, remark }) => ({
-    value: {
-      ...rule,
-      after: after || undefined,
-      times: times > 1 ? times : undefined,
-      optional: !isKey || undefined,
-    },
-    remark,
-  }));
+  return faults.map(({ value, comment, after, times, optional }) => {
+    const repetition = { after: after || undefined, times: times > 1 ? times : undefined };
+    return { value: { ...value, ...repetition, optional: optional || undefined }, comment };
+  });
 }

@@ -1,50 +1,47 @@
-// The scenario as YAML for a person to read and edit.
+// The scenario is written as YAML for a person to read and edit.
 import { Document, isCollection, isPair, isScalar, type Node, Scalar, visit, YAMLSeq } from "yaml";
 import type { Fields } from "../../../world/journal/entry.ts";
 import { printable } from "../../reports/text.ts";
-import type { Starters } from "./assertions.ts";
-import { CUSTOM } from "../timeline/routing.ts";
-import type { Remarked } from "../trace.ts";
+import { CUSTOM_SERVICE } from "../timeline/routing.ts";
+import type { DraftAssertions } from "./assertions.ts";
+import type { Commented } from "./entry.ts";
 
-export interface Draft extends Starters {
-  format: string;
-  isRedacted: boolean;
-  notes: string[];
+export interface Draft extends DraftAssertions {
   seed: Fields;
-  turns: Remarked[];
-  faults: Remarked[];
+  turns: Commented[];
+  faults: Commented[];
 }
 
-const ONE_LINE = 110;
-/** Some YAML readers end a line, and with it a comment, at these. */
-const UNSEEN = /[\u2028\u2029\ufeff]/g;
+const CUSTOM_ADVICE = [
+  "Custom tools and routes give the trace's answers in order, whatever they are asked. `write` is a guess.",
+  "If your agent reads back what it wrote, back them with a `collection` instead.",
+];
+const MAX_FLOW_LENGTH = 110;
+/** Some YAML readers end a line, and with it a comment, at these characters. */
+const INVISIBLE = /[\u2028\u2029\ufeff]/g;
 
-function spelledOut(text: string): string {
-  return printable(text).replace(UNSEEN, (character) => `\\u${character.charCodeAt(0).toString(16)}`);
+function escapeInvisible(text: string): string {
+  return printable(text).replace(INVISIBLE, (character) => `\\u${character.charCodeAt(0).toString(16)}`);
 }
 
 export function oneLine(text: string): string {
-  return spelledOut(text).replace(/\s+/g, " ").slice(0, 300);
-}
-
-function comment(...lines: string[]): string {
-  return lines.map((line) => ` ${spelledOut(line)}`).join("\n");
+  return escapeInvisible(text).replace(/\s+/g, " ").slice(0, 300);
 }
 
 function fitsOneLine(node: Node): boolean {
   const json = JSON.stringify(node);
-  return json.length <= ONE_LINE && !json.includes("\\n");
+  return json.length <= MAX_FLOW_LENGTH && !json.includes("\\n");
 }
 
 function layOut(document: Document): void {
   visit(document, (_key, node, path) => {
     // Only in double quotes is an escape the character that it stands for.
-    if (isScalar(node) && typeof node.value === "string" && spelledOut(node.value) !== node.value)
+    if (isScalar(node) && typeof node.value === "string" && escapeInvisible(node.value) !== node.value)
       node.type = Scalar.QUOTE_DOUBLE;
-    // The sections, and each service's seed, stay open for more to be added.
-    const isInside = path.filter(isCollection).length >= (path.some(isSeedPair) ? 3 : 2);
+    // The sections, and each service's seed, stay in block style so that more can be added to them.
+    const isNested = path.filter(isCollection).length >= (path.some(isSeedPair) ? 3 : 2);
     const isTable = node instanceof YAMLSeq && node.items.some(isCollection);
-    if (isCollection(node) && isInside && !isTable && fitsOneLine(node)) node.flow = true;
+    if (isCollection(node) && isNested && !isTable && fitsOneLine(node)) node.flow = true;
   });
 }
 
@@ -52,33 +49,30 @@ function isSeedPair(node: unknown): boolean {
   return isPair(node) && isScalar(node.key) && node.key.value === "seed";
 }
 
-/** `spelledOut` runs last, since the library leaves some control characters as they are. */
-function section(key: string, value: unknown, remarks: readonly (string | undefined)[] = []): string {
+/** `escapeInvisible` runs last, since the library leaves some control characters as they are. */
+function formatSection(key: string, value: unknown, entries: readonly Commented[] = []): string {
   const document = new Document({ [key]: value }, { aliasDuplicateObjects: false });
   const list = document.get(key);
   for (const [index, item] of list instanceof YAMLSeq ? list.items.entries() : []) {
-    const remark = remarks[index];
-    if (remark && isCollection(item)) item.commentBefore = comment(...remark.split("\n"));
+    const lines = entries[index]?.comment?.split("\n") ?? [];
+    if (lines[0] && isCollection(item))
+      item.commentBefore = lines.map((line) => ` ${escapeInvisible(line)}`).join("\n");
   }
   layOut(document);
-  return spelledOut(document.toString({ lineWidth: 0 }));
+  return escapeInvisible(document.toString({ lineWidth: 0 }));
 }
 
-function listSection(key: string, items: readonly Remarked[]): string {
-  if (items.length === 0) return "";
-  return section(
-    key,
-    items.map(({ value }) => value),
-    items.map(({ remark }) => remark),
-  );
+function formatList(key: string, items: readonly Commented[]): string {
+  const values = items.map(({ value }) => value);
+  return items.length > 0 ? formatSection(key, values, items) : "";
 }
 
-function comments(lines: readonly string[], indent = ""): string {
+function formatComments(lines: readonly string[], indent = ""): string {
   return lines.map((line) => `${indent}# ${line}\n`).join("");
 }
 
-function heading({ format, isRedacted, notes }: Draft): string {
-  return comments([
+export function formatHeader(format: string, isRedacted: boolean, notes: readonly string[]): string {
+  return formatComments([
     `Made by \`faultgate from-trace\` from a trace in ${format} format. Credentials were dropped.`,
     isRedacted
       ? "Personal data was replaced where it was recognised. Read this file before you share it."
@@ -87,28 +81,23 @@ function heading({ format, isRedacted, notes }: Draft): string {
   ]);
 }
 
-function rightOutcome({ suggestions }: Draft): string {
+function formatTodo({ suggestions }: Draft): string {
   const example = suggestions.length > 0 ? suggestions : [{ agent_output: "what the agent should say" }];
   const lead = suggestions.length > 0 ? "The trace also had these writes:" : "For example:";
-  const [, ...items] = section("assert", example).trimEnd().split("\n");
-  return comments(
-    [`TODO: assert the right outcome here. ${lead}`, ...items.map((line) => line.slice(2))],
-    "  ",
-  );
+  const [, ...items] = formatSection("assert", example).trimEnd().split("\n");
+  const unindented = items.map((line) => line.slice(2));
+  return formatComments([`TODO: assert the right outcome here. ${lead}`, ...unindented], "  ");
 }
 
-export function pageOf(draft: Draft): string {
+export function formatScenario(draft: Draft): string {
   const { doubled, seed, turns, faults, assertions } = draft;
-  const canned = [
-    "Custom tools and routes give the trace's answers in order, whatever they are asked. `write` is a guess.",
-    "If your agent reads back what it wrote, back them with a `collection` instead.",
-  ];
+  const advice = CUSTOM_SERVICE in seed ? formatComments(CUSTOM_ADVICE) : "";
   const parts = [
-    heading(draft) + section("name", doubled ? `${doubled} is not doubled` : "the incident does not recur"),
-    Object.keys(seed).length > 0 ? comments(CUSTOM in seed ? canned : []) + section("seed", seed) : "",
-    listSection("turns", turns),
-    listSection("faults", faults),
-    (listSection("assert", assertions) || "assert:\n") + rightOutcome(draft),
+    formatSection("name", doubled ? `${doubled} is not doubled` : "the incident does not recur"),
+    Object.keys(seed).length > 0 ? advice + formatSection("seed", seed) : "",
+    formatList("turns", turns),
+    formatList("faults", faults),
+    (formatList("assert", assertions) || "assert:\n") + formatTodo(draft),
   ];
   return parts.filter((part) => part !== "").join("\n");
 }

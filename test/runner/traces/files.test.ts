@@ -9,11 +9,12 @@ import { fileOf, imported } from "./support.ts";
 
 const { ANSWER, FORMATS, REFUND, anthropic, chat, exported, otlp, responses, span } = samples;
 const lines = (values) => values.map((value) => JSON.stringify(value)).join("\r\n");
-const cleanPages = new Map();
+const NOT_JSON = "it is not valid JSON or JSON Lines (uncompressed, in UTF-8)";
+const cleanScenarios = new Map();
 
 async function clean(write) {
-  if (!cleanPages.has(write)) cleanPages.set(write, (await imported(write(REFUND))).yaml);
-  return cleanPages.get(write);
+  if (!cleanScenarios.has(write)) cleanScenarios.set(write, (await imported(write(REFUND))).yaml);
+  return cleanScenarios.get(write);
 }
 
 test.each(Object.entries(FORMATS))("%s is read the same with a BOM, CRLF or UTF-16", async (_name, write) => {
@@ -74,6 +75,18 @@ test.each([
   expect((await imported(saved)).yaml).toBe(await clean(write));
 });
 
+test("a byte that is not UTF-8 is read as the replacement character", async () => {
+  const { turns } = await imported(Buffer.from(JSON.stringify(chat({ ...REFUND, said: "Café" })), "latin1"));
+  expect(turns[0].text).toBe("Caf\ufffd");
+});
+
+test("the command's help names every format", async () => {
+  const { stdout } = await faultgate(["from-trace", "--help"]);
+  expect(stdout.replace(/\s+/g, " ")).toContain(
+    "OTLP JSON, OpenAI chat, OpenAI Responses, Anthropic messages, or HAR",
+  );
+});
+
 test("a second conversation with the same words is a second delivery", async () => {
   const once = { ...REFUND, calls: [REFUND.calls[2]] };
   const { turns, assert } = await imported(lines([chat(once, "a"), chat(once, "b")]));
@@ -97,14 +110,14 @@ test("a tool span takes its arguments from the model's messages, and its server'
 
 test.each([
   ["", "it is empty"],
-  ["name,amount\nx,1", "not valid JSON"],
-  ['{"messages": [', "cut short"],
-  [`${lines(messages)}\n{"role":`, "cut short at line 9"],
-  ['{\n"a": "x,]",\n"b": [1,]\n}', "line 3 has a trailing comma"],
-  ['{\n"a": 1\n}\n{\n"a": 2\n}', "jq -c"],
+  ["name,amount\nx,1", NOT_JSON],
+  ['{"messages": [', NOT_JSON],
+  [`${lines(messages)}\n{"role":`, "it is not valid JSON at line 9"],
+  ['{\n"a": "x,]",\n"b": [1,]\n}', NOT_JSON],
+  ['{\n"a": 1\n}\n{\n"a": 2\n}', NOT_JSON],
   ['{"hello": "world"}', "no spans, tool calls or HTTP entries"],
-  [Buffer.from('{"a":"é"}', "latin1"), "not UTF-8"],
-  [gzipSync("{}"), "compressed"],
+  [Buffer.from('{"a":1}', "utf16le"), NOT_JSON],
+  [gzipSync("{}"), NOT_JSON],
 ])("unreadable input (%#) names its cause and the formats tried", async (saved, cause) => {
   const { message } = await imported(saved).catch((error) => error);
   expect(message).toContain(cause);
