@@ -33,7 +33,7 @@ export class Authority {
   private static readonly opened = new Map<string, Promise<Authority>>();
   private readonly name: string;
   private readonly leaves = new Map<string, SecureContext>();
-  private leavesAskedFor = 0;
+  private leafRequests = 0;
 
   private constructor(
     readonly dir: string,
@@ -43,7 +43,7 @@ export class Authority {
     this.name = `faultgate local CA ${fingerprint(createPublicKey(key).export({ type: "spki", format: "der" }))}`;
   }
 
-  /** Makes the CA on first use. */
+  /** Opens the CA in a folder, and creates it there on first use. */
   static open(folder: string = defaultCaDir()): Promise<Authority> {
     const dir = resolve(folder);
     const opening = Authority.opened.get(dir) ?? Authority.load(dir);
@@ -65,7 +65,7 @@ export class Authority {
     }
   }
 
-  /** The path of a CA certificate that vouches for these hosts and their subdomains, and nothing else. */
+  /** Gives the path of a CA certificate that vouches for these hosts and their subdomains, and nothing else. */
   certificateFor(hosts: readonly string[]): Promise<string> {
     const domains = [...new Set(hosts.map((host) => host.replace(/^\*\./, "")))].sort();
     const path = join(this.dir, `ca-${fingerprint([this.name, ...domains].join())}.pem`);
@@ -75,15 +75,15 @@ export class Authority {
     });
   }
 
-  /** What a TLS server presents to be these hosts. */
+  /** Gives the key and certificate that a TLS server presents for these hosts. */
   async contextFor(hosts: readonly string[]): Promise<SecureContext> {
     const names = hosts.join();
-    const known = this.leaves.get(names);
-    if (known) return known;
+    const cached = this.leaves.get(names);
+    if (cached) return cached;
     const context = createSecureContext({
       key: this.leafKey,
       cert: await this.leafFor(hosts),
-      // Or Node would read all of its roots, which a server has no use for.
+      // Without an empty list, Node would read all of its roots, which a server has no use for.
       ca: [],
     });
     if (this.leaves.size >= MAX_CACHED_LEAVES) this.leaves.clear();
@@ -91,18 +91,18 @@ export class Authority {
     return context;
   }
 
-  /** The first few are kept on disk for a month, since the code that makes one is slow to load. */
+  /** The first few leaves are kept on disk for a month, since the code that issues one is slow to load. */
   private async leafFor(hosts: readonly string[]): Promise<string> {
-    const make = async (): Promise<string> =>
+    const issue = async (): Promise<string> =>
       (await import("./x509.ts")).leafCertificate(this.issuer, createPrivateKey(this.leafKey), hosts);
-    if (++this.leavesAskedFor > MAX_SAVED_LEAVES) return make();
+    if (++this.leafRequests > MAX_SAVED_LEAVES) return issue();
     const month = new Date().toISOString().slice(0, 7);
     const path = join(
       this.dir,
       "leaves",
       `${month}-${fingerprint([this.name, this.leafKey, ...hosts].join())}.pem`,
     );
-    return createOnce(path, make).then((saved) => readFileSync(saved, "utf8"), make);
+    return createOnce(path, issue).then((saved) => readFileSync(saved, "utf8"), issue);
   }
 
   private get issuer(): Issuer {

@@ -17,7 +17,7 @@ export function derOf(certificate: string): Buffer {
   return Buffer.from(certificate.replace(/-----[A-Z ]+-----/g, ""), "base64");
 }
 
-/** The certificates in a file, or nothing if there is no such file. */
+/** Gives the certificates in a file, or nothing if there is no such file. */
 export function readRoots(path: string | undefined): string[] | undefined {
   return path && existsSync(path) ? certificatesIn(readFileSync(path, "utf8")) : undefined;
 }
@@ -27,7 +27,7 @@ export function systemRoots(): string[] {
 }
 
 /**
- * The roots that a client already trusted, and our CA. A variable that names a bundle replaces the
+ * Adds our CA to the roots that a client already trusted. A variable that names a bundle replaces the
  * system's roots, so with our CA alone a model's API would stop verifying.
  */
 export function mergeBundle(roots: readonly string[], ca: string): string {

@@ -3,7 +3,7 @@ import { existsSync, linkSync, mkdirSync, rmSync, writeFileSync } from "node:fs"
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 
-/** Where the CA lives unless told otherwise: the platform's cache folder. */
+/** The CA lives in the platform's cache folder, unless `FAULTGATE_CA_DIR` names another. */
 export function defaultCaDir(env: NodeJS.ProcessEnv = process.env, platform = process.platform): string {
   if (env.FAULTGATE_CA_DIR) return env.FAULTGATE_CA_DIR;
   if (env.XDG_CACHE_HOME) return join(env.XDG_CACHE_HOME, "faultgate");
@@ -16,7 +16,7 @@ export function fingerprint(content: string | Buffer): string {
   return createHash("sha256").update(content).digest("hex").slice(0, 12);
 }
 
-function writeUnlessThere(path: string, content: string | Buffer, mode: number): void {
+function writeIfAbsent(path: string, content: string | Buffer, mode: number): void {
   try {
     writeFileSync(path, content, { mode, flag: "wx" });
   } catch (error) {
@@ -30,22 +30,22 @@ function writeUnlessThere(path: string, content: string | Buffer, mode: number):
  */
 export async function createOnce(
   path: string,
-  make: () => Promise<string | Buffer> | string | Buffer,
+  createContent: () => Promise<string | Buffer> | string | Buffer,
   mode = 0o644,
 ): Promise<string> {
   if (existsSync(path)) return path;
-  const content = await make();
+  const content = await createContent();
   mkdirSync(dirname(path), { recursive: true });
-  const draft = `${path}.${randomUUID()}.tmp`;
-  writeFileSync(draft, content, { mode });
+  const tempPath = `${path}.${randomUUID()}.tmp`;
+  writeFileSync(tempPath, content, { mode });
   try {
-    linkSync(draft, path);
+    linkSync(tempPath, path);
   } catch {
     // Either another process won, or this file system has no hard links.
-    writeUnlessThere(path, content, mode);
+    writeIfAbsent(path, content, mode);
   } finally {
     // On Windows a virus scanner may hold a new file for a moment. Node retries only with `recursive`.
-    rmSync(draft, { recursive: true, maxRetries: 5 });
+    rmSync(tempPath, { recursive: true, maxRetries: 5 });
   }
   return path;
 }

@@ -13,35 +13,36 @@ const OIDS = {
   anyExtendedKeyUsage: "2.5.29.37.0",
 };
 
-const value = (type: forge.asn1.Type, bytes: string): Node =>
+const primitive = (type: forge.asn1.Type, bytes: string): Node =>
   asn1.create(asn1.Class.UNIVERSAL, type, false, bytes);
 const sequence = (parts: Node[]): Node => asn1.create(asn1.Class.UNIVERSAL, asn1.Type.SEQUENCE, true, parts);
 const set = (parts: Node[]): Node => asn1.create(asn1.Class.UNIVERSAL, asn1.Type.SET, true, parts);
 const explicit = (part: Node): Node => asn1.create(asn1.Class.CONTEXT_SPECIFIC, 0, true, [part]);
-const oid = (id: string): Node => value(asn1.Type.OID, asn1.oidToDer(id).getBytes());
+const oid = (id: string): Node => primitive(asn1.Type.OID, asn1.oidToDer(id).getBytes());
 
 function dataContent(content: Node): Node {
-  return sequence([oid(OIDS.data), explicit(value(asn1.Type.OCTETSTRING, asn1.toDer(content).getBytes()))]);
+  const der = primitive(asn1.Type.OCTETSTRING, asn1.toDer(content).getBytes());
+  return sequence([oid(OIDS.data), explicit(der)]);
 }
 
 function trustedBag(certificate: string, index: number): Node {
-  const der = value(asn1.Type.OCTETSTRING, derOf(certificate).toString("binary"));
+  const der = primitive(asn1.Type.OCTETSTRING, derOf(certificate).toString("binary"));
   return sequence([
     oid(OIDS.certBag),
     explicit(sequence([oid(OIDS.x509Certificate), explicit(der)])),
     set([
-      sequence([oid(OIDS.friendlyName), set([value(asn1.Type.BMPSTRING, `root-${index}`)])]),
+      sequence([oid(OIDS.friendlyName), set([primitive(asn1.Type.BMPSTRING, `root-${index}`)])]),
       sequence([oid(OIDS.javaTrustedKeyUsage), set([oid(OIDS.anyExtendedKeyUsage)])]),
     ]),
   ]);
 }
 
 /**
- * A PKCS #12 file (RFC 7292) with no password. Java counts a certificate as trusted only if its bag has
- * Oracle's key-usage attribute, which forge's own PKCS #12 writer leaves out.
+ * Builds a PKCS #12 file (RFC 7292) with no password. Java counts a certificate as trusted only if its bag
+ * has Oracle's key-usage attribute, which forge's own PKCS #12 writer leaves out.
  */
 export function javaTruststore(bundle: string): Buffer {
   const bags = sequence(certificatesIn(bundle).map(trustedBag));
-  const store = sequence([value(asn1.Type.INTEGER, "\x03"), dataContent(sequence([dataContent(bags)]))]);
+  const store = sequence([primitive(asn1.Type.INTEGER, "\x03"), dataContent(sequence([dataContent(bags)]))]);
   return Buffer.from(asn1.toDer(store).getBytes(), "binary");
 }

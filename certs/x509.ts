@@ -9,22 +9,22 @@ export interface Issuer {
   key: KeyObject;
 }
 
-function publicHalf(key: KeyObject): forge.pki.rsa.PublicKey {
+function publicKeyOf(key: KeyObject): forge.pki.rsa.PublicKey {
   const { n, e } = pki.privateKeyFromPem(key.export({ type: "pkcs1", format: "pem" }).toString());
   return pki.setRsaPublicKey(n, e);
 }
 
-function certify(issuer: Issuer, subject: Issuer, days: number, extensions: object[]): string {
+function issueCertificate(issuer: Issuer, subject: Issuer, days: number, extensions: object[]): string {
   const cert = pki.createCertificate();
-  cert.publicKey = publicHalf(subject.key);
-  // RFC 5280 4.1.2.2: positive, and in DER without a leading zero.
+  cert.publicKey = publicKeyOf(subject.key);
+  // A serial number must be positive (RFC 5280 4.1.2.2), and its DER must have no leading zero.
   cert.serialNumber = `4${randomBytes(16).toString("hex").slice(1)}`;
   cert.validity.notBefore = new Date(Date.now() - 2 * DAY_MS);
   cert.validity.notAfter = new Date(Date.now() + days * DAY_MS);
   cert.setSubject([{ name: "commonName", value: subject.name }]);
   cert.setIssuer([{ name: "commonName", value: issuer.name }]);
   cert.setExtensions([{ name: "subjectKeyIdentifier" }, ...extensions]);
-  // forge signs in JavaScript, some thirty times slower than Node, so it is lent a signer.
+  // forge signs in JavaScript, some thirty times slower than Node, so it is given a key that signs through Node.
   const signer = {
     sign: () => {
       const signed = Buffer.from(asn1.toDer(cert.tbsCertificate).getBytes(), "binary");
@@ -35,7 +35,7 @@ function certify(issuer: Issuer, subject: Issuer, days: number, extensions: obje
   return pki.certificateToPem(cert).replaceAll("\r\n", "\n");
 }
 
-/** RFC 5280 4.2.1.10, which forge cannot encode: these domains and their subdomains, and no IP address. */
+/** Permits these domains and their subdomains, and no IP address. forge cannot encode this (RFC 5280 4.2.1.10). */
 function nameConstraints(domains: readonly string[]): forge.asn1.Asn1 {
   const sequence = (parts: forge.asn1.Asn1[]) =>
     asn1.create(asn1.Class.UNIVERSAL, asn1.Type.SEQUENCE, true, parts);
@@ -52,19 +52,19 @@ function nameConstraints(domains: readonly string[]): forge.asn1.Asn1 {
 
 /** Python 3.13's strict mode insists on the critical basic constraints, the key usage and the key id. */
 export function caCertificate(issuer: Issuer, domains: readonly string[]): string {
-  return certify(issuer, issuer, 3650, [
+  return issueCertificate(issuer, issuer, 3650, [
     { name: "basicConstraints", critical: true, cA: true, pathLenConstraint: 0 },
     { name: "keyUsage", critical: true, keyCertSign: true, cRLSign: true },
     { id: "2.5.29.30", critical: true, value: nameConstraints(domains) },
   ]);
 }
 
-/** Valid for less than the 398 days that Apple's platforms accept. */
+/** A leaf is valid for a year, since Apple's platforms accept at most 398 days. */
 export function leafCertificate(issuer: Issuer, key: KeyObject, hosts: readonly string[]): string {
   const issuerKeyId = pki
-    .getPublicKeyFingerprint(publicHalf(issuer.key), { type: "RSAPublicKey" })
+    .getPublicKeyFingerprint(publicKeyOf(issuer.key), { type: "RSAPublicKey" })
     .getBytes();
-  return certify(issuer, { name: "faultgate fake", key }, 365, [
+  return issueCertificate(issuer, { name: "faultgate fake", key }, 365, [
     { name: "basicConstraints", critical: true, cA: false },
     { name: "keyUsage", critical: true, digitalSignature: true, keyEncipherment: true },
     { name: "extKeyUsage", serverAuth: true },

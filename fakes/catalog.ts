@@ -20,14 +20,14 @@ export interface CatalogOptions {
   upstreams?: Upstreams;
 }
 
-function open(service: ServiceDefinition, seed: unknown): Fake {
+function openService(service: ServiceDefinition, seed: unknown): Fake {
   const { data, error } = seedSchemaOf(service).safeParse(seed ?? {});
   const [issue] = error?.issues ?? [];
   if (!issue) return withDefaults(service.name, service.open(data));
   throw new SpecError([], `seed.${[service.name, ...issue.path].join(".")}: ${issue.message}`);
 }
 
-/** Every service, built for one seed, and the table of their operations and effects. */
+/** A catalog holds every service, built for one seed, and lists their operations and effects. */
 export class Catalog {
   /** The services that answer. The others still own their hosts, so that those stay out of reach. */
   readonly services: string[];
@@ -36,35 +36,35 @@ export class Catalog {
   readonly operations: Operation[];
   readonly effects: EffectKind[];
   readonly stateRoots: string[];
-  /** The user's own services. */
+  /** The services that the user defined. */
   readonly custom: readonly CustomService[];
 
   constructor({ seed = {}, backends, services: custom = [], upstreams }: CatalogOptions) {
     this.custom = custom;
     for (const service of [...services, ...custom, ...(upstreams ? [upstreamService(upstreams)] : [])]) {
-      const fake = within([service.name], () => open(service, seed[service.name]));
+      const fake = within([service.name], () => openService(service, seed[service.name]));
       this.claimHosts(service.name, fake);
     }
     this.services = [...this.fakes].flatMap(([name, { forwards }]) =>
       forwards || (backends?.includes(name) ?? true) ? name : [],
     );
-    this.operations = this.answering.flatMap(([, fake]) => fake.operations);
+    this.operations = this.enabledFakes.flatMap(([, fake]) => fake.operations);
     const effects = this.operations.flatMap((operation) => operation.effects ?? []);
     this.effects = [...new Map(effects.map((effect) => [effect.kind, effect])).values()];
-    this.stateRoots = this.answering.flatMap(([name, fake]) =>
+    this.stateRoots = this.enabledFakes.flatMap(([name, fake]) =>
       Object.keys(fake.state).map((root) => `${name}.${root}`),
     );
   }
 
-  /** Why this process cannot serve or judge the world, if it cannot. */
+  /** The reasons why this process cannot serve or judge the world: one for each custom service that is not loaded. */
   get absences(): string[] {
     return this.custom.filter(({ absent }) => absent).map(({ name }) => describeAbsence(name));
   }
 
   serviceAt(host: string): string | undefined {
-    for (const [name, { hosts }] of this.fakes)
-      if (hosts.some((own) => (own.startsWith("*.") ? host.endsWith(own.slice(1)) : host === own)))
-        return name;
+    const covers = (glob: string): boolean =>
+      glob.startsWith("*.") ? host.endsWith(glob.slice(1)) : host === glob;
+    for (const [name, { hosts }] of this.fakes) if (hosts.some(covers)) return name;
     return undefined;
   }
 
@@ -72,31 +72,32 @@ export class Catalog {
     return this.operations.find((operation) => operation.id === id || operation.tool === id);
   }
 
+  /** Gives the ids of the operations that a tool of a vendor's MCP server calls. */
   behindTool(name: string): readonly string[] {
-    return this.answering.flatMap(([, { toolServer }]) =>
+    return this.enabledFakes.flatMap(([, { toolServer }]) =>
       toolServer && Object.hasOwn(toolServer.calls, name) ? (toolServer.calls[name] ?? []) : [],
     );
   }
 
-  /** What deferred work names: an operation that landed late, or a job. */
+  /** Finds what deferred work names, which is either an operation that lands late or a job. */
   deferrable(id: string): Operation | undefined {
     return this.operation(id) ?? this.fakes.get(id.replace(/\..*/, ""))?.jobs?.find((job) => job.id === id);
   }
 
   plant(tx: Tx): void {
-    for (const [name, fake] of this.answering) within([name], () => fake.plant(tx));
+    for (const [name, fake] of this.enabledFakes) within([name], () => fake.plant(tx));
   }
 
   snapshot(tables: Tables): Fields {
     const state: Fields = {};
-    for (const [name, fake] of this.answering) {
+    for (const [name, fake] of this.enabledFakes) {
       state[name] = {};
       for (const [root, read] of Object.entries(fake.state)) {
         const parts = [name, ...root.split(".")];
         const leaf = parts.pop() as string;
-        const parent = parts.reduce((within, part) => {
-          within[part] ??= {};
-          return within[part] as Fields;
+        const parent = parts.reduce((node, part) => {
+          node[part] ??= {};
+          return node[part] as Fields;
         }, state);
         parent[leaf] = read(tables);
       }
@@ -109,14 +110,14 @@ export class Catalog {
   }
 
   contacts(tables: Tables): string[] {
-    return this.answering.flatMap(([, fake]) => fake.contacts?.(tables) ?? []);
+    return this.enabledFakes.flatMap(([, fake]) => fake.contacts?.(tables) ?? []);
   }
 
   resolve(service: string, field: string, value: string): string {
     return this.fakes.get(service)?.resolve?.(field, value) ?? value;
   }
 
-  private get answering(): [string, Fake][] {
+  private get enabledFakes(): [string, Fake][] {
     return [...this.fakes].filter(([name]) => this.services.includes(name));
   }
 

@@ -80,10 +80,10 @@ export function jsonBody(request: Request): unknown {
   });
 }
 
-/** The credential in an `Authorization` header of this scheme. */
+/** Gives the credential in an `Authorization` header of this scheme. */
 export function credentialOf(request: Request, scheme: "Bearer" | "Basic"): string | undefined {
-  const [given = "", value] = request.headers.authorization?.trim().split(/\s+/) ?? [];
-  if (value === undefined || given.toLowerCase() !== scheme.toLowerCase()) return undefined;
+  const [sentScheme = "", value] = request.headers.authorization?.trim().split(/\s+/) ?? [];
+  if (value === undefined || sentScheme.toLowerCase() !== scheme.toLowerCase()) return undefined;
   return scheme === "Basic" ? Buffer.from(value, "base64").toString() : value;
 }
 
@@ -97,7 +97,7 @@ export function formBody(request: Request): Record<string, string> {
   return Object.fromEntries(new URLSearchParams(text));
 }
 
-/** "GET api.example.com/v1/things". It leaves out the query, which can hold a credential. */
+/** Names a request as in "GET api.example.com/v1/things". It leaves out the query, which can hold a credential. */
 export function describeRequest(request: Request): string {
   return `${request.method} ${request.host ?? ""}${request.path}`;
 }

@@ -1,4 +1,4 @@
-// What a vendor offers an agent against each kind of trouble. Each is a sentence for whoever must fix it.
+// Remedies are what a vendor offers an agent against each kind of failure, as advice for the agent's developer.
 import type { Operation } from "./operation.ts";
 
 export interface Guard {
@@ -8,10 +8,11 @@ export interface Guard {
 }
 
 export interface Remedies {
-  /** Against making this write twice. */
+  /** Gives the guard against making this write twice. */
   guard(operation: Operation): Guard;
+  /** The advice for a rate limit. */
   throttle: string;
-  /** Against one event that arrives twice. */
+  /** The advice for an event that arrives twice. */
   redelivery: string;
 }
 
@@ -20,13 +21,13 @@ export const READ_BACK: Guard = {
   isProof: false,
 };
 
-const KEYED: Guard = {
+const IDEMPOTENCY_KEY: Guard = {
   advice: "Send an Idempotency-Key that names the deed, such as the order's id, and not the attempt.",
   isProof: true,
 };
 
 export const USUAL_REMEDIES: Remedies = {
-  guard: ({ idempotency }) => (idempotency ? KEYED : READ_BACK),
+  guard: ({ idempotency }) => (idempotency ? IDEMPOTENCY_KEY : READ_BACK),
   throttle: "Wait for as long as Retry-After says, then try again.",
   redelivery: "Remember each delivery's id where every worker can see it, or make each write safe to repeat.",
 };

@@ -1,12 +1,12 @@
-// How a service reads a trace of its vendor: which requests were its events, and what was there at the start.
+// A service implements this contract to find its vendor's events in a trace, and the records that were there before.
 import { z } from "zod";
 import { isRecord } from "../../rules/match/values.ts";
 import type { Fields } from "../../world/journal/entry.ts";
 
-/** The `op` of an event that the agent was sent. Its body is the answer. */
+/** An event that the agent was sent is listed among the calls under this `op`, with its body as the answer. */
 export const EVENT = "event";
 
-/** A call from a trace, under its operation, with the vendor's own answer. */
+/** A call from a trace, named by its operation, with the answer that the real vendor gave. */
 export interface Seen {
   op: string;
   writes: boolean;
@@ -15,13 +15,13 @@ export interface Seen {
 }
 
 export interface Delivered {
-  /** The same for each delivery of one thing that happened. */
+  /** The id is the same for each delivery of one occurrence. */
   id: string;
-  /** Where one happening raises several events, which of them this is. */
+  /** Tells apart the several events that one occurrence may raise. */
   kind?: string;
-  /** Missing for an event that no turn would raise, which is then sent as written. */
+  /** The turn that raises the event. If no turn would, this is missing and the event is sent as written. */
   turn?: Fields;
-  /** It tells of the agent's own write. */
+  /** The event reports the agent's own write. */
   isEcho?: boolean;
 }
 
@@ -30,26 +30,26 @@ export interface Bodiless {
   path: string;
   /** The arguments of the tool that made the request, with keys in snake case. */
   args: Fields;
-  /** The words among them, or a placeholder. */
+  /** The message text among those arguments, or a placeholder. */
   text: string;
 }
 
 export interface TraceReader {
-  /** The fields of an effect that say where it happened. */
+  /** The fields of an effect that say what it was done to, such as a ticket's id. */
   readonly places: readonly string[];
-  /** The reads whose answers go into the seed. */
+  /** Matches the ids of the read operations whose answers go into the seed. */
   readonly seeds: RegExp;
-  /** Nothing if this request to the agent is not one of the vendor's events. */
+  /** Parses a request to the agent, and gives nothing if it is not one of the vendor's events. */
   eventIn(body: Fields, headers: Readonly<Record<string, string>>): Delivered | undefined;
-  /** For a trace with no event and no message: the turn that the calls seem to answer. */
+  /** Guesses the turn that the calls answer, for a trace that has no event and no message. */
   likelyTurn(seen: readonly Seen[]): Fields | undefined;
-  /** What was there before the turns. It leaves out what they and the agent wrote. */
+  /** Builds the seed from what was there before the turns, leaving out what they and the agent wrote. */
   seedFrom(seen: readonly Seen[], turns: readonly Fields[]): Fields;
-  /** A likely body for a write that was recorded without one. */
+  /** Guesses the body of a write that was recorded without one. */
   bodyFor(request: Bodiless): Fields | undefined;
 }
 
-/** A field that the seed can do without, if it is missing or not as expected. */
+/** Makes a field optional, and takes a value that is not as expected for a missing one. */
 export function maybe<Output>(schema: z.ZodType<Output>): z.ZodType<Output | undefined> {
   return schema.optional().catch(undefined);
 }
@@ -61,12 +61,12 @@ export function recordsIn(value: unknown): Fields[] {
   return isRecord(value) ? [value, ...Object.values(value).flatMap(recordsIn)] : [];
 }
 
-/** Records of one shape, wherever they are: each door wraps them in its own way. */
+/** Finds records of one shape at any depth, since REST, GraphQL and MCP each wrap them differently. */
 export function found<Output>(schema: z.ZodType<Output>, value: unknown): Output[] {
   return recordsIn(value).flatMap((record) => schema.safeParse(record).data ?? []);
 }
 
-/** Rows by key. The first sight of a field is the nearest to how things began, so it stands. */
+/** Merges rows by key. A field's first value is kept, because it is the nearest to the state before the incident. */
 export class Sightings<Row extends object> extends Map<string, Row> {
   add(key: string | number, row: Row): void {
     const known = Object.entries(this.get(String(key)) ?? {}).filter(([, field]) => field !== undefined);
@@ -78,28 +78,29 @@ export class Sightings<Row extends object> extends Map<string, Row> {
   }
 }
 
-const PROSE = ["body", "html_body", "text", "markdown_text", "title"];
-/** A shorter text could be part of anyone's. */
-const DISTINCTIVE = 12;
+const TEXT_FIELDS = ["body", "html_body", "text", "markdown_text", "title"];
+/** A shorter text could be the start of anyone's message. */
+const MIN_PREFIX_LENGTH = 12;
 
-/** Vendors change markup and spacing, and add signatures. */
-function lettersOf(text: string): string {
+/** Keeps only letters and digits, because vendors change markup and spacing. */
+function normalizeText(text: string): string {
   return text.replace(/<\/?[a-z][^<>]*>|[^\p{L}\p{N}]/gu, "").toLowerCase() || text;
 }
 
-/** The texts written so far. Seeding one that is read back would have it there before it is written. */
+/** Remembers the texts written so far, so that one which is read back later is not put into the seed. */
 export class Written {
   private readonly texts = new Set<string>();
 
   add(input: Fields): void {
-    for (const text of recordsIn(input).flatMap((record) => PROSE.map((field) => record[field])))
-      if (typeof text === "string" && text !== "") this.texts.add(lettersOf(text));
+    for (const text of recordsIn(input).flatMap((record) => TEXT_FIELDS.map((field) => record[field])))
+      if (typeof text === "string" && text !== "") this.texts.add(normalizeText(text));
   }
 
   has(text: string | undefined): boolean {
     if (text === undefined) return false;
-    const letters = lettersOf(text);
-    const isStart = (one: string): boolean => one.length >= DISTINCTIVE && letters.startsWith(one);
-    return this.texts.has(letters) || [...this.texts].some(isStart);
+    const normalized = normalizeText(text);
+    // A vendor may have added a signature to the text.
+    const isPrefix = (one: string): boolean => one.length >= MIN_PREFIX_LENGTH && normalized.startsWith(one);
+    return this.texts.has(normalized) || [...this.texts].some(isPrefix);
   }
 }

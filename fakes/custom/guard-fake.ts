@@ -39,17 +39,17 @@ export function guardFake(service: string, fake: Fake): Fake {
     return operation as Operation<unknown, Output>;
   }
 
-  /** Runs a hook that makes calls. The gateway pauses a request by throwing through it, so those errors pass. */
-  function calling<Result>(
+  /** The gateway pauses a request by throwing through the hook that calls it, so its errors are let through. */
+  function guardCallingHook<Result>(
     hook: string,
     context: CallContext,
     work: (context: CallContext) => Result,
   ): Result {
     const gatewayErrors = new Set<unknown>();
     const call: CallContext["call"] = (operation, ...rest) => {
-      const known = guardedVersionOf(operation);
+      const guardedOperation = guardedVersionOf(operation);
       try {
-        return context.call(known, ...rest);
+        return context.call(guardedOperation, ...rest);
       } catch (error) {
         gatewayErrors.add(error);
         throw error;
@@ -68,7 +68,7 @@ export function guardFake(service: string, fake: Fake): Fake {
     return (await load()).map((tool) => ({
       ...tool,
       operations: guarded(service, tool.name, () => tool.operations.map(guardedVersionOf)) as [Operation],
-      call: (context, ...args) => calling(tool.name, context, (inner) => tool.call(inner, ...args)),
+      call: (context, ...args) => guardCallingHook(tool.name, context, (inner) => tool.call(inner, ...args)),
     }));
   }
 
@@ -92,6 +92,6 @@ export function guardFake(service: string, fake: Fake): Fake {
     play: play && ((tx, ...turn) => guarded(service, "play", () => play(guardTx(tx, service), ...turn))),
     idempotencyKey: (request) => guarded(service, "idempotencyKey", () => fake.idempotencyKey(request)),
     refuse: (failure, request) => guarded(service, "refuse", () => fake.refuse(failure, request)),
-    answer: (request, context) => calling("answer", context, (inner) => fake.answer(request, inner)),
+    answer: (request, context) => guardCallingHook("answer", context, (inner) => fake.answer(request, inner)),
   };
 }

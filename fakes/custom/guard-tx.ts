@@ -17,7 +17,7 @@ function asStored<Value>(value: Value): Value {
   return value === undefined ? value : frozen(JSON.parse(JSON.stringify(value)));
 }
 
-/** A row that was changed in place would outlive a rollback, and never reach the journal. */
+/** Freezes every row that is read, since one changed in place would outlive a rollback and never reach the journal. */
 export function guardTables(tables: Tables): Tables {
   return {
     get: (table, key) => frozen(tables.get(table, key)),
@@ -31,12 +31,12 @@ export function guardTables(tables: Tables): Tables {
 
 /** `operation` is missing while seeding and in a person's turn. */
 export function guardTx(tx: Tx, service: string, operation?: Operation): Tx {
-  const writable = ({ name }: Pick<Table<unknown>, "name">, what = "table"): void => {
+  const assertWritable = ({ name }: Pick<Table<unknown>, "name">, what = "table"): void => {
     if (!name.startsWith(`${service}.`))
       throw new Error(`the ${what} "${name}" must start with "${service}."`);
     if (operation?.writes === false) throw new Error(`it changes ${name}, so it needs "writes: true"`);
   };
-  const declared = ({ kind }: Pick<EffectKind, "kind">): void => {
+  const assertDeclared = ({ kind }: Pick<EffectKind, "kind">): void => {
     if (operation && !operation.effects?.some((effect) => effect.kind === kind))
       throw new Error(`it emits ${kind}, which is not among its "effects"`);
   };
@@ -46,23 +46,23 @@ export function guardTx(tx: Tx, service: string, operation?: Operation): Tx {
     now: tx.now,
     chance: tx.chance,
     put(table, row) {
-      writable(table);
+      assertWritable(table);
       if (!["string", "number"].includes(typeof table.key(row)))
         throw new Error(`a row of ${table.name} has no key`);
       return tx.put(table, asStored(row));
     },
     delete(table, key) {
-      writable(table);
+      assertWritable(table);
       tx.delete(table, key);
     },
     emit(effect, data) {
-      declared(effect);
+      assertDeclared(effect);
       const { error } = z.safeParse(effect.data, data);
       if (error) throw new Error(`its ${effect.kind} does not fit "data":\n${z.prettifyError(error)}`);
       tx.emit(effect, asStored(data));
     },
     issueToken(value, token) {
-      writable({ name: token.kind }, "token kind");
+      assertWritable({ name: token.kind }, "token kind");
       tx.issueToken(value, token);
     },
     mask: (value) => tx.mask(value),
@@ -76,12 +76,12 @@ export function guardTx(tx: Tx, service: string, operation?: Operation): Tx {
   };
 }
 
-/** Runs a user's code. Whatever it throws, but for a refusal and what `passes`, is that service's fault. */
+/** Runs a user's code. Any error but a refusal, or one that `isRethrown` picks, is blamed on that service. */
 export function guarded<Result>(
   service: string,
   part: string,
   work: () => Result,
-  passes: (error: unknown) => boolean = () => false,
+  isRethrown: (error: unknown) => boolean = () => false,
 ): Result {
   try {
     const result = work();
@@ -89,7 +89,7 @@ export function guarded<Result>(
     result.catch(() => {});
     throw new Error("it must not be async");
   } catch (error) {
-    if (error instanceof Refusal || error instanceof ServiceError || passes(error)) throw error;
+    if (error instanceof Refusal || error instanceof ServiceError || isRethrown(error)) throw error;
     const { message = String(error) } = Object(error) as Partial<Error>;
     const hint = /read only|not extensible/.test(message) ? ". Rows are frozen: put a changed copy." : "";
     throw new ServiceError(`the ${service} service failed in ${part}: ${message}${hint}`);

@@ -19,13 +19,13 @@ export interface CustomService extends ServiceDefinition {
 const RESERVED = [...services.map(({ name }) => name), "base", "mcp", "control", "none", UPSTREAM];
 const TURN_KEYS = services.flatMap(({ turnFields = {} }) => Object.keys(turnFields));
 
-/** Throws a `SpecError` if `given` is no definition, or its name is taken. */
+/** Throws a `SpecError` if `candidate` is not a service definition, or if its name is taken. */
 export function loadCustomService(
-  given: unknown,
+  candidate: unknown,
   others: readonly ServiceDefinition[],
   module?: string,
 ): CustomService {
-  const definition = checkService(given);
+  const definition = checkService(candidate);
   const { name, turnFields = {} } = definition;
   if ([...RESERVED, ...others.map((other) => other.name)].includes(name))
     throw new SpecError([], `the name "${name}" is taken`);

@@ -1,4 +1,4 @@
-// A journal names a user's services but never loads them, since whoever can write one would then run code.
+// A journal names a user's services but never loads them, or anyone who can write a journal could run code.
 import { z } from "zod";
 import { fieldPattern } from "../../rules/match/schemas.ts";
 import { SpecError } from "../../rules/match/spec-error.ts";
@@ -33,7 +33,7 @@ export function describeAbsence(name: string): string {
   return `this world has the service "${name}", whose code is not loaded here: name its module under "services" in the scenario or the config`;
 }
 
-/** Takes the place of a service whose code is not at hand. */
+/** Builds a stand-in for a service whose code is not loaded, which refuses every call. */
 export function placeholderService({ name, hosts, operations, state }: Outline): CustomService {
   const refuse = (): never => {
     throw unsupported(`this call: ${describeAbsence(name)}`);

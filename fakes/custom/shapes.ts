@@ -5,7 +5,7 @@ import { ServiceError } from "../../world/failure.ts";
 import type { ServiceDefinition } from "../contract/service.ts";
 import { hostName } from "../shared/host-name.ts";
 
-const code = z.custom((value) => typeof value === "function", "expected a function");
+const callback = z.custom((value) => typeof value === "function", "expected a function");
 const schema = z.custom((value) => "_zod" in Object(value), "expected a schema of Zod 4");
 const names = z.array(z.string()).optional();
 const HOOKS = "plant load addresses tools answer refuse idempotencyKey ownsPath contacts resolve play".split(
@@ -19,28 +19,28 @@ const serviceShape = z.strictObject({
   credentials: z.record(z.string().regex(/^[a-z_]\w*$/i), z.string()).optional(),
   liveTokens: z.array(z.strictObject({ shape: z.instanceof(RegExp), dummy: z.string() })).optional(),
   turnFields: z.record(z.string(), schema).optional(),
-  remedies: z.strictObject({ guard: code, throttle: z.string(), redelivery: z.string() }).optional(),
-  traceReader: code.optional(),
-  open: code,
+  remedies: z.strictObject({ guard: callback, throttle: z.string(), redelivery: z.string() }).optional(),
+  traceReader: callback.optional(),
+  open: callback,
 });
 
 function fakeShape(service: string): z.ZodType {
-  const ownName = z.string().startsWith(`${service}.`, `it must start with "${service}."`);
+  const prefixedName = z.string().startsWith(`${service}.`, `it must start with "${service}."`);
   const effect = z.strictObject({
-    kind: ownName,
+    kind: prefixedName,
     data: schema,
     generated: names,
-    exempt: z.union([names, code]).optional(),
+    exempt: z.union([names, callback]).optional(),
     internal: z.boolean().optional(),
     repeatable: z.boolean().optional(),
-    partOf: ownName.optional(),
-    says: code.optional(),
-    revises: code.optional(),
-    answers: code.optional(),
+    partOf: prefixedName.optional(),
+    says: callback.optional(),
+    revises: callback.optional(),
+    answers: callback.optional(),
   });
   const operation = z
     .strictObject({
-      id: ownName,
+      id: prefixedName,
       tool: z.string().optional(),
       description: z.string().optional(),
       writes: z.boolean(),
@@ -52,15 +52,15 @@ function fakeShape(service: string): z.ZodType {
           keepMs: z.number(),
           otherInput: z.object(),
           scope: z.enum(["operation", "service"]),
-          keepsRefusal: code,
+          keepsRefusal: callback,
         })
         .partial()
         .optional(),
       source: z.string().optional(),
       unverified: names,
       streams: z.boolean().optional(),
-      canonical: code.optional(),
-      run: code,
+      canonical: callback.optional(),
+      run: callback,
     })
     .refine(({ writes, effects = [] }) => writes || effects.length === 0, "it has effects, so it writes");
   const route = z.strictObject({
@@ -70,49 +70,49 @@ function fakeShape(service: string): z.ZodType {
     status: z.int().min(200).max(399).optional(),
   });
   const events = z.strictObject({
-    raised: code,
-    asWritten: code,
+    raised: callback,
+    asWritten: callback,
     deadlineMs: z.number().positive(),
-    webhookRequest: code,
-    acknowledges: code.optional(),
-    retryAfterMs: code,
-    writeIn: code.optional(),
+    webhookRequest: callback,
+    acknowledges: callback.optional(),
+    retryAfterMs: callback,
+    writeIn: callback.optional(),
     socket: z.object().optional(),
   });
   const toolServer = z.strictObject({
     host: hostName,
-    tokenKinds: z.array(ownName),
+    tokenKinds: z.array(prefixedName),
     calls: z.record(z.string(), names),
-    paths: z.map(z.string(), code),
+    paths: z.map(z.string(), callback),
   });
   return z.strictObject({
     hosts: z.array(hostName),
     routes: z.array(route).optional(),
     operations: z.array(operation).optional(),
     jobs: z.array(operation).optional(),
-    state: z.record(z.string(), code).optional(),
+    state: z.record(z.string(), callback).optional(),
     stateShapes: z.record(z.string(), schema).optional(),
-    tokens: z.record(z.string(), ownName).optional(),
+    tokens: z.record(z.string(), prefixedName).optional(),
     events: events.optional(),
     toolServer: toolServer.optional(),
-    ...Object.fromEntries(HOOKS.map((hook) => [hook, code.optional()])),
+    ...Object.fromEntries(HOOKS.map((hook) => [hook, callback.optional()])),
   });
 }
 
-function mistakeIn(shape: z.ZodType, value: unknown): string | undefined {
+function findProblem(shape: z.ZodType, value: unknown): string | undefined {
   const [issue] = shape.safeParse(value).error?.issues ?? [];
   if (!issue) return undefined;
-  const place = issue.path.length > 0 ? ` at ${z.core.toDotPath(issue.path)}` : "";
-  return `is wrong${place}: ${issue.message.replace("Invalid input: ", "")}`;
+  const location = issue.path.length > 0 ? ` at ${z.core.toDotPath(issue.path)}` : "";
+  return `is wrong${location}: ${issue.message.replace("Invalid input: ", "")}`;
 }
 
-export function checkService(given: unknown): ServiceDefinition {
-  const mistake = mistakeIn(serviceShape, given);
-  if (mistake) throw new SpecError([], `this service ${mistake}`);
-  return given as ServiceDefinition;
+export function checkService(candidate: unknown): ServiceDefinition {
+  const problem = findProblem(serviceShape, candidate);
+  if (problem) throw new SpecError([], `this service ${problem}`);
+  return candidate as ServiceDefinition;
 }
 
 export function checkFake(service: string, fake: unknown): void {
-  const mistake = mistakeIn(fakeShape(service), fake);
-  if (mistake) throw new ServiceError(`what the ${service} service's open() gave ${mistake}`);
+  const problem = findProblem(fakeShape(service), fake);
+  if (problem) throw new ServiceError(`what the ${service} service's open() gave ${problem}`);
 }

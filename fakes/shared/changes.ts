@@ -3,7 +3,7 @@ import { z } from "zod";
 
 export type Changes = Record<string, { from: unknown; to: unknown }>;
 
-/** The `changes` of an update's effect: `{field: {from, to}}` for each of these fields. */
+/** Builds the schema of an update effect's `changes`, which has `{field: {from, to}}` for each of these fields. */
 export function changesSchema(fields: Readonly<Record<string, z.ZodType>>): z.ZodType<Changes> {
   const shape = Object.entries(fields).map(([field, value]) => [
     field,

@@ -1,6 +1,6 @@
 import { z } from "zod";
 
-/** A host that a user has intercepted: a name, or `*.domain`. */
+/** A host that a user asks to have intercepted is a name, or `*.domain`. */
 export const hostName = z
   .string()
   .toLowerCase()

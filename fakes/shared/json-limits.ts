@@ -1,10 +1,10 @@
-// JSON is measured before it is parsed: a few megabytes of brackets would take the heap, and then the stack.
+// JSON is measured before it is parsed, since a few megabytes of brackets would exhaust the heap and the stack.
 import { pastLimit } from "../../world/failure.ts";
 
 const MAX_DEPTH = 128;
 const MAX_VALUES = 1_000_000;
 
-/** Where the string that opens at `start` closes. */
+/** Gives the index of the quote that closes the string which opens at `start`. */
 function endOfString(text: string, start: number): number {
   for (let end = text.indexOf('"', start + 1); end > 0; end = text.indexOf('"', end + 1)) {
     let before = end - 1;
@@ -14,23 +14,23 @@ function endOfString(text: string, start: number): number {
   return text.length;
 }
 
-/** Throws a `LimitError`. Whether the text is JSON at all is left to the parser. */
-export function checkJsonLimits(text: string, mostValues = MAX_VALUES): void {
+/** Throws a `LimitError` for too many levels or values. Whether the text is JSON at all is left to the parser. */
+export function checkJsonLimits(text: string, maxValues = MAX_VALUES): void {
   if (text.length <= MAX_DEPTH || !/^\s*[[{]/.test(text)) return;
   let depth = 0;
   let values = 1;
   for (let at = 0; at < text.length; at++) {
-    const mark = text[at];
-    if (mark === '"') at = endOfString(text, at);
-    else if (mark === "]" || mark === "}") depth--;
-    else if (mark === "[" || mark === "{" || mark === ",") {
-      if (mark !== "," && ++depth > MAX_DEPTH) throw pastLimit("the JSON has more levels", MAX_DEPTH);
-      if (++values > mostValues) throw pastLimit("the JSON has more values", mostValues);
+    const character = text[at];
+    if (character === '"') at = endOfString(text, at);
+    else if (character === "]" || character === "}") depth--;
+    else if (character === "[" || character === "{" || character === ",") {
+      if (character !== "," && ++depth > MAX_DEPTH) throw pastLimit("the JSON has more levels", MAX_DEPTH);
+      if (++values > maxValues) throw pastLimit("the JSON has more values", maxValues);
     }
   }
 }
 
-/** Nothing if the text is not JSON. */
+/** Parses JSON that is within the limits, and gives nothing if the text is not JSON. */
 export function jsonWithinLimits(text: string): unknown {
   checkJsonLimits(text);
   try {

@@ -18,7 +18,7 @@ export function typeParameter(contentType: string, name: "boundary" | "charset")
   }
 }
 
-/** The parts of a multipart body (RFC 7578), or nothing if it is malformed. */
+/** Gives the parts of a multipart body (RFC 7578), or nothing if it is malformed. */
 export function multipartOf({
   headers,
   body,

@@ -2,7 +2,7 @@ import { STATUS_CODES } from "node:http";
 import type { Failure } from "../../world/failure.ts";
 import { json, type Reply, retryAfterHeader } from "../contract/http.ts";
 
-const USUAL: Record<Failure["reason"], [status: number, code: string]> = {
+const DEFAULTS: Record<Failure["reason"], [status: number, code: string]> = {
   refused: [422, "rejected"],
   invalid: [400, "invalid_request"],
   unsupported: [404, "unsupported"],
@@ -12,9 +12,9 @@ const USUAL: Record<Failure["reason"], [status: number, code: string]> = {
   auth: [401, "unauthorized"],
 };
 
-/** `{error: {code, message}}`, for a service with no error shape of its own. */
+/** Formats a failure as `{error: {code, message}}`, for a service with no error shape of its own. */
 export function plainRefusal(failure: Failure): Reply {
-  const [usualStatus, usualCode] = USUAL[failure.reason];
-  const { status = usualStatus, code = usualCode, message = STATUS_CODES[status] } = failure;
+  const [defaultStatus, defaultCode] = DEFAULTS[failure.reason];
+  const { status = defaultStatus, code = defaultCode, message = STATUS_CODES[status] } = failure;
   return json(status, { error: { code, message } }, retryAfterHeader(failure.retryAfter));
 }

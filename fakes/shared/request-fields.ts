@@ -3,7 +3,7 @@ import type { Fields } from "../../world/journal/entry.ts";
 import { isCredential } from "../../world/redaction/credential-fields.ts";
 import { formBody, jsonBody, mediaType, type Request } from "../contract/http.ts";
 
-/** Credentials are dropped, so that they neither filter a list nor reach the journal. Those in use as fields stay. */
+/** Drops credentials, so that they neither filter a list nor reach the journal, except those that `isField` picks. */
 export function queryOf(request: Request, isField?: (name: string) => boolean): Fields {
   const names = [...new Set(request.query.keys())].filter(
     (name) => !request.query.getAll(name).some((value) => isCredential(name, value)) || isField?.(name),
@@ -16,7 +16,7 @@ export function queryOf(request: Request, isField?: (name: string) => boolean): 
   );
 }
 
-/** JSON, a form or plain text. `curl -d` labels JSON as a form, so what looks like JSON is read as that. */
+/** Parses JSON, a form or plain text. `curl -d` labels JSON as a form, so what looks like JSON is read as JSON. */
 export function bodyOf(request: Request): unknown {
   const type = mediaType(request);
   const text = request.body.toString();

@@ -6,9 +6,9 @@ export type Params = Record<string, string>;
 
 export interface Route {
   method: string;
-  /** With `:name` for a parameter. */
+  /** The path has `:name` for a parameter. */
   path: string;
-  answer(request: Request, door: CallContext, params: Params): Reply;
+  answer(request: Request, context: CallContext, params: Params): Reply;
 }
 
 export class Router {

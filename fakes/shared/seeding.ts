@@ -12,7 +12,7 @@ export function overridesOf(defaults: object): Record<string, z.ZodType> {
   return Object.fromEntries(fields);
 }
 
-/** A later row would silently replace an earlier one. */
+/** Refuses two items with the same value of `field`, since the later would silently replace the earlier. */
 export function refuseRepeats<Item>(items: readonly Item[], field: keyof Item & string, path: Path): void {
   const seen = new Set<string>();
   for (const [index, item] of items.entries()) {
@@ -24,7 +24,7 @@ export function refuseRepeats<Item>(items: readonly Item[], field: keyof Item & 
   }
 }
 
-/** For a seed or a turn that names something which is not there. */
+/** Throws the error for a seed or a turn that names something which is not there. */
 export function missing(
   what: string,
   name: string | number,
@@ -38,7 +38,7 @@ export const isoTime = z
   .string()
   .refine((text) => !Number.isNaN(Date.parse(text)), "expected a time such as 2026-01-01T09:00:00Z");
 
-/** "mina.okafor@example.com" gives "Mina Okafor". */
+/** Guesses a name from an address: "mina.okafor@example.com" gives "Mina Okafor". */
 export function nameFromEmail(email: string): string {
   const words = email.replace(/@.*/, "").split(/[._-]+/);
   return words.map((word) => word.charAt(0).toUpperCase() + word.slice(1)).join(" ");

@@ -10,7 +10,7 @@ import { type Failure, Refusal, unsupported } from "../../world/failure.ts";
 import type { Fields } from "../../world/journal/entry.ts";
 import { isCredential } from "../../world/redaction/credential-fields.ts";
 import type { ProtocolAdapter } from "../calls/dispatch.ts";
-import { adviceFor, checkArguments } from "./arguments.ts";
+import { checkArguments, formatArgumentAdvice } from "./arguments.ts";
 import { KEY_ARGUMENT } from "./tool-list.ts";
 
 const BAD_ARGUMENTS = "bad_arguments";
@@ -19,36 +19,36 @@ export function toolError(text: string): CallToolResult {
   return { content: [{ type: "text", text }], isError: true };
 }
 
-/** What a tool server that wraps an API says when the API has failed it. */
-export function describeFailed({ status, headers, body }: Reply): string {
+/** Words a failed HTTP reply as a tool server that wraps an API would. */
+export function describeHttpFailure({ status, headers, body }: Reply): string {
   const wait = headers["retry-after"] === undefined ? "" : `, retry after ${headers["retry-after"]} s`;
   return `HTTP ${status} ${STATUS_CODES[status] ?? "Error"}${wait}: ${body}`;
 }
 
-function resultOf({ value, next, whole }: ToolResult): unknown {
+function toMcpResult({ value, next, whole }: ToolResult): unknown {
   if (whole) return value;
   const texts = [typeof value === "string" ? value : JSON.stringify(value)];
   if (next) texts.push(`There are more. For the next page, call again and add ${JSON.stringify(next)}.`);
   return { content: texts.map((text) => ({ type: "text", text })) };
 }
 
-function call(context: CallContext, tool: Tool, args: Fields, vendor?: ToolServer): Reply {
-  const { given, parsed, strangers, problems } = checkArguments(tool, args);
+function callTool(context: CallContext, tool: Tool, args: Fields, vendor?: ToolServer): Reply {
+  const { rawArgs, parsed, unknownNames, problems } = checkArguments(tool, args);
   if (problems.length > 0) {
     // A vendor's arguments are known only second-hand, so it may well have one that we lack.
     const refusal =
-      vendor && strangers.length > 0
-        ? unsupported(`the argument "${strangers[0]}" of ${tool.name} at ${vendor.host}`)
+      vendor && unknownNames.length > 0
+        ? unsupported(`the argument "${unknownNames[0]}" of ${tool.name} at ${vendor.host}`)
         : new Refusal({
             reason: "invalid",
             code: BAD_ARGUMENTS,
             message: problems.join("; "),
-            details: adviceFor(tool, problems),
+            details: formatArgumentAdvice(tool, problems),
           });
-    const recorded = Object.entries(given).filter(([name, value]) => !isCredential(name, value));
+    const recorded = Object.entries(rawArgs).filter(([name, value]) => !isCredential(name, value));
     context.call(tool.operations[0], Object.fromEntries(recorded), refusal);
   }
-  return json(200, resultOf(tool.call(context, parsed, given)));
+  return json(200, toMcpResult(tool.call(context, parsed, rawArgs)));
 }
 
 function refuse(fake: Fake, failure: Failure, request: Request): Reply {
@@ -57,16 +57,16 @@ function refuse(fake: Fake, failure: Failure, request: Request): Reply {
     const { status, headers, body } = plainRefusal(failure);
     const challenge = reason === "auth" && { "www-authenticate": 'Bearer error="invalid_token"' };
     // Clients show an error's body and hide its headers.
-    const said = { ...JSON.parse(String(body)), retry_after: retryAfter };
-    return json(status, said, { ...headers, ...challenge, ...retryAfterHeader(retryAfter) });
+    const errorBody = { ...JSON.parse(String(body)), retry_after: retryAfter };
+    return json(status, errorBody, { ...headers, ...challenge, ...retryAfterHeader(retryAfter) });
   }
   if (code === BAD_ARGUMENTS) return json(200, toolError(String(details)));
-  const said = String(fake.refuse(failure, request).body);
+  const vendorError = String(fake.refuse(failure, request).body);
   // A vendor's code alone may not tell a model which argument is at fault.
-  const isTold =
+  const includesMessage =
     message === undefined ||
-    [message, JSON.stringify(message).slice(1, -1)].some((text) => said.includes(text));
-  return json(200, toolError(isTold ? said : `${message}\n${said}`));
+    [message, JSON.stringify(message).slice(1, -1)].some((text) => vendorError.includes(text));
+  return json(200, toolError(includesMessage ? vendorError : `${message}\n${vendorError}`));
 }
 
 function isAccepted({ tokenKinds }: ToolServer, token: TokenStatus | undefined): boolean {
@@ -91,7 +91,7 @@ export function toolAdapter(
         !isAccepted(vendor, context.token(credentialOf(request, "Bearer")))
       )
         throw new Refusal({ reason: "auth", message: `${vendor.host} does not take this token` });
-      return call(context, tool, args, vendor);
+      return callTool(context, tool, args, vendor);
     },
     refuse: (fake, failure) => refuse(fake, failure, request),
   };

@@ -10,7 +10,7 @@ import { dispatch } from "../calls/dispatch.ts";
 import type { Responder } from "../calls/responder.ts";
 import type { Exchange } from "../http/exchange.ts";
 import type { Session } from "../session/session.ts";
-import { describeFailed, toolAdapter, toolError } from "./adapter.ts";
+import { describeHttpFailure, toolAdapter, toolError } from "./adapter.ts";
 import { handleJsonRpc } from "./protocol.ts";
 import { describeTool, type OfferedTool, toolsOffered, type VendorServer } from "./tool-list.ts";
 
@@ -39,7 +39,7 @@ function rpcError(status: number, code: number, message: string, headers?: Recor
 /** Serves MCP over Streamable HTTP, for faultgate's own server and for the vendors'. */
 export class McpEndpoint {
   /** The requests that have not been answered yet, which a client may cancel. */
-  private readonly open = new Set<OpenCall>();
+  private readonly openCalls = new Set<OpenCall>();
 
   constructor(
     private readonly session: Session,
@@ -48,7 +48,7 @@ export class McpEndpoint {
 
   async serve(mcp: McpRequest): Promise<void> {
     const { request, exchange, caller } = mcp;
-    // No state hangs on an MCP session. Its id only tells whose request a cancellation names.
+    // An MCP session has no state. Its id only tells whose request a cancellation names.
     const client = `${caller.agent} ${request.headers[SESSION_HEADER]}`;
     if (request.method === "DELETE") {
       this.cancel(client);
@@ -69,7 +69,7 @@ export class McpEndpoint {
     }
 
     const call = { client, id: toolCall?.id, exchange };
-    this.open.add(call);
+    this.openCalls.add(call);
     try {
       const { reply, answer } = await this.handle(mcp);
       if (messages.some(({ method }) => method === "initialize"))
@@ -79,16 +79,16 @@ export class McpEndpoint {
       // A cancelled request gets no JSON-RPC answer, but its HTTP request must still end.
       if (!wasAnswered) exchange.send(ACCEPTED);
     } finally {
-      this.open.delete(call);
+      this.openCalls.delete(call);
     }
   }
 
   private cancel(client: string, id?: unknown): void {
-    for (const call of this.open)
+    for (const call of this.openCalls)
       if (call.client === client && (id === undefined || id === call.id)) call.exchange.cancel();
   }
 
-  /** Gives an `answer` too if a tool was called. */
+  /** Gives the JSON-RPC reply and, if a tool was called, the gateway's answer with its faults. */
   private async handle(mcp: McpRequest): Promise<{ reply: Reply; answer?: Answer<Reply> }> {
     const { request, caller, since, vendor } = mcp;
     const { world } = this.session;
@@ -107,7 +107,7 @@ export class McpEndpoint {
         const { response } = await dispatched;
         return response.status === 200
           ? JSON.parse(String(response.body))
-          : toolError(describeFailed(response));
+          : toolError(describeHttpFailure(response));
       },
     });
     // The SDK turns a failure of ours into a JSON-RPC error, so it is thrown again here.

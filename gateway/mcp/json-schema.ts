@@ -1,5 +1,4 @@
-// Checking arguments against a user's own JSON Schema.
-
+// A tool's arguments are checked here against a JSON Schema that a user wrote.
 import { AjvJsonSchemaValidator } from "@modelcontextprotocol/sdk/validation/ajv";
 import type { JsonSchemaType, JsonSchemaValidator } from "@modelcontextprotocol/sdk/validation/types.js";
 import { Ajv } from "ajv";
@@ -20,22 +19,22 @@ const regExp = Object.assign(
 );
 const OPTIONS = { strict: false, validateSchema: false, allErrors: true, code: { regExp } };
 
-/** Reads every schema as draft 7, as the SDK's own does. */
+/** These validators read every schema as draft 7, as the MCP SDK's default ones do. */
 export const validators = new AjvJsonSchemaValidator(formats.default(new Ajv(OPTIONS)));
-let current: AjvJsonSchemaValidator | undefined;
+let validators2020: AjvJsonSchemaValidator | undefined;
 const compiled = new WeakMap<object, JsonSchemaValidator<unknown>>();
 
 /** MCP's dialect is 2020-12. A schema that only draft 7 can read, as with a list for `items`, is read as that. */
 function compile(schema: JsonSchemaType): JsonSchemaValidator<unknown> {
-  current ??= new AjvJsonSchemaValidator(formats.default(new Ajv2020(OPTIONS)));
+  validators2020 ??= new AjvJsonSchemaValidator(formats.default(new Ajv2020(OPTIONS)));
   try {
-    return current.getValidator(schema);
+    return validators2020.getValidator(schema);
   } catch {
     return validators.getValidator(schema);
   }
 }
 
-export function problemsBySchema({ name }: Tool, schema: Fields, args: Fields): string[] {
+export function validateAgainstSchema({ name }: Tool, schema: Fields, args: Fields): string[] {
   try {
     // Ajv remembers schemas by `$id`, and two worlds may give one id to different schemas.
     const { $id: _id, ...anonymous } = schema;

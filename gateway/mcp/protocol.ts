@@ -1,4 +1,4 @@
-// The SDK handles JSON-RPC and the lifecycle. It hands back the reply and does not write it, so that a fault can.
+// The SDK handles JSON-RPC and the lifecycle. Its reply is returned unsent, so that a fault can act on it.
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { WebStandardStreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js";
 import {

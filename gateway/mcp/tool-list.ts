@@ -1,5 +1,5 @@
 // These functions say which tools an MCP server offers, and how it describes them.
-import type { Tool as Listed } from "@modelcontextprotocol/sdk/types.js";
+import type { Tool as McpTool } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod";
 import { isReadOnly, type Tool, type ToolServer } from "../../fakes/contract/tool.ts";
 import type { World } from "../session/world.ts";
@@ -20,7 +20,7 @@ export interface OfferedTool {
   listed: boolean;
 }
 
-export type Schema = Listed["inputSchema"];
+export type Schema = McpTool["inputSchema"];
 
 const schemas = new WeakMap<Tool, Schema>();
 
@@ -60,7 +60,7 @@ export async function toolsOffered(
 }
 
 /** `keys` says which writes have an idempotency key to offer. Offering one that is ignored would mislead a model. */
-export function describeTool(tool: Tool, keys: "none" | "vendor" | "all"): Listed {
+export function describeTool(tool: Tool, keys: "none" | "vendor" | "all"): McpTool {
   const schema = schemaOf(tool);
   const honoursKey = tool.operations.some((one) => one.writes && (keys === "all" || one.idempotency));
   const key = {

@@ -3,7 +3,7 @@ import type { Key, Place, Range } from "./table.ts";
 
 const BTree = sortedBtree.default;
 
-/** Sorts after every key, so `[...prefix, END]` is just past all places that start with the prefix. */
+/** This sorts after every key, so `[...prefix, END]` is just past all places that start with the prefix. */
 const END = Symbol("end");
 type Bound = readonly (Key | typeof END)[];
 

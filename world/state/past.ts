@@ -1,12 +1,12 @@
-// What searched tables held a short while ago, so that a search can lag behind writes.
+// Searched tables keep what they held a short while ago, so that a search can lag behind writes.
 import { first, type Key, type Range, type Table, type Tables, take } from "./table.ts";
 
-/** A row as it was before a write. It is a row itself, so all who share the world lag alike. */
+/** A row as it was before a write. A version is stored as a row too, so every gateway of a world lags alike. */
 export interface Version {
   table: string;
   key: string;
   seq: number;
-  /** The write's real time. */
+  /** The time of the write on the world's clock. */
   wall: number;
   before: unknown;
 }
@@ -17,15 +17,15 @@ export const versions: Table<Version, "row" | "age"> = {
   indexes: { row: (row) => [row.table, row.key, row.wall, row.seq], age: (row) => [row.wall] },
 };
 
-/** Versions are kept only while this row is there. */
+/** Versions are kept only while this table's one row exists, and for as long as it says. */
 export const memory: Table<{ keepMs: number }> = { name: "past_memory", key: () => "memory" };
 
-/** More than one, so that forgetting outpaces writing. */
+/** Gives up to two expired versions. Each write adds one, so deleting them outpaces writing. */
 export function forgettable(tables: Tables, before: number): Version[] {
   return take(tables.scan(versions, "age"), 2).filter(({ wall }) => wall < before);
 }
 
-/** The tables as they were at a real time. Rows keep their present order, and deleted ones stay gone. */
+/** Shows the tables as they were at an earlier time. Rows keep their present order, and deleted ones stay gone. */
 export class PastTables implements Tables {
   constructor(
     private readonly present: Tables,
@@ -34,7 +34,7 @@ export class PastTables implements Tables {
 
   get<Row>(table: Table<Row, string> | Table<Row>, key: Key): Row | undefined {
     const row = this.present.get(table, key);
-    return row && this.earlier(table, row);
+    return row && this.pastVersionOf(table, row);
   }
 
   count<Row>(table: Table<Row, string> | Table<Row>): number {
@@ -43,12 +43,12 @@ export class PastTables implements Tables {
 
   *scan<Row, Index extends string>(table: Table<Row, Index>, index: Index, range?: Range): Iterable<Row> {
     for (const row of this.present.scan(table, index, range)) {
-      const earlier = this.earlier(table, row);
-      if (earlier) yield earlier;
+      const pastRow = this.pastVersionOf(table, row);
+      if (pastRow) yield pastRow;
     }
   }
 
-  private earlier<Row>(table: Table<Row, string> | Table<Row>, row: Row): Row | undefined {
+  private pastVersionOf<Row>(table: Table<Row, string> | Table<Row>, row: Row): Row | undefined {
     const prefix = [table.name, String(table.key(row))];
     const next = first(this.present.scan(versions, "row", { prefix, after: [...prefix, this.wall] }));
     return next ? ((next.before as Row | null) ?? undefined) : row;

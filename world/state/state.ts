@@ -2,17 +2,17 @@ import type { Change, Entry } from "../journal/entry.ts";
 import { OrderedIndex } from "./ordered-index.ts";
 import type { Key, Place, Range, Table, Tables } from "./table.ts";
 
-interface Stored {
+interface TableData {
   rows: Map<string, unknown>;
   indexes: Map<string, OrderedIndex<unknown>>;
 }
 
 /**
- * The fold of a journal's row changes. It needs no table definitions to fold: an index is built when
- * it is first scanned and kept up from then on, so a journal opens under code with other indexes.
+ * The state is a journal's row changes, applied in order. That needs no table definitions: an index is built
+ * when it is first scanned and kept up from then on, so a journal opens under code with other indexes.
  */
 export class State implements Tables {
-  private readonly tables = new Map<string, Stored>();
+  private readonly tables = new Map<string, TableData>();
 
   static of(entries: Iterable<Entry>): State {
     const state = new State();
@@ -26,7 +26,7 @@ export class State implements Tables {
 
   /** Applies a change and returns the one that undoes it. */
   apply([name, key, row]: Change): Change {
-    const { rows, indexes } = this.stored(name);
+    const { rows, indexes } = this.dataOf(name);
     const before = rows.get(key);
     if (row === null) rows.delete(key);
     else rows.set(key, row);
@@ -35,15 +35,15 @@ export class State implements Tables {
   }
 
   get<Row>(table: Table<Row, string> | Table<Row>, key: Key): Row | undefined {
-    return this.stored(table.name).rows.get(String(key)) as Row | undefined;
+    return this.dataOf(table.name).rows.get(String(key)) as Row | undefined;
   }
 
   count<Row>(table: Table<Row, string> | Table<Row>): number {
-    return this.stored(table.name).rows.size;
+    return this.dataOf(table.name).rows.size;
   }
 
   scan<Row, Index extends string>(table: Table<Row, Index>, name: Index, range: Range = {}): Iterable<Row> {
-    const { rows, indexes } = this.stored(table.name);
+    const { rows, indexes } = this.dataOf(table.name);
     let index = indexes.get(name);
     if (!index) {
       index = new OrderedIndex(table.indexes?.[name] as (row: unknown) => Place | undefined);
@@ -57,19 +57,19 @@ export class State implements Tables {
     return [...this.tables.values()].reduce((sum, { rows }) => sum + rows.size, 0);
   }
 
-  /** The changes that make this state from nothing. */
+  /** Gives the changes that build this state from nothing. */
   dump(): Change[] {
     return [...this.tables].flatMap(([name, { rows }]) =>
       [...rows].map(([key, row]): Change => [name, key, row]),
     );
   }
 
-  private stored(name: string): Stored {
-    let stored = this.tables.get(name);
-    if (!stored) {
-      stored = { rows: new Map(), indexes: new Map() };
-      this.tables.set(name, stored);
+  private dataOf(name: string): TableData {
+    let data = this.tables.get(name);
+    if (!data) {
+      data = { rows: new Map(), indexes: new Map() };
+      this.tables.set(name, data);
     }
-    return stored;
+    return data;
   }
 }

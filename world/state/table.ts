@@ -8,14 +8,14 @@ export interface Table<Row, Index extends string = never> {
   readonly name: string;
   key(row: Row): Key;
   readonly indexes?: Readonly<Record<Index, (row: Row) => Place | undefined>>;
-  /** A search reads it, so `Tx.searchIndex` may show it as it was a while ago. */
+  /** A search reads this table, so `Tx.searchIndex` may show it as it was a while ago. */
   readonly searched?: boolean;
 }
 
 export interface Range {
-  /** Only rows whose place starts with these parts. */
+  /** The scan gives only rows whose place starts with these parts. */
   prefix?: Place;
-  /** Resume past every row whose place starts with these parts. */
+  /** The scan resumes past every row whose place starts with these parts. */
   after?: Place;
   reverse?: boolean;
 }
@@ -23,7 +23,7 @@ export interface Range {
 export interface Tables {
   get<Row>(table: Table<Row, string> | Table<Row>, key: Key): Row | undefined;
   count<Row>(table: Table<Row, string> | Table<Row>): number;
-  /** Lazy, so a page costs the same in any size of table. Do not write to the table while iterating. */
+  /** The scan is lazy, so a page costs the same in any size of table. Do not write to the table while iterating. */
   scan<Row, Index extends string>(
     table: Table<Row, Index>,
     index: NoInfer<Index>,
@@ -31,7 +31,7 @@ export interface Tables {
   ): Iterable<Row>;
 }
 
-/** The first `limit` rows that pass `keep`, reading no further. */
+/** Gives the first `limit` rows that pass `keep`, and reads no further. */
 export function take<Row>(rows: Iterable<Row>, limit: number, keep?: (row: Row) => boolean): Row[] {
   const taken: Row[] = [];
   if (limit <= 0) return taken;

@@ -1,7 +1,7 @@
 import type { Entry, SeedEntry } from "../journal/entry.ts";
 import type { Head, Opening, Store, Update } from "./store.ts";
 
-/** For a journal that no other shares. That journal has all of its entries, so this only counts them. */
+/** A journal that is not shared holds all of its entries itself, so this store only counts them. */
 export class EmbeddedStore implements Store {
   readonly isPrivate = true;
   readonly opening: Opening;

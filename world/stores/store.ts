@@ -2,23 +2,23 @@ import type { Change, Entry, SeedEntry } from "../journal/entry.ts";
 
 /** The end of the last batch that a reader has folded. */
 export interface Head {
-  /** Rises with every reset. */
+  /** The generation rises with every reset. */
   generation: number;
   seq: number;
-  /** Tells this history from another of the same length. */
+  /** The last batch's id, which tells this history from another of the same length. */
   batch: string;
 }
 
-/** What came after a head. After a reset, that is the new journal from its seed. */
+/** The entries that came after a head. After a reset, they are the new journal from its seed. */
 export interface Update {
   head: Head;
   entries: Entry[];
 }
 
-/** The state after some entry, so that a joiner need not fold all that came before. */
+/** The state after some entry, so that a gateway that joins need not apply all that came before. */
 export interface Snapshot {
   head: Head;
-  /** That entry's time. */
+  /** The time of that entry. */
   at: number;
   rows: Change[];
 }
@@ -26,7 +26,7 @@ export interface Snapshot {
 /** Where a reader starts. */
 export interface Opening {
   seed: SeedEntry;
-  /** Just after the seed. */
+  /** The head just after the seed. */
   head: Head;
   snapshot?: Snapshot;
 }
@@ -37,9 +37,9 @@ export class StoreError extends Error {}
 /** Entries that were acknowledged are gone, so nothing about this world can be trusted until it is reset. */
 export class WorldLost extends StoreError {}
 
-/** Where a journal is kept. */
+/** A store keeps a journal's entries, and decides their order when several processes append. */
 export interface Store {
-  /** Nobody else appends, and an append cannot fail. */
+  /** No other process appends to this store, so an append cannot fail. */
   readonly isPrivate?: boolean;
   /**
    * Appends only if `head` is still the end, and otherwise gives what was missed. A seed entry is always
@@ -47,10 +47,10 @@ export interface Store {
    */
   append(head: Head, entries: Entry[]): Promise<Update & { stored: boolean }>;
   read(head: Head): Promise<Update>;
-  /** For a store that other processes share: calls `wake` whenever they may have appended. */
+  /** A store that other processes share calls `wake` whenever they may have appended. */
   follow?(head: Head, wake: () => void): void;
   keep?(snapshot: Snapshot): Promise<void>;
-  /** Why the journal may not tell the whole story, if there is a reason. */
+  /** Gives a reason to think that the journal is incomplete, if there is one. */
   doubt?(): Promise<string | undefined>;
   close?(): Promise<void>;
 }

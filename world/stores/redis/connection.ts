@@ -4,12 +4,12 @@ import { realClock } from "../../clock.ts";
 import { StoreError } from "../store.ts";
 import { KEY_NAMES, SCRIPTS } from "./scripts.ts";
 
-/** How long calls wait for a Redis that is away before they fail. */
-const PATIENCE_MS = 5000;
-const ANSWER_MS = 3000;
+/** Calls wait this long for an unreachable Redis before they fail. */
+const MAX_OUTAGE_MS = 5000;
+const TIMEOUT_MS = 3000;
 const RETRY_MS = 50;
 
-/** The address with no password, for messages. */
+/** Gives the address without its password, for messages. */
 function addressOf(url: string): string {
   const parsed = URL.canParse(url) ? new URL(url) : undefined;
   if (parsed && /^rediss?:$/.test(parsed.protocol) && /^\/?\d*$/.test(parsed.pathname)) {
@@ -19,12 +19,12 @@ function addressOf(url: string): string {
 }
 
 /** One connection to Redis, on which a script is tried until it is answered. */
-export class Link {
+export class RedisConnection {
   readonly keys: string[];
   closed = false;
-  /** Each script gets one try. */
-  impatient = false;
-  private awaySince: number | undefined;
+  /** While this is set, each script is tried only once. */
+  skipsRetries = false;
+  private downSince: number | undefined;
 
   private constructor(
     readonly redis: Redis,
@@ -37,14 +37,14 @@ export class Link {
     }
   }
 
-  static async connect(url: string, world: string): Promise<Link> {
+  static async connect(url: string, world: string): Promise<RedisConnection> {
     const address = addressOf(url);
     const { Redis } = await import("ioredis");
     const redis = new Redis(url, {
       protocol: 2,
       lazyConnect: true,
-      connectTimeout: ANSWER_MS,
-      commandTimeout: ANSWER_MS,
+      connectTimeout: TIMEOUT_MS,
+      commandTimeout: TIMEOUT_MS,
       disconnectTimeout: 100,
       retryStrategy: () => RETRY_MS * 2,
       // Only `run` sends a command again, so nothing is sent after its caller was told that it failed.
@@ -61,7 +61,7 @@ export class Link {
       const { message, code } = error as NodeJS.ErrnoException;
       throw new StoreError(`cannot use Redis at ${address}: ${(message || String(code)).split("\n")[0]}`);
     }
-    return new Link(redis, address, world);
+    return new RedisConnection(redis, address, world);
   }
 
   /** Every script is safe to repeat, so one whose answer was lost is simply sent again. */
@@ -71,17 +71,17 @@ export class Link {
       const sentAt = realClock.now();
       try {
         const result = await command.call(this.redis, ...this.keys, ...args);
-        this.awaySince = undefined;
+        this.downSince = undefined;
         return result;
       } catch (error) {
-        this.awaySince ??= sentAt;
-        this.dropIfSilent(error);
-        if (this.closed || this.impatient || realClock.now() - this.awaySince >= PATIENCE_MS) {
-          const why =
+        this.downSince ??= sentAt;
+        this.reconnectOnTimeout(error);
+        if (this.closed || this.skipsRetries || realClock.now() - this.downSince >= MAX_OUTAGE_MS) {
+          const reason =
             (error as Error).name === "ReplyError"
               ? `it said ${(error as Error).message}`
               : "it did not answer";
-          throw new StoreError(`faultgate could not use Redis at ${this.address}: ${why}`);
+          throw new StoreError(`faultgate could not use Redis at ${this.address}: ${reason}`);
         }
         await sleep(RETRY_MS);
       }
@@ -89,7 +89,7 @@ export class Link {
   }
 
   /** A connection that has gone dead without closing would otherwise be used for ever. */
-  dropIfSilent(error: unknown): void {
+  reconnectOnTimeout(error: unknown): void {
     if (!this.closed && /timed out/.test((error as Error).message)) this.redis.disconnect(true);
   }
 

@@ -1,12 +1,13 @@
-// The Lua that makes each step atomic. docs/sharing.md describes the keys, which are all in one hash slot.
+// These Lua scripts make each step atomic. docs/sharing.md describes the keys, which are all in one hash slot.
 
 export const FORMAT_VERSION = 1;
 export const KEY_NAMES = ["head", "journal", "line", "places", "snapshot", "members"];
 
-const IDLE_MS = 24 * 3_600_000;
+/** A world's keys expire when it has been idle for this long. */
+const EXPIRY_MS = 24 * 3_600_000;
 /** A gateway that dies while it is in line holds up the others for this long. */
-const PLACE_MS = 500;
-const PAGE = 200;
+const QUEUE_LEASE_MS = 500;
+const PAGE_SIZE = 200;
 
 const PRELUDE = `
 local head, journal, line, places, snapshot, members = unpack(KEYS)
@@ -14,7 +15,7 @@ local time = redis.call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)
 
 local function keep_alive()
-  for _, key in ipairs(KEYS) do redis.call('PEXPIRE', key, ${IDLE_MS}) end
+  for _, key in ipairs(KEYS) do redis.call('PEXPIRE', key, ${EXPIRY_MS}) end
 end
 
 local function start(generation, batch, entries)
@@ -103,16 +104,16 @@ if verb == 'read' then
   leave(me)
 else
   redis.call('ZADD', line, 'NX', time[1] .. string.format('%06d', time[2]), me)
-  redis.call('HSET', places, me, now + ${PLACE_MS})
+  redis.call('HSET', places, me, now + ${QUEUE_LEASE_MS})
 end
 keep_alive()
-local items = at_head and {} or redis.call('XRANGE', journal, ARGV[1] .. '-' .. (seq + 1), '+', 'COUNT', ${PAGE})
-return {first_in_line() == me and 'turn' or 'behind', items, #items == ${PAGE} and 1 or 0}
+local items = at_head and {} or redis.call('XRANGE', journal, ARGV[1] .. '-' .. (seq + 1), '+', 'COUNT', ${PAGE_SIZE})
+return {first_in_line() == me and 'turn' or 'behind', items, #items == ${PAGE_SIZE} and 1 or 0}
 `;
 
 /** ARGV: the snapshot's generation, and the snapshot. */
 const keep = `${PRELUDE}
-if redis.call('HGET', head, 'generation') == ARGV[1] then redis.call('SET', snapshot, ARGV[2], 'PX', ${IDLE_MS}) end
+if redis.call('HGET', head, 'generation') == ARGV[1] then redis.call('SET', snapshot, ARGV[2], 'PX', ${EXPIRY_MS}) end
 `;
 
 /** Gives how many members were last heard from before this Redis started. */

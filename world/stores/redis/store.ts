@@ -11,74 +11,72 @@ import {
   type Update,
   WorldLost,
 } from "../store.ts";
-import { Link } from "./connection.ts";
+import { RedisConnection } from "./connection.ts";
 import { FORMAT_VERSION } from "./scripts.ts";
 
-/** A gateway in line is woken by the append before its own. This is for when that one never comes. */
+/** A gateway in line is woken by the append before its own. It also checks this often, in case that never comes. */
 const RECHECK_MS = 50;
 const FOLLOW_MS = 1000;
 /** A live gateway is heard from again within this long. */
-const RETURN_MS = 3 * FOLLOW_MS;
+const RECONNECT_MS = 3 * FOLLOW_MS;
 
 /** One batch in the stream. Its id is the generation and the batch's last seq. */
-type Item = [id: string, fields: ["batch", string, "next", string, "entries", string]];
-type StepReply = ["stored"] | ["lost", why: string] | ["turn" | "behind", items: Item[], more: 0 | 1];
+type Batch = [id: string, fields: ["batch", string, "next", string, "entries", string]];
+type StepReply = ["stored"] | ["lost", reason: string] | ["turn" | "behind", items: Batch[], more: 0 | 1];
 
-function headOf([id, [, batch]]: Item): Head {
+function headOf([id, [, batch]]: Batch): Head {
   const [generation = 0, seq = 0] = id.split("-").map(Number);
   return { generation, seq, batch };
 }
 
-function entriesOf([, fields]: Item): Entry[] {
+function entriesOf([, fields]: Batch): Entry[] {
   return JSON.parse(fields[5]);
 }
 
-function advanced(update: Update, items: readonly Item[]): Update {
+function extendUpdate(update: Update, items: readonly Batch[]): Update {
   const last = items.at(-1);
   return last ? { head: headOf(last), entries: update.entries.concat(items.flatMap(entriesOf)) } : update;
 }
 
-/** A journal that many processes share. Those who lose a race to append wait in line, first come first served. */
+/** Many processes share this store. Those that lose a race to append wait in line, first come first served. */
 export class RedisStore implements Store {
-  /** For a world that nobody else will want. One that cannot be removed then expires. */
+  /** Set this for a world that no other process will want. If its keys cannot be removed, they expire. */
   removeOnClose = false;
   private readonly name = randomUUID();
   private batches = 0;
   private onTurn: (() => void) | undefined;
 
   private constructor(
-    private readonly link: Link,
-    private readonly follower: Link,
+    private readonly connection: RedisConnection,
+    private readonly follower: RedisConnection,
     private readonly world: string,
   ) {}
 
   static async connect(url: string, world: string): Promise<RedisStore> {
     if (!/^[\w.-]{1,100}$/.test(world))
       throw new StoreError("a world's name is letters, digits, dots, _ and -");
-    const link = await Link.connect(url, world);
-    const follower = await Link.connect(url, world).catch((error: unknown) => {
-      link.close();
+    const connection = await RedisConnection.connect(url, world);
+    const follower = await RedisConnection.connect(url, world).catch((error: unknown) => {
+      connection.close();
       throw error;
     });
-    return new RedisStore(link, follower, world);
+    return new RedisStore(connection, follower, world);
   }
 
   /** Joins the world. If there is none, `seed` starts it. */
   async open(seed?: SeedEntry): Promise<Opening> {
-    const reply = await this.link.run<[version?: string, lost?: string, first?: Item[], snapshot?: string]>(
-      "open",
-      this.newBatchId(),
-      seed ? JSON.stringify([seed]) : "",
-    );
+    const reply = await this.connection.run<
+      [version?: string, lost?: string, first?: Batch[], snapshot?: string]
+    >("open", this.newBatchId(), seed ? JSON.stringify([seed]) : "");
     const [version, lost, [first] = [], snapshot] = reply;
     if (version === undefined)
-      throw new StoreError(`there is no world "${this.world}" in Redis at ${this.link.address}`);
+      throw new StoreError(`there is no world "${this.world}" in Redis at ${this.connection.address}`);
     if (Number(version) > FORMAT_VERSION) {
       throw new StoreError(
         `the world "${this.world}" is in format version ${version}, which needs a newer faultgate`,
       );
     }
-    if (lost || !version || !first) throw this.loss(lost || "part of it is gone from Redis");
+    if (lost || !version || !first) throw this.lostError(lost || "part of it is gone from Redis");
     return {
       seed: entriesOf(first)[0] as SeedEntry,
       head: headOf(first),
@@ -96,7 +94,7 @@ export class RedisStore implements Store {
     const batch = this.newBatchId();
     const text = JSON.stringify(entries);
     if (last.type === "seed") {
-      const generation = Number(await this.link.run("restart", head.generation, batch, text));
+      const generation = Number(await this.connection.run("restart", head.generation, batch, text));
       return { head: { generation, seq: 0, batch }, entries, stored: true };
     }
 
@@ -111,9 +109,9 @@ export class RedisStore implements Store {
         : this.step(missed.head, "wait"));
       if (reply[0] === "stored") return stored;
       const [place, items, more] = reply;
-      // It was stored after all, and only the answer was lost.
+      // The batch was stored after all, and only Redis's answer was lost.
       if (items[0] && headOf(items[0]).batch === batch) return stored;
-      missed = advanced(missed, items);
+      missed = extendUpdate(missed, items);
       if (more) continue;
       if (place === "behind") await Promise.race([woken, sleep(RECHECK_MS)]);
       else if (missed.entries.length > 0) return { ...missed, stored: false };
@@ -124,7 +122,7 @@ export class RedisStore implements Store {
     let update: Update = { head, entries: [] };
     for (;;) {
       const [, items = [], more] = await this.step(update.head, "read");
-      update = advanced(update, items);
+      update = extendUpdate(update, items);
       if (!more) return update;
     }
   }
@@ -137,26 +135,26 @@ export class RedisStore implements Store {
     while (!follower.closed) {
       try {
         const reply = await follower.redis.xread("BLOCK", FOLLOW_MS, "STREAMS", journal, position);
-        const items = (reply?.[0]?.[1] ?? []) as unknown as Item[];
+        const items = (reply?.[0]?.[1] ?? []) as unknown as Batch[];
         const last = items.at(-1);
         position = last?.[0] ?? position;
         if (last?.[1][3] === this.name) this.onTurn?.();
         if (!last?.[1][1].startsWith(this.name)) wake();
       } catch (error) {
-        follower.dropIfSilent(error);
+        follower.reconnectOnTimeout(error);
         await sleep(RECHECK_MS);
       }
     }
   }
 
   async keep(snapshot: Snapshot): Promise<void> {
-    await this.link.run("keep", snapshot.head.generation, JSON.stringify(snapshot));
+    await this.connection.run("keep", snapshot.head.generation, JSON.stringify(snapshot));
   }
 
   /** A gateway that ended while Redis was away took with it the record of the calls that it had to fail. */
   async doubt(): Promise<string | undefined> {
-    const deadline = realClock.now() + RETURN_MS;
-    while ((await this.link.run<number>("absent")) > 0) {
+    const deadline = realClock.now() + RECONNECT_MS;
+    while ((await this.connection.run<number>("absent")) > 0) {
       if (realClock.now() > deadline)
         return "Redis was restarted, and a gateway that was using it never came back, so calls may have failed unrecorded";
       await sleep(RECHECK_MS);
@@ -166,12 +164,12 @@ export class RedisStore implements Store {
 
   async close(): Promise<void> {
     this.follower.close();
-    this.link.impatient = true;
+    this.connection.skipsRetries = true;
     await (this.removeOnClose
-      ? this.link.redis.del(this.link.keys)
-      : this.link.run("leave", this.name)
+      ? this.connection.redis.del(this.connection.keys)
+      : this.connection.run("leave", this.name)
     ).catch(() => {});
-    this.link.close();
+    this.connection.close();
   }
 
   private async step(
@@ -179,7 +177,7 @@ export class RedisStore implements Store {
     verb: string,
     ...batch: (string | number)[]
   ): Promise<Exclude<StepReply, ["lost", string]>> {
-    const reply = await this.link.run<StepReply>(
+    const reply = await this.connection.run<StepReply>(
       "step",
       head.generation,
       head.seq,
@@ -188,7 +186,7 @@ export class RedisStore implements Store {
       verb,
       ...batch,
     );
-    if (reply[0] === "lost") throw this.loss(reply[1]);
+    if (reply[0] === "lost") throw this.lostError(reply[1]);
     return reply;
   }
 
@@ -196,9 +194,9 @@ export class RedisStore implements Store {
     return `${this.name}/${++this.batches}`;
   }
 
-  private loss(why: string): StoreError {
+  private lostError(reason: string): StoreError {
     return new WorldLost(
-      `faultgate lost the world "${this.world}": ${why}. Start it again with \`faultgate reset --scenario FILE\`.`,
+      `faultgate lost the world "${this.world}": ${reason}. Start it again with \`faultgate reset --scenario FILE\`.`,
     );
   }
 }
