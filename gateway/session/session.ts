@@ -17,8 +17,8 @@ export class Session {
   }
 
   /** Journals a notice, and keeps the run from ending first. It never fails, so it is safe to leave unawaited. */
-  notice(kind: Notice["kind"], message: string, caller?: Caller): Promise<void> {
-    return this.activity.during(() => this.world.notice(kind, message, caller));
+  notice(kind: Notice["kind"], message: string, caller?: Caller, cites?: number[]): Promise<void> {
+    return this.activity.during(() => this.world.notice(kind, message, caller, cites));
   }
 
   onStop(cleanUp: () => void): void {

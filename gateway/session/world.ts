@@ -95,10 +95,10 @@ export class World {
   }
 
   /** Records something that happened at the gateway, outside any call. If the store is away, it is retried. */
-  async notice(kind: Notice["kind"], words: string, caller: Caller = {}): Promise<void> {
+  async notice(kind: Notice["kind"], words: string, caller: Caller = {}, cites?: number[]): Promise<void> {
     const message = this.redactor.maskKnown(words);
     try {
-      await this.record(() => [{ kind, message }], caller);
+      await this.record(() => [{ kind, message, cites }], caller);
     } catch (error) {
       this.unrecorded.set(message, { kind, message });
       this.noteOutage(error);

@@ -77,8 +77,8 @@ export function citeRecord(record: CallRecord | EffectRecord, evidence: Evidence
 export function citeNotices(kind: Notice["kind"], { entries }: Evidence): CitedLine[] {
   return noticesOf(entries, kind).map((text) => ({
     text,
-    entries: entries
-      .filter(({ notices }) => notices?.some(({ message }) => message === text))
-      .map(({ seq }) => seq),
+    entries: entries.flatMap(({ seq, notices = [] }) =>
+      notices.flatMap(({ message, cites = [] }) => (message === text ? [...cites, seq] : [])),
+    ),
   }));
 }

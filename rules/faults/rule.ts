@@ -55,7 +55,7 @@ function readCallRule(rule: Rule, fault: Omit<CallFault, "plan">, names: Names):
   const operations = named.filter((op) => writes === undefined || op.writes === writes);
   const neverFires = (reason: string): Error => new SpecError([], `this fault could never fire: ${reason}`);
   if (fault.onStreams && !operations.some((op) => op.streams))
-    throw neverFires('only a host under "upstreams" answers with a stream');
+    throw neverFires('only a host under "upstreams", or an operation with "streams", answers with a stream');
   if (operations.length === 0)
     throw neverFires(`no ${writes ? "operation that writes" : "operation"} fits all of its targeting`);
   const where = within(["where"], () => readPattern(rule.where, names.subject(operations, effects)));

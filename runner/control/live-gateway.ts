@@ -48,9 +48,9 @@ export class LiveGateway implements ControlContext {
     const server = new GatewayServer(world, { authority, egress });
     const gateway = new LiveGateway(server, authority, scenario, port.token);
     if (scenario.max_effects !== undefined) {
-      const unwatch = watchForLoop(world, scenario.max_effects, (message) => {
+      const unwatch = watchForLoop(world, scenario.max_effects, (message, cites) => {
         server.deliveries.halt();
-        void server.session.notice("failure", message);
+        void server.session.notice("failure", message, {}, cites);
       });
       server.session.onStop(unwatch);
     }

@@ -68,8 +68,8 @@ async function runAgents(
     scenario.max_effects ??
     (Object.values(agents).some(isService) ? DEFAULT_MAX_EFFECTS : Number.POSITIVE_INFINITY);
   let stopping: Promise<unknown> | undefined;
-  const unwatch = watchForLoop(world, maxEffects, (message) => {
-    stopping = Promise.all([pool.abort(), session.notice("failure", message)]);
+  const unwatch = watchForLoop(world, maxEffects, (message, cites) => {
+    stopping = Promise.all([pool.abort(), session.notice("failure", message, {}, cites)]);
   });
   try {
     await pool.open(agents);

@@ -54,6 +54,8 @@ export interface Notice {
   kind: "warning" | "unsupported" | "egress" | "incomplete" | "failure";
   /** The agent is not to blame for this, so a run that then fails is incomplete. */
   excuses?: boolean;
+  /** The earlier entries that the message is about. */
+  cites?: number[];
   message: string;
 }
 

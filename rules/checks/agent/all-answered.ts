@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Entry } from "../../../world/journal/entry.ts";
 import type { EffectRecord } from "../../../world/journal/records.ts";
+import { deliveryFaultNamed } from "../../faults/registry.ts";
 import { show } from "../../match/values.ts";
 import { type CitedLine, defineCheck, failIfAny, trueOr } from "../check.ts";
 import { citeRecord } from "../describe.ts";
@@ -37,7 +38,7 @@ function findViolation(
   evidence: Evidence,
 ): CitedLine[] {
   const { seq, turn, prompt } = entry;
-  const isForged = entry.fault === "bad_signature";
+  const isForged = deliveryFaultNamed(entry.fault)?.expectsNoCalls;
   const noneRemain = replies.every(
     (reply) => evidence.kindOf(reply)?.stands?.(reply.data, evidence.tables) === false,
   );

@@ -39,6 +39,7 @@ export interface Row {
   landed?: boolean;
   /** The write landed, although the agent was told that it had failed. */
   misled?: boolean;
+  landsLate?: boolean;
   /** The kind of fault that fired on the entry. */
   fault?: string;
   /** The kinds of standing fault that the call was made under. */

@@ -1,5 +1,6 @@
 // These rows show everything but an agent's request: people, deliveries, late writes and the operator.
 import { type ArmedFault, armed } from "../../../rules/faults/armed.ts";
+import { interleave } from "../../../rules/faults/pauses/interleave.ts";
 import { describeRule } from "../../../rules/faults/rule.ts";
 import type { Entry, Outcome } from "../../../world/journal/entry.ts";
 import type { Label, Row } from "./model.ts";
@@ -79,7 +80,7 @@ export function describeEntry(entry: Entry): Partial<Row> | undefined {
     case "turn":
       return describeTurn(entry);
     case "interleaved":
-      return { ...describeAction(entry), kind: "person", fault: "interleave" };
+      return { ...describeAction(entry), kind: "person", fault: interleave.kind };
     case "late":
       return describeLate(entry);
     case "sending":

@@ -1,4 +1,5 @@
 // A request's row sets what the agent saw beside what really happened.
+import { faultKinds } from "../../../rules/faults/registry.ts";
 import { show } from "../../../rules/match/values.ts";
 import type { Entry } from "../../../world/journal/entry.ts";
 import { type CallRecord, callsOf } from "../../../world/journal/records.ts";
@@ -14,7 +15,7 @@ const NO_ANSWER: Label = { text: "no answer", tone: "odd" };
 function describeSeen(calls: readonly CallRecord[], status: number | undefined): Label {
   const [first] = calls;
   // A faulted request is stored before its wait, with a status that the agent may never see.
-  const isWaiting = calls.some(({ fault }) => fault && fault.kind !== "stream");
+  const isWaiting = calls.some(({ fault }) => fault && !("onStreams" in (faultKinds.get(fault.kind) ?? {})));
   const text = first?.saw ?? (isWaiting ? undefined : (first?.status ?? status)?.toString());
   if (text === undefined) return NO_ANSWER;
   // With no call to go by, a 200 may hold a refusal.
@@ -92,6 +93,7 @@ export function describeRequest(entry: RequestEntry, followUps: readonly Entry[]
     truth: describeOutcome(calls, result),
     landed: landings.includes(true) || landings[0],
     misled: isMisled || undefined,
+    landsLate: main?.fault?.lands === "late" || undefined,
     fault: main?.fault?.kind,
     under: calls.find(({ under }) => under)?.under,
     annotations,

@@ -1,5 +1,4 @@
 // A story says in a sentence or two how a failure came about. It quotes no content, which may be masked.
-import { lateCommit } from "../../../rules/faults/calls/late-commit.ts";
 import { AGENT_NAME } from "../../scenario/agent.ts";
 import type { LinkedText, Row } from "./model.ts";
 
@@ -10,8 +9,7 @@ function agentLabel({ lane }: Row): string {
 function misledAndRepeated(cited: readonly Row[]): LinkedText | undefined {
   const misled = cited.find((row) => row.misled);
   if (!misled) return undefined;
-  const wasLate = misled.fault === lateCommit.kind;
-  const outcome = wasLate ? ", but the write landed later." : ", but the write had landed.";
+  const outcome = misled.landsLate ? ", but the write landed later." : ", but the write had landed.";
   const start = [`${agentLabel(misled)} saw ${misled.saw?.text} at `, misled.seq, outcome];
   const again = cited.find(
     ({ seq, lane, title, landed }) =>
