@@ -1,5 +1,4 @@
-// What a custom route or tool does when it is called: refuse, touch a collection, emit, answer.
-
+// A custom route or tool may reject a call, act on a collection and emit an effect before it responds.
 import { matches } from "../../rules/match/match.ts";
 import { unknownName } from "../../rules/match/nearest.ts";
 import { ANYTHING, readPattern } from "../../rules/match/pattern.ts";
@@ -13,22 +12,22 @@ import type { Collections } from "./records.ts";
 import { type Action, type Behaviour, record } from "./seed.ts";
 import { placeholderRoots, render } from "./template.ts";
 
-export interface Custom extends Behaviour {
+interface CustomSpec extends Behaviour {
   /** The operation's id, which also names its call counter. */
   id: string;
-  /** Names its generated ids, and its effect unless `effect` does. */
+  /** The prefix of generated ids, and the effect's name unless `effect` gives one. */
   slug: string;
   writes: boolean;
-  /** What placeholders may start with, beside `id`, `now` and `result`. */
+  /** The names that a placeholder may start with, beside `id`, `now` and `result`. */
   roots: readonly string[];
   /** Whether this answer tells the caller that nothing was done. */
   isFailure(response: unknown): boolean;
 }
 
-/** A refusal in the seed's own words. */
+/** This refusal carries a response that the seed spells out, which is sent as it is. */
 class CannedFailure extends Refusal {}
 
-/** What a call answers with, also when that is a failure which the seed spells out. */
+/** Gives a call's response, even if that is a failure which the seed spells out. */
 export function responseOf(call: () => unknown): unknown {
   try {
     return call();
@@ -38,8 +37,8 @@ export function responseOf(call: () => unknown): unknown {
   }
 }
 
-export interface Invocation {
-  /** What `reject` rules match. */
+interface Invocation {
+  /** The fields that `reject` rules match against. */
   subject: Fields;
   /** The record's fields, or a list's filter. */
   data: Fields;
@@ -48,13 +47,14 @@ export interface Invocation {
   values: Fields;
 }
 
-export interface Behaving {
+interface CompiledBehaviour {
   effects: EffectKind[];
   /** Gives the canned response if there is one, else what the collection gave. */
   run(tx: Tx, invocation: Invocation): unknown;
 }
 
-function act(tx: Tx, collection: Collection, custom: Custom, { data, recordId }: Invocation): unknown {
+function runAction(tx: Tx, collection: Collection, custom: CustomSpec, invocation: Invocation): unknown {
+  const { data, recordId } = invocation;
   if (custom.action === "list") return collection.list(tx, data);
   if (custom.action === "create") return collection.create(tx, data);
   const idField = custom.id_field ?? "id";
@@ -72,7 +72,7 @@ export function writesByDefault({ effect, action }: Behaviour): boolean {
   return effect !== undefined || isWrite(action);
 }
 
-export function behave(custom: Custom, collections: Collections): Behaving {
+export function compileBehaviour(custom: CustomSpec, collections: Collections): CompiledBehaviour {
   const roots = [...custom.roots, "id", "now", "result"];
   for (const key of ["response", "responses"] as const) {
     const unknown = placeholderRoots(custom[key]).find((root) => !roots.includes(root));
@@ -84,13 +84,13 @@ export function behave(custom: Custom, collections: Collections): Behaving {
   }));
   const collection = collections.get(custom.collection ?? "");
   const effectName = custom.effect ?? (custom.writes && !collection ? custom.slug : undefined);
-  const own =
+  const customEffect =
     effectName === undefined ? undefined : defineEffect({ kind: `generic.${effectName}`, data: record });
 
   return {
     effects: [
       ...(collection && isWrite(custom.action) ? [collection.effects[custom.action]] : []),
-      ...(own ? [own] : []),
+      ...(customEffect ? [customEffect] : []),
     ],
     run(tx, invocation) {
       const rejection = rejections.find(({ when }) => matches(invocation.subject, when));
@@ -98,8 +98,8 @@ export function behave(custom: Custom, collections: Collections): Behaving {
         const { status = 422, code = "rejected", message = "The request was rejected" } = rejection;
         throw new Refusal({ reason: "refused", status, code, message });
       }
-      const result = collection && act(tx, collection, custom, invocation);
-      if (own) tx.emit(own, tx.mask(invocation.effectData));
+      const result = collection && runAction(tx, collection, custom, invocation);
+      if (customEffect) tx.emit(customEffect, tx.mask(invocation.effectData));
       const count = tx.next(custom.id);
       const id = custom.action === "create" && result ? (result as Fields).id : `${custom.slug}_${count}`;
       const canned = custom.responses

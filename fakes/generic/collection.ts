@@ -9,7 +9,7 @@ import type { Tx } from "../../world/transaction.ts";
 import { record } from "./seed.ts";
 
 const PAGE_SIZE = /^(limit|per_?page|page_?size)$/i;
-/** Taking these for filters would give an empty list, and an agent that read back would write again. */
+/** Treating these as filters would give an empty list, and an agent that read back would write again. */
 const NOT_MODELLED =
   /^(sort|order)(_?by)?$|^(cursor|after|before|starting_after|ending_before|page_?token|expand|include|fields)(\[\])?$/i;
 
@@ -18,38 +18,31 @@ interface Row {
   record: Fields;
 }
 
-/** One named list of JSON records. */
+/** A collection is one named list of JSON records. */
 export class Collection {
   readonly effects: Record<"create" | "update" | "delete", EffectKind>;
   private readonly table: Table<Row, "position">;
 
   constructor(readonly name: string) {
+    const kind = `generic.${name}`;
     this.table = {
-      name: `generic.${name}`,
+      name: kind,
       key: (row) => String(row.record.id),
       indexes: { position: (row) => [row.position] },
     };
-    const kind = `generic.${name}`;
     this.effects = {
       create: defineEffect({ kind: `${kind}.create`, data: record, generated: ["id", "created_at"] }),
-      update: defineEffect<Fields>({
+      update: defineEffect({
         kind: `${kind}.update`,
         data: z.object({ id: z.string(), changes: record, previous: record }),
         generated: ["previous"],
         exempt: ["id", "previous.*"],
         revises: ({ id, changes, previous }) => {
-          const fields = Object.entries(changes as Fields).map(([field, to]) => [
-            field,
-            { from: (previous as Fields)[field], to },
-          ]);
+          const fields = Object.entries(changes).map(([field, to]) => [field, { from: previous[field], to }]);
           return { record: `${name}/${id}`, changes: Object.fromEntries(fields) };
         },
       }),
-      delete: defineEffect<Fields>({
-        kind: `${kind}.delete`,
-        data: z.object({ id: z.string() }),
-        exempt: ["id"],
-      }),
+      delete: defineEffect({ kind: `${kind}.delete`, data: z.object({ id: z.string() }), exempt: ["id"] }),
     };
   }
 
@@ -58,34 +51,33 @@ export class Collection {
   }
 
   hasField(tables: Tables, field: string): boolean {
-    return this.all(tables).some((one) => valueAt(one, field) !== undefined);
+    return this.all(tables).some((item) => valueAt(item, field) !== undefined);
   }
 
-  /** `query` is the agent's, so it is compared as plain values: one of several, if a key is repeated. */
+  /** The agent writes `query`, so its values are never patterns. A repeated key matches any of its values. */
   list(tx: Tx, query: Fields): Fields[] {
     const all = this.all(tx);
-    const isField = (key: string): boolean => all.some((one) => valueAt(one, key) !== undefined);
-    const strangers = Object.keys(query).filter((key) => !isField(key));
-    const unmodelled = strangers.find((key) => NOT_MODELLED.test(key));
+    const isField = (key: string): boolean => all.some((item) => valueAt(item, key) !== undefined);
+    const nonFields = Object.keys(query).filter((key) => !isField(key));
+    const unmodelled = nonFields.find((key) => NOT_MODELLED.test(key));
     if (unmodelled)
       throw unsupported(`"${unmodelled}" on a list of ${this.name}: give it a route under seed.generic`);
     const filters = Object.entries(query).filter(
       ([key]) => isField(key) || !(PAGE_SIZE.test(key) || key === "page" || key === "offset"),
     );
-    const [stray] = filters.find(([key]) => strangers.includes(key)) ?? [];
-    if (stray !== undefined && all.length > 0) {
+    const [unknownFilter] = filters.find(([key]) => nonFields.includes(key)) ?? [];
+    if (unknownFilter !== undefined && all.length > 0)
       tx.warn(
-        `a list of ${this.name} was filtered by "${stray}", which no record has, so it came back empty`,
+        `a list of ${this.name} was filtered by "${unknownFilter}", which no record has, so it came back empty`,
       );
-    }
 
     const number = (key = ""): number | undefined =>
-      strangers.includes(key) ? numberIn(query[key]) : undefined;
-    const size = number(strangers.find((key) => PAGE_SIZE.test(key))) ?? all.length;
+      nonFields.includes(key) ? numberIn(query[key]) : undefined;
+    const size = number(nonFields.find((key) => PAGE_SIZE.test(key))) ?? all.length;
     const start = number("offset") ?? Math.max(0, (number("page") ?? 1) - 1) * size;
-    const fits = (one: Fields): boolean =>
-      filters.every(([key, value]) => operators.in(valueAt(one, key), value));
-    const found = all.filter(fits).slice(start, start + size);
+    const matches = (item: Fields): boolean =>
+      filters.every(([key, value]) => operators.in(valueAt(item, key), value));
+    const found = all.filter(matches).slice(start, start + size);
     for (const { id } of found) tx.noteRead(`${this.name}/${id}`);
     return found;
   }
@@ -117,12 +109,8 @@ export class Collection {
 
   update(tx: Tx, id: unknown, changes: Fields): Fields {
     const row = this.row(tx, id);
-    const updated = {
-      ...row.record,
-      ...changes,
-      id: row.record.id,
-      updated_at: new Date(tx.now).toISOString(),
-    };
+    const updatedAt = new Date(tx.now).toISOString();
+    const updated = { ...row.record, ...changes, id: row.record.id, updated_at: updatedAt };
     const previous = Object.fromEntries(
       Object.entries(row.record).filter(([field]) => Object.hasOwn(changes, field)),
     );
@@ -140,12 +128,8 @@ export class Collection {
   private row(tables: Tables, id: unknown): Row {
     const row = tables.get(this.table, asText(id));
     if (row) return row;
-    throw new Refusal({
-      reason: "refused",
-      status: 404,
-      code: "not_found",
-      message: `${this.name}/${asText(id)} not found`,
-    });
+    const message = `${this.name}/${asText(id)} not found`;
+    throw new Refusal({ reason: "refused", status: 404, code: "not_found", message });
   }
 
   private freeId(tx: Tx): string {

@@ -11,7 +11,7 @@ import { customRoute } from "./routes.ts";
 import { genericSeed } from "./seed.ts";
 import { customTool } from "./tools.ts";
 
-/** Any JSON API, described by its seed: collections of records, custom routes and custom tools. */
+/** The generic fake stands in for any JSON API that its seed describes with collections, routes and tools. */
 export const generic = defineService({
   name: "generic",
   seed: genericSeed,
@@ -25,35 +25,29 @@ export const generic = defineService({
 
     refuseRepeats(seed.routes, "name", ["routes"]);
     refuseRepeats(seed.tools, "name", ["tools"]);
-    const routes = seed.routes.map((one, index) => {
-      const { operation, route } = within(["routes", index], () => customRoute(one, collections));
+    const routes = seed.routes.map((item, index) => {
+      const { operation, route } = within(["routes", index], () => customRoute(item, collections));
       try {
         customRouter.add(route);
       } catch {
-        throw new SpecError(
-          ["routes", index, "path"],
-          `${one.method} ${one.path} is malformed, or is listed twice`,
-        );
+        const message = `${item.method} ${item.path} is malformed, or is listed twice`;
+        throw new SpecError(["routes", index, "path"], message);
       }
       return operation;
     });
-    const tools = seed.tools.map((one, index) =>
-      within(["tools", index], () => customTool(one, collections)),
+    const tools = seed.tools.map((item, index) =>
+      within(["tools", index], () => customTool(item, collections)),
     );
 
-    const offersRecords = seed.collection_tools !== false && collections.size > 0;
-
+    const recordTools = seed.collection_tools === false || collections.size === 0 ? [] : records.operations;
     return {
       hosts: seed.hosts,
       operations: [...records.operations, ...routes, ...tools.flatMap(({ operations }) => operations)],
-      tools: async () => [
-        ...(offersRecords ? records.operations.map((one) => plainTool(one)) : []),
-        ...tools,
-      ],
+      tools: async () => [...recordTools.map((operation) => plainTool(operation)), ...tools],
       state: Object.fromEntries(
         [...collections].map(([name, collection]) => [
           `collections.${name}`,
-          (tables) => keyedBy(collection.all(tables), (one) => String(one.id)),
+          (tables) => keyedBy(collection.all(tables), (item) => String(item.id)),
         ]),
       ),
       plant(tx) {
@@ -62,11 +56,11 @@ export const generic = defineService({
           for (const row of rows) collections.get(name)?.insert(tx, row);
         }
       },
-      answer(request, door) {
+      answer(request, context) {
         const { method, path } = request;
         const found = customRouter.find(method, path) ?? recordRouter.find(method, path);
         if (!found) throw unknownRoute(request);
-        return found.route.answer(request, door, found.params);
+        return found.route.answer(request, context, found.params);
       },
       refuse: plainRefusal,
       ownsPath: (method, path) => customRouter.find(method, path) !== undefined,

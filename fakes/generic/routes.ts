@@ -4,13 +4,13 @@ import { json } from "../contract/http.ts";
 import { defineOperation, type Operation } from "../contract/operation.ts";
 import { bodyOf, fieldsIn, queryOf } from "../shared/request-fields.ts";
 import type { Route } from "../shared/router.ts";
-import { behave, responseOf, writesByDefault } from "./behaviour.ts";
+import { compileBehaviour, responseOf, writesByDefault } from "./behaviour.ts";
 import type { Collections } from "./records.ts";
 import { type Action, type GenericSeed, record } from "./seed.ts";
 
 type RouteSeed = GenericSeed["routes"][number];
 
-function usualAction({ method }: RouteSeed, hasId: boolean): Action {
+function defaultAction({ method }: RouteSeed, hasId: boolean): Action {
   if (method === "GET") return hasId ? "get" : "list";
   if (method === "POST") return "create";
   return method === "DELETE" ? "delete" : "update";
@@ -24,18 +24,16 @@ export function customRoute(
   const path = seed.path.replace(/\{(\w+)\}/g, ":$1");
   const idField = seed.id_field ?? "id";
   const hasId = path.split("/").includes(`:${idField}`);
-  const action = seed.collection === undefined ? undefined : (seed.action ?? usualAction(seed, hasId));
+  const action = seed.collection === undefined ? undefined : (seed.action ?? defaultAction(seed, hasId));
   const id = `generic.route.${name}`;
   const writes = writesByDefault({ ...seed, action }) || (seed.method !== "GET" && action === undefined);
-  const slug =
-    name
-      .toLowerCase()
-      .match(/[a-z\d]+/g)
-      ?.join("_") ?? "route";
+  const words = name.toLowerCase().match(/[a-z\d]+/g);
+  const slug = words?.join("_") ?? "route";
   const roots = ["body", "params", "query", "input"];
   const status = seed.status ?? (seed.method === "POST" ? 201 : 200);
   const isFailure = (): boolean => status >= 400 && status < 500 && seed.effect === undefined;
-  const { effects, run } = behave({ ...seed, action, id, slug, writes, roots, isFailure }, collections);
+  const custom = { ...seed, action, id, slug, writes, roots, isFailure };
+  const { effects, run } = compileBehaviour(custom, collections);
 
   const operation = defineOperation({
     id,
@@ -71,16 +69,12 @@ export function customRoute(
   const route: Route = {
     method: seed.method,
     path,
-    answer(request, door, params) {
-      const input = {
-        params,
-        query: queryOf(request, (field) => isUsed(field, door)),
-        body: bodyOf(request),
-      };
-      const result = responseOf(() => door.call(operation, input));
-      return status === 204
-        ? { status, headers: {}, body: "" }
-        : json(status, wrapped ? { data: result } : result);
+    answer(request, context, params) {
+      const query = queryOf(request, (field) => isUsed(field, context));
+      const body = bodyOf(request);
+      const result = responseOf(() => context.call(operation, { params, query, body }));
+      if (status === 204) return { status, headers: {}, body: "" };
+      return json(status, wrapped ? { data: result } : result);
     },
   };
   return { operation, route };

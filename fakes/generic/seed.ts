@@ -15,7 +15,7 @@ const rejection = z.strictObject({
   message: z.string().optional(),
 });
 
-/** What a custom route and a custom tool have in common. */
+/** Custom routes and custom tools have these settings in common. */
 const behaviour = {
   collection: collectionName.optional(),
   action: z.enum(["list", "get", "create", "update", "delete"]).optional(),

@@ -18,7 +18,7 @@ export function render(template: unknown, values: Fields): unknown {
   });
 }
 
-/** The first part of each placeholder: `body` for `{{body.amount}}`. */
+/** Lists the first part of each placeholder, such as `body` for `{{body.amount}}`. */
 export function placeholderRoots(template: unknown): string[] {
   return [...(JSON.stringify(template) ?? "").matchAll(PLACEHOLDER)].map(([, path = ""]) =>
     path.replace(/\..*/, ""),

@@ -1,13 +1,13 @@
 import { isRecord } from "../../rules/match/values.ts";
-import { defineOperation, type Operation } from "../contract/operation.ts";
+import { defineOperation } from "../contract/operation.ts";
 import { plainTool, type Tool } from "../contract/tool.ts";
-import { behave, responseOf, writesByDefault } from "./behaviour.ts";
+import { compileBehaviour, responseOf, writesByDefault } from "./behaviour.ts";
 import type { Collections } from "./records.ts";
 import { type GenericSeed, record } from "./seed.ts";
 
 const RESULT_KEYS = ["content", "structuredContent", "isError"];
 
-/** A canned response in MCP's own shape, as for an image or an error. */
+/** Whether a canned response is already in MCP's own shape, as for an image or an error. */
 function isWholeResult(value: unknown): boolean {
   if (!isRecord(value) || !Object.keys(value).every((key) => RESULT_KEYS.includes(key))) return false;
   return Array.isArray(value.content) && value.content.every((block) => isRecord(block) && "type" in block);
@@ -18,25 +18,11 @@ function isFailure(value: unknown): boolean {
 }
 
 export function customTool(seed: GenericSeed["tools"][number], collections: Collections): Tool {
-  const operation = operationFor(seed, collections);
-  return {
-    ...plainTool(operation, seed.description),
-    jsonSchema: { type: "object", properties: {}, ...seed.inputSchema },
-    call(door, args) {
-      const value = responseOf(() => door.call(operation, args));
-      return { value, whole: isWholeResult(value) };
-    },
-  };
-}
-
-function operationFor(seed: GenericSeed["tools"][number], collections: Collections): Operation {
   const id = `generic.tool.${seed.name}`;
   const writes = seed.write ?? writesByDefault(seed);
-  const { effects, run } = behave(
-    { ...seed, id, slug: seed.name, writes, roots: ["input"], isFailure },
-    collections,
-  );
-  return defineOperation({
+  const custom = { ...seed, id, slug: seed.name, writes, roots: ["input"], isFailure };
+  const { effects, run } = compileBehaviour(custom, collections);
+  const operation = defineOperation({
     id,
     tool: seed.name,
     writes,
@@ -44,13 +30,17 @@ function operationFor(seed: GenericSeed["tools"][number], collections: Collectio
     idempotency: {},
     masks: true,
     input: record,
-    run: (tx, input) =>
-      run(tx, {
-        subject: input,
-        data: input,
-        effectData: input,
-        recordId: input[seed.id_field ?? "id"],
-        values: { input },
-      }),
+    run(tx, input) {
+      const recordId = input[seed.id_field ?? "id"];
+      return run(tx, { subject: input, data: input, effectData: input, recordId, values: { input } });
+    },
   });
+  return {
+    ...plainTool(operation, seed.description),
+    jsonSchema: { type: "object", properties: {}, ...seed.inputSchema },
+    call(context, args) {
+      const value = responseOf(() => context.call(operation, args));
+      return { value, whole: isWholeResult(value) };
+    },
+  };
 }

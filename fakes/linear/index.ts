@@ -2,10 +2,7 @@ import { unsupported } from "../../world/failure.ts";
 import { describeRequest } from "../contract/http.ts";
 import { defineService } from "../contract/service.ts";
 import { isReadOnly, type Tool, type ToolServer } from "../contract/tool.ts";
-import { ACCESS_TOKEN, API_KEY, authenticate, TOKEN_KINDS, WEBHOOK_SECRET } from "./credentials.ts";
-import { refuse } from "./errors.ts";
-import { eventsFor } from "./events/index.ts";
-import { limitsOf } from "./rate-limits.ts";
+import { createEvents } from "./events/index.ts";
 import { remedies } from "./remedies.ts";
 import { operations, rootFields } from "./resources/registry.ts";
 import { resolveName } from "./seed/names.ts";
@@ -14,10 +11,13 @@ import { linearSeed } from "./seed/schema.ts";
 import { state } from "./state.ts";
 import { VENDOR_CALLS } from "./tools/vendor-calls.ts";
 import { play, turnFields } from "./turn.ts";
+import { ACCESS_TOKEN, API_KEY, authenticate, TOKEN_KINDS, WEBHOOK_SECRET } from "./wire/auth.ts";
+import { formatRefusal } from "./wire/errors.ts";
+import { resolveLimits } from "./wire/rate-limits.ts";
 
 const PATH = "/graphql";
 
-let graphql: typeof import("./graphql/execute.ts") | undefined;
+let graphql: typeof import("./wire/execute.ts") | undefined;
 
 const vendorTools = async (): Promise<readonly Tool[]> => (await import("./tools/vendor.ts")).tools;
 
@@ -48,26 +48,26 @@ export const linear = defineService({
     { shape: /\blin_oauth_\w{10,}/g, dummy: ACCESS_TOKEN },
   ],
   open(seed) {
-    const limits = limitsOf(seed.rate_limits);
+    const limits = resolveLimits(seed.rate_limits);
     return {
       hosts: ["linear.app", "*.linear.app"],
       operations,
       tools: async () => (await import("./tools/index.ts")).tools,
       toolServer,
       tokens: TOKEN_KINDS,
-      events: eventsFor(seed),
+      events: createEvents(seed.events),
       state,
       plant: (tx) => plant(tx, seed),
       async load() {
-        graphql ??= await import("./graphql/execute.ts");
+        graphql ??= await import("./wire/execute.ts");
       },
       addresses: () => rootFields.map(({ address, operation }) => ({ address, operation })),
-      answer(request, door) {
+      answer(request, context) {
         const isApi = request.method === "POST" && request.path.replace(/\/$/, "") === PATH;
         if (!graphql || !isApi) throw unsupported(`the Linear address ${describeRequest(request)}`);
-        return graphql.execute(request, { door, credential: authenticate(request, door), limits });
+        return graphql.execute(request, { context, credential: authenticate(request, context), limits });
       },
-      refuse: (failure, request) => refuse(failure, request.receivedAt, limits),
+      refuse: (failure, request) => formatRefusal(failure, request.receivedAt, limits),
       ownsPath: (_method, path) => path === PATH,
       resolve: (field, value) => resolveName(seed, field, value),
       play,

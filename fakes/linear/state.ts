@@ -1,12 +1,11 @@
-// What `linear.…` state paths lead to.
+// This file defines the `linear.…` state paths that assertions read.
 import type { Fields } from "../../world/journal/entry.ts";
 import type { Tables } from "../../world/state/table.ts";
-import { keyedBy } from "../shared/seeding.ts";
-import { issueUrl } from "./data/addresses.ts";
-import { type Records, rowsIn } from "./data/records.ts";
-import { type Issue, PRIORITY_LABELS, type Row } from "./data/rows.ts";
-import * as t from "./data/tables.ts";
 import { customerWriter, needWriter } from "./resources/customers.ts";
+import { type Records, rowsIn } from "./resources/data/records.ts";
+import { type Issue, PRIORITY_LABELS, type Row } from "./resources/data/rows.ts";
+import * as t from "./resources/data/tables.ts";
+import { issueUrl } from "./resources/data/urls.ts";
 import { documentWriter } from "./resources/documents.ts";
 import { projectWriter } from "./resources/projects.ts";
 
@@ -14,15 +13,15 @@ export function pick(row: Row | undefined, ...fields: string[]): Fields | null {
   return row ? Object.fromEntries(["id", ...fields].map((field) => [field, row[field]])) : null;
 }
 
-/** Without the fields that are only ours. */
-export function shown({ serial: _serial, reprinted: _reprinted, ...fields }: Row): Fields {
+/** Leaves out the bookkeeping fields that Linear's own records do not have. */
+export function publicFields({ serial: _serial, reprinted: _reprinted, ...fields }: Row): Fields {
   return fields;
 }
 
-/** An issue as a webhook gives it: flat ids, and small objects for what they refer to. */
+/** Shapes an issue as a webhook does, with flat ids and a small object for each thing that they refer to. */
 export function showIssue(tables: Tables, issue: Issue): Fields {
   return {
-    ...shown(issue),
+    ...publicFields(issue),
     url: issueUrl(issue),
     priorityLabel: PRIORITY_LABELS[issue.priority],
     state: pick(t.states.get(tables, issue.stateId), "name", "type", "color"),
@@ -36,24 +35,24 @@ export function showIssue(tables: Tables, issue: Issue): Fields {
   };
 }
 
-const UNSHELVED = { archivedAt: null, trashed: null };
+const NOT_ARCHIVED = { archivedAt: null, trashed: null };
 
 function issueState(tables: Tables, issue: Issue): Fields {
-  const own = <Item extends Row>(records: Records<Item>): Item[] =>
+  const children = <Item extends Row>(records: Records<Item>): Item[] =>
     records.where(tables, "issueId", issue.id);
   return {
-    ...UNSHELVED,
+    ...NOT_ARCHIVED,
     ...showIssue(tables, issue),
     labels: t.labels.getEach(tables, issue.labelIds).map(({ name }) => name),
-    comments: own(t.comments).map(shown),
-    attachments: own(t.attachments).map(shown),
-    reactions: own(t.reactions).map(({ emoji }) => emoji),
-    relations: own(t.relations).map(({ type, relatedIssueId }) => ({
+    comments: children(t.comments).map(publicFields),
+    attachments: children(t.attachments).map(publicFields),
+    reactions: children(t.reactions).map(({ emoji }) => emoji),
+    relations: children(t.relations).map(({ type, relatedIssueId }) => ({
       type,
-      related_issue: t.issues.nameAt(tables, relatedIssueId),
+      related_issue: t.issues.nameById(tables, relatedIssueId),
     })),
-    agent_sessions: own(t.sessions).map((session) => ({
-      ...shown(session),
+    agent_sessions: children(t.sessions).map((session) => ({
+      ...publicFields(session),
       activities: t.activities.where(tables, "agentSessionId", session.id).map(({ content }) => content),
     })),
   };
@@ -79,26 +78,23 @@ function byName<Item extends Row>(
 
 export const state = {
   issues: (tables: Tables): Fields =>
-    keyedBy(
-      rowsIn(t.issues.all(tables)).map((issue) => issueState(tables, issue)),
-      (issue) => String(issue.identifier),
-    ),
+    Object.fromEntries(rowsIn(t.issues.all(tables)).map((row) => [row.identifier, issueState(tables, row)])),
   labels: byName(t.labels, (tables, label) => ({
-    ...shown(label),
-    team: t.teams.nameAt(tables, label.teamId),
+    ...publicFields(label),
+    team: t.teams.nameById(tables, label.teamId),
   })),
   projects: byName(t.projects, (tables, project) => ({
-    ...projectWriter.columns.named(tables, project),
-    milestones: t.milestones.where(tables, "projectId", project.id).map(shown),
-    updates: t.projectUpdates.where(tables, "projectId", project.id).map(shown),
-    comments: t.comments.where(tables, "projectId", project.id).map(shown),
+    ...projectWriter.columns.toNamed(tables, project),
+    milestones: t.milestones.where(tables, "projectId", project.id).map(publicFields),
+    updates: t.projectUpdates.where(tables, "projectId", project.id).map(publicFields),
+    comments: t.comments.where(tables, "projectId", project.id).map(publicFields),
   })),
-  documents: byName(t.documents, (tables, document) => documentWriter.columns.named(tables, document)),
+  documents: byName(t.documents, (tables, document) => documentWriter.columns.toNamed(tables, document)),
   customers: byName(t.customers, (tables, customer) => ({
-    ...customerWriter.columns.named(tables, customer),
+    ...customerWriter.columns.toNamed(tables, customer),
     needs: t.needs
       .where(tables, "customerId", customer.id)
-      .map((need) => needWriter.columns.named(tables, need)),
+      .map((need) => needWriter.columns.toNamed(tables, need)),
   })),
-  webhooks: byName(t.webhooks, (_tables, webhook) => shown(webhook)),
+  webhooks: byName(t.webhooks, (_tables, webhook) => publicFields(webhook)),
 };

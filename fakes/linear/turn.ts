@@ -1,28 +1,29 @@
 import { z } from "zod";
 import type { Fields, Prompt } from "../../world/journal/entry.ts";
 import type { Tx } from "../../world/transaction.ts";
-import { issueName } from "./data/lookups.ts";
-import type { Issue } from "./data/rows.ts";
-import { comments, issues, sessions } from "./data/tables.ts";
 import { changePayload, sessionPayload } from "./events/payloads.ts";
-import { publish } from "./resources/activities.ts";
-import { namedTeam, placed } from "./seed/names.ts";
-import { addComment } from "./writes/comments.ts";
-import { createIssue } from "./writes/issues.ts";
-import { sessionWriter } from "./writes/sessions.ts";
+import { addActivity } from "./resources/activities.ts";
+import { issueName } from "./resources/data/lookups.ts";
+import type { Issue } from "./resources/data/rows.ts";
+import { comments, issues, sessions } from "./resources/data/tables.ts";
+import { sessionWriter } from "./resources/sessions.ts";
+import { addComment } from "./resources/writes/comments.ts";
+import { createIssue } from "./resources/writes/issues.ts";
+import { atSeedPath, resolveTeam } from "./seed/names.ts";
 
 export const turnFields = {
   issue: z.string().optional().describe("Linear: the issue to comment on."),
   team: z.string().optional(),
   title: z.string().optional().describe("Linear: the title of an issue to file in `team`."),
-  /** The person speaks to the app itself, in an agent session. */
+  /** Whether the person speaks to the app itself, in an agent session. */
   session: z.boolean().optional(),
 };
 
-/** It goes on in the issue's session if it has one, and else opens one. */
-function inSession(tx: Tx, issue: Issue, body: string): Fields {
-  const known = sessions.where(tx, "issueId", issue.id).at(-1);
-  if (known) return sessionPayload(tx, known, publish(tx, { agent_session: known.id, type: "prompt", body }));
+/** Continues the issue's latest agent session, or opens one, and returns the webhook's body. */
+function promptSession(tx: Tx, issue: Issue, body: string): Fields {
+  const latest = sessions.where(tx, "issueId", issue.id).at(-1);
+  const prompt = latest && addActivity(tx, { agent_session: latest.id, type: "prompt", body });
+  if (latest) return sessionPayload(tx, latest, prompt);
   const comment = body ? addComment(tx, { issueId: issue.id, body }).id : undefined;
   return sessionPayload(tx, sessionWriter.create(tx, { issue: issue.id, comment }));
 }
@@ -39,16 +40,12 @@ export function play(tx: Tx, fields: Fields, deliveryId: string): Omit<Prompt, "
 
   if (reference === undefined) {
     const title = turn.title ?? (text.slice(0, 80) || "Untitled");
-    const issue = createIssue(tx, namedTeam(tx, turn.team, ["team"]), { title, description: text });
-    return prompt(
-      issue,
-      turn.session ? inSession(tx, issue, "") : changePayload(tx, issues, undefined, issue),
-    );
+    const issue = createIssue(tx, resolveTeam(tx, turn.team, ["team"]), { title, description: text });
+    if (turn.session) return prompt(issue, promptSession(tx, issue, ""));
+    return prompt(issue, changePayload(tx, issues, undefined, issue));
   }
-  const issue = placed(["issue"], {}, () => issues.need(tx, reference));
-  if (turn.session) return prompt(issue, inSession(tx, issue, text));
-  return prompt(
-    issue,
-    changePayload(tx, comments, undefined, addComment(tx, { issueId: issue.id, body: text })),
-  );
+  const issue = atSeedPath(["issue"], {}, () => issues.require(tx, reference));
+  if (turn.session) return prompt(issue, promptSession(tx, issue, text));
+  const comment = addComment(tx, { issueId: issue.id, body: text });
+  return prompt(issue, changePayload(tx, comments, undefined, comment));
 }

@@ -27,7 +27,7 @@ function referenceIn(type: TSType): { name: string; argument?: TSType } | undefi
   return { name: nameOf(type.typeName.name), argument: type.typeParameters?.params[0] };
 }
 
-/** Nothing for a type that is no plain GraphQL type, which marks an operation's result. */
+/** Returns undefined for a type that is not plain GraphQL, which marks the result type of an operation. */
 function typeOf(type: TSType): string | undefined {
   if (type.type === "TSIndexedAccessType") {
     const { indexType } = type;

@@ -42,7 +42,7 @@ function addMissing(current: Map<string, Definition>, older: Map<string, Definit
   }
 }
 
-/** What SDKs 33 to 38, which most third-party MCP servers hold, send in everyday calls. The rest of them is gone. */
+/** Adds what SDKs 33 to 38 send in everyday calls, since most third-party MCP servers still use them. */
 function addOldest(definitions: Map<string, Definition>): void {
   const fieldsOf = (name: string): Map<string, Field> => {
     const definition = definitions.get(name);

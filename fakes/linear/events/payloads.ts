@@ -1,21 +1,21 @@
-// The bodies of Linear's webhooks. They follow the `…WebhookPayload` types of its schema.
+// The bodies of Linear's webhooks follow the `…WebhookPayload` types of its schema.
 import { isDeepStrictEqual } from "node:util";
 import type { Fields } from "../../../world/journal/entry.ts";
 import type { Tables } from "../../../world/state/table.ts";
 import type { Tx } from "../../../world/transaction.ts";
-import { issueUrl } from "../data/addresses.ts";
-import { actorId, commentUrl } from "../data/lookups.ts";
-import type { Records } from "../data/records.ts";
-import type { AgentSession, Comment, Issue, Row } from "../data/rows.ts";
-import * as t from "../data/tables.ts";
-import { ORGANIZATION } from "../data/workspace.ts";
-import { pick, showIssue, shown } from "../state.ts";
+import { actorId, commentUrl } from "../resources/data/lookups.ts";
+import type { Records } from "../resources/data/records.ts";
+import { type AgentSession, type Comment, type Issue, type Row, timestamp } from "../resources/data/rows.ts";
+import * as t from "../resources/data/tables.ts";
+import { issueUrl } from "../resources/data/urls.ts";
+import { ORGANIZATION } from "../resources/data/workspace.ts";
+import { pick, publicFields, showIssue } from "../state.ts";
 
 export const SESSION_EVENT = "AgentSessionEvent";
 const OAUTH_CLIENT_ID = "0c5e7a91-3b2d-4f68-9a17-d4e6f8b0c2a3";
 
-/** The types whose changes are sent. */
-export const ANNOUNCED: readonly Records[] = [
+/** Changes to these types are sent to webhooks. */
+export const WEBHOOK_TYPES: readonly Records[] = [
   t.issues,
   t.comments,
   t.labels,
@@ -33,7 +33,7 @@ function dataOf(tables: Tables, records: Records, row: Row): Fields {
   const issue = t.issues.get(tables, row.issueId);
   const user = t.users.get(tables, row.userId);
   return {
-    ...shown(row),
+    ...publicFields(row),
     ...(issue && { issue: pick(issue, "identifier", "title", "teamId") }),
     ...(user && { user: pick(user, "name", "email") }),
   };
@@ -44,20 +44,15 @@ function urlOf(tables: Tables, records: Records, row: Row): string | undefined {
   return records === t.comments ? commentUrl(tables, row as Comment) : undefined;
 }
 
-/** Nothing for a write that changed only the row's time. Trashing a row removes it. */
-export function changePayload(
-  tx: Tx,
-  records: Records,
-  before: Row | undefined,
-  after: Row | undefined,
-): Fields | undefined {
+/** Returns undefined if the write changed only `updatedAt`. Trashing a row is reported as its removal. */
+export function changePayload(tx: Tx, records: Records, before?: Row, after?: Row): Fields | undefined {
   const row = after ?? before;
   if (!row || row.isArtificialAgentSessionRoot) return undefined;
-  const was =
+  const changed =
     before &&
     after &&
-    Object.keys(shown(after)).filter((field) => !isDeepStrictEqual(before[field], after[field]));
-  if (was?.every((field) => field === "updatedAt")) return undefined;
+    Object.keys(publicFields(after)).filter((field) => !isDeepStrictEqual(before[field], after[field]));
+  if (changed?.every((field) => field === "updatedAt")) return undefined;
   const action = !after || (after.trashed && !before?.trashed) ? "remove" : before ? "update" : "create";
   return {
     action,
@@ -65,30 +60,32 @@ export function changePayload(
     data: dataOf(tx, records, row),
     url: urlOf(tx, records, row),
     actor: { ...pick(t.users.get(tx, actorId(tx)), "name", "email"), type: "user" },
-    createdAt: new Date(tx.now).toISOString(),
+    createdAt: timestamp(tx),
     organizationId: ORGANIZATION.id,
     updatedFrom:
-      action === "update" && was
-        ? Object.fromEntries(was.map((field) => [field, before?.[field] ?? null]))
+      action === "update" && changed
+        ? Object.fromEntries(changed.map((field) => [field, before?.[field] ?? null]))
         : undefined,
   };
 }
 
-/** `activity` is a person's prompt in a session that is there already. */
+/** Reports a new session, or with `activity` a person's prompt in an existing one. */
 export function sessionPayload(tx: Tx, session: AgentSession, activity?: Row): Fields {
-  const issue = t.issues.need(tx, session.issueId);
+  const issue = t.issues.require(tx, session.issueId);
   const comment = t.comments.get(tx, session.commentId);
   const { identifier, title, description } = issue;
-  const said = comment?.isArtificialAgentSessionRoot ? undefined : comment?.body;
+  const commentBody = comment?.isArtificialAgentSessionRoot ? undefined : comment?.body;
+  // Linear's own `promptContext` is XML and holds more.
+  const promptContext = [`${identifier}: ${title}`, description, commentBody].filter(Boolean).join("\n\n");
   return {
     action: activity ? "prompted" : "created",
     type: SESSION_EVENT,
-    createdAt: new Date(tx.now).toISOString(),
+    createdAt: timestamp(tx),
     organizationId: ORGANIZATION.id,
     oauthClientId: OAUTH_CLIENT_ID,
     appUserId: session.appUserId,
     agentSession: {
-      ...shown(session),
+      ...publicFields(session),
       type: "commentThread",
       organizationId: ORGANIZATION.id,
       issue: {
@@ -99,9 +96,6 @@ export function sessionPayload(tx: Tx, session: AgentSession, activity?: Row): F
       comment: pick(comment, "body", "issueId", "userId"),
       creator: pick(t.users.get(tx, session.creatorId), "name", "email"),
     },
-    // Linear's own is XML with more in it.
-    ...(activity
-      ? { agentActivity: shown(activity) }
-      : { promptContext: [`${identifier}: ${title}`, description, said].filter(Boolean).join("\n\n") }),
+    ...(activity ? { agentActivity: publicFields(activity) } : { promptContext }),
   };
 }

@@ -1,20 +1,20 @@
-// What is said and done in an agent session.
+// Activities are what an app and a person say and do in an agent session.
 import { z } from "zod";
 import { isRecord } from "../../../rules/match/values.ts";
 import { defineEffect } from "../../../world/effect.ts";
 import type { Tx } from "../../../world/transaction.ts";
 import { withoutUndefined } from "../../shared/seeding.ts";
-import { actorId, issueNameIn, referenceTo } from "../data/lookups.ts";
-import { type AgentSession, type Row, touched } from "../data/rows.ts";
-import * as t from "../data/tables.ts";
-import { badArgument } from "../errors.ts";
-import { mutation } from "../graphql/mutation.ts";
-import { readFields } from "../graphql/query.ts";
-import { chosenId, flag, optionalText, text } from "../writes/columns.ts";
-import { storeComment } from "../writes/comments.ts";
-import { issueReference } from "../writes/issue-effects.ts";
-import { defineWrite } from "../writes/operations.ts";
-import { checkOwner, withStatus } from "../writes/sessions.ts";
+import { badArgument } from "../wire/errors.ts";
+import { actorId, issueNameIn, referenceTo } from "./data/lookups.ts";
+import { type AgentSession, type Row, touch } from "./data/rows.ts";
+import * as t from "./data/tables.ts";
+import { mutation } from "./root-fields/mutation.ts";
+import { readFields } from "./root-fields/query.ts";
+import { checkOwner, withStatus } from "./sessions.ts";
+import { storeComment } from "./writes/comments.ts";
+import { issueReference } from "./writes/issue-effects.ts";
+import { defineWrite, type InputOf } from "./writes/operations.ts";
+import { clientId, flag, optionalText, text } from "./writes/schemas.ts";
 
 const STATUS_AFTER = {
   thought: "active",
@@ -41,21 +41,21 @@ const content = {
   parameter: optionalText,
   result: markdown,
 };
-const signalling = {
+const signalFields = {
   signal: z.enum(["continue", "auth", "select", "stop"]).optional(),
   signal_metadata: z.record(text, z.unknown()).optional(),
 };
-const fields = { agent_session: text, id: chosenId, ...content, ...signalling, ephemeral: flag };
-type Input = z.output<z.ZodObject<typeof fields>>;
+const fields = { agent_session: text, id: clientId, ...content, ...signalFields, ephemeral: flag };
+type Input = InputOf<typeof fields>;
 
-const published = defineEffect({
+const activityCreated = defineEffect({
   kind: "linear.agent_activity.create",
   data: z.object({
     ...issueReference,
     agent_session: text,
     ...content,
-    ...signalling,
-    /** The next activity hides an ephemeral one, so it is never seen twice. This keeps it from being a duplicate. */
+    ...signalFields,
+    /** Linear hides an ephemeral activity behind the next one, so this id keeps it from counting as a duplicate. */
     ephemeral_id: optionalText,
   }),
   generated: ["agent_session"],
@@ -64,14 +64,13 @@ const published = defineEffect({
   answers: (data) => (data.type === "response" || data.type === "elicitation" ? [issueNameIn(data)] : []),
 });
 
-function check(tx: Tx, { type, body, action, parameter, signal, signal_metadata, ephemeral }: Input): void {
+function validateActivity(tx: Tx, input: Input): void {
+  const { type, body, action, parameter, signal, signal_metadata, ephemeral } = input;
   if (type === "prompt" && tx.by === "agent")
     throw badArgument("content", "a prompt can come only from a user");
-  if (type === "action" ? action === undefined || parameter === undefined : !body)
-    throw badArgument(
-      "content",
-      `content of the type ${type} needs ${type === "action" ? "action and parameter" : "a body"}`,
-    );
+  if (type === "action" && (action === undefined || parameter === undefined))
+    throw badArgument("content", "content of the type action needs action and parameter");
+  if (type !== "action" && !body) throw badArgument("content", `content of the type ${type} needs a body`);
   if (ephemeral && type !== "thought" && type !== "action")
     throw badArgument("ephemeral", "only a thought or an action can be ephemeral");
   if (signal && TYPE_BY_SIGNAL[signal] !== type)
@@ -81,16 +80,16 @@ function check(tx: Tx, { type, body, action, parameter, signal, signal_metadata,
     throw badArgument("signalMetadata", `the signal ${signal} needs ${needed} in signalMetadata`);
 }
 
-export function publish(tx: Tx, input: Input): Row {
+export function addActivity(tx: Tx, input: Input): Row {
   const { id, type, body, action, parameter, result, signal, signal_metadata, ephemeral = false } = input;
-  const session: AgentSession = t.sessions.need(tx, input.agent_session);
-  const issue = t.issues.need(tx, session.issueId);
+  const session: AgentSession = t.sessions.require(tx, input.agent_session);
+  const issue = t.issues.require(tx, session.issueId);
   checkOwner(tx, session);
-  check(tx, input);
-  const start = t.activities.start(tx, id);
+  validateActivity(tx, input);
+  const start = t.activities.newRow(tx, id);
   const userId = type === "prompt" ? actorId(tx) : session.appUserId;
-  const said = withoutUndefined(type === "action" ? { type, action, parameter, result } : { type, body });
-  // What is addressed to the other side also shows in the session's thread.
+  const payload = withoutUndefined(type === "action" ? { type, action, parameter, result } : { type, body });
+  // An activity that is addressed to the other side also appears as a comment in the session's thread.
   const inThread = { issueId: issue.id, parentId: session.commentId, userId };
   const comment =
     body && type !== "thought" && type !== "action" ? storeComment(tx, { ...inThread, body }) : undefined;
@@ -100,16 +99,14 @@ export function publish(tx: Tx, input: Input): Row {
     signal_metadata,
     ephemeral_id: ephemeral ? start.id : undefined,
   });
-  tx.emit(published, { ...referenceTo(issue), agent_session: session.id, ...said, ...extras });
-  t.sessions.put(
-    tx,
-    touched(tx, withStatus(tx, session, signal === "continue" ? "active" : STATUS_AFTER[type])),
-  );
+  tx.emit(activityCreated, { ...referenceTo(issue), agent_session: session.id, ...payload, ...extras });
+  const status = signal === "continue" ? "active" : STATUS_AFTER[type];
+  t.sessions.put(tx, touch(tx, withStatus(tx, session, status)));
   return t.activities.put(tx, {
     ...start,
     agentSessionId: session.id,
     userId,
-    content: said,
+    content: payload,
     ephemeral,
     signal: signal ?? null,
     signalMetadata: signal_metadata ?? null,
@@ -117,21 +114,18 @@ export function publish(tx: Tx, input: Input): Row {
   });
 }
 
-const create = defineWrite(
-  "agent_activity.create",
-  {
-    unverified: ["A response, an elicitation or an error also becomes a comment in the session's thread."],
-    target: ["agent_session"],
-    input: fields,
-    effects: [published],
-  },
-  publish,
-);
+const create = defineWrite("agent_activity.create", {
+  unverified: ["A response, an elicitation or an error also becomes a comment in the session's thread."],
+  target: ["agent_session"],
+  input: fields,
+  effects: [activityCreated],
+  run: addActivity,
+});
 
 export const activityFields = [
   ...readFields(t.activities, "agentActivity", "agentActivities"),
   mutation("agentActivityCreate", create, t.activities, {
     forAppsOnly: true,
-    prepare: ({ content: said, ...given }) => ({ ...(isRecord(said) ? said : {}), ...given }),
+    prepare: ({ content: payload, ...given }) => ({ ...(isRecord(payload) ? payload : {}), ...given }),
   }),
 ];

@@ -1,22 +1,23 @@
 import { z } from "zod";
 import { first, type Tables } from "../../../world/state/table.ts";
-import { actorId } from "../data/lookups.ts";
-import type { Attachment } from "../data/rows.ts";
-import * as t from "../data/tables.ts";
-import { inputError } from "../errors.ts";
-import { mutation } from "../graphql/mutation.ts";
-import { getField, getting, listField, listing } from "../graphql/query.ts";
-import { chosenId, firmLink, flag, optionalText, text, value } from "../writes/columns.ts";
-import { addComment, commented } from "../writes/comments.ts";
-import { defineWrite, deleting, updating } from "../writes/operations.ts";
-import { Writer } from "../writes/writer.ts";
+import { inputError } from "../wire/errors.ts";
+import { actorId } from "./data/lookups.ts";
+import type { Attachment } from "./data/rows.ts";
+import * as t from "./data/tables.ts";
+import { mutation } from "./root-fields/mutation.ts";
+import { defineGet, defineList, getField, listField } from "./root-fields/query.ts";
+import { requiredLink, value } from "./writes/columns.ts";
+import { addComment, commented } from "./writes/comments.ts";
+import { defineDelete, defineUpdate, defineWrite } from "./writes/operations.ts";
+import { clientId, flag, optionalText, text } from "./writes/schemas.ts";
+import { Writer } from "./writes/writer.ts";
 
 const line = text.max(2048);
 
 export const attachmentWriter = new Writer({
   records: t.attachments,
   columns: {
-    issue: firmLink(t.issues),
+    issue: requiredLink(t.issues),
     url: value(z.url()),
     title: value(line),
     subtitle: value(line.nullable()),
@@ -24,67 +25,61 @@ export const attachmentWriter = new Writer({
   },
   identity: ["issue", "url"],
   prose: ["title", "subtitle"],
-  blank: (tx) => ({ creatorId: actorId(tx) }),
+  defaults: (tx) => ({ creatorId: actorId(tx) }),
 });
 const { shape, optional, references } = attachmentWriter.columns;
 
-export function attachmentAt(tables: Tables, issue: string, url: string): Attachment | undefined {
-  return first(t.attachments.scan(tables, "link", { prefix: [t.issues.need(tables, issue).id, url] }));
+export function findAttachment(tables: Tables, issue: string, url: string): Attachment | undefined {
+  return first(t.attachments.scan(tables, "link", { prefix: [t.issues.require(tables, issue).id, url] }));
 }
 
 /** The same address on the same issue updates the attachment, so a retry is safe. */
-const create = defineWrite(
-  "attachment.create",
-  {
-    source: "recording",
-    target: ["issue"],
-    input: {
-      id: chosenId,
-      ...optional,
-      issue: text,
-      url: shape.url,
-      title: line,
-      comment_body: optionalText,
-      group_by_source: flag,
-    },
-    references,
-    effects: [attachmentWriter.created, attachmentWriter.updated, commented],
+const create = defineWrite("attachment.create", {
+  source: "recording",
+  target: ["issue"],
+  input: {
+    id: clientId,
+    ...optional,
+    issue: text,
+    url: shape.url,
+    title: line,
+    comment_body: optionalText,
+    group_by_source: flag,
   },
-  (tx, { comment_body: body, group_by_source: groupBySource = false, ...input }) => {
-    const known = attachmentAt(tx, input.issue, input.url);
-    if (known) return attachmentWriter.update(tx, known, input);
+  references,
+  effects: [attachmentWriter.created, attachmentWriter.updated, commented],
+  run(tx, { comment_body: body, group_by_source: groupBySource = false, ...input }) {
+    const existing = findAttachment(tx, input.issue, input.url);
+    if (existing) return attachmentWriter.update(tx, existing, input);
     const attachment = attachmentWriter.create(tx, input, { groupBySource });
     if (body) addComment(tx, { issueId: attachment.issueId, body });
     return attachment;
   },
-);
+});
 
-const linkUrl = defineWrite(
-  "attachment.link_url",
-  {
-    unverified: [
-      "No integration recognises the address, so the attachment is always a plain link.",
-      "Linking an address again is refused, in words from memory.",
-    ],
-    target: ["issue"],
-    input: { id: chosenId, issue: text, url: shape.url, title: optional.title },
-    references,
-    effects: [attachmentWriter.created],
-  },
-  (tx, input) => {
-    if (attachmentAt(tx, input.issue, input.url))
+const linkUrl = defineWrite("attachment.link_url", {
+  unverified: [
+    "No integration recognises the address, so the attachment is always a plain link.",
+    "Linking an address again is refused, in words from memory.",
+  ],
+  target: ["issue"],
+  input: { id: clientId, issue: text, url: shape.url, title: optional.title },
+  references,
+  effects: [attachmentWriter.created],
+  run(tx, input) {
+    if (findAttachment(tx, input.issue, input.url))
       throw inputError(
         "Duplicate attachment for duplicate url",
         "This URL has already been linked with the issue.",
       );
     return attachmentWriter.create(tx, { ...input, title: input.title ?? input.url });
   },
-);
+});
 
-const list = listing(t.attachments);
+const list = defineList(t.attachments);
 
 export const attachmentFields = [
-  getField("attachment", getting(t.attachments), t.attachments),
+  getField("attachment", defineGet(t.attachments), t.attachments),
   listField("attachments", list, t.attachments),
   listField("attachmentsForURL", list, t.attachments, ({ url, ...args }) => ({
     ...args,
@@ -92,6 +87,6 @@ export const attachmentFields = [
   })),
   mutation("attachmentCreate", create, t.attachments),
   mutation("attachmentLinkURL", linkUrl, t.attachments),
-  mutation("attachmentUpdate", updating(attachmentWriter, ["issue", "url"]), t.attachments),
-  mutation("attachmentDelete", deleting(attachmentWriter), t.attachments),
+  mutation("attachmentUpdate", defineUpdate(attachmentWriter, ["issue", "url"]), t.attachments),
+  mutation("attachmentDelete", defineDelete(attachmentWriter), t.attachments),
 ];

@@ -1,32 +1,33 @@
-import type { z } from "zod";
 import type { Fields } from "../../../world/journal/entry.ts";
 import { first } from "../../../world/state/table.ts";
 import type { Tx } from "../../../world/transaction.ts";
 import type { CallContext } from "../../contract/call-context.ts";
 import { withoutUndefined } from "../../shared/seeding.ts";
-import { actorId } from "../data/lookups.ts";
-import { type Comment, importedAt, stampOf, touched } from "../data/rows.ts";
-import * as t from "../data/tables.ts";
-import { saveIssue } from "../data/tallies.ts";
-import { VIEWER_ID } from "../data/workspace.ts";
-import { badArgument, forbidden, inputError } from "../errors.ts";
-import { rootField } from "../graphql/binding.ts";
-import { mutation } from "../graphql/mutation.ts";
-import { getting, listField, listing } from "../graphql/query.ts";
-import { Entity } from "../models/model.ts";
-import { chosenId, flag, link, optionalText, pastTime, text, value } from "../writes/columns.ts";
-import { addComment, commented } from "../writes/comments.ts";
-import { withSubscribers } from "../writes/issue-rules.ts";
-import { warnIfArchived } from "../writes/issues.ts";
-import { defineWrite, defineWriteOn } from "../writes/operations.ts";
-import { Writer } from "../writes/writer.ts";
+import { badArgument, forbidden, inputError } from "../wire/errors.ts";
+import { actorId } from "./data/lookups.ts";
+import type { Records } from "./data/records.ts";
+import { type Comment, parsePastTime, timestamp, touch } from "./data/rows.ts";
+import * as t from "./data/tables.ts";
+import { saveIssue } from "./data/tallies.ts";
+import { VIEWER_ID } from "./data/workspace.ts";
+import { Entity } from "./models/model.ts";
+import { rootField } from "./root-fields/binding.ts";
+import { mutation } from "./root-fields/mutation.ts";
+import { defineGet, defineList, listField } from "./root-fields/query.ts";
+import { link, value } from "./writes/columns.ts";
+import { addComment, commented } from "./writes/comments.ts";
+import { withSubscribers } from "./writes/issue-rules.ts";
+import { warnIfArchived } from "./writes/issues.ts";
+import { defineWrite, defineWriteOn, type InputOf } from "./writes/operations.ts";
+import { clientId, flag, optionalText, pastTime, text } from "./writes/schemas.ts";
+import { Writer } from "./writes/writer.ts";
 
 const writer = new Writer({
   records: t.comments,
   columns: { issue: link(t.issues), body: value(text) },
   identity: ["issue"],
   prose: ["body"],
-  settle: (tx, row) => ({ ...row, editedAt: stampOf(tx), reprinted: tx.by === "agent" }),
+  finalize: (tx, row) => ({ ...row, editedAt: timestamp(tx), reprinted: tx.by === "agent" }),
 });
 const resolved = writer.effect("resolve");
 const unresolved = writer.effect("unresolve");
@@ -36,27 +37,29 @@ const createFields = {
   project: optionalText,
   project_update: optionalText,
   body: text.min(1),
-  id: chosenId,
+  id: clientId,
   parent: optionalText,
   quoted_text: optionalText,
   created_at: pastTime,
   do_not_subscribe_to_issue: flag,
 };
-type Input = z.output<z.ZodObject<typeof createFields>>;
+type Input = InputOf<typeof createFields>;
 
-/** What is being discussed, and the thread. */
-function placeFor(tx: Tx, { issue, project, project_update, parent }: Input): Partial<Comment> {
+/** Gives the fields that place a comment: the record that it is on, and its thread. */
+function locateComment(tx: Tx, { issue, project, project_update, parent }: Input): Partial<Comment> {
+  const idOf = (records: Records, reference?: string): string | undefined =>
+    reference === undefined ? undefined : records.require(tx, reference).id;
   const subject: Fields = withoutUndefined({
-    issueId: issue === undefined ? undefined : t.issues.need(tx, issue).id,
-    projectId: project === undefined ? undefined : t.projects.need(tx, project).id,
-    projectUpdateId: project_update === undefined ? undefined : t.projectUpdates.need(tx, project_update).id,
+    issueId: idOf(t.issues, issue),
+    projectId: idOf(t.projects, project),
+    projectUpdateId: idOf(t.projectUpdates, project_update),
   });
   const [field, another] = Object.keys(subject);
   if (another || (!field && parent === undefined))
     throw badArgument("issueId", "exactly one of issueId, projectId and projectUpdateId must be given");
   if (parent === undefined) return subject;
 
-  const { id, parentId, issueId, projectId, projectUpdateId } = t.comments.need(tx, parent);
+  const { id, parentId, issueId, projectId, projectUpdateId } = t.comments.require(tx, parent);
   const thread: Fields = { issueId, projectId, projectUpdateId };
   if (field && thread[field] !== subject[field])
     throw inputError("incorrect parent", "A reply must be on the same thing as its thread.");
@@ -66,24 +69,21 @@ function placeFor(tx: Tx, { issue, project, project_update, parent }: Input): Pa
   return { ...thread, parentId: parentId ?? id };
 }
 
-const create = defineWrite(
-  "comment.create",
-  {
-    tool: "linear_add_comment",
-    source: "recording",
-    unverified: [
-      "A reply to a reply joins the root's thread, with a warning.",
-      "A comment does not move its issue's `updatedAt`, and mentions in it subscribe nobody.",
-    ],
-    target: ["issue"],
-    input: createFields,
-    references: { issue: t.issues, project: t.projects },
-    effects: [commented],
-  },
-  (tx, input) => {
+const create = defineWrite("comment.create", {
+  tool: "linear_add_comment",
+  source: "recording",
+  unverified: [
+    "A reply to a reply joins the root's thread, with a warning.",
+    "A comment does not move its issue's `updatedAt`, and mentions in it subscribe nobody.",
+  ],
+  target: ["issue"],
+  input: createFields,
+  references: { issue: t.issues, project: t.projects },
+  effects: [commented],
+  run(tx, input) {
     const { id, body, quoted_text: quotedText } = input;
-    const createdAt = importedAt(tx, "createdAt", input.created_at);
-    const comment = addComment(tx, { id, body, quotedText, createdAt, ...placeFor(tx, input) });
+    const createdAt = parsePastTime(tx, "createdAt", input.created_at);
+    const comment = addComment(tx, { id, body, quotedText, createdAt, ...locateComment(tx, input) });
     const issue = t.issues.get(tx, comment.issueId);
     if (!issue) return comment;
     warnIfArchived(tx, issue);
@@ -91,70 +91,62 @@ const create = defineWrite(
     if (subscribed !== issue) saveIssue(tx, subscribed);
     return comment;
   },
-);
+});
 
-const update = defineWriteOn(
-  t.comments,
-  "update",
-  { input: { body: optionalText }, effects: [writer.updated] },
-  (tx, comment, { body }) => {
+const update = defineWriteOn(t.comments, "update", {
+  input: { body: optionalText },
+  effects: [writer.updated],
+  run(tx, comment, { body }) {
     if (tx.by === "agent" && comment.userId !== VIEWER_ID)
       throw forbidden("Only its author can edit a comment.");
     return writer.update(tx, comment, { body });
   },
-);
-
-function reopen(tx: Tx, root: Comment): Comment {
-  return t.comments.put(
-    tx,
-    touched(tx, { ...root, resolvedAt: null, resolvingUserId: null, resolvingCommentId: null }),
-  );
-}
-
-const remove = defineWriteOn(
-  t.comments,
-  "delete",
-  {
-    unverified: ["The caller is an admin, and can delete anyone's comment."],
-    input: {},
-    effects: [writer.deleted],
-  },
-  (tx, comment) => {
-    const root = t.comments.get(tx, comment.parentId);
-    if (root?.resolvingCommentId === comment.id) reopen(tx, root);
-    for (const one of [comment, ...t.comments.where(tx, "parentId", comment.id)]) writer.delete(tx, one);
-    return comment;
-  },
-);
-
-const resolve = defineWriteOn(
-  t.comments,
-  "resolve",
-  {
-    unverified: ["Resolving a resolved thread changes nothing."],
-    input: { resolving_comment: optionalText },
-    effects: [resolved],
-  },
-  (tx, root, { resolving_comment: reply }) => {
-    if (root.parentId)
-      throw inputError("comment is a reply", "Only a thread's root comment can be resolved.");
-    const resolvingCommentId = reply
-      ? t.comments.need(tx, reply, (one) => one.parentId === root.id).id
-      : null;
-    if (root.resolvedAt && root.resolvingCommentId === resolvingCommentId) return root;
-    tx.emit(resolved, writer.identify(tx, root));
-    const resolution = { resolvedAt: stampOf(tx), resolvingUserId: actorId(tx), resolvingCommentId };
-    return t.comments.put(tx, touched(tx, { ...root, ...resolution }));
-  },
-);
-
-const unresolve = defineWriteOn(t.comments, "unresolve", { input: {}, effects: [unresolved] }, (tx, root) => {
-  if (!root.resolvedAt) return root;
-  tx.emit(unresolved, writer.identify(tx, root));
-  return reopen(tx, root);
 });
 
-const get = getting(t.comments);
+function reopen(tx: Tx, root: Comment): Comment {
+  const cleared = { resolvedAt: null, resolvingUserId: null, resolvingCommentId: null };
+  return t.comments.put(tx, touch(tx, { ...root, ...cleared }));
+}
+
+const remove = defineWriteOn(t.comments, "delete", {
+  unverified: ["The caller is an admin, and can delete anyone's comment."],
+  input: {},
+  effects: [writer.deleted],
+  run(tx, comment) {
+    const root = t.comments.get(tx, comment.parentId);
+    if (root?.resolvingCommentId === comment.id) reopen(tx, root);
+    for (const item of [comment, ...t.comments.where(tx, "parentId", comment.id)]) writer.delete(tx, item);
+    return comment;
+  },
+});
+
+const resolve = defineWriteOn(t.comments, "resolve", {
+  unverified: ["Resolving a resolved thread changes nothing."],
+  input: { resolving_comment: optionalText },
+  effects: [resolved],
+  run(tx, root, { resolving_comment: reply }) {
+    if (root.parentId)
+      throw inputError("comment is a reply", "Only a thread's root comment can be resolved.");
+    const isReply = (comment: Comment): boolean => comment.parentId === root.id;
+    const resolvingCommentId = reply ? t.comments.require(tx, reply, isReply).id : null;
+    if (root.resolvedAt && root.resolvingCommentId === resolvingCommentId) return root;
+    tx.emit(resolved, writer.identify(tx, root));
+    const resolution = { resolvedAt: timestamp(tx), resolvingUserId: actorId(tx), resolvingCommentId };
+    return t.comments.put(tx, touch(tx, { ...root, ...resolution }));
+  },
+});
+
+const unresolve = defineWriteOn(t.comments, "unresolve", {
+  input: {},
+  effects: [unresolved],
+  run(tx, root) {
+    if (!root.resolvedAt) return root;
+    tx.emit(unresolved, writer.identify(tx, root));
+    return reopen(tx, root);
+  },
+});
+
+const get = defineGet(t.comments);
 
 /** A comment's address ends in `#comment-` and its hash. */
 function idOfHash(hash: unknown, { tables }: CallContext): unknown {
@@ -163,12 +155,10 @@ function idOfHash(hash: unknown, { tables }: CallContext): unknown {
 }
 
 export const commentFields = [
-  rootField(
-    "comment",
-    get,
-    ({ id, hash }, { door }) => new Entity(t.comments, door.call(get, { id: id ?? idOfHash(hash, door) })),
-  ),
-  listField("comments", listing(t.comments), t.comments),
+  rootField("comment", get, ({ id, hash }, { context }) => {
+    return new Entity(t.comments, context.call(get, { id: id ?? idOfHash(hash, context) }));
+  }),
+  listField("comments", defineList(t.comments), t.comments),
   mutation("commentCreate", create, t.comments),
   // The schema says that an update takes `quotedText` and ignores it.
   mutation("commentUpdate", update, t.comments, { prepare: ({ quotedText: _ignored, ...given }) => given }),

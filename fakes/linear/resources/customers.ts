@@ -1,32 +1,23 @@
-// Customers, and what they have asked for.
+// Defines customers and their needs, which are the requests that they have made.
 import { z } from "zod";
 import type { Table, Tables } from "../../../world/state/table.ts";
 import type { Tx } from "../../../world/transaction.ts";
-import { actorId } from "../data/lookups.ts";
-import { type Customer, importedAt, newRow } from "../data/rows.ts";
-import * as t from "../data/tables.ts";
-import { CUSTOMER_STATUSES, GREY } from "../data/workspace.ts";
-import { badArgument, inputError, NotFound } from "../errors.ts";
-import { mutation } from "../graphql/mutation.ts";
-import { readFields } from "../graphql/query.ts";
-import {
-  chosenId,
-  firmLink,
-  link,
-  optionalText,
-  pastTime,
-  text,
-  textOrNull,
-  texts,
-  value,
-} from "../writes/columns.ts";
-import { creating, defineWrite, updating } from "../writes/operations.ts";
-import { Writer } from "../writes/writer.ts";
-import { attachmentAt, attachmentWriter } from "./attachments.ts";
+import { badArgument, inputError, NotFound } from "../wire/errors.ts";
+import { attachmentWriter, findAttachment } from "./attachments.ts";
+import { actorId } from "./data/lookups.ts";
+import { type Customer, newRow, parsePastTime } from "./data/rows.ts";
+import * as t from "./data/tables.ts";
+import { CUSTOMER_STATUSES, GREY } from "./data/workspace.ts";
+import { mutation } from "./root-fields/mutation.ts";
+import { readFields } from "./root-fields/query.ts";
+import { link, requiredLink, value } from "./writes/columns.ts";
+import { defineCreate, defineUpdate, defineWrite } from "./writes/operations.ts";
+import { clientId, optionalText, pastTime, text, textOrNull, texts } from "./writes/schemas.ts";
+import { Writer } from "./writes/writer.ts";
 
 const PUBLIC_DOMAIN = /^(gmail|googlemail|outlook|hotmail|live|yahoo|icloud|aol|protonmail)\.com$/i;
 
-/** Which customer has each domain, external id and Slack channel. No two may share one. */
+/** Records which customer has each domain, external id and Slack channel, since no two may share one. */
 const claims: Table<{ claim: string; customerId: string }> = {
   name: "linear.customer_claims",
   key: (row) => row.claim,
@@ -40,9 +31,9 @@ function claimsOf({ externalIds = [], slackChannelId, domains = [] }: Partial<Cu
   ];
 }
 
-function claimant(tables: Tables, marks: Partial<Customer>): Customer | undefined {
-  const [known] = claimsOf(marks).flatMap((claim) => tables.get(claims, claim) ?? []);
-  return t.customers.get(tables, known?.customerId);
+function findByClaim(tables: Tables, keys: Partial<Customer>): Customer | undefined {
+  const [existing] = claimsOf(keys).flatMap((claim) => tables.get(claims, claim) ?? []);
+  return t.customers.get(tables, existing?.customerId);
 }
 
 const amount = z.int().min(0).nullable();
@@ -55,7 +46,7 @@ export const customerWriter = new Writer({
     external_ids: value(texts),
     slack_channel_id: value(textOrNull),
     main_source_id: value(textOrNull),
-    status: firmLink(t.customerStatuses),
+    status: requiredLink(t.customerStatuses),
     tier: link(t.customerTiers),
     owner: link(t.users),
     revenue: value(amount),
@@ -64,13 +55,13 @@ export const customerWriter = new Writer({
   },
   identity: ["name"],
   exempt: ["name", "domains", "external_ids", "slack_channel_id", "main_source_id", "revenue"],
-  blank: (tx) => ({
+  defaults: (tx) => ({
     slugId: tx.chance.hex(12),
     domains: [],
     externalIds: [],
     statusId: CUSTOMER_STATUSES[0]?.id,
   }),
-  settle(tx, customer, before) {
+  finalize(tx, customer, before) {
     const { id, domains, externalIds, mainSourceId } = customer;
     const shared = domains.find((domain) => PUBLIC_DOMAIN.test(domain));
     if (shared)
@@ -81,7 +72,7 @@ export const customerWriter = new Writer({
       throw inputError("owner is an app", "An app cannot own a customer.");
     const [held, wanted] = [claimsOf(before), claimsOf(customer)];
     for (const claim of held) if (!wanted.includes(claim)) tx.delete(claims, claim);
-    for (const claim of new Set(wanted.filter((one) => !held.includes(one)))) {
+    for (const claim of new Set(wanted.filter((item) => !held.includes(item)))) {
       if (tx.get(claims, claim)) throw inputError("duplicate customer", `Another customer has the ${claim}.`);
       tx.put(claims, { claim, customerId: id });
     }
@@ -89,36 +80,33 @@ export const customerWriter = new Writer({
   },
 });
 
-export function tierNamed(tx: Tx, name: string): string {
-  const known = t.customerTiers.find(tx, name);
-  if (known) return known.id;
+export function ensureTier(tx: Tx, name: string): string {
+  const existing = t.customerTiers.find(tx, name);
+  if (existing) return existing.id;
   const position = t.customerTiers.count(tx);
   return t.customerTiers.put(tx, { ...newRow(tx), name, displayName: name, position, color: GREY }).id;
 }
 
 const { external_ids: _many, main_source_id: _main, ...upsertFields } = customerWriter.columns.optional;
 
-const upsert = defineWrite(
-  "customer.upsert",
-  {
-    unverified: ["It matches by id, then external id, then Slack channel, then domain."],
-    input: { id: optionalText, ...upsertFields, external_id: optionalText, tier_name: optionalText },
-    references: customerWriter.columns.references,
-    effects: [customerWriter.created, customerWriter.updated],
-  },
-  (tx, { external_id, tier_name, ...input }) => {
+const upsert = defineWrite("customer.upsert", {
+  unverified: ["It matches by id, then external id, then Slack channel, then domain."],
+  input: { id: optionalText, ...upsertFields, external_id: optionalText, tier_name: optionalText },
+  references: customerWriter.columns.references,
+  effects: [customerWriter.created, customerWriter.updated],
+  run(tx, { external_id, tier_name, ...input }) {
     if (tier_name && input.tier) throw badArgument("tierName", "tierName cannot be combined with tierId");
-    const write = { ...input, tier: tier_name ? tierNamed(tx, tier_name) : input.tier };
+    const write = { ...input, tier: tier_name ? ensureTier(tx, tier_name) : input.tier };
     const externalIds = external_id ? [external_id] : [];
-    const marks = { externalIds, slackChannelId: input.slack_channel_id, domains: input.domains };
-    const known = t.customers.get(tx, input.id) ?? claimant(tx, marks);
-    if (known) return customerWriter.update(tx, known, write);
+    const keys = { externalIds, slackChannelId: input.slack_channel_id, domains: input.domains };
+    const existing = t.customers.get(tx, input.id) ?? findByClaim(tx, keys);
+    if (existing) return customerWriter.update(tx, existing, write);
     if (!input.name) throw badArgument("name", "name is required to create a customer");
-    if (!chosenId.safeParse(input.id).success)
+    if (!clientId.safeParse(input.id).success)
       throw badArgument("id", "id must be a UUID", { constraint: "isUuid" });
     return customerWriter.create(tx, { ...write, external_ids: externalIds });
   },
-);
+});
 
 export const needWriter = new Writer({
   records: t.needs,
@@ -134,40 +122,37 @@ export const needWriter = new Writer({
   identity: ["customer", "issue"],
   prose: ["body"],
   exempt: ["customer", "comment", "attachment"],
-  blank: (tx) => ({ priority: 0, creatorId: actorId(tx) }),
+  defaults: (tx) => ({ priority: 0, creatorId: actorId(tx) }),
 });
 
-const createNeed = defineWrite(
-  "customer_need.create",
-  {
-    unverified: ["A request on no issue or project is refused, as in a workspace without Customer Signals."],
-    input: {
-      id: chosenId,
-      ...needWriter.columns.optional,
-      customer_external_id: optionalText,
-      attachment_url: z.url().optional(),
-      created_at: pastTime,
-    },
-    references: needWriter.columns.references,
-    effects: [needWriter.created, attachmentWriter.created],
+const createNeed = defineWrite("customer_need.create", {
+  unverified: ["A request on no issue or project is refused, as in a workspace without Customer Signals."],
+  input: {
+    id: clientId,
+    ...needWriter.columns.optional,
+    customer_external_id: optionalText,
+    attachment_url: z.url().optional(),
+    created_at: pastTime,
   },
-  (tx, { customer_external_id: externalId, attachment_url: url, created_at, ...input }) => {
+  references: needWriter.columns.references,
+  effects: [needWriter.created, attachmentWriter.created],
+  run(tx, { customer_external_id: externalId, attachment_url: url, created_at, ...input }) {
     const issue =
-      input.issue ?? (input.attachment ? t.attachments.need(tx, input.attachment).issueId : undefined);
+      input.issue ?? (input.attachment ? t.attachments.require(tx, input.attachment).issueId : undefined);
     if (!issue && !input.project) throw badArgument("issueId", "a request needs an issueId or a projectId");
     if (externalId && input.customer)
       throw badArgument("customerExternalId", "customerExternalId cannot be combined with customerId");
-    const customer = externalId ? claimant(tx, { externalIds: [externalId] })?.id : input.customer;
+    const customer = externalId ? findByClaim(tx, { externalIds: [externalId] })?.id : input.customer;
     if (externalId && !customer) throw new NotFound(t.customers, externalId);
     const source =
       url && issue
-        ? (attachmentAt(tx, issue, url) ?? attachmentWriter.create(tx, { issue, url, title: url }))
+        ? (findAttachment(tx, issue, url) ?? attachmentWriter.create(tx, { issue, url, title: url }))
         : undefined;
-    const createdAt = importedAt(tx, "createdAt", created_at);
+    const createdAt = parsePastTime(tx, "createdAt", created_at);
     const write = { ...input, issue, customer, attachment: source?.id ?? input.attachment };
     return needWriter.create(tx, write, { url: url ?? null, ...(createdAt && { createdAt }) });
   },
-);
+});
 
 const unverified = ["Only the best-known public email domains are refused."];
 
@@ -176,8 +161,8 @@ export const customerFields = [
   ...readFields(t.customerStatuses, "customerStatus", "customerStatuses"),
   ...readFields(t.customerTiers, "customerTier", "customerTiers"),
   ...readFields(t.needs, "customerNeed", "customerNeeds"),
-  mutation("customerCreate", creating(customerWriter, ["name"], { unverified }), t.customers),
-  mutation("customerUpdate", updating(customerWriter, [], { unverified }), t.customers),
+  mutation("customerCreate", defineCreate(customerWriter, ["name"], { unverified }), t.customers),
+  mutation("customerUpdate", defineUpdate(customerWriter, [], { unverified }), t.customers),
   mutation("customerUpsert", upsert, t.customers),
   mutation("customerNeedCreate", createNeed, t.needs, { payloadKey: "need" }),
 ];

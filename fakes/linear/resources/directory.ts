@@ -1,16 +1,16 @@
-// What only a seed can make: the workspace, its teams, people, states and cycles.
+// These records can only be read: the workspace, its teams, users, states and cycles.
 import { z } from "zod";
 import { defineOperation } from "../../contract/operation.ts";
-import { PRIORITY_LABELS } from "../data/rows.ts";
-import * as t from "../data/tables.ts";
-import { ORGANIZATION } from "../data/workspace.ts";
-import { rootField } from "../graphql/binding.ts";
-import { getField, getting, listField, listing, readFields } from "../graphql/query.ts";
-import { Entity } from "../models/model.ts";
-import { limitsOf, quotasOf, seededLimits } from "../rate-limits.ts";
+import { listQuotas, resolveLimits, seededLimits } from "../wire/rate-limits.ts";
+import { PRIORITY_LABELS } from "./data/rows.ts";
+import * as t from "./data/tables.ts";
+import { ORGANIZATION } from "./data/workspace.ts";
+import { Entity } from "./models/model.ts";
+import { rootField } from "./root-fields/binding.ts";
+import { defineGet, defineList, getField, listField, readFields } from "./root-fields/query.ts";
 
-const getUser = getting(t.users);
-const listUsers = listing(t.users, { moreInput: { includeDisabled: z.boolean().nullish() } });
+const getUser = defineGet(t.users);
+const listUsers = defineList(t.users, { moreInput: { includeDisabled: z.boolean().nullish() } });
 
 const constant = { writes: false, source: "specification", input: z.object({}) } as const;
 
@@ -30,7 +30,7 @@ const getRateLimit = defineOperation({
   ...constant,
   id: "linear.rate_limit.get",
   unverified: ["The quotas never run down: the `rate_limit` fault decides when a caller is throttled."],
-  run: (tx) => quotasOf(tx.get(seededLimits, "limits") ?? limitsOf(), tx.now),
+  run: (tx) => listQuotas(tx.get(seededLimits, "limits") ?? resolveLimits(), tx.now),
 });
 
 export const directoryFields = [
@@ -39,15 +39,15 @@ export const directoryFields = [
   ...readFields(t.cycles, "cycle", "cycles"),
   getField("user", getUser, t.users),
   listField("users", listUsers, t.users),
-  rootField("viewer", getUser, (_args, { door }) => new Entity(t.users, door.call(getUser, { id: "me" }))),
-  rootField(
-    "organization",
-    getOrganization,
-    (_args, { door }) => new Entity(t.organizations, door.call(getOrganization, {})),
-  ),
-  rootField("issuePriorityValues", listPriorities, (_args, { door }) => door.call(listPriorities, {})),
-  rootField("rateLimitStatus", getRateLimit, (_args, { door, credential }) => ({
+  rootField("viewer", getUser, (_args, { context }) => {
+    return new Entity(t.users, context.call(getUser, { id: "me" }));
+  }),
+  rootField("organization", getOrganization, (_args, { context }) => {
+    return new Entity(t.organizations, context.call(getOrganization, {}));
+  }),
+  rootField("issuePriorityValues", listPriorities, (_args, { context }) => context.call(listPriorities, {})),
+  rootField("rateLimitStatus", getRateLimit, (_args, { context, credential }) => ({
     kind: credential === "token" ? "OAuth app" : "API key",
-    limits: door.call(getRateLimit, {}),
+    limits: context.call(getRateLimit, {}),
   })),
 ];

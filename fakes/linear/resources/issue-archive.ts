@@ -1,36 +1,36 @@
-// The archive and the trash. Each takes an issue's sub-issues with it.
+// Archiving, trashing or restoring an issue does the same to its sub-issues.
 import type { Tx } from "../../../world/transaction.ts";
-import { referenceTo } from "../data/lookups.ts";
-import type { Records } from "../data/records.ts";
-import type { Issue } from "../data/rows.ts";
-import * as t from "../data/tables.ts";
-import { dropIssue, saveIssue } from "../data/tallies.ts";
-import { mutation } from "../graphql/mutation.ts";
-import { flag } from "../writes/columns.ts";
-import { noteInHistory } from "../writes/history.ts";
-import { issueArchived, issueDeleted, issueUnarchived } from "../writes/issue-effects.ts";
-import { retireIdentifier } from "../writes/issue-rules.ts";
-import { defineWriteOn, type Shelf, shelfOf, shelved } from "../writes/operations.ts";
+import { referenceTo } from "./data/lookups.ts";
+import type { Records } from "./data/records.ts";
+import type { Issue } from "./data/rows.ts";
+import * as t from "./data/tables.ts";
+import { deleteIssue, saveIssue } from "./data/tallies.ts";
+import { mutation } from "./root-fields/mutation.ts";
+import { addHistory } from "./writes/history.ts";
+import { issueArchived, issueDeleted, issueUnarchived } from "./writes/issue-effects.ts";
+import { retireIdentifier } from "./writes/issue-rules.ts";
+import { type ArchiveState, defineWriteOn, isInState, withArchiveState } from "./writes/operations.ts";
+import { flag } from "./writes/schemas.ts";
 
-function shelve(tx: Tx, issue: Issue, shelf: Shelf): Issue {
-  if (shelf === "trash") tx.emit(issueDeleted, { ...referenceTo(issue), permanent: false });
-  else tx.emit(shelf === "archive" ? issueArchived : issueUnarchived, referenceTo(issue));
-  noteInHistory(tx, issue.id, { archived: shelf !== "listed", trashed: shelf === "trash" || null });
+function setArchiveState(tx: Tx, issue: Issue, state: ArchiveState): Issue {
+  if (state === "trash") tx.emit(issueDeleted, { ...referenceTo(issue), permanent: false });
+  else tx.emit(state === "archive" ? issueArchived : issueUnarchived, referenceTo(issue));
+  addHistory(tx, issue.id, { archived: state !== "listed", trashed: state === "trash" || null });
   const hasLostProject =
-    shelf === "listed" && !t.projects.get(tx, issue.projectId)?.teamIds.includes(issue.teamId);
-  const placed = hasLostProject ? { ...issue, projectId: null, projectMilestoneId: null } : issue;
-  return saveIssue(tx, shelved(tx, placed, shelf));
+    state === "listed" && !t.projects.get(tx, issue.projectId)?.teamIds.includes(issue.teamId);
+  const updated = hasLostProject ? { ...issue, projectId: null, projectMilestoneId: null } : issue;
+  return saveIssue(tx, withArchiveState(tx, updated, state));
 }
 
-function shelveBelow(tx: Tx, issue: Issue, shelf: Shelf): void {
+function moveChildren(tx: Tx, issue: Issue, state: ArchiveState): void {
   for (const child of t.issues.where(tx, "parentId", issue.id))
-    if (shelf === "listed" || !child.archivedAt) shelveFamily(tx, child, shelf);
+    if (state === "listed" || !child.archivedAt) moveWithChildren(tx, child, state);
 }
 
-function shelveFamily(tx: Tx, issue: Issue, shelf: Shelf): Issue {
-  if (shelfOf(issue) === shelf || (shelf === "archive" && issue.trashed)) return issue;
-  const moved = shelve(tx, issue, shelf);
-  shelveBelow(tx, issue, shelf);
+function moveWithChildren(tx: Tx, issue: Issue, state: ArchiveState): Issue {
+  if (isInState(issue, state)) return issue;
+  const moved = setArchiveState(tx, issue, state);
+  moveChildren(tx, issue, state);
   return moved;
 }
 
@@ -39,7 +39,7 @@ export function markTrashed(tx: Tx, issue: Issue, trashed: boolean): Issue {
   if (trashed === Boolean(issue.trashed)) return issue;
   if (!issue.archivedAt)
     tx.warn("Linear's `trashed` is meant for an archived issue: issueDelete trashes an active one");
-  return shelve(tx, issue, trashed ? "trash" : "archive");
+  return setArchiveState(tx, issue, trashed ? "trash" : "archive");
 }
 
 const DEPENDANTS: [Records, string][] = [
@@ -53,40 +53,36 @@ const DEPENDANTS: [Records, string][] = [
 
 function erase(tx: Tx, issue: Issue): Issue {
   tx.emit(issueDeleted, { ...referenceTo(issue), permanent: true });
-  shelveBelow(tx, issue, "trash");
+  moveChildren(tx, issue, "trash");
   for (const [records, field] of DEPENDANTS)
     for (const row of records.where(tx, field, issue.id)) records.delete(tx, row);
   retireIdentifier(tx, issue);
-  dropIssue(tx, issue);
+  deleteIssue(tx, issue);
   return issue;
 }
 
 const unverified = ["Doing it again succeeds and changes nothing."];
 
-const archive = defineWriteOn(
-  t.issues,
-  "archive",
-  { unverified, input: { trash: flag }, effects: [issueArchived, issueDeleted] },
-  (tx, issue, { trash }) => shelveFamily(tx, issue, trash ? "trash" : "archive"),
-);
+const archive = defineWriteOn(t.issues, "archive", {
+  unverified,
+  input: { trash: flag },
+  effects: [issueArchived, issueDeleted],
+  run: (tx, issue, { trash }) => moveWithChildren(tx, issue, trash ? "trash" : "archive"),
+});
 
-const unarchive = defineWriteOn(
-  t.issues,
-  "unarchive",
-  { unverified, input: {}, effects: [issueUnarchived] },
-  (tx, issue) => shelveFamily(tx, issue, "listed"),
-);
+const unarchive = defineWriteOn(t.issues, "unarchive", {
+  unverified,
+  input: {},
+  effects: [issueUnarchived],
+  run: (tx, issue) => moveWithChildren(tx, issue, "listed"),
+});
 
-const remove = defineWriteOn(
-  t.issues,
-  "delete",
-  {
-    unverified: [...unverified, "The trash is never emptied, and a permanent delete takes effect at once."],
-    input: { permanent: flag },
-    effects: [issueDeleted],
-  },
-  (tx, issue, { permanent }) => (permanent ? erase(tx, issue) : shelveFamily(tx, issue, "trash")),
-);
+const remove = defineWriteOn(t.issues, "delete", {
+  unverified: [...unverified, "The trash is never emptied, and a permanent delete takes effect at once."],
+  input: { permanent: flag },
+  effects: [issueDeleted],
+  run: (tx, issue, { permanent }) => (permanent ? erase(tx, issue) : moveWithChildren(tx, issue, "trash")),
+});
 
 export const issueArchiveFields = [
   mutation("issueArchive", archive, t.issues),

@@ -1,24 +1,25 @@
 import { z } from "zod";
 import type { Tables } from "../../../world/state/table.ts";
-import { actorId } from "../data/lookups.ts";
-import type { Label } from "../data/rows.ts";
-import * as t from "../data/tables.ts";
-import { inputError } from "../errors.ts";
-import { mutation } from "../graphql/mutation.ts";
-import { readFields } from "../graphql/query.ts";
-import { color, link, text, value } from "../writes/columns.ts";
-import { creating, deleting, updating } from "../writes/operations.ts";
-import { Writer } from "../writes/writer.ts";
+import { inputError } from "../wire/errors.ts";
+import { actorId } from "./data/lookups.ts";
+import type { Label } from "./data/rows.ts";
+import * as t from "./data/tables.ts";
+import { mutation } from "./root-fields/mutation.ts";
+import { readFields } from "./root-fields/query.ts";
+import { link, value } from "./writes/columns.ts";
+import { defineCreate, defineDelete, defineUpdate } from "./writes/operations.ts";
+import { color, text } from "./writes/schemas.ts";
+import { Writer } from "./writes/writer.ts";
 
-const USUAL_COLOR = "#4EA7FC";
+const DEFAULT_COLOR = "#4EA7FC";
 
-/** The wording for a team's label is recorded. A workspace's label is every team's too. */
+/** The message for a team's label was recorded. A workspace's label clashes with those of every team. */
 function checkName(tables: Tables, label: Label): void {
   const clashes = ({ id, teamId }: Label): boolean =>
     id !== label.id && (!teamId || !label.teamId || teamId === label.teamId);
   const other = t.labels.find(tables, label.name, clashes);
   if (!other) return;
-  const place = other.teamId ? `team ${t.teams.nameAt(tables, other.teamId)}` : "the workspace";
+  const place = other.teamId ? `team ${t.teams.nameById(tables, other.teamId)}` : "the workspace";
   throw inputError(
     "duplicate label name",
     `Label "${label.name}" already exists in ${place}. Please pick a different name and try again.`,
@@ -37,8 +38,8 @@ const writer = new Writer({
     group_type: value(z.enum(["singleSelect", "multiSelect"]).nullable()),
   },
   identity: ["name", "team"],
-  blank: (tx) => ({ teamId: null, isGroup: false, creatorId: actorId(tx) }),
-  settle(tx, label, before) {
+  defaults: (tx) => ({ teamId: null, isGroup: false, creatorId: actorId(tx) }),
+  finalize(tx, label, before) {
     if (label.name !== before?.name) checkName(tx, label);
     const group = t.labels.get(tx, label.parentId);
     if (group && (!group.isGroup || label.isGroup))
@@ -46,15 +47,16 @@ const writer = new Writer({
         "invalid label parent",
         "A label's parent must be a group, and groups cannot be nested.",
       );
-    return { ...label, color: label.color ?? group?.color ?? USUAL_COLOR };
+    return { ...label, color: label.color ?? group?.color ?? DEFAULT_COLOR };
   },
 });
 
 const unverified = ["Names clash in any letter case, and between a team and the workspace."];
+const remove = defineDelete(writer, { unverified: ["It leaves its issues at once."] });
 
 export const labelFields = [
   ...readFields(t.labels, "issueLabel", "issueLabels"),
-  mutation("issueLabelCreate", creating(writer, ["name"], { unverified }), t.labels),
-  mutation("issueLabelUpdate", updating(writer, ["team", "is_group"], { unverified }), t.labels),
-  mutation("issueLabelDelete", deleting(writer, { unverified: ["It leaves its issues at once."] }), t.labels),
+  mutation("issueLabelCreate", defineCreate(writer, ["name"], { unverified }), t.labels),
+  mutation("issueLabelUpdate", defineUpdate(writer, ["team", "is_group"], { unverified }), t.labels),
+  mutation("issueLabelDelete", remove, t.labels),
 ];

@@ -1,48 +1,38 @@
-// Projects, with their milestones and status updates.
+// Defines projects, with their milestones and status updates.
 import { z } from "zod";
 import type { Fields } from "../../../world/journal/entry.ts";
 import { first, type Tables } from "../../../world/state/table.ts";
 import type { Tx } from "../../../world/transaction.ts";
-import { actorId } from "../data/lookups.ts";
-import { type Project, stampOf } from "../data/rows.ts";
-import * as t from "../data/tables.ts";
-import { GREY, PROJECT_STATUSES } from "../data/workspace.ts";
-import { badArgument, inputError } from "../errors.ts";
-import { mutation } from "../graphql/mutation.ts";
-import { getField, getting, listField, listing, readFields } from "../graphql/query.ts";
-import {
-  asSet,
-  color,
-  dateOrNull,
-  firmLink,
-  link,
-  links,
-  priority,
-  text,
-  textOrNull,
-  value,
-} from "../writes/columns.ts";
-import { creating, deleting, shelving, updating } from "../writes/operations.ts";
-import { Writer } from "../writes/writer.ts";
+import { badArgument, inputError } from "../wire/errors.ts";
+import { actorId } from "./data/lookups.ts";
+import { type Project, timestamp } from "./data/rows.ts";
+import * as t from "./data/tables.ts";
+import { GREY, PROJECT_STATUSES } from "./data/workspace.ts";
+import { mutation } from "./root-fields/mutation.ts";
+import { readFields } from "./root-fields/query.ts";
+import { asSet, link, links, requiredLink, value } from "./writes/columns.ts";
+import { defineArchive, defineCreate, defineDelete, defineUpdate } from "./writes/operations.ts";
+import { color, dateOrNull, priority, text, textOrNull } from "./writes/schemas.ts";
+import { Writer } from "./writes/writer.ts";
 
 function checkTeams(tables: Tables, { id, teamIds }: Project, before: Project | undefined): void {
   if (teamIds.length === 0) throw badArgument("teamIds", "teamIds must contain at least 1 elements");
-  const gone = before?.teamIds.filter((teamId) => !teamIds.includes(teamId)) ?? [];
-  if (gone.length === 0) return;
-  const own = t.issues.within(tables, "projectId", id)("createdAt", {});
-  if (first(own, ({ teamId, archivedAt }) => gone.includes(teamId) && !archivedAt))
+  const removed = before?.teamIds.filter((teamId) => !teamIds.includes(teamId)) ?? [];
+  if (removed.length === 0) return;
+  const issues = t.issues.within(tables, "projectId", id)("createdAt", {});
+  if (first(issues, ({ teamId, archivedAt }) => removed.includes(teamId) && !archivedAt))
     throw inputError(
       "team has project issues",
       "Move a team's issues out of the project before removing the team.",
     );
 }
 
-function statusStamps(tx: Tx, project: Project): Fields {
-  const { type } = t.projectStatuses.need(tx, project.statusId);
-  const now = stampOf(tx);
-  const notBegun = type === "backlog" || type === "planned";
+function statusTimestamps(tx: Tx, project: Project): Fields {
+  const { type } = t.projectStatuses.require(tx, project.statusId);
+  const now = timestamp(tx);
+  const isUnstarted = type === "backlog" || type === "planned";
   return {
-    startedAt: notBegun ? null : (project.startedAt ?? (type === "started" ? now : null)),
+    startedAt: isUnstarted ? null : (project.startedAt ?? (type === "started" ? now : null)),
     completedAt: type === "completed" ? now : null,
     canceledAt: type === "canceled" ? now : null,
   };
@@ -56,7 +46,7 @@ export const projectWriter = new Writer({
     // The limit is from memory of the vendor's refusal.
     description: value(text.max(255)),
     content: value(textOrNull),
-    status: firmLink(t.projectStatuses),
+    status: requiredLink(t.projectStatuses),
     lead: link(t.users),
     members: links(t.users),
     priority: value(priority),
@@ -67,7 +57,7 @@ export const projectWriter = new Writer({
   },
   identity: ["name"],
   prose: ["name", "description", "content"],
-  blank: (tx) => ({
+  defaults: (tx) => ({
     slugId: tx.chance.hex(12),
     description: "",
     statusId: PROJECT_STATUSES[0]?.id,
@@ -77,20 +67,18 @@ export const projectWriter = new Writer({
     color: GREY,
     creatorId: actorId(tx),
   }),
-  settle(tx, project, before) {
+  finalize(tx, project, before) {
     checkTeams(tx, project, before);
-    const memberIds = asSet(
-      [...project.memberIds, ...(project.leadId ? [project.leadId] : [])],
-      project.memberIds,
-    );
+    const lead = project.leadId ? [project.leadId] : [];
+    const memberIds = asSet([...project.memberIds, ...lead], project.memberIds);
     if (t.users.getEach(tx, memberIds).some(({ app }) => app))
       throw inputError("member is an app", "An app cannot lead a project or be a member of one.");
     return {
       ...project,
       memberIds,
-      // Neither null nor the empty string clears it.
+      // Neither null nor the empty string clears the content.
       content: project.content || (before?.content ?? null),
-      ...(project.statusId !== before?.statusId && statusStamps(tx, project)),
+      ...(project.statusId !== before?.statusId && statusTimestamps(tx, project)),
     };
   },
 });
@@ -98,14 +86,14 @@ export const projectWriter = new Writer({
 export const milestoneWriter = new Writer({
   records: t.milestones,
   columns: {
-    project: firmLink(t.projects),
+    project: requiredLink(t.projects),
     name: value(text.min(1)),
     description: value(textOrNull),
     target_date: value(dateOrNull),
   },
   identity: ["project", "name"],
   prose: ["name", "description"],
-  settle(tx, milestone) {
+  finalize(tx, milestone) {
     const { id, name, projectId, serial, sortOrder = serial } = milestone;
     if (t.milestones.find(tx, name, (other) => other.projectId === projectId && other.id !== id))
       throw inputError("duplicate milestone name", `The project already has a milestone named "${name}".`);
@@ -116,36 +104,33 @@ export const milestoneWriter = new Writer({
 const updateWriter = new Writer({
   records: t.projectUpdates,
   columns: {
-    project: firmLink(t.projects),
+    project: requiredLink(t.projects),
     body: value(text.min(1)),
     health: value(z.enum(["onTrack", "atRisk", "offTrack"])),
     is_diff_hidden: value(z.boolean()),
   },
   identity: ["project"],
   prose: ["body"],
-  blank: (tx) => ({ health: "onTrack", isDiffHidden: false, creatorId: actorId(tx) }),
+  defaults: (tx) => ({ health: "onTrack", isDiffHidden: false, creatorId: actorId(tx) }),
 });
 
-const list = listing(t.projects, { searches: true });
 const unverified = [
   "A description of more than 255 characters is refused.",
   "Identifiers such as P-ENG-1 find no project.",
 ];
 
 export const projectFields = [
-  getField("project", getting(t.projects), t.projects),
-  listField("projects", list, t.projects),
-  listField("searchProjects", list, t.projects),
+  ...readFields(t.projects, "project", "projects", { searches: true }),
   ...readFields(t.projectStatuses, "projectStatus", "projectStatuses"),
   ...readFields(t.milestones, "projectMilestone", "projectMilestones"),
   ...readFields(t.projectUpdates, "projectUpdate", "projectUpdates"),
-  mutation("projectCreate", creating(projectWriter, ["name", "teams"], { unverified }), t.projects),
-  mutation("projectUpdate", updating(projectWriter, [], { unverified }), t.projects),
-  mutation("projectArchive", shelving(projectWriter, "archive"), t.projects),
-  mutation("projectUnarchive", shelving(projectWriter, "listed"), t.projects),
-  mutation("projectDelete", shelving(projectWriter, "trash"), t.projects),
-  mutation("projectMilestoneCreate", creating(milestoneWriter, ["project", "name"]), t.milestones),
-  mutation("projectMilestoneUpdate", updating(milestoneWriter, ["project"]), t.milestones),
-  mutation("projectMilestoneDelete", deleting(milestoneWriter), t.milestones),
-  mutation("projectUpdateCreate", creating(updateWriter, ["project", "body"]), t.projectUpdates),
+  mutation("projectCreate", defineCreate(projectWriter, ["name", "teams"], { unverified }), t.projects),
+  mutation("projectUpdate", defineUpdate(projectWriter, [], { unverified }), t.projects),
+  mutation("projectArchive", defineArchive(projectWriter, "archive"), t.projects),
+  mutation("projectUnarchive", defineArchive(projectWriter, "listed"), t.projects),
+  mutation("projectDelete", defineArchive(projectWriter, "trash"), t.projects),
+  mutation("projectMilestoneCreate", defineCreate(milestoneWriter, ["project", "name"]), t.milestones),
+  mutation("projectMilestoneUpdate", defineUpdate(milestoneWriter, ["project"]), t.milestones),
+  mutation("projectMilestoneDelete", defineDelete(milestoneWriter), t.milestones),
+  mutation("projectUpdateCreate", defineCreate(updateWriter, ["project", "body"]), t.projectUpdates),
 ];

@@ -1,6 +1,4 @@
-import type { Records } from "../data/records.ts";
-import * as t from "../data/tables.ts";
-import type { RootField } from "../graphql/binding.ts";
+import type { Operation } from "../../contract/operation.ts";
 import { activityFields } from "./activities.ts";
 import { attachmentFields } from "./attachments.ts";
 import { commentFields } from "./comments.ts";
@@ -13,6 +11,7 @@ import { labelFields } from "./labels.ts";
 import { projectFields } from "./projects.ts";
 import { reactionFields } from "./reactions.ts";
 import { relationFields } from "./relations.ts";
+import type { RootField } from "./root-fields/binding.ts";
 import { sessionFields } from "./sessions.ts";
 import { webhookFields } from "./webhooks.ts";
 
@@ -35,16 +34,6 @@ export const rootFields: readonly RootField[] = [
 
 export const operations = [...new Set(rootFields.map(({ operation }) => operation))];
 
-/** The types that an update can overwrite, so that it matters who has read them. */
-export const REVISED: ReadonlySet<Records> = new Set<Records>([
-  t.issues,
-  t.comments,
-  t.labels,
-  t.attachments,
-  t.projects,
-  t.milestones,
-  t.documents,
-  t.customers,
-  t.sessions,
-  t.webhooks,
-]);
+export const operationsById: ReadonlyMap<string, Operation> = new Map(
+  operations.map((item) => [item.id, item]),
+);

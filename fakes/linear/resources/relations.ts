@@ -1,23 +1,24 @@
 import { z } from "zod";
 import type { Tx } from "../../../world/transaction.ts";
-import { stateOfType } from "../data/lookups.ts";
-import type { Relation } from "../data/rows.ts";
-import * as t from "../data/tables.ts";
-import { badArgument } from "../errors.ts";
-import { mutation } from "../graphql/mutation.ts";
-import { readFields } from "../graphql/query.ts";
-import { chosenId, firmLink, value } from "../writes/columns.ts";
-import { noteInHistory } from "../writes/history.ts";
-import { issueUpdated } from "../writes/issue-effects.ts";
-import { updateIssue } from "../writes/issues.ts";
-import { defineWrite, defineWriteOn } from "../writes/operations.ts";
-import { Writer } from "../writes/writer.ts";
+import { badArgument } from "../wire/errors.ts";
+import { stateOfType } from "./data/lookups.ts";
+import type { Relation } from "./data/rows.ts";
+import * as t from "./data/tables.ts";
+import { mutation } from "./root-fields/mutation.ts";
+import { readFields } from "./root-fields/query.ts";
+import { requiredLink, value } from "./writes/columns.ts";
+import { addHistory } from "./writes/history.ts";
+import { issueUpdated } from "./writes/issue-effects.ts";
+import { updateIssue } from "./writes/issues.ts";
+import { defineWrite, defineWriteOn, type InputOf } from "./writes/operations.ts";
+import { clientId } from "./writes/schemas.ts";
+import { Writer } from "./writes/writer.ts";
 
 const writer = new Writer({
   records: t.relations,
   columns: {
-    issue: firmLink(t.issues),
-    related_issue: firmLink(t.issues),
+    issue: requiredLink(t.issues),
+    related_issue: requiredLink(t.issues),
     type: value(z.enum(["blocks", "duplicate", "related", "similar"])),
   },
   identity: ["issue", "related_issue", "type"],
@@ -25,22 +26,22 @@ const writer = new Writer({
 
 export const relationInput = writer.columns.shape;
 
-/** The schema's letters for a relation, as its source and its target see it. */
+/** The schema gives each relation two letters in the history: one for its source and one for its target. */
 const HISTORY_CODES = { blocks: "xb", duplicate: "dm", related: "rr", similar: "rr" };
 
-function noteAtBothEnds(tx: Tx, { issueId, relatedIssueId, type }: Relation, change: "a" | "r"): void {
+function addHistoryToBoth(tx: Tx, { issueId, relatedIssueId, type }: Relation, change: "a" | "r"): void {
   const ends = [issueId, relatedIssueId];
   for (const [index, id] of ends.entries()) {
-    const identifier = t.issues.nameAt(tx, ends[1 - index]);
-    noteInHistory(tx, id, { relationChanges: [{ identifier, type: change + HISTORY_CODES[type][index] }] });
+    const identifier = t.issues.nameById(tx, ends[1 - index]);
+    addHistory(tx, id, { relationChanges: [{ identifier, type: change + HISTORY_CODES[type][index] }] });
   }
 }
 
-function unrelate(tx: Tx, relation: Relation): Relation {
-  noteAtBothEnds(tx, relation, "r");
+function deleteRelation(tx: Tx, relation: Relation): Relation {
+  addHistoryToBoth(tx, relation, "r");
   writer.delete(tx, relation);
-  const source = t.issues.need(tx, relation.issueId);
-  const isMerged = relation.type === "duplicate" && t.states.need(tx, source.stateId).type === "duplicate";
+  const source = t.issues.require(tx, relation.issueId);
+  const isMerged = relation.type === "duplicate" && t.states.require(tx, source.stateId).type === "duplicate";
   const reopened =
     isMerged && (stateOfType(tx, source.teamId, "unstarted") ?? stateOfType(tx, source.teamId, "backlog"));
   if (reopened) updateIssue(tx, source, { state: reopened.id });
@@ -48,23 +49,20 @@ function unrelate(tx: Tx, relation: Relation): Relation {
 }
 
 /** Two issues have one relation at most: the same one is reused, and another is replaced. */
-export function relate(
-  tx: Tx,
-  input: z.output<z.ZodObject<typeof relationInput>> & { id?: string },
-): Relation {
-  const [from, to] = [t.issues.need(tx, input.issue).id, t.issues.need(tx, input.related_issue).id];
+export function createRelation(tx: Tx, input: InputOf<typeof relationInput> & { id?: string }): Relation {
+  const [from, to] = [t.issues.require(tx, input.issue).id, t.issues.require(tx, input.related_issue).id];
   if (from === to)
     throw badArgument("relatedIssueId", "relatedIssueId cannot have the same value as issueId");
   const between = (a: string, b: string): Relation | undefined =>
     t.relations.where(tx, "issueId", a).find(({ relatedIssueId }) => relatedIssueId === b);
-  const known = between(from, to) ?? between(to, from);
+  const existing = between(from, to) ?? between(to, from);
   const hasDirection = input.type === "blocks" || input.type === "duplicate";
-  if (known?.type === input.type && (known.issueId === from || !hasDirection)) return known;
-  if (known) unrelate(tx, known);
+  if (existing?.type === input.type && (existing.issueId === from || !hasDirection)) return existing;
+  if (existing) deleteRelation(tx, existing);
 
   const relation = writer.create(tx, input);
-  noteAtBothEnds(tx, relation, "a");
-  const source = t.issues.need(tx, from);
+  addHistoryToBoth(tx, relation, "a");
+  const source = t.issues.require(tx, from);
   const closed =
     input.type === "duplicate" &&
     (stateOfType(tx, source.teamId, "duplicate") ?? stateOfType(tx, source.teamId, "canceled"));
@@ -72,31 +70,24 @@ export function relate(
   return relation;
 }
 
-const create = defineWrite(
-  "relation.create",
-  {
-    unverified: [
-      "Any other relation between the two issues counts as conflicting.",
-      "Marking a duplicate does not move its customer requests.",
-    ],
-    target: ["issue"],
-    input: { id: chosenId, ...relationInput },
-    references: writer.columns.references,
-    effects: [writer.created, writer.deleted, issueUpdated],
-  },
-  relate,
-);
+const create = defineWrite("relation.create", {
+  unverified: [
+    "Any other relation between the two issues counts as conflicting.",
+    "Marking a duplicate does not move its customer requests.",
+  ],
+  target: ["issue"],
+  input: { id: clientId, ...relationInput },
+  references: writer.columns.references,
+  effects: [writer.created, writer.deleted, issueUpdated],
+  run: createRelation,
+});
 
-const remove = defineWriteOn(
-  t.relations,
-  "delete",
-  {
-    unverified: ["An issue that is no longer a duplicate goes to its team's first unstarted state."],
-    input: {},
-    effects: [writer.deleted, issueUpdated],
-  },
-  unrelate,
-);
+const remove = defineWriteOn(t.relations, "delete", {
+  unverified: ["An issue that is no longer a duplicate goes to its team's first unstarted state."],
+  input: {},
+  effects: [writer.deleted, issueUpdated],
+  run: deleteRelation,
+});
 
 export const relationFields = [
   ...readFields(t.relations, "issueRelation", "issueRelations"),

@@ -1,18 +1,19 @@
-// The webhooks that an agent registers. events/ sends to them.
+// An agent registers webhooks through these operations, and events/index.ts sends to them.
 import { z } from "zod";
 import type { Fields } from "../../../world/journal/entry.ts";
 import { first } from "../../../world/state/table.ts";
-import { WEBHOOK_SECRET } from "../credentials.ts";
-import { actorId } from "../data/lookups.ts";
-import * as t from "../data/tables.ts";
-import { badArgument, inputError } from "../errors.ts";
-import { ANNOUNCED } from "../events/payloads.ts";
-import type { Context } from "../graphql/binding.ts";
-import { mutation } from "../graphql/mutation.ts";
-import { readFields } from "../graphql/query.ts";
-import { link, text, value } from "../writes/columns.ts";
-import { creating, deleting, updating } from "../writes/operations.ts";
-import { Writer } from "../writes/writer.ts";
+import { WEBHOOK_TYPES } from "../events/payloads.ts";
+import { WEBHOOK_SECRET } from "../wire/auth.ts";
+import { badArgument, inputError } from "../wire/errors.ts";
+import { actorId } from "./data/lookups.ts";
+import * as t from "./data/tables.ts";
+import type { Execution } from "./root-fields/binding.ts";
+import { mutation } from "./root-fields/mutation.ts";
+import { readFields } from "./root-fields/query.ts";
+import { link, value } from "./writes/columns.ts";
+import { defineCreate, defineDelete, defineUpdate } from "./writes/operations.ts";
+import { text } from "./writes/schemas.ts";
+import { Writer } from "./writes/writer.ts";
 
 const RESOURCE_TYPES =
   "Attachment AuditEntry Comment Customer CustomerNeed Cycle Document Initiative InitiativeUpdate Issue IssueLabel IssueSLA Project ProjectLabel ProjectUpdate Reaction Release ReleaseNote User";
@@ -27,13 +28,13 @@ const writer = new Writer({
     all_public_teams: value(z.boolean()),
     label: value(text.max(64).nullable()),
     enabled: value(z.boolean()),
-    /** Names the agent's own signing secret. */
+    /** The name under which the agent's own signing secret is concealed. */
     secret_name: value(text.nullable()),
   },
   identity: ["url"],
   internal: true,
-  blank: (tx) => ({ enabled: true, allPublicTeams: false, creatorId: actorId(tx) }),
-  settle(tx, webhook) {
+  defaults: (tx) => ({ enabled: true, allPublicTeams: false, creatorId: actorId(tx) }),
+  finalize(tx, webhook) {
     const { id, url, allPublicTeams } = webhook;
     const teamId = allPublicTeams ? null : webhook.teamId;
     if (!allPublicTeams && !teamId)
@@ -46,30 +47,29 @@ const writer = new Writer({
     if (first(sameUrl, (other) => other.id !== id && other.teamId === teamId))
       throw inputError("url not unique", "A webhook with this URL already exists for the same teams.");
     for (const type of webhook.resourceTypes as string[])
-      if (!ANNOUNCED.some((records) => records.type === type))
+      if (!WEBHOOK_TYPES.some((records) => records.type === type))
         tx.warn(`a Linear webhook asked for ${type}, which the fake never sends`);
     return { ...webhook, teamId };
   },
 });
 
 /** A call's input goes into the journal, where no secret may be. */
-function prepare({ secret, ...given }: Fields, { door }: Context): Fields {
+function prepare({ secret, ...given }: Fields, { context }: Execution): Fields {
   if (!secret) return given;
-  return { ...given, secret_name: secret === WEBHOOK_SECRET ? null : door.secrets.conceal(String(secret)) };
+  const name = secret === WEBHOOK_SECRET ? null : context.secrets.conceal(String(secret));
+  return { ...given, secret_name: name };
 }
 
 const unverified = [
   "Without a secret of its own, it has LINEAR_WEBHOOK_SECRET.",
   "A loopback address is accepted, with a warning.",
 ];
+const create = defineCreate(writer, ["url", "resource_types"], { unverified });
+const update = defineUpdate(writer, ["team", "all_public_teams"], { unverified });
 
 export const webhookFields = [
   ...readFields(t.webhooks, "webhook", "webhooks"),
-  mutation("webhookCreate", creating(writer, ["url", "resource_types"], { unverified }), t.webhooks, {
-    prepare,
-  }),
-  mutation("webhookUpdate", updating(writer, ["team", "all_public_teams"], { unverified }), t.webhooks, {
-    prepare,
-  }),
-  mutation("webhookDelete", deleting(writer), t.webhooks),
+  mutation("webhookCreate", create, t.webhooks, { prepare }),
+  mutation("webhookUpdate", update, t.webhooks, { prepare }),
+  mutation("webhookDelete", defineDelete(writer), t.webhooks),
 ];

@@ -1,14 +1,14 @@
-// Names in a seed, a turn or a rule, and what is said when one leads nowhere.
+// Resolves the names in a seed, a turn or a rule, and reports an unknown one at its place in the file.
 import { type Path, SpecError } from "../../../rules/match/spec-error.ts";
 import { Refusal } from "../../../world/failure.ts";
 import { first, type Tables } from "../../../world/state/table.ts";
 import { missing } from "../../shared/seeding.ts";
-import type { Team } from "../data/rows.ts";
-import { teams } from "../data/tables.ts";
-import { NotFound } from "../errors.ts";
+import type { Team } from "../resources/data/rows.ts";
+import { teams } from "../resources/data/tables.ts";
+import { NotFound } from "../wire/errors.ts";
 import type { Seed } from "./schema.ts";
 
-export const USUAL_STATES = [
+export const DEFAULT_STATES = [
   { name: "Backlog", type: "backlog" },
   { name: "Todo", type: "unstarted" },
   { name: "In Progress", type: "started" },
@@ -19,10 +19,10 @@ export const USUAL_STATES = [
 
 export const TRIAGE = { name: "Triage", type: "triage" } as const;
 
-/** Makes an item by the vendor's rules. A refusal becomes a mistake at the item's place in the file. */
-export function placed<Made>(path: Path, item: object, make: () => Made): Made {
+/** Runs `create`, and turns a refusal by Linear's rules into a `SpecError` at the item's place in the file. */
+export function atSeedPath<Result>(path: Path, item: object, create: () => Result): Result {
   try {
-    return make();
+    return create();
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     if (error instanceof NotFound) {
@@ -36,18 +36,18 @@ export function placed<Made>(path: Path, item: object, make: () => Made): Made {
   }
 }
 
-/** The first team, when none is named. */
-export function namedTeam(tables: Tables, reference: string | undefined, path: Path): Team {
+/** Finds the team that a seed or a turn names. The default is the first team. */
+export function resolveTeam(tables: Tables, reference: string | undefined, path: Path): Team {
   if (reference === undefined) return first(teams.scan(tables, "createdAt")) as Team;
-  return placed(path, {}, () => teams.need(tables, reference));
+  return atSeedPath(path, {}, () => teams.require(tables, reference));
 }
 
-/** A state's name or a team's key as the seed spells it, for a rule that names one. */
+/** Gives a state's name or a team's key as the seed spells it, so that a rule may use an id or another case. */
 export function resolveName(seed: Seed, field: string, value: string): string {
   const known: Record<string, { id?: string; name: string }[]> = {
     state: [
       ...seed.states,
-      ...(seed.states.some(({ team }) => team === undefined) ? [] : USUAL_STATES),
+      ...(seed.states.some(({ team }) => team === undefined) ? [] : DEFAULT_STATES),
       ...(seed.teams.some(({ triage }) => triage) ? [TRIAGE] : []),
     ],
     team: seed.teams.map(({ id, key }) => ({ id, name: key })),

@@ -2,62 +2,53 @@
 import { type Path, SpecError } from "../../../rules/match/spec-error.ts";
 import type { Tx } from "../../../world/transaction.ts";
 import { refuseRepeats } from "../../shared/seeding.ts";
-import * as t from "../data/tables.ts";
-import { limitsOf, seededLimits } from "../rate-limits.ts";
-import { publish } from "../resources/activities.ts";
+import { addActivity } from "../resources/activities.ts";
 import { attachmentWriter } from "../resources/attachments.ts";
-import { customerWriter, needWriter, tierNamed } from "../resources/customers.ts";
+import { customerWriter, ensureTier, needWriter } from "../resources/customers.ts";
+import * as t from "../resources/data/tables.ts";
 import { documentWriter } from "../resources/documents.ts";
 import { milestoneWriter, projectWriter } from "../resources/projects.ts";
-import { relate } from "../resources/relations.ts";
-import { storeComment } from "../writes/comments.ts";
-import { createIssue } from "../writes/issues.ts";
-import { sessionWriter } from "../writes/sessions.ts";
+import { createRelation } from "../resources/relations.ts";
+import { sessionWriter } from "../resources/sessions.ts";
+import { storeComment } from "../resources/writes/comments.ts";
+import { createIssue } from "../resources/writes/issues.ts";
+import { resolveLimits, seededLimits } from "../wire/rate-limits.ts";
 import { plantDirectory, plantLabel } from "./directory.ts";
-import { namedTeam, placed } from "./names.ts";
+import { atSeedPath, resolveTeam } from "./names.ts";
 import type { Seed } from "./schema.ts";
 
-function each<Item extends object>(
+function plantEach<Item extends object>(
   items: readonly Item[] | undefined,
   path: Path,
-  make: (item: Item, path: Path) => unknown,
+  create: (item: Item, path: Path) => unknown,
 ): void {
   for (const [index, item] of (items ?? []).entries())
-    placed([...path, index], item, () => make(item, [...path, index]));
+    atSeedPath([...path, index], item, () => create(item, [...path, index]));
 }
 
 function plantIssue(tx: Tx, seeded: Seed["issues"][number], path: Path): void {
   const { id, identifier, team, comments, attachments, ...fields } = seeded;
   const { createdAt, updatedAt = createdAt, completedAt, archivedAt, ...write } = fields;
   const [key, digits] = identifier?.split("-") ?? [];
-  const owner = namedTeam(tx, key ?? team, [...path, key ? "identifier" : "team"]);
+  const owner = resolveTeam(tx, key ?? team, [...path, key ? "identifier" : "team"]);
   if (identifier && t.issues.find(tx, identifier))
     throw new SpecError([...path, "identifier"], `${identifier} is already taken by an earlier issue`);
   for (const name of write.labels ?? [])
     if (!t.labels.find(tx, name, ({ teamId }) => (teamId ?? owner.id) === owner.id)) plantLabel(tx, name);
 
   const number = digits === undefined ? undefined : Number(digits);
-  const issue = createIssue(tx, owner, write, {
-    id,
-    number,
-    createdAt,
-    updatedAt,
-    completedAt,
-    archivedAt,
-    creatorId: null,
-  });
-  const written = comments.map(
-    (one): Exclude<typeof one, string> => (typeof one === "string" ? { body: one } : one),
-  );
-  each(written, [...path, "comments"], ({ user, parent, ...comment }) => {
-    const userId = user === undefined ? undefined : t.users.need(tx, user).id;
+  const times = { createdAt, updatedAt, completedAt, archivedAt };
+  const issue = createIssue(tx, owner, write, { id, number, ...times, creatorId: null });
+  const expanded = comments.map((item) => (typeof item === "string" ? { body: item } : item));
+  plantEach(expanded, [...path, "comments"], ({ user, parent, ...comment }) => {
+    const userId = user === undefined ? undefined : t.users.require(tx, user).id;
     const isRoot = (other: { issueId: unknown; parentId: unknown }): boolean =>
       other.issueId === issue.id && !other.parentId;
-    const parentId = parent === undefined ? null : t.comments.need(tx, parent, isRoot).id;
+    const parentId = parent === undefined ? null : t.comments.require(tx, parent, isRoot).id;
     storeComment(tx, { ...comment, issueId: issue.id, userId, parentId });
   });
-  each(attachments, [...path, "attachments"], (one) =>
-    attachmentWriter.create(tx, { ...one, issue: issue.id, title: one.title ?? one.url }),
+  plantEach(attachments, [...path, "attachments"], (item) =>
+    attachmentWriter.create(tx, { ...item, issue: issue.id, title: item.title ?? item.url }),
   );
 }
 
@@ -65,31 +56,29 @@ export function plant(tx: Tx, seed: Seed): void {
   refuseRepeats(seed.teams, "key", ["teams"]);
   for (const key of ["teams", "users", "states", "cycles", "issues"] as const)
     refuseRepeats<{ id?: string }>(seed[key] ?? [], "id", [key]);
-  if (seed.rate_limits) tx.put(seededLimits, limitsOf(seed.rate_limits));
+  if (seed.rate_limits) tx.put(seededLimits, resolveLimits(seed.rate_limits));
   plantDirectory(tx, seed);
 
   const keys = seed.teams.map(({ key }) => key);
-  each(seed.projects, ["projects"], ({ milestones, teams = keys, ...one }, path) => {
-    const project = projectWriter.create(tx, { ...one, teams }).id;
-    const written = milestones?.map((milestone) =>
-      typeof milestone === "string" ? { name: milestone } : milestone,
-    );
-    each(written, [...path, "milestones"], (milestone) =>
-      milestoneWriter.create(tx, { ...milestone, project }),
+  plantEach(seed.projects, ["projects"], ({ milestones, teams = keys, ...item }, path) => {
+    const project = projectWriter.create(tx, { ...item, teams }).id;
+    const expanded = milestones?.map((entry) => (typeof entry === "string" ? { name: entry } : entry));
+    plantEach(expanded, [...path, "milestones"], (entry) =>
+      milestoneWriter.create(tx, { ...entry, project }),
     );
   });
-  each(seed.issues, ["issues"], (one, path) => plantIssue(tx, one, path));
-  each(seed.relations, ["relations"], (one) => relate(tx, one));
-  each(seed.documents, ["documents"], (one) => {
-    const hasContainer = one.project ?? one.issue ?? one.team ?? one.cycle;
-    documentWriter.create(tx, hasContainer ? one : { ...one, team: keys[0] });
+  plantEach(seed.issues, ["issues"], (item, path) => plantIssue(tx, item, path));
+  plantEach(seed.relations, ["relations"], (item) => createRelation(tx, item));
+  plantEach(seed.documents, ["documents"], (item) => {
+    const hasContainer = item.project ?? item.issue ?? item.team ?? item.cycle;
+    documentWriter.create(tx, hasContainer ? item : { ...item, team: keys[0] });
   });
-  each(seed.customers, ["customers"], ({ needs, tier, ...one }, path) => {
-    const customer = customerWriter.create(tx, { ...one, tier: tier && tierNamed(tx, tier) }).id;
-    each(needs, [...path, "needs"], (need) => needWriter.create(tx, { ...need, customer }));
+  plantEach(seed.customers, ["customers"], ({ needs, tier, ...item }, path) => {
+    const customer = customerWriter.create(tx, { ...item, tier: tier && ensureTier(tx, tier) }).id;
+    plantEach(needs, [...path, "needs"], (need) => needWriter.create(tx, { ...need, customer }));
   });
-  each(seed.agent_sessions, ["agent_sessions"], ({ prompt, ...one }) => {
-    const { id } = sessionWriter.create(tx, one);
-    if (prompt) publish(tx, { agent_session: id, type: "prompt", body: prompt });
+  plantEach(seed.agent_sessions, ["agent_sessions"], ({ prompt, ...item }) => {
+    const { id } = sessionWriter.create(tx, item);
+    if (prompt) addActivity(tx, { agent_session: id, type: "prompt", body: prompt });
   });
 }

@@ -1,15 +1,15 @@
 import { z } from "zod";
 import { isoTime } from "../../shared/seeding.ts";
-import { STATE_TYPES } from "../data/rows.ts";
-import { ANNOUNCED, SESSION_EVENT } from "../events/payloads.ts";
-import { limitsSeed } from "../rate-limits.ts";
+import { SESSION_EVENT, WEBHOOK_TYPES } from "../events/payloads.ts";
 import { attachmentWriter } from "../resources/attachments.ts";
 import { customerWriter, needWriter } from "../resources/customers.ts";
+import { STATE_TYPES } from "../resources/data/rows.ts";
 import { documentWriter } from "../resources/documents.ts";
 import { milestoneWriter, projectWriter } from "../resources/projects.ts";
 import { relationInput } from "../resources/relations.ts";
-import { flag, optionalText as text, texts } from "../writes/columns.ts";
-import { issueColumns } from "../writes/issue-effects.ts";
+import { issueColumns } from "../resources/writes/issue-effects.ts";
+import { flag, optionalText as text, texts } from "../resources/writes/schemas.ts";
+import { limitsSeed } from "../wire/rate-limits.ts";
 
 const name = z.string().min(1);
 const time = isoTime.transform((value) => new Date(value).toISOString()).optional();
@@ -104,8 +104,8 @@ export const linearSeed = z.strictObject({
   agent_sessions: z
     .array(z.strictObject({ id: text, issue: z.string(), prompt: name.optional() }))
     .optional(),
-  /** What an agent's `webhooks.linear` subscribes to. */
-  events: z.array(z.enum([...ANNOUNCED.map(({ type }) => type), SESSION_EVENT])).optional(),
+  /** The event types that an agent's `webhooks.linear` subscribes to. */
+  events: z.array(z.enum([...WEBHOOK_TYPES.map(({ type }) => type), SESSION_EVENT])).optional(),
   rate_limits: limitsSeed.optional(),
 });
 

@@ -1,18 +1,18 @@
-// faultgate's own Linear tools. An issue has the shape that `state` assertions see.
+// These are faultgate's own Linear tools. They show an issue in the shape that `state` assertions see.
 import { z } from "zod";
-import { defineTool, pagingArguments, type Tool, type ToolResult } from "../../contract/tool.ts";
-import * as t from "../data/tables.ts";
+import { defineTool, type Tool, type ToolResult } from "../../contract/tool.ts";
+import * as t from "../resources/data/tables.ts";
 import {
   clearable,
   issueFilter,
   issueFilters,
   issueReference,
-  type Listed,
-  list,
-  MAX_PAGE,
+  listPage,
   operation,
   optional,
+  pageArguments,
   priority,
+  type ToolPage,
 } from "./binding.ts";
 import { show, showRead, type View } from "./view.ts";
 
@@ -29,7 +29,7 @@ const ISSUE: View = {
     project: NAMED,
   },
 };
-const WHOLE_ISSUE: View = {
+const FULL_ISSUE: View = {
   fields: `${ISSUE.fields} comments`,
   nested: { ...ISSUE.nested, comments: COMMENT },
 };
@@ -45,19 +45,19 @@ const issueFields = {
   due_date: clearable("A day, such as 2026-01-31"),
 };
 
-function paged({ rows, cursor }: Listed): ToolResult {
+function toPagedResult({ rows, cursor }: ToolPage): ToolResult {
   return { value: rows, next: cursor === undefined ? undefined : { cursor } };
 }
 
-function writing(name: string, description: string, input: z.ZodRawShape): Tool {
-  const called = operation(name);
+function writeTool(name: string, description: string, input: z.ZodRawShape): Tool {
+  const target = operation(name);
   const [records, view] = name.startsWith("issue") ? [t.issues, ISSUE] : [t.comments, COMMENT];
   return defineTool({
-    name: called.tool as string,
+    name: target.tool as string,
     description,
     input: z.object(input),
-    operations: [called],
-    call: (door, args) => ({ value: show(door, records, door.call(called, args), view) }),
+    operations: [target],
+    call: (context, args) => ({ value: show(context, records, context.call(target, args), view) }),
   });
 }
 
@@ -65,45 +65,46 @@ export const tools: readonly Tool[] = [
   defineTool({
     name: "linear_list_teams",
     description: "Lists Linear teams, each with the names of its states and labels.",
-    input: z.object(pagingArguments(MAX_PAGE)),
+    input: z.object(pageArguments),
     operations: [operation("team.list")],
-    call: (door, args) => paged(list(door, t.teams, TEAM, args)),
+    call: (context, args) => toPagedResult(listPage(context, t.teams, TEAM, args)),
   }),
   defineTool({
     name: "linear_list_issues",
     description: "Lists or searches Linear issues, newest first. Each argument narrows the list.",
-    input: z.object({ ...issueFilters, ...pagingArguments(MAX_PAGE) }),
+    input: z.object({ ...issueFilters, ...pageArguments }),
     operations: [operation("issue.list")],
-    call: (door, args) =>
-      paged(
-        list(door, t.issues, ISSUE, args, () => ({
-          query: args.query || undefined,
-          filter: issueFilter(door.tables, args),
-        })),
-      ),
+    call(context, args) {
+      const query = args.query || undefined;
+      const page = listPage(context, t.issues, ISSUE, args, () => ({
+        query,
+        filter: issueFilter(context.tables, args),
+      }));
+      return toPagedResult(page);
+    },
   }),
   defineTool({
     name: "linear_get_issue",
     description: "Gets a Linear issue with its comments.",
     input: z.object({ issue: issueReference }),
     operations: [operation("issue.get")],
-    call: (door, args) => ({
-      value: showRead(door, t.issues, door.call(operation("issue.get"), args), WHOLE_ISSUE),
+    call: (context, args) => ({
+      value: showRead(context, t.issues, context.call(operation("issue.get"), args), FULL_ISSUE),
     }),
   }),
-  writing("issue.create", "Files a Linear issue. Every call files a new one.", {
+  writeTool("issue.create", "Files a Linear issue. Every call files a new one.", {
     team: z.string().describe("A team's key or name, such as ENG"),
     title: z.string(),
     ...issueFields,
   }),
-  writing("issue.update", "Changes the given fields of a Linear issue, and leaves the rest alone.", {
+  writeTool("issue.update", "Changes the given fields of a Linear issue, and leaves the rest alone.", {
     issue: issueReference,
     title: z.string().optional(),
     ...issueFields,
     add_labels: z.array(z.string()).optional().describe("Labels to add, keeping the others"),
     remove_labels: z.array(z.string()).optional(),
   }),
-  writing("comment.create", "Comments on a Linear issue. Every call adds a new comment.", {
+  writeTool("comment.create", "Comments on a Linear issue. Every call adds a new comment.", {
     issue: issueReference,
     body: z.string().describe("Markdown"),
   }),

@@ -1,4 +1,12 @@
-/** The operations behind each tool of vendor.ts, which is too slow to load for a message. A test compares them. */
+const save = (noun: string): string[] => [`linear.${noun}.create`, `linear.${noun}.update`];
+const SAVE_ISSUE = [
+  ...save("issue"),
+  "linear.attachment.create",
+  "linear.relation.create",
+  "linear.relation.delete",
+];
+
+/** Repeats what each tool calls, as vendor.ts is too slow to load for a message. A test compares the two. */
 export const VENDOR_CALLS: Record<string, string[]> = {
   list_issues: ["linear.issue.list"],
   get_issue: ["linear.issue.get"],
@@ -21,34 +29,16 @@ export const VENDOR_CALLS: Record<string, string[]> = {
   get_document: ["linear.document.get"],
   get_attachment: ["linear.attachment.get"],
   get_workspace: ["linear.organization.get"],
-  save_issue: [
-    "linear.issue.create",
-    "linear.issue.update",
-    "linear.attachment.create",
-    "linear.relation.create",
-    "linear.relation.delete",
-  ],
-  save_comment: ["linear.comment.create", "linear.comment.update"],
-  save_project: ["linear.project.create", "linear.project.update"],
-  save_issue_label: ["linear.label.create", "linear.label.update"],
-  save_document: ["linear.document.create", "linear.document.update"],
-  create_issue: [
-    "linear.issue.create",
-    "linear.issue.update",
-    "linear.attachment.create",
-    "linear.relation.create",
-    "linear.relation.delete",
-  ],
-  update_issue: [
-    "linear.issue.create",
-    "linear.issue.update",
-    "linear.attachment.create",
-    "linear.relation.create",
-    "linear.relation.delete",
-  ],
-  create_comment: ["linear.comment.create", "linear.comment.update"],
-  create_project: ["linear.project.create", "linear.project.update"],
-  update_project: ["linear.project.create", "linear.project.update"],
-  create_issue_label: ["linear.label.create", "linear.label.update"],
+  save_issue: SAVE_ISSUE,
+  save_comment: save("comment"),
+  save_project: save("project"),
+  save_issue_label: save("label"),
+  save_document: save("document"),
+  create_issue: SAVE_ISSUE,
+  update_issue: SAVE_ISSUE,
+  create_comment: save("comment"),
+  create_project: save("project"),
+  update_project: save("project"),
+  create_issue_label: save("label"),
   list_my_issues: ["linear.issue.list"],
 };

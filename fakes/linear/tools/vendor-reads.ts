@@ -1,28 +1,25 @@
 import { z } from "zod";
 import type { Fields } from "../../../world/journal/entry.ts";
 import type { Tables } from "../../../world/state/table.ts";
-import { defineTool, pagingArguments, type Tool } from "../../contract/tool.ts";
-import { ORDERS, type Records } from "../data/records.ts";
-import * as t from "../data/tables.ts";
+import { defineTool, type Tool } from "../../contract/tool.ts";
+import { ORDERS, type Records } from "../resources/data/records.ts";
+import * as t from "../resources/data/tables.ts";
+import { flag } from "../resources/writes/schemas.ts";
 import {
-  callWith,
-  is,
+  callPrepared,
+  filterById,
   issueFilter,
   issueFilters,
   issueReference,
-  list,
-  MAX_PAGE,
+  listPage,
   operation,
   optional,
+  pageArguments,
 } from "./binding.ts";
 import * as views from "./vendor-views.ts";
 import { show, showRead, type View } from "./view.ts";
 
-const paging = {
-  ...pagingArguments(MAX_PAGE),
-  orderBy: z.enum(ORDERS).optional(),
-  includeArchived: z.boolean().optional(),
-};
+const paging = { ...pageArguments, orderBy: z.enum(ORDERS).optional(), includeArchived: flag };
 const since = (what: string): z.ZodOptional<z.ZodString> =>
   optional(`Only those ${what} since this ISO time or duration, such as -P1D`);
 const times = { createdAt: since("created"), updatedAt: since("updated") };
@@ -33,58 +30,55 @@ const timeFilter = ({ createdAt, updatedAt }: Fields): Fields => ({
   createdAt: createdAt && { gte: createdAt },
   updatedAt: updatedAt && { gte: updatedAt },
 });
-const holding = (part: string | undefined): Fields | undefined =>
+const containing = (part: string | undefined): Fields | undefined =>
   part ? { containsIgnoreCase: part } : undefined;
 const some = (filter: Fields | undefined): Fields | undefined => filter && { some: filter };
 
-interface Listing<Shape extends z.ZodRawShape> {
+interface ListSpec<Shape extends z.ZodRawShape> {
   description: string;
   input: Shape;
-  /** The result's field for the rows. */
-  key: string;
   filter(tables: Tables, args: z.output<z.ZodObject<Shape>>): Fields;
 }
 
-function listing<Shape extends z.ZodRawShape>(
+/** The result holds the rows under the last word of the tool's name, as `labels` for `list_issue_labels`. */
+function listTool<Shape extends z.ZodRawShape>(
   name: string,
   records: Records,
   view: View,
-  spec: Listing<Shape>,
+  spec: ListSpec<Shape>,
 ): Tool {
   return defineTool<Fields>({
     name,
     description: spec.description,
     input: z.object({ ...spec.input, ...paging }),
     operations: [operation(`${records.noun}.list`)],
-    call(door, args) {
-      const { rows, cursor } = list(door, records, view, args, () => ({
+    call(context, args) {
+      const { rows, cursor } = listPage(context, records, view, args, () => ({
         query: (records === t.issues && args.query) || undefined,
-        filter: { ...spec.filter(door.tables, args as z.output<z.ZodObject<Shape>>), ...timeFilter(args) },
+        filter: { ...spec.filter(context.tables, args as z.output<z.ZodObject<Shape>>), ...timeFilter(args) },
       }));
-      return { value: { [spec.key]: rows, hasNextPage: cursor !== undefined, cursor } };
+      return { value: { [name.replace(/.*_/, "")]: rows, hasNextPage: cursor !== undefined, cursor } };
     },
   });
 }
 
-/** `within` names the argument, and the row's field, that says whose it is. */
-function getting(name: string, records: Records, view: View, key: string, within?: [string, Records]): Tool {
-  const called = operation(`${records.noun}.get`);
+/** `within` gives an optional argument that narrows the lookup to one owner, such as a team, and its type. */
+function getTool(name: string, records: Records, view: View, key: string, within?: [string, Records]): Tool {
+  const target = operation(`${records.noun}.get`);
   const [owner = "", owners] = within ?? [];
   return defineTool<Fields>({
     name,
     description: `Gets one Linear ${records.noun} by its id or name.`,
     input: z.object({ [key]: z.string(), ...(owners && { [owner]: optional(`Its ${owner}`) }) }),
     aliases: Object.fromEntries(["id", "query", "name"].map((alias) => [alias, key])),
-    operations: [called],
-    call(door, args) {
-      const row = callWith(door, called, args, () => {
-        const ownerId = args[owner] ? owners?.need(door.tables, String(args[owner])).id : undefined;
-        return {
-          id: records.need(door.tables, String(args[key]), (one) => !ownerId || one[`${owner}Id`] === ownerId)
-            .id,
-        };
+    operations: [target],
+    call(context, args) {
+      const row = callPrepared(context, target, args, () => {
+        const ownerId = args[owner] ? owners?.require(context.tables, String(args[owner])).id : undefined;
+        const isOwned = (item: Fields): boolean => !ownerId || item[`${owner}Id`] === ownerId;
+        return { id: records.require(context.tables, String(args[key]), isOwned).id };
       });
-      return { value: showRead(door, records, row, view) };
+      return { value: showRead(context, records, row, view) };
     },
   });
 }
@@ -92,20 +86,20 @@ function getting(name: string, records: Records, view: View, key: string, within
 type Link = { type: string; other: Fields };
 
 function relationsIn(shown: Fields): Fields {
-  const [out, back] = [shown.relations, shown.inverseRelations] as [Link[], Link[]];
-  const of = (links: Link[], kind: string): Fields[] =>
+  const [outgoing, incoming] = [shown.relations, shown.inverseRelations] as [Link[], Link[]];
+  const ofType = (links: Link[], kind: string): Fields[] =>
     links.filter(({ type }) => type === kind).map(({ other }) => other);
-  const relatedTo = of([...out, ...back], "related");
+  const relatedTo = ofType([...outgoing, ...incoming], "related");
   return {
-    blocks: of(out, "blocks"),
-    blockedBy: of(back, "blocks"),
+    blocks: ofType(outgoing, "blocks"),
+    blockedBy: ofType(incoming, "blocks"),
     relatedTo,
-    duplicateOf: of(out, "duplicate")[0] ?? null,
+    duplicateOf: ofType(outgoing, "duplicate")[0] ?? null,
   };
 }
 
-export const readingTools: readonly Tool[] = [
-  listing("list_issues", t.issues, views.ISSUE, {
+export const readTools: readonly Tool[] = [
+  listTool("list_issues", t.issues, views.ISSUE, {
     description: "Lists or searches Linear issues. Each argument narrows the list.",
     input: {
       ...issueFilters,
@@ -114,75 +108,70 @@ export const readingTools: readonly Tool[] = [
       parentId: issueReference.optional(),
       ...times,
     },
-    key: "issues",
     filter: (tables, args) => ({
       ...issueFilter(tables, args),
-      delegate: is(tables, t.users, args.delegate),
-      cycle: is(tables, t.cycles, args.cycle),
-      parent: is(tables, t.issues, args.parentId),
+      delegate: filterById(tables, t.users, args.delegate),
+      cycle: filterById(tables, t.cycles, args.cycle),
+      parent: filterById(tables, t.issues, args.parentId),
     }),
   }),
   defineTool({
     name: "get_issue",
     description: "Gets a Linear issue. For its comments, use list_comments.",
-    input: z.object({ id: issueReference, includeRelations: z.boolean().optional() }),
+    input: z.object({ id: issueReference, includeRelations: flag }),
     operations: [operation("issue.get")],
-    call(door, { id, includeRelations }) {
-      const issue = door.call(operation("issue.get"), { issue: id });
+    call(context, { id, includeRelations }) {
+      const issue = context.call(operation("issue.get"), { issue: id });
       const relations = includeRelations && {
-        relations: relationsIn(show(door, t.issues, issue, views.RELATIONS)),
+        relations: relationsIn(show(context, t.issues, issue, views.RELATIONS)),
       };
-      return { value: { ...showRead(door, t.issues, issue, views.WHOLE_ISSUE), ...relations } };
+      return { value: { ...showRead(context, t.issues, issue, views.FULL_ISSUE), ...relations } };
     },
   }),
-  listing("list_comments", t.comments, views.COMMENT, {
+  listTool("list_comments", t.comments, views.COMMENT, {
     description: "Lists the comments on a Linear issue, newest first.",
     input: { issueId: issueReference },
-    key: "comments",
-    filter: (tables, { issueId }) => ({ issue: is(tables, t.issues, issueId) }),
+    filter: (tables, { issueId }) => ({ issue: filterById(tables, t.issues, issueId) }),
   }),
-  listing("list_issue_statuses", t.states, views.STATUS, {
+  listTool("list_issue_statuses", t.states, views.STATUS, {
     description: "Lists the states that a Linear team's issues can be in.",
     input: { team },
-    key: "statuses",
-    filter: (tables, args) => ({ team: is(tables, t.teams, args.team) }),
+    filter: (tables, args) => ({ team: filterById(tables, t.teams, args.team) }),
   }),
-  listing("list_issue_labels", t.labels, views.LABEL, {
+  listTool("list_issue_labels", t.labels, views.LABEL, {
     description: "Lists Linear labels: the workspace's, and a team's own.",
     input: { name: query, team },
-    key: "labels",
     filter: (tables, args) => ({
-      name: holding(args.name),
-      or: args.team ? [{ team: { null: true } }, { team: is(tables, t.teams, args.team) }] : undefined,
+      name: containing(args.name),
+      or: args.team
+        ? [{ team: { null: true } }, { team: filterById(tables, t.teams, args.team) }]
+        : undefined,
     }),
   }),
-  listing("list_cycles", t.cycles, views.CYCLE, {
+  listTool("list_cycles", t.cycles, views.CYCLE, {
     description: "Lists a Linear team's cycles.",
     input: { teamId: z.string(), type: z.enum(["current", "previous", "next"]).optional() },
-    key: "cycles",
     filter: (tables, { teamId, type }) => ({
-      team: is(tables, t.teams, teamId),
+      team: filterById(tables, t.teams, teamId),
       ...(type && { [{ current: "isActive", previous: "isPrevious", next: "isNext" }[type]]: { eq: true } }),
     }),
   }),
-  listing("list_teams", t.teams, views.TEAM, {
+  listTool("list_teams", t.teams, views.TEAM, {
     description: "Lists Linear teams.",
     input: { query, ...times },
-    key: "teams",
     filter: (_tables, args) => ({
-      or: args.query ? [{ name: holding(args.query) }, { key: holding(args.query) }] : undefined,
+      or: args.query ? [{ name: containing(args.query) }, { key: containing(args.query) }] : undefined,
     }),
   }),
-  listing("list_users", t.users, views.USER, {
+  listTool("list_users", t.users, views.USER, {
     description: "Lists the people in the Linear workspace.",
     input: { query: optional("Part of a name or an email"), team },
-    key: "users",
     filter: (tables, args) => ({
-      or: args.query ? [{ name: holding(args.query) }, { email: holding(args.query) }] : undefined,
-      teams: some(is(tables, t.teams, args.team)),
+      or: args.query ? [{ name: containing(args.query) }, { email: containing(args.query) }] : undefined,
+      teams: some(filterById(tables, t.teams, args.team)),
     }),
   }),
-  listing("list_projects", t.projects, views.PROJECT, {
+  listTool("list_projects", t.projects, views.PROJECT, {
     description: "Lists Linear projects.",
     input: {
       query,
@@ -191,58 +180,53 @@ export const readingTools: readonly Tool[] = [
       member: optional('A user, or "me"'),
       ...times,
     },
-    key: "projects",
     filter: (tables, args) => ({
-      name: holding(args.query),
-      teams: some(is(tables, t.teams, args.team)),
-      status: is(tables, t.projectStatuses, args.state),
-      members: some(is(tables, t.users, args.member)),
+      name: containing(args.query),
+      teams: some(filterById(tables, t.teams, args.team)),
+      status: filterById(tables, t.projectStatuses, args.state),
+      members: some(filterById(tables, t.users, args.member)),
     }),
   }),
-  listing("list_milestones", t.milestones, views.MILESTONE, {
+  listTool("list_milestones", t.milestones, views.MILESTONE, {
     description: "Lists a Linear project's milestones.",
     input: { project: z.string() },
-    key: "milestones",
-    filter: (tables, { project }) => ({ project: is(tables, t.projects, project) }),
+    filter: (tables, { project }) => ({ project: filterById(tables, t.projects, project) }),
   }),
-  listing("list_documents", t.documents, views.DOCUMENT, {
+  listTool("list_documents", t.documents, views.DOCUMENT, {
     description: "Lists Linear documents.",
     input: { query: optional("Part of the title or the text"), projectId: issueFilters.project, ...times },
-    key: "documents",
     filter: (tables, args) => ({
-      searchableContent: holding(args.query),
-      project: is(tables, t.projects, args.projectId),
+      searchableContent: containing(args.query),
+      project: filterById(tables, t.projects, args.projectId),
     }),
   }),
-  listing("list_customers", t.customers, views.CUSTOMER, {
+  listTool("list_customers", t.customers, views.CUSTOMER, {
     description: "Lists the customers in Linear.",
     input: { query, ...times },
-    key: "customers",
-    filter: (_tables, args) => ({ name: holding(args.query) }),
+    filter: (_tables, args) => ({ name: containing(args.query) }),
   }),
-  listing("list_customer_needs", t.needs, views.NEED, {
+  listTool("list_customer_needs", t.needs, views.NEED, {
     description: "Lists what customers have asked for in Linear.",
     input: { customer: optional("A customer's name"), issue: issueReference.optional() },
-    key: "needs",
     filter: (tables, args) => ({
-      customer: is(tables, t.customers, args.customer),
-      issue: is(tables, t.issues, args.issue),
+      customer: filterById(tables, t.customers, args.customer),
+      issue: filterById(tables, t.issues, args.issue),
     }),
   }),
-  getting("get_team", t.teams, views.TEAM, "query"),
-  getting("get_user", t.users, views.USER, "query"),
-  getting("get_project", t.projects, views.PROJECT, "query"),
-  getting("get_issue_status", t.states, views.STATUS, "name", ["team", t.teams]),
-  getting("get_milestone", t.milestones, views.MILESTONE, "query", ["project", t.projects]),
-  getting("get_document", t.documents, views.DOCUMENT, "id"),
-  getting("get_attachment", t.attachments, views.ATTACHMENT, "id"),
+  getTool("get_team", t.teams, views.TEAM, "query"),
+  getTool("get_user", t.users, views.USER, "query"),
+  getTool("get_project", t.projects, views.PROJECT, "query"),
+  getTool("get_issue_status", t.states, views.STATUS, "name", ["team", t.teams]),
+  getTool("get_milestone", t.milestones, views.MILESTONE, "query", ["project", t.projects]),
+  getTool("get_document", t.documents, views.DOCUMENT, "id"),
+  getTool("get_attachment", t.attachments, views.ATTACHMENT, "id"),
   defineTool({
     name: "get_workspace",
     description: "Gets the Linear workspace's name.",
     input: z.object({}),
     operations: [operation("organization.get")],
-    call: (door) => ({
-      value: show(door, t.organizations, door.call(operation("organization.get"), {}), views.WORKSPACE),
+    call: (context) => ({
+      value: show(context, t.organizations, context.call(operation("organization.get"), {}), views.WORKSPACE),
     }),
   }),
 ];

@@ -1,14 +1,14 @@
-// What mcp.linear.app shows of each type. Only an issue's `id`, `status` and `gitBranchName` are known from notes.
+// These views imitate mcp.linear.app. Only an issue's `id`, `status` and `gitBranchName` are known from notes.
 import type { View } from "./view.ts";
 
-const STAMPS = "createdAt updatedAt";
+const TIMESTAMPS = "createdAt updatedAt";
 const LINKED: View = { fields: "id:identifier title" };
 
 export const ISSUE: View = {
-  fields: `id:identifier title description priority estimate url gitBranchName:branchName dueDate ${STAMPS} archivedAt completedAt status:state labels createdBy:creator assignee delegate project milestone:projectMilestone cycle parentId:parent team`,
+  fields: `id:identifier title description priority estimate url gitBranchName:branchName dueDate ${TIMESTAMPS} archivedAt completedAt status:state labels createdBy:creator assignee delegate project milestone:projectMilestone cycle parentId:parent team`,
 };
-export const ATTACHMENT: View = { fields: `id title subtitle url ${STAMPS}` };
-export const WHOLE_ISSUE: View = {
+export const ATTACHMENT: View = { fields: `id title subtitle url ${TIMESTAMPS}` };
+export const FULL_ISSUE: View = {
   fields: `${ISSUE.fields} attachments documents`,
   nested: { attachments: ATTACHMENT },
 };
@@ -20,21 +20,23 @@ export const RELATIONS: View = {
   },
 };
 export const COMMENT: View = {
-  fields: `id body parentId ${STAMPS} author:user`,
+  fields: `id body parentId ${TIMESTAMPS} author:user`,
   nested: { author: { fields: "id name" } },
 };
-export const TEAM: View = { fields: `id key name description ${STAMPS}` };
-export const USER: View = { fields: `id name displayName email isAdmin:admin isActive:active ${STAMPS}` };
+export const TEAM: View = { fields: `id key name description ${TIMESTAMPS}` };
+export const USER: View = { fields: `id name displayName email isAdmin:admin isActive:active ${TIMESTAMPS}` };
 export const STATUS: View = { fields: "id name type" };
 export const LABEL: View = { fields: "id name color description parent team" };
 export const CYCLE: View = { fields: "id number title:name startsAt endsAt isCurrent:isActive" };
 export const MILESTONE: View = { fields: "id name description targetDate progress" };
 export const PROJECT: View = {
-  fields: `id name summary:description description:content url status lead teams priority startDate targetDate ${STAMPS}`,
+  fields: `id name summary:description description:content url status lead teams priority startDate targetDate ${TIMESTAMPS}`,
 };
-export const DOCUMENT: View = { fields: `id title content url slugId project issue team creator ${STAMPS}` };
+export const DOCUMENT: View = {
+  fields: `id title content url slugId project issue team creator ${TIMESTAMPS}`,
+};
 export const CUSTOMER: View = {
-  fields: `id name domains externalIds status tier owner revenue size url ${STAMPS}`,
+  fields: `id name domains externalIds status tier owner revenue size url ${TIMESTAMPS}`,
 };
-export const NEED: View = { fields: `id body priority customer issue project ${STAMPS}` };
+export const NEED: View = { fields: `id body priority customer issue project ${TIMESTAMPS}` };
 export const WORKSPACE: View = { fields: "id name urlKey" };

@@ -4,27 +4,27 @@ import type { Fields } from "../../../world/journal/entry.ts";
 import type { CallContext } from "../../contract/call-context.ts";
 import type { Operation } from "../../contract/operation.ts";
 import { defineTool, type Tool } from "../../contract/tool.ts";
-import type { Records } from "../data/records.ts";
-import type { Row } from "../data/rows.ts";
-import * as t from "../data/tables.ts";
-import { badArgument } from "../errors.ts";
-import { callWith, clearable, issueReference, operation, optional, priority } from "./binding.ts";
+import type { Records } from "../resources/data/records.ts";
+import type { Row } from "../resources/data/rows.ts";
+import * as t from "../resources/data/tables.ts";
+import { badArgument } from "../wire/errors.ts";
+import { callPrepared, clearable, issueReference, operation, optional, priority } from "./binding.ts";
 import * as views from "./vendor-views.ts";
 import { show, type View } from "./view.ts";
 
-interface Saving {
+interface SaveSpec {
   input: z.ZodRawShape;
-  /** To create. */
+  /** The arguments that are required to create a row. */
   required: string[];
-  /** Arguments that an update has no use for. */
+  /** The arguments that an update ignores. */
   fixed?: string[];
-  /** From the arguments to the operation's input. It may refuse. */
-  prepare?(args: Fields, door: CallContext): Fields;
-  /** Further calls for the same tool call, and their operations. */
-  follow?: { operations: Operation[]; run(door: CallContext, row: Row, args: Fields): void };
+  /** Turns the arguments into the operation's input, or throws a `Refusal`. */
+  prepare?(args: Fields, context: CallContext): Fields;
+  /** Makes further calls after the save, and lists their operations. */
+  follow?: { operations: Operation[]; run(context: CallContext, row: Row, args: Fields): void };
 }
 
-function saving(name: string, records: Records, view: View, spec: Saving): Tool {
+function saveTool(name: string, records: Records, view: View, spec: SaveSpec): Tool {
   const { noun } = records;
   const { input, required, fixed = [], prepare = (args) => args, follow } = spec;
   const [create, update] = [operation(`${noun}.create`), operation(`${noun}.update`)];
@@ -33,25 +33,22 @@ function saving(name: string, records: Records, view: View, spec: Saving): Tool 
     description: `Creates a Linear ${noun}, or with "id" changes the given fields of one. To create, give ${required.join(" and ")}.`,
     input: z.object({ id: optional(`The ${noun} to change. Leave it out to create one`), ...input }),
     operations: [create, update, ...(follow?.operations ?? [])],
-    call(door, { id, ...args }) {
-      const saved = callWith(door, id ? update : create, args, () => {
-        const lacking = id ? undefined : required.find((field) => args[field] === undefined);
-        if (lacking)
-          throw badArgument(
-            lacking,
-            `${lacking} is required when creating ${/^[aeiou]/.test(noun) ? "an" : "a"} ${noun}`,
-          );
+    call(context, { id, ...args }) {
+      const saved = callPrepared(context, id ? update : create, args, () => {
+        const missing = id ? undefined : required.find((field) => args[field] === undefined);
+        const article = /^[aeiou]/.test(noun) ? "an" : "a";
+        if (missing) throw badArgument(missing, `${missing} is required when creating ${article} ${noun}`);
         const kept = Object.entries(args).filter(([field]) => !(id && fixed.includes(field)));
-        return { ...prepare(Object.fromEntries(kept), door), ...(id ? { [noun]: id } : {}) };
+        return { ...prepare(Object.fromEntries(kept), context), ...(id ? { [noun]: id } : {}) };
       });
-      follow?.run(door, saved, args);
-      return { value: show(door, records, records.need(door.tables, saved.id), view) };
+      follow?.run(context, saved, args);
+      return { value: show(context, records, records.require(context.tables, saved.id), view) };
     },
   });
 }
 
 const issues = z.array(issueReference).optional();
-/** Each argument's type of relation, and whether the saved issue is its source. */
+/** Maps each argument to its type of relation, and to whether the saved issue is the source. */
 const RELATIONS = {
   blocks: ["blocks", true],
   blockedBy: ["blocks", false],
@@ -59,29 +56,29 @@ const RELATIONS = {
   duplicateOf: ["duplicate", true],
 } as const;
 const removalOf = (name: string): string => `remove${name.replace(/^./, (letter) => letter.toUpperCase())}`;
-const named = (args: Fields, name: string): string[] => [args[name] ?? []].flat() as string[];
+const referencesIn = (args: Fields, name: string): string[] => [args[name] ?? []].flat() as string[];
 
-function link(door: CallContext, issue: Row, args: Fields): void {
-  const { tables } = door;
-  for (const one of (args.links ?? []) as Fields[])
-    door.call(operation("attachment.create"), { ...one, issue: issue.id });
+function saveLinks(context: CallContext, issue: Row, args: Fields): void {
+  const { tables } = context;
+  for (const item of (args.links ?? []) as Fields[])
+    context.call(operation("attachment.create"), { ...item, issue: issue.id });
   for (const [name, [type, isSource]] of Object.entries(RELATIONS)) {
-    for (const other of named(args, name)) {
+    for (const other of referencesIn(args, name)) {
       const [from, to] = isSource ? [issue.id, other] : [other, issue.id];
-      door.call(operation("relation.create"), { issue: from, related_issue: to, type });
+      context.call(operation("relation.create"), { issue: from, related_issue: to, type });
     }
-    const unwanted = named(args, removalOf(name)).map((other) => t.issues.need(tables, other).id);
+    const unwanted = referencesIn(args, removalOf(name)).map((other) => t.issues.require(tables, other).id);
     const ends =
       type === "related" ? ["issueId", "relatedIssueId"] : [isSource ? "issueId" : "relatedIssueId"];
     for (const relation of ends.flatMap((end) => t.relations.where(tables, end, issue.id))) {
       const other = relation.issueId === issue.id ? relation.relatedIssueId : relation.issueId;
       if (relation.type === type && (args[name] === null || unwanted.includes(other)))
-        door.call(operation("relation.delete"), { relation: relation.id });
+        context.call(operation("relation.delete"), { relation: relation.id });
     }
   }
 }
 
-const saveIssue = saving("save_issue", t.issues, views.WHOLE_ISSUE, {
+const saveIssue = saveTool("save_issue", t.issues, views.FULL_ISSUE, {
   required: ["title", "team"],
   input: {
     title: z.string().optional(),
@@ -111,21 +108,21 @@ const saveIssue = saving("save_issue", t.issues, views.WHOLE_ISSUE, {
     removeRelatedTo: issues,
   },
   prepare({ dueDate, parentId, ...args }, { tables }) {
-    // Before anything is written, or an agent that mends the name would file the issue twice.
+    // Names are checked before anything is written, or an agent that corrects one would file the issue twice.
     for (const name of Object.keys(RELATIONS))
-      for (const other of [...named(args, name), ...named(args, removalOf(name))])
-        t.issues.need(tables, other);
+      for (const other of [...referencesIn(args, name), ...referencesIn(args, removalOf(name))])
+        t.issues.require(tables, other);
     return { ...args, due_date: dueDate, parent: parentId };
   },
   follow: {
     operations: ["attachment.create", "relation.create", "relation.delete"].map(operation),
-    run: link,
+    run: saveLinks,
   },
 });
 
-export const writingTools: readonly Tool[] = [
+export const writeTools: readonly Tool[] = [
   saveIssue,
-  saving("save_comment", t.comments, views.COMMENT, {
+  saveTool("save_comment", t.comments, views.COMMENT, {
     required: ["body"],
     fixed: ["issueId", "parentId"],
     input: {
@@ -139,7 +136,7 @@ export const writingTools: readonly Tool[] = [
       body,
     }),
   }),
-  saving("save_project", t.projects, views.PROJECT, {
+  saveTool("save_project", t.projects, views.PROJECT, {
     required: ["name", "team"],
     fixed: ["team"],
     input: {
@@ -163,7 +160,7 @@ export const writingTools: readonly Tool[] = [
       target_date: targetDate,
     }),
   }),
-  saving("save_issue_label", t.labels, views.LABEL, {
+  saveTool("save_issue_label", t.labels, views.LABEL, {
     required: ["name"],
     fixed: ["teamId"],
     input: {
@@ -174,7 +171,7 @@ export const writingTools: readonly Tool[] = [
     },
     prepare: ({ teamId, ...args }) => ({ ...args, team: teamId }),
   }),
-  saving("save_document", t.documents, views.DOCUMENT, {
+  saveTool("save_document", t.documents, views.DOCUMENT, {
     required: ["title"],
     input: {
       title: z.string().optional(),

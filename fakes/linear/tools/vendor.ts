@@ -1,33 +1,36 @@
-// The tools of mcp.linear.app. Linear publishes no list of them, so all of this is from third parties' notes.
+// Linear publishes no list of the tools at mcp.linear.app, so all of these are from third parties' notes.
 import { z } from "zod";
+import type { Fields } from "../../../world/journal/entry.ts";
 import type { Tool } from "../../contract/tool.ts";
-import { readingTools } from "./vendor-reads.ts";
-import { writingTools } from "./vendor-writes.ts";
+import { readTools } from "./vendor-reads.ts";
+import { writeTools } from "./vendor-writes.ts";
 
-const current = [...readingTools, ...writingTools];
+type Reshape = (input: z.ZodObject) => z.ZodObject;
 
-/** A name that the vendor has dropped, though it lives on in prompts and code. */
-function formerly(name: string, now: string, reshape: (input: z.ZodObject) => z.ZodObject, fixed = {}): Tool {
-  const tool = current.find((one) => one.name === now) as Tool;
+const current = [...readTools, ...writeTools];
+
+/** Offers a tool under a name that Linear has dropped, since the name lives on in prompts and code. */
+function legacyTool(name: string, currentName: string, reshape: Reshape, fixed: Fields = {}): Tool {
+  const tool = current.find((item) => item.name === currentName) as Tool;
   return {
     ...tool,
     name,
-    description: `An older name for one use of ${now}.`,
+    description: `An older name for one use of ${currentName}.`,
     input: reshape(tool.input as z.ZodObject),
-    call: (door, args, given) => tool.call(door, { ...args, ...fixed }, given),
+    call: (context, args, given) => tool.call(context, { ...args, ...fixed }, given),
   };
 }
 
-const toCreate = (input: z.ZodObject): z.ZodObject => input.omit({ id: true });
-const toUpdate = (input: z.ZodObject): z.ZodObject => input.extend({ id: z.string() });
+const toCreate: Reshape = (input) => input.omit({ id: true });
+const toUpdate: Reshape = (input) => input.extend({ id: z.string() });
 
 export const tools: readonly Tool[] = [
   ...current,
-  formerly("create_issue", "save_issue", toCreate),
-  formerly("update_issue", "save_issue", toUpdate),
-  formerly("create_comment", "save_comment", toCreate),
-  formerly("create_project", "save_project", toCreate),
-  formerly("update_project", "save_project", toUpdate),
-  formerly("create_issue_label", "save_issue_label", toCreate),
-  formerly("list_my_issues", "list_issues", (input) => input.omit({ assignee: true }), { assignee: "me" }),
+  legacyTool("create_issue", "save_issue", toCreate),
+  legacyTool("update_issue", "save_issue", toUpdate),
+  legacyTool("create_comment", "save_comment", toCreate),
+  legacyTool("create_project", "save_project", toCreate),
+  legacyTool("update_project", "save_project", toUpdate),
+  legacyTool("create_issue_label", "save_issue_label", toCreate),
+  legacyTool("list_my_issues", "list_issues", (input) => input.omit({ assignee: true }), { assignee: "me" }),
 ];

@@ -1,47 +1,43 @@
-// A row as a tool shows it, read through the same models as a GraphQL selection.
+// A view says how a tool shows a row. It reads through the same models as a GraphQL selection.
 import type { Fields } from "../../../world/journal/entry.ts";
 import type { CallContext } from "../../contract/call-context.ts";
-import { type Records, rowsIn } from "../data/records.ts";
-import type { Row } from "../data/rows.ts";
-import { noteRead } from "../graphql/reads.ts";
-import { modelOf, readerOf } from "../models/registry.ts";
+import { type Records, rowsIn } from "../resources/data/records.ts";
+import type { Row } from "../resources/data/rows.ts";
+import { createScope } from "../resources/models/model.ts";
+import { modelOf, readerOf } from "../resources/models/registry.ts";
+import { noteRead } from "../wire/reads.ts";
 
-/**
- * `fields` are the model's, with spaces between, and `as:field` renames one. A related row is shown by its name,
- * unless `nested` has fields for it.
- */
 export interface View {
+  /** The model's fields, with spaces between. `alias:field` renames one. */
   fields: string;
+  /** The views of related rows. A related row without one is shown by its name. */
   nested?: Record<string, View>;
 }
 
-export function show(door: CallContext, records: Records, row: Row, { fields, nested = {} }: View): Fields {
-  const scope = { tables: door.tables, now: door.now, warn: (message: string) => door.warn(message) };
+export function show(context: CallContext, records: Records, row: Row, view: View): Fields {
+  const scope = createScope(context.tables, context);
   const { one, many } = modelOf(records);
-  const shown = fields.split(" ").map((entry) => {
+  const entries = view.fields.split(" ").map((entry) => {
     const [name = "", field = name] = entry.split(":");
-    const inner = nested[name];
+    const inner = view.nested?.[name];
     const related = (type: Records, item: Row): unknown =>
-      inner ? show(door, type, item, inner) : type.nameOf(item);
+      inner ? show(context, type, item, inner) : type.nameOf(item);
     const [toOne, toMany] = [one[field], many[field]];
-    if (toMany)
-      return [
-        name,
-        rowsIn(toMany.read(row, scope)).flatMap((item) =>
-          item.archivedAt ? [] : [related(toMany.records, item)],
-        ),
-      ];
+    if (toMany) {
+      const items = rowsIn(toMany.read(row, scope)).filter(({ archivedAt }) => !archivedAt);
+      return [name, items.map((item) => related(toMany.records, item))];
+    }
     const item = toOne?.read(row, scope);
     if (toOne) return [name, item ? related(toOne.records, item) : null];
     const read = readerOf(records, field);
     if (!read) throw new Error(`Linear's ${records.type} has no field ${field}`);
     return [name, read(row, scope)];
   });
-  return Object.fromEntries(shown);
+  return Object.fromEntries(entries);
 }
 
-/** For the result of a read, after which the agent knows the row. */
-export function showRead(door: CallContext, records: Records, row: Row, view: View): Fields {
-  noteRead(records, row, door);
-  return show(door, records, row, view);
+/** Shows the result of a read, and records that the agent has seen the row. */
+export function showRead(context: CallContext, records: Records, row: Row, view: View): Fields {
+  noteRead(records, row, context);
+  return show(context, records, row, view);
 }

@@ -8,7 +8,7 @@ export function isUuid(value: unknown): boolean {
   return z.guid().safeParse(value).success;
 }
 
-/** Rows of one type, which a trace names now by id and now by name. The first sight of a field stands. */
+/** Merges the rows of one type, which a trace may refer to by id or by name. A field's first value wins. */
 export class Directory<Row extends { id?: string }> {
   readonly rows: Row[] = [];
   private readonly keys: (keyof Row)[];
@@ -27,11 +27,11 @@ export class Directory<Row extends { id?: string }> {
     const [first = row] = same;
     const merged = [row, ...[...same].reverse()].map(withoutUndefined);
     const at = same.size > 0 ? this.rows.indexOf(first) : this.rows.length;
-    const others = this.rows.filter((one) => !same.has(one));
+    const others = this.rows.filter((other) => !same.has(other));
     this.rows.splice(0, this.rows.length, ...others.toSpliced(at, 0, Object.assign({}, ...merged)));
   }
 
-  /** For a row that a call refers to. `field` is what the reference is, unless it is an id. */
+  /** Adds a row that a call only refers to. The reference is stored in `field`, unless it is an id. */
   mention(reference: unknown, field: keyof Row & string): void {
     if (typeof reference !== "string" || reference === "" || this.find(reference)) return;
     const isId = isUuid(reference) || (field === "identifier" && !IDENTIFIER.test(reference));

@@ -31,11 +31,11 @@ const webhook = z
       (organizationId ?? webhookTimestamp ?? data?.id) !== undefined,
   );
 
-/** A new issue is sent as written: a turn would file it under other ids than those that the agent used. */
+/** Only a comment becomes a turn, since a turn would file a new issue under other ids than the agent used. */
 function eventIn(body: Fields): Delivered | undefined {
   const { data: event } = webhook.safeParse(body);
   if (!event) return undefined;
-  // A retry is stamped anew.
+  // Linear gives a retry a new timestamp, so the event's id leaves it out.
   const id = signature({ ...body, webhookTimestamp: undefined });
   const { body: text, issue, issueId = issue?.id } = event.data ?? {};
   const reference = issue?.identifier ?? issueId;
@@ -45,10 +45,10 @@ function eventIn(body: Fields): Delivered | undefined {
 
 function likelyTurn(seen: readonly Seen[]): Fields | undefined {
   const target = seen.find(({ input }) => typeof input.issue === "string")?.input.issue;
-  const about = seedFrom(seen, []).issues.find(
+  const issue = seedFrom(seen, []).issues.find(
     ({ id, identifier }) => target && [id, identifier].includes(String(target)),
   );
-  return about && { issue: about.identifier ?? about.id, text: about.comments.at(-1)?.body ?? about.title };
+  return issue && { issue: issue.identifier ?? issue.id, text: issue.comments.at(-1)?.body ?? issue.title };
 }
 
 /** Every request has one address, so only the tool's arguments can tell which mutation it was. */

@@ -1,10 +1,10 @@
-// A workspace as it stood before a trace, from what the agent read and named.
+// Reconstructs the workspace as it stood before a trace, from what the agent read and named.
 import { z } from "zod";
 import { valueAt } from "../../../rules/match/values.ts";
 import type { Fields } from "../../../world/journal/entry.ts";
 import { EVENT, found, maybe, maybeText, recordsIn, type Seen, Written } from "../../contract/traces.ts";
-import { STATE_TYPES } from "../data/rows.ts";
-import { USUAL_STATES } from "../seed/names.ts";
+import { STATE_TYPES } from "../resources/data/rows.ts";
+import { DEFAULT_STATES } from "../seed/names.ts";
 import { Directory, IDENTIFIER, isUuid, TEAM_KEY } from "./directory.ts";
 
 const reference = maybe(
@@ -40,7 +40,7 @@ type Issue = Named & {
   state?: string;
 };
 
-class Workspace {
+class TracedWorkspace {
   readonly teams = new Directory<Named & { key?: string }>("key", "name");
   readonly users = new Directory<Named & { email?: string }>("email", "name");
   readonly states = new Directory<Named>("name");
@@ -49,109 +49,107 @@ class Workspace {
   readonly issues = new Directory<Issue>("identifier");
   readonly comments: { issue: string; body: string }[] = [];
   private readonly written = new Written();
-  /** The issues that the agent made, and those that it has changed. */
-  private readonly made = new Directory<Issue>("identifier");
+  /** The issues that the agent created, which must stay out of the seed. */
+  private readonly created = new Directory<Issue>("identifier");
   private readonly changed = new Set<unknown>();
 
-  take(call: Seen): void {
+  observe(call: Seen): void {
     const { op, input, answer } = call;
     if (op.endsWith(".create")) this.written.add(input);
     if (op === "linear.issue.update") this.changed.add(input.issue);
-    this.takeDirectory(call);
+    this.observeDirectory(call);
     const target = maybeText.parse(input.issue);
-    const asked =
+    const requested =
       op === "linear.issue.get" ? recordsIn(answer).find((record) => "title" in record) : undefined;
-    for (const record of recordsIn(answer)) this.takeIssue(record, op, record === asked ? target : undefined);
-    const webhooksIssue = op === EVENT ? valueAt(answer, "data.issueId") : undefined;
-    for (const one of [target, input.parent, webhooksIssue])
-      if (!this.made.find(one)) this.issues.mention(one, "identifier");
-    if (op === "linear.comment.list" && target) this.takeComments(target, answer);
+    for (const record of recordsIn(answer))
+      this.observeIssue(record, op, record === requested ? target : undefined);
+    const eventIssue = op === EVENT ? valueAt(answer, "data.issueId") : undefined;
+    for (const item of [target, input.parent, eventIssue])
+      if (!this.created.find(item)) this.issues.mention(item, "identifier");
+    if (op === "linear.comment.list" && target) this.observeComments(target, answer);
   }
 
-  private takeDirectory({ op, writes, input, answer }: Seen): void {
-    for (const one of found(team, answer)) this.teams.add(one);
-    for (const one of found(user, answer)) this.users.add(one);
-    for (const one of found(state, answer)) this.states.add(one);
-    const listed = /^linear\.(label|project|state|team)\.(get|list)$/.exec(op)?.[1];
-    const directories = { label: this.labels, project: this.projects };
-    if (listed === "label" || listed === "project")
-      for (const one of found(named, answer)) directories[listed].add(one);
+  private observeDirectory({ op, writes, input, answer }: Seen): void {
+    for (const item of found(team, answer)) this.teams.add(item);
+    for (const item of found(user, answer)) this.users.add(item);
+    for (const item of found(state, answer)) this.states.add(item);
+    if (/^linear\.label\.(get|list)$/.test(op)) for (const row of found(named, answer)) this.labels.add(row);
+    if (/^linear\.project\.(get|list)$/.test(op))
+      for (const row of found(named, answer)) this.projects.add(row);
     this.teams.mention(input.team, TEAM_KEY.test(String(input.team)) ? "key" : "name");
     if (!writes) return;
     this.states.mention(input.state, "name");
     this.projects.mention(input.project, "name");
-    for (const one of [input.labels, input.add_labels, input.label].flat()) this.labels.mention(one, "name");
+    for (const name of [input.labels, input.add_labels, input.label].flat())
+      this.labels.mention(name, "name");
     // An empty workspace has only the agent, so a call that names it has been given its name.
     if (input.assignee !== "me" && input.assignee !== "Agent")
       this.users.mention(input.assignee, String(input.assignee).includes("@") ? "email" : "name");
   }
 
-  private takeIssue(record: Fields, op: string, asked: string | undefined): void {
-    const { comments, status, ...one } = issue.parse(record);
+  private observeIssue(record: Fields, op: string, requested: string | undefined): void {
+    const { comments, status, ...item } = issue.parse(record);
     // The vendor's own tools give the identifier as the id, and a query need not select either.
-    const names = [one.identifier, one.id, asked].flatMap((name) => name ?? []);
+    const names = [item.identifier, item.id, requested].flatMap((name) => name ?? []);
     const known = {
       id: names.find((name) => !IDENTIFIER.test(name)),
       identifier: names.find((name) => IDENTIFIER.test(name)),
     };
     const isCreated = op === "linear.issue.create";
-    if (!known.identifier && !(known.id && (one.title || isCreated))) return;
+    if (!known.identifier && !(known.id && (item.title || isCreated))) return;
     const isNew = !names.some((name) => this.issues.find(name));
-    if (isNew && (isCreated || this.written.has(one.title))) this.made.add(known);
-    if (names.some((name) => this.made.find(name))) return;
+    if (isNew && (isCreated || this.written.has(item.title))) this.created.add(known);
+    if (names.some((name) => this.created.find(name))) return;
     const isChanged = names.some((name) => this.changed.has(name));
-    const row = isChanged ? { ...known, title: one.title } : { ...one, ...known, state: one.state ?? status };
+    const current = { ...item, ...known, state: item.state ?? status };
+    const row = isChanged ? { ...known, title: item.title } : current;
     this.issues.add(row);
     if ("state" in row) this.states.mention(row.state, "name");
-    this.takeComments(known.identifier ?? String(known.id), comments);
+    this.observeComments(known.identifier ?? String(known.id), comments);
   }
 
-  private takeComments(reference: string, holder: unknown): void {
+  private observeComments(reference: string, holder: unknown): void {
     for (const { body } of found(comment, holder))
       if (!this.written.has(body)) this.comments.push({ issue: reference, body });
   }
 
-  /** A team that was named only by its id is taken for that of the issues, which must each have theirs. */
+  /** Gives every team a key. A team known only by its id takes an unclaimed key from the issues' identifiers. */
   keyedTeams(): Fields[] {
-    const keys = [...this.issues.rows, ...this.made.rows].flatMap(
-      (one) => one.identifier?.split("-")[0] ?? [],
-    );
-    const spare = [...new Set(keys)].filter((key) => !this.teams.find(key));
-    const teams = this.teams.rows.map((one, index) => ({
-      ...one,
-      key: one.key ?? spare.shift() ?? `T${index + 1}`,
+    const issues = [...this.issues.rows, ...this.created.rows];
+    const keys = issues.flatMap(({ identifier }) => identifier?.split("-")[0] ?? []);
+    const unclaimed = [...new Set(keys)].filter((key) => !this.teams.find(key));
+    const teams = this.teams.rows.map((item, index) => ({
+      ...item,
+      key: item.key ?? unclaimed.shift() ?? `T${index + 1}`,
     }));
-    return [...teams, ...spare.map((key) => ({ key }))];
+    return [...teams, ...unclaimed.map((key) => ({ key }))];
   }
 }
 
 function withNames(rows: readonly Named[], noun: string): Named[] {
-  return rows.map((one, index) => ({ ...one, name: one.name ?? `${noun} ${index + 1}` }));
+  return rows.map((item, index) => ({ ...item, name: item.name ?? `${noun} ${index + 1}` }));
 }
 
-/** Seeded states take the place of the usual ones, which a fixed agent may want too. */
-function statesOf({ states }: Workspace): Named[] {
-  const isUsual = ({ id, name }: Named): boolean =>
-    !isUuid(id) && USUAL_STATES.some((one) => one.name === name);
-  if (states.rows.every(isUsual)) return [];
-  return [...withNames(states.rows, "State"), ...USUAL_STATES.filter(({ name }) => !states.find(name))];
+/** Seeded states replace the default ones, so those are listed too: a corrected agent may want them. */
+function statesOf({ states }: TracedWorkspace): Named[] {
+  const isDefault = ({ id, name }: Named): boolean =>
+    !isUuid(id) && DEFAULT_STATES.some((item) => item.name === name);
+  if (states.rows.every(isDefault)) return [];
+  return [...withNames(states.rows, "State"), ...DEFAULT_STATES.filter(({ name }) => !states.find(name))];
 }
 
 export function seedFrom(
   seen: readonly Seen[],
   turns: readonly Fields[],
 ): Fields & { issues: (Issue & { comments: { body: string }[] })[] } {
-  const workspace = new Workspace();
-  for (const call of seen) workspace.take(call);
-  const issues = workspace.issues.rows.map((one) => {
-    const isOnIt = (place: unknown): boolean => workspace.issues.find(place) === one;
-    const bodies = workspace.comments.filter((said) => isOnIt(said.issue)).map(({ body }) => body);
+  const workspace = new TracedWorkspace();
+  for (const call of seen) workspace.observe(call);
+  const issues = workspace.issues.rows.map((item) => {
+    const isOnIt = (place: unknown): boolean => workspace.issues.find(place) === item;
+    const bodies = workspace.comments.filter((comment) => isOnIt(comment.issue)).map(({ body }) => body);
     const earlier = bodies.filter((body) => !turns.some((turn) => isOnIt(turn.issue) && turn.text === body));
-    return {
-      ...one,
-      title: one.title ?? "Untitled",
-      comments: [...new Set(earlier)].map((body) => ({ body })),
-    };
+    const comments = [...new Set(earlier)].map((body) => ({ body }));
+    return { ...item, title: item.title ?? "Untitled", comments };
   });
   return {
     teams: workspace.keyedTeams(),
@@ -159,7 +157,7 @@ export function seedFrom(
     states: statesOf(workspace),
     labels: withNames(workspace.labels.rows, "Label"),
     projects: withNames(workspace.projects.rows, "Project"),
-    // Those with no identifier go last, or they could be given another's.
+    // Issues without an identifier go last, or they could be given one that a later issue has.
     issues: issues.sort((a, b) => Number(!a.identifier) - Number(!b.identifier)),
   };
 }

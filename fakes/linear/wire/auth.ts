@@ -1,0 +1,33 @@
+import { Refusal } from "../../../world/failure.ts";
+import type { CallContext } from "../../contract/call-context.ts";
+import { credentialOf, type Request } from "../../contract/http.ts";
+
+export const API_KEY = "lin_api_faultgate_dummy";
+export const ACCESS_TOKEN = "lin_oauth_faultgate_dummy";
+export const WEBHOOK_SECRET = "faultgate-dummy-linear-webhook-secret";
+
+export const TOKEN_KINDS = { [API_KEY]: "linear.api_key", [ACCESS_TOKEN]: "linear.oauth" };
+
+/** A personal API key is sent bare, and an app's OAuth token after `Bearer`. */
+export type Credential = "key" | "token" | "none";
+
+const KEY_AS_BEARER =
+  "It looks like you're trying to use an API key as a Bearer token. Remove the Bearer prefix from the Authorization header.";
+
+/** Tells which kind of credential a request has, and throws if Linear would refuse it under `auth: strict`. */
+export function authenticate(request: Request, context: CallContext): Credential {
+  const bearer = credentialOf(request, "Bearer");
+  const sent = bearer ?? request.headers.authorization?.trim();
+  const isKey = sent?.startsWith("lin_api_") ?? false;
+  if (bearer && isKey) {
+    if (context.auth === "strict")
+      throw new Refusal({ reason: "refused", code: "INPUT_ERROR", message: KEY_AS_BEARER });
+    context.warn("a Linear API key was sent as a Bearer token, which Linear refuses: send the bare key");
+  }
+  const status = context.token(sent);
+  if (status?.expired) throw new Refusal({ reason: "auth", message: "the Linear token has expired" });
+  if (context.auth === "strict" && !status)
+    throw new Refusal({ reason: "auth", message: "the credential is not faultgate's dummy one for Linear" });
+  if (!sent) return "none";
+  return isKey || !(bearer || sent.startsWith("lin_oauth_")) ? "key" : "token";
+}
