@@ -75,8 +75,8 @@ function print(name: string, definition: Definition): string {
       : `union ${name} = ${members.join(" | ")}`;
   }
   const { kind, fields, interfaces } = definition;
-  const lines = [...fields].map(([field, one]) =>
-    printField(field, one, kind === "type" && interfaces.every((parent) => parent === "Node")),
+  const lines = [...fields].map(([fieldName, field]) =>
+    printField(fieldName, field, kind === "type" && interfaces.every((parent) => parent === "Node")),
   );
   return `${kind} ${name}${interfaces.length > 0 ? ` implements ${interfaces.join(" & ")}` : ""} {\n${lines.join("\n")}\n}`;
 }
