@@ -1,5 +1,5 @@
 import { MIMEType } from "node:util";
-import { MultipartParseError, type MultipartPart, parseMultipart } from "@remix-run/multipart-parser";
+import { MultipartParseError, parseMultipart } from "@remix-run/multipart-parser";
 import { checkFieldCount, type Request } from "../contract/http.ts";
 
 /** The gateway has limited the whole body already. */
@@ -18,16 +18,35 @@ export function typeParameter(contentType: string, name: "boundary" | "charset")
   }
 }
 
+export interface Part {
+  name: string;
+  isFile: boolean;
+  headers: Record<string, string>;
+  bytes: Buffer;
+}
+
+function fromLatin1(text = ""): string {
+  return Buffer.from(text, "latin1").toString();
+}
+
 /** Gives the parts of a multipart body (RFC 7578), or nothing if it is malformed. */
-export function multipartOf({
-  headers,
-  body,
-}: Pick<Request, "headers" | "body">): MultipartPart[] | undefined {
+export function multipartOf({ headers, body }: Pick<Request, "headers" | "body">): Part[] | undefined {
   const boundary = typeParameter(headers["content-type"] ?? "", "boundary");
-  if (!boundary) return undefined;
-  const parts: MultipartPart[] = [];
+  if (!boundary || body.length === 0) return undefined;
+  // The parser throws on a file name that is not UTF-8, so it is given each byte as a character.
+  const transcoded = Buffer.from(body.toString("latin1").trimEnd());
+  const parts: Part[] = [];
   try {
-    for (const part of parseMultipart(body, { boundary, ...NO_LIMITS })) checkFieldCount(parts.push(part));
+    for (const part of parseMultipart(transcoded, { boundary, ...NO_LIMITS })) {
+      const fields = Object.entries(part.headers).map(([name, value]) => [name, fromLatin1(value)]);
+      parts.push({
+        name: fromLatin1(part.name),
+        isFile: part.filename !== undefined,
+        headers: Object.fromEntries(fields),
+        bytes: Buffer.from(Buffer.from(part.arrayBuffer).toString(), "latin1"),
+      });
+      checkFieldCount(parts.length);
+    }
   } catch (error) {
     if (error instanceof MultipartParseError) return undefined;
     throw error;

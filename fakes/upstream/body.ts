@@ -1,9 +1,8 @@
 // The user's server judges the body of a request for an upstream, so nothing here refuses one for its form.
 import { isUtf8 } from "node:buffer";
 import { createHash } from "node:crypto";
-import type { MultipartPart } from "@remix-run/multipart-parser";
 import type { Request } from "../contract/http.ts";
-import { multipartOf, typeParameter } from "../shared/multipart.ts";
+import { multipartOf, type Part, typeParameter } from "../shared/multipart.ts";
 import { bodyOf } from "../shared/request-fields.ts";
 import { decodeText } from "../shared/text.ts";
 
@@ -16,9 +15,9 @@ function textOf(bytes: Uint8Array, contentType: string): string {
 }
 
 /** A part's headers are kept, because they hold its name and its file name. */
-function textOfPart({ headers, bytes, filename }: MultipartPart): string {
+function textOfPart({ headers, bytes, isFile }: Part): string {
   const head = Object.entries(headers).map(([name, value]) => `${name}: ${value}`);
-  const type = headers["content-type"] ?? (filename === undefined ? "text/plain" : "");
+  const type = headers["content-type"] ?? (isFile ? "" : "text/plain");
   return `${head.join("\r\n")}\r\n\r\n${textOf(bytes, type)}`.trim();
 }
 

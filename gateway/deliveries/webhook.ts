@@ -1,6 +1,6 @@
-import type { Client, Dispatcher } from "undici";
+import { text } from "node:stream/consumers";
 import type { EgressPath } from "../egress/dial.ts";
-import { connectClient } from "../egress/http-client.ts";
+import { type ClientReply, type Connection, connectClient } from "../egress/http-client.ts";
 import { type EgressPolicy, EgressRefused } from "../egress/policy.ts";
 import { targetOf } from "../net/hosts.ts";
 import { describeNetworkError } from "../net/sockets.ts";
@@ -24,14 +24,15 @@ export class WebhookSender {
   async send(url: URL, outgoing: OutgoingEvent): Promise<DeliveryResult> {
     const { events, event, attempt, expired } = outgoing;
     const { method = "POST", headers, body } = events.webhookRequest(event, attempt);
-    let client: Client | undefined;
+    let client: Connection | undefined;
     try {
       // An address that the agent chose is egress like any other.
       const egressPath = event.url === undefined ? this.egress.pathToConfigured(url) : await this.pathTo(url);
       client = await connectClient(url, egressPath, expired, MAX_ACKNOWLEDGEMENT_BYTES);
       const path = url.pathname + url.search;
-      const response = await client.request({ method, path, headers, body, reset: true, signal: expired });
-      const { statusCode: status } = response;
+      expired.addEventListener("abort", client.close);
+      const response = await client.send({ method, path, headers, body });
+      const { status } = response;
       const result = { status, headers: response.headers, body: await this.read(response) };
       if (events.acknowledges?.(status) ?? (status >= 200 && status < 300)) return result;
       return { ...result, miss: { why: "status", status }, error: `answered ${event.name} with ${status}` };
@@ -44,7 +45,7 @@ export class WebhookSender {
         error: `could not be sent ${event.name} at ${url.origin}: ${cause}`,
       };
     } finally {
-      void client?.destroy();
+      client?.close();
     }
   }
 
@@ -62,9 +63,9 @@ export class WebhookSender {
     });
   }
 
-  private async read({ body }: Dispatcher.ResponseData): Promise<string> {
+  private async read({ body }: ClientReply): Promise<string> {
     try {
-      return await body.text();
+      return await text(body);
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code !== "UND_ERR_RES_EXCEEDED_MAX_SIZE") throw error;
       this.session.world.noteOutage(acknowledgementTooLarge());

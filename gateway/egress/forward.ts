@@ -20,6 +20,10 @@ export interface PlainRequest extends EgressRequest {
 async function createProxy(): Promise<ProxyServer> {
   const { createProxyServer } = await import("http-proxy-3");
   const proxy = createProxyServer({ toProxy: true, prependPath: false });
+  proxy.on("proxyReqWs", (handshake, _incoming, socket) => {
+    // A server that never answers must not keep the process alive after its client has gone.
+    socket.once("close", () => handshake.destroy());
+  });
   return proxy.on("proxyRes", (reply, _incoming, response) => {
     // A stream's headers may come long before its first event, and a stream that dies must not look whole.
     setImmediate(() => response.writableEnded || response.flushHeaders());

@@ -5,21 +5,28 @@ import { plainHost } from "../net/hosts.ts";
 
 const HANDSHAKE = 0x16;
 const RECORD_HEADER = 5;
+const MESSAGE_HEADER = 4;
 const MAX_RECORD = 16_384;
 
 export function isTls(opening: Buffer): boolean {
   return opening[0] === HANDSHAKE && (opening[1] ?? 3) === 3;
 }
 
-function isWhole(opening: Buffer): boolean {
-  if (!isTls(opening)) return true;
-  return (
-    opening.length >= RECORD_HEADER &&
-    opening.length >= RECORD_HEADER + Math.min(opening.readUInt16BE(3), MAX_RECORD)
-  );
+/** Gives the first handshake message, which may span several records, once all of it has come. */
+function firstMessage(opening: Buffer): Buffer | undefined {
+  let message = Buffer.alloc(0);
+  for (let start = 0; start + RECORD_HEADER <= opening.length; ) {
+    const end = start + RECORD_HEADER + Math.min(opening.readUInt16BE(start + 3), MAX_RECORD);
+    if (end > opening.length) return undefined;
+    message = Buffer.concat([message, opening.subarray(start + RECORD_HEADER, end)]);
+    const length = message.length < MESSAGE_HEADER ? MAX_RECORD : MESSAGE_HEADER + message.readUIntBE(1, 3);
+    if (message.length >= Math.min(length, MAX_RECORD) || end > 2 * MAX_RECORD) return message;
+    start = end;
+  }
+  return undefined;
 }
 
-/** Gives the client's first bytes, or its whole first TLS record, and leaves them unread. Gives nothing if it closes first. */
+/** Gives the client's first bytes, or its whole ClientHello, and leaves them unread. Gives nothing if it closes first. */
 export function peek(socket: Socket): Promise<Buffer | undefined> {
   return new Promise((resolve) => {
     let opening = Buffer.alloc(0);
@@ -31,7 +38,7 @@ export function peek(socket: Socket): Promise<Buffer | undefined> {
     const giveUp = (): void => finish(undefined);
     const read = (): void => {
       opening = Buffer.concat([opening, socket.read() ?? Buffer.alloc(0)]);
-      if (opening.length > 0 && isWhole(opening)) finish(opening);
+      if (opening.length > 0 && (!isTls(opening) || firstMessage(opening))) finish(opening);
     };
     if (socket.destroyed || socket.readableEnded) return giveUp();
     socket.on("readable", read).on("end", giveUp).on("close", giveUp);
@@ -40,9 +47,13 @@ export function peek(socket: Socket): Promise<Buffer | undefined> {
 
 /** Gives nothing if the bytes are no ClientHello, or name no server. */
 export async function serverNameIn(opening: Buffer): Promise<string | undefined> {
-  if (!isTls(opening)) return undefined;
+  const message = isTls(opening) && firstMessage(opening);
+  if (!message) return undefined;
+  // The parser reads one record only.
+  const record = Buffer.concat([opening.subarray(0, RECORD_HEADER), message]);
+  record.writeUInt16BE(message.length, 3);
   const { getExtensionData, readTlsClientHello } = await import("read-tls-client-hello");
-  const hello = await readTlsClientHello(Readable.from(opening, { objectMode: false })).catch(() => {});
+  const hello = await readTlsClientHello(Readable.from(record, { objectMode: false })).catch(() => {});
   const name = hello && getExtensionData(hello, "server_name")?.serverName;
   return name && /^[\w.-]{1,253}$/.test(name) ? plainHost(name) : undefined;
 }

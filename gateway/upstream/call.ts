@@ -7,7 +7,8 @@ import type { Call, Forwarded, Notice } from "../../world/journal/entry.ts";
 import type { Transaction } from "../../world/transaction.ts";
 import type { Origin } from "../calls/answer.ts";
 import { pickStreamFault } from "../calls/stream-faults.ts";
-import type { NoReply, UpstreamReply, UpstreamRequest } from "./request.ts";
+import type { ClientReply } from "../egress/http-client.ts";
+import type { NoReply, UpstreamRequest } from "./request.ts";
 
 export interface UpstreamCall extends UpstreamRequest {
   operation: Operation;
@@ -32,7 +33,7 @@ export function describeUpstream({ request, base }: UpstreamRequest): string {
 /** `gaveUp` says that the gateway stopped waiting, and `clientLeft` that the client went before the reply came. */
 export function serverTrouble(
   call: UpstreamCall,
-  result: UpstreamReply | NoReply,
+  result: ClientReply | NoReply,
   { gaveUp, clientLeft }: { gaveUp: boolean; clientLeft: boolean },
 ): Notice | undefined {
   const name = describeUpstream(call);
@@ -83,7 +84,7 @@ function streamFaultFor(tx: Transaction, { operation, record, origin }: Upstream
 export function recordReply(
   tx: Transaction,
   call: UpstreamCall,
-  result: UpstreamReply | NoReply,
+  result: ClientReply | NoReply,
   isRepeat: boolean,
 ): RecordedReply {
   const { operation, record, origin, request, departed } = call;

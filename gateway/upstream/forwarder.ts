@@ -4,6 +4,7 @@ import type { Call, Notice } from "../../world/journal/entry.ts";
 import type { Transaction } from "../../world/transaction.ts";
 import { type Answer, followUp } from "../calls/answer.ts";
 import type { OpenReply } from "../calls/open-reply.ts";
+import type { ClientReply } from "../egress/http-client.ts";
 import type { EgressPolicy } from "../egress/policy.ts";
 import type { Exchange } from "../http/exchange.ts";
 import { problem, reportFailure } from "../http/problem.ts";
@@ -16,14 +17,14 @@ import {
   type UpstreamCall,
 } from "./call.ts";
 import { openUpstreamReply } from "./reply.ts";
-import { type NoReply, sendUpstream, type UpstreamReply } from "./request.ts";
+import { type NoReply, sendUpstream } from "./request.ts";
 
 /** How long a write's reply is still awaited once no client is waiting for it. */
 const ORPHAN_TIMEOUT_MS = 10_000;
 /** The reply to a request that was not forwarded, for a fault that gives none of its own. */
 const NOT_FORWARDED: Reply = { status: 200, headers: {}, body: "" };
 
-function discard(result: UpstreamReply | NoReply): void {
+function discard(result: ClientReply | NoReply): void {
   if ("status" in result) result.discard();
 }
 
@@ -62,7 +63,7 @@ export class UpstreamForwarder {
   private async send(
     call: UpstreamCall,
     isRepeat = false,
-  ): Promise<RecordedReply & { result: UpstreamReply | NoReply }> {
+  ): Promise<RecordedReply & { result: ClientReply | NoReply }> {
     const { departed, operation, record, origin, base } = call;
     const abandoned = new AbortController();
     let timer: NodeJS.Timeout | undefined;

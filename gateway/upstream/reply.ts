@@ -3,8 +3,8 @@ import type { OutgoingHttpHeaders } from "node:http";
 import { isEventStream } from "../../fakes/contract/http.ts";
 import type { Notice } from "../../world/journal/entry.ts";
 import { BrokenBody, type OpenReply } from "../calls/open-reply.ts";
+import { type ClientReply, HOP_BY_HOP } from "../egress/http-client.ts";
 import { describeUpstream, type UpstreamCall } from "./call.ts";
-import { HOP_BY_HOP, type UpstreamReply } from "./request.ts";
 
 /** A client that leaves sooner than this has had what it wanted, and was not kept waiting. */
 const STALL_MS = 250;
@@ -12,10 +12,7 @@ const STALL_MS = 250;
 type Notify = (notice: Notice) => Promise<void>;
 
 /** A server builds links from the Host that it was sent. An agent that followed one would go round the gateway. */
-function withLinksRewritten(
-  { base, request }: UpstreamCall,
-  { headers }: UpstreamReply,
-): OutgoingHttpHeaders {
+function withLinksRewritten({ base, request }: UpstreamCall, { headers }: ClientReply): OutgoingHttpHeaders {
   const link = new RegExp(`${base.href.replace(/\/$/, "").replace(/[^\w]/g, "\\$&")}(?=[/?#>]|$)`, "g");
   const rewrite = (value: string): string => value.replace(link, request.origin);
   return Object.fromEntries(
@@ -53,7 +50,7 @@ async function* watchForLinks(
 /** Excuses the agent if the server breaks off its body, or keeps the client waiting until it leaves. */
 async function* watchForTrouble(
   call: UpstreamCall,
-  reply: UpstreamReply,
+  reply: ClientReply,
   notify: Notify,
 ): AsyncGenerator<Buffer> {
   const { departed } = call;
@@ -82,7 +79,7 @@ async function* watchForTrouble(
   }
 }
 
-export function openUpstreamReply(call: UpstreamCall, reply: UpstreamReply, notify: Notify): OpenReply {
+export function openUpstreamReply(call: UpstreamCall, reply: ClientReply, notify: Notify): OpenReply {
   const { status, upgraded, discard } = reply;
   const headers = withLinksRewritten(call, reply);
   const chunks = watchForLinks(call, headers, watchForTrouble(call, reply, notify), notify);

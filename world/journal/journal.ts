@@ -228,7 +228,6 @@ export class Journal {
       if (entry.type === "seed") {
         this.archive = new Archive(entry, this.archive.packs);
         this.state = new State();
-        this.redactor.reset();
         this.unreadFrom = undefined;
       } else {
         this.archive.add(entry);

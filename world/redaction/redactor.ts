@@ -28,9 +28,8 @@ function isMaskable(name: string, text: string): boolean {
   return isIssuedKey(text) || !PERSONAL_DATA.test(text);
 }
 
-/** Keeps one world's credentials out of its journal, and can put them back. */
+/** Keeps one world's credentials out of its journal, and can put them back. A reset keeps them, as an agent may outlive it. */
 export class Redactor {
-  private readonly configured = new Set<string>();
   private readonly index = new SecretIndex();
   private readonly byMark = new Map<string, string>();
   private readonly concealed = new Map<string, string>();
@@ -39,12 +38,6 @@ export class Redactor {
   /** Every redactor knows the credentials in this process's environment. */
   constructor(secrets: readonly string[] = []) {
     this.add([...secretsInVariables(process.env), ...secrets]);
-  }
-
-  /** Forgets what agents have sent, and keeps what the configuration holds. */
-  reset(): void {
-    for (const known of [this.index, this.byMark, this.concealed]) known.clear();
-    for (const secret of this.configured) this.learn(secret);
   }
 
   /** Masks the fields that are credentials by their name or shape, and known credentials in any other text. */
@@ -119,10 +112,7 @@ export class Redactor {
   }
 
   private add(secrets: readonly string[]): void {
-    for (const secret of secrets) {
-      this.configured.add(secret);
-      this.learn(secret);
-    }
+    for (const secret of secrets) this.learn(secret);
   }
 
   /** A secret is also looked for as JSON and as a query would escape it. */

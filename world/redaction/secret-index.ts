@@ -21,10 +21,6 @@ export class SecretIndex {
     this.byPrefix.set(prefix, (this.byPrefix.get(prefix) ?? new Set()).add(secret));
   }
 
-  clear(): void {
-    this.byPrefix.clear();
-  }
-
   /** The spans that hold a secret, from left to right and the longest first. They may overlap. */
   find(text: string): Span[] {
     const spans: Span[] = [];

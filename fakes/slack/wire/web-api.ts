@@ -11,7 +11,7 @@ import {
   type Reply,
   type Request,
 } from "../../contract/http.ts";
-import { multipartOf } from "../../shared/multipart.ts";
+import { multipartOf, type Part } from "../../shared/multipart.ts";
 import { FILE_HOST } from "../resources/files/store.ts";
 import type { Method } from "../resources/method.ts";
 import { botScopes } from "../resources/scopes.ts";
@@ -25,14 +25,10 @@ const IGNORED_ARGUMENTS = new Set(["team_id", "pretty", "as_user", "include_loca
 
 const FILE_LINKS = new RegExp(`("(?:upload_url|url_private|url_private_download)":")${FILE_HOST}`, "g");
 
-export function parseParts(request: Request): { name: string; isFile: boolean; bytes: Buffer }[] {
+export function parseParts(request: Request): Part[] {
   const parts = multipartOf(request);
   if (!parts) throw slackError("invalid_form_data");
-  return parts.map(({ name = "", filename, arrayBuffer }) => ({
-    name,
-    isFile: filename !== undefined,
-    bytes: Buffer.from(arrayBuffer),
-  }));
+  return parts;
 }
 
 function parseBody(request: Request): Fields {

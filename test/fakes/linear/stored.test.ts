@@ -24,6 +24,7 @@ test("the rows of a version 1 journal are read and written without the fields th
     pageSize: (wanted) => wanted,
     noteRead() {},
     note() {},
+    token() {},
     warn: expect.unreachable,
   };
   await fake.load();

@@ -35,7 +35,7 @@ async function notebookWorld(said, faults) {
   return { ...gateway, note, lastRecorded };
 }
 
-test("a secret that one world has seen is ordinary text in another, and after a reset", async () => {
+test("a secret that one world has seen is ordinary text in another, and stays masked after a reset", async () => {
   const [first, second] = await Promise.all([notebookWorld("a"), notebookWorld("b")]);
   await first.note({ password: ORDER });
   const mention = async (world) => world.note({ text: `about ${ORDER}` }).then(world.lastRecorded);
@@ -43,7 +43,7 @@ test("a secret that one world has seen is ordinary text in another, and after a 
   expect((await mention(second)).text).toBe(`about ${ORDER}`);
   expect((await mention(await notebookWorld("c"))).text).toBe(`about ${ORDER}`);
   await first.control("reset", {});
-  expect((await mention(first)).text).toBe(`about ${ORDER}`);
+  expect((await mention(first)).text).toMatch(/^about masked-[a-p]{12}$/);
 });
 
 test("one world cannot get another's secret back by its mark", async () => {
