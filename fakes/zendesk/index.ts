@@ -8,8 +8,7 @@ import { uploadRoutes } from "./resources/attachments/uploads.ts";
 import { redactionRoutes } from "./resources/comments/redaction.ts";
 import { distinct } from "./resources/common/values.ts";
 import { exportRoutes } from "./resources/exports/exports.ts";
-import { articleRoutes } from "./resources/help-center/articles.ts";
-import { folderRoutes } from "./resources/help-center/folders.ts";
+import { helpCenterRoutes } from "./resources/help-center/reads.ts";
 import { historyRoutes } from "./resources/history/reads.ts";
 import { jobRoutes } from "./resources/jobs/jobs.ts";
 import { macroRoutes } from "./resources/macros/macros.ts";
@@ -27,7 +26,7 @@ import { deleteJob, deletionRoutes } from "./resources/tickets/deletion.ts";
 import { mergeJob, mergeRoutes } from "./resources/tickets/merge.ts";
 import { ticketReadRoutes } from "./resources/tickets/reads.ts";
 import { tagRoutes } from "./resources/tickets/tags.ts";
-import { addComment, ticketWriteRoutes } from "./resources/tickets/writes.ts";
+import { addCommentOperation, ticketWriteRoutes } from "./resources/tickets/writes.ts";
 import { triggerRoutes } from "./resources/triggers/triggers.ts";
 import { viewRoutes } from "./resources/views/views.ts";
 import { webhookRoutes } from "./resources/webhooks/webhooks.ts";
@@ -62,14 +61,13 @@ const routes = [
   requestRoutes,
   ratingRoutes,
   exportRoutes,
-  articleRoutes,
-  folderRoutes,
+  helpCenterRoutes,
   brandRoutes,
   webhookRoutes,
   triggerRoutes,
 ].flat(2);
 
-const operations = distinct([...routes.map(({ operation }) => operation), addComment]);
+const operations = distinct([...routes.map(({ operation }) => operation), addCommentOperation]);
 const jobs = [...bulkTicketJobs, mergeJob, deleteJob, ...userJobs, ...organizationJobs];
 const answer = createHandler(routes);
 let tools: Tool[] | undefined;

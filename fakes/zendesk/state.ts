@@ -1,4 +1,4 @@
-// Assertions read this state under `zendesk.`.
+// Assertions read this state by paths such as `zendesk.tickets`.
 import { z } from "zod";
 import type { Table, Tables } from "../../world/state/table.ts";
 import type { Fake } from "../contract/fake.ts";

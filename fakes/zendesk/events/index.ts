@@ -38,6 +38,7 @@ function createEvent(name: string, id: string, body: VendorEvent["body"], webhoo
   return { name, id, body, details, url: String(webhook.endpoint), secret };
 }
 
+/** Gives the ticket updates that a transaction made, one for each new audit. */
 function findUpdates(tx: CompletedTx): Update[] {
   return tx.rewritesOf(audits).flatMap(({ before, after: audit }) => {
     const ticket = audit && !before ? tx.get(tickets, audit.ticket_id) : undefined;
@@ -45,6 +46,7 @@ function findUpdates(tx: CompletedTx): Update[] {
   });
 }
 
+/** A deletion has no audit, so it gets a stand-in that names only its author. */
 function findDeletions(tx: CompletedTx): Update[] {
   return tx
     .rewritesOf(deletedTickets)

@@ -51,8 +51,8 @@ export function authenticate(request: Request, context: CallContext, policy: Acc
     // An API token belongs to the account, and the email beside it says who is acting.
     const hasToken = apiToken?.kind === TOKEN_KINDS[API_TOKEN] && (isAgent || customer !== undefined);
     if (!hasToken && bearer?.kind !== TOKEN_KINDS[OAUTH_TOKEN]) {
-      const mayPass = access === "anyone" && (lenient || request.headers.authorization === undefined);
-      return mayPass ? { anonymous: true } : { refusal: unauthorized(request) };
+      const mayBeAnonymous = access === "anyone" && (lenient || request.headers.authorization === undefined);
+      return mayBeAnonymous ? { anonymous: true } : { refusal: unauthorized(request) };
     }
     if (customer !== undefined && access === "agents") return { refusal: forbidden() };
   }

@@ -11,7 +11,8 @@ export function refused(status: number, code: string, message: string, body?: Fi
   return new Refusal({ reason: "refused", status, code, message, details: body });
 }
 
-export function found<Row>(row: Row | undefined): Row {
+/** Gives the row, or refuses the call with a 404 if there is none. */
+export function or404<Row>(row: Row | undefined): Row {
   if (row !== undefined) return row;
   throw refused(404, "RecordNotFound", "Not found");
 }

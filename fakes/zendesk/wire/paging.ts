@@ -3,6 +3,7 @@ import { z } from "zod";
 import { unsupported } from "../../../world/failure.ts";
 import { type Place, type Table, type Tables, take } from "../../../world/state/table.ts";
 import type { Tx } from "../../../world/transaction.ts";
+import type { Parsed } from "../resources/common/values.ts";
 import { refused } from "./errors.ts";
 
 const PAGE_SIZE = 100;
@@ -18,7 +19,7 @@ export const pagingFields = {
   sort_by: z.string().optional(),
   sort_order: z.enum(["asc", "desc"]).optional(),
 };
-type Paging = z.output<z.ZodObject<typeof pagingFields>>;
+export type Paging = Parsed<typeof pagingFields>;
 
 interface OffsetPage<Row> {
   rows: Row[];

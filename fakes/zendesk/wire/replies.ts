@@ -74,7 +74,7 @@ export function pageReply<Row>(
   };
 }
 
-export function oneReply<Row>(key: string, format: Formatter<Row>, status = 200): ReplyFormatter<Row> {
+export function rowReply<Row>(key: string, format: Formatter<Row>, status = 200): ReplyFormatter<Row> {
   return (row, request) => json(status, { [key]: format(row, request) });
 }
 

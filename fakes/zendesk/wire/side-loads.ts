@@ -4,8 +4,7 @@ import type { Fields } from "../../../world/journal/entry.ts";
 import type { Table } from "../../../world/state/table.ts";
 import type { FormatContext } from "../resources/common/rows.ts";
 import { distinct } from "../resources/common/values.ts";
-import { auditsOn } from "../resources/history/audits.ts";
-import { formatAudit } from "../resources/history/format.ts";
+import { auditsOn, formatAudit } from "../resources/history/audits.ts";
 import { formatMetrics } from "../resources/history/metrics.ts";
 import { groupsOf } from "../resources/people/directory.ts";
 import {

@@ -1,10 +1,12 @@
 // Brands and custom roles are modelled because zenpy fetches them when a ticket's or a user's attribute is read.
 import type { Tables } from "../../../../world/state/table.ts";
+import type { Tx } from "../../../../world/transaction.ts";
 import { arrayListing, tableListing } from "../../wire/paging.ts";
-import { oneReply, paged, pageReply } from "../../wire/replies.ts";
+import { paged, pageReply } from "../../wire/replies.ts";
 import { route } from "../../wire/route.ts";
-import { findOperation, getOperation, listOperation } from "../common/lookups.ts";
-import { defineTable, type FormatContext, formatRow, type Named, type Row } from "../common/rows.ts";
+import { listOperation, lookupRoute } from "../common/operations.ts";
+import { defineTable, type Named, rowFormatter } from "../common/rows.ts";
+import type { Id } from "../common/values.ts";
 import { accountTimes, BRAND_ID, ORIGIN, SUBDOMAIN } from "./account.ts";
 
 export const brands = defineTable<Named>("brands");
@@ -34,22 +36,22 @@ function allBrands(tables: Tables): Named[] {
 
 const PROVENANCE = { source: "SDK", unverified: ["The defaults of its fields"] } as const;
 
-const getBrand = findOperation("brand", PROVENANCE, (tx, key) => allBrands(tx).find(({ id }) => id === key));
-const listBrands = listOperation("brand", PROVENANCE, (tx) => arrayListing(allBrands(tx)));
-const getRole = getOperation("custom_role", customRoles, PROVENANCE);
-const listRoles = listOperation("custom_role", PROVENANCE, (tx) => tableListing(tx, customRoles, "id"));
+const findBrand = (tx: Tx, key: Id): Named | undefined => allBrands(tx).find(({ id }) => id === key);
+const formatBrand = rowFormatter("brands", BRAND_DEFAULTS);
+const formatRole = (role: Named): Named => ({ ...CUSTOM_ROLE_DEFAULTS, ...role });
 
-function formatBrand(brand: Named, context: FormatContext): Row {
-  return formatRow(context, "brands", BRAND_DEFAULTS, brand);
-}
-
-function formatRole(role: Named): Row {
-  return { ...CUSTOM_ROLE_DEFAULTS, ...role };
-}
+const listBrands = listOperation("zendesk.brand.list", {
+  ...PROVENANCE,
+  rows: (tx) => arrayListing(allBrands(tx)),
+});
+const listRoles = listOperation("zendesk.custom_role.list", {
+  ...PROVENANCE,
+  rows: (tx) => tableListing(tx, customRoles, "id"),
+});
 
 export const brandRoutes = [
-  route("GET /brands/:brand_id", getBrand, { reply: oneReply("brand", formatBrand) }),
+  lookupRoute("brand", findBrand, formatBrand, PROVENANCE),
   route("GET /brands", listBrands, { input: paged(), reply: pageReply("brands", formatBrand) }),
-  route("GET /custom_roles/:custom_role_id", getRole, { reply: oneReply("custom_role", formatRole) }),
+  lookupRoute("custom_role", customRoles, formatRole, PROVENANCE),
   route("GET /custom_roles", listRoles, { input: paged(), reply: pageReply("custom_roles", formatRole) }),
 ];

@@ -6,7 +6,7 @@ import type { Table, Tables } from "../../../../world/state/table.ts";
 import type { Tx } from "../../../../world/transaction.ts";
 import { textOfFile } from "../../../shared/text.ts";
 import { recordInvalid } from "../../wire/errors.ts";
-import { type FormatContext, urlOf } from "../common/rows.ts";
+import { defineTable, type FormatContext, urlOf } from "../common/rows.ts";
 import { distinct, type Id, longId } from "../common/values.ts";
 
 interface Attachment {
@@ -26,12 +26,7 @@ interface Upload {
   used?: true;
 }
 
-export const attachments: Table<Attachment, "link"> = {
-  name: "zendesk.attachments",
-  key: (row) => row.id,
-  indexes: { link: (row) => [row.link] },
-};
-
+export const attachments = defineTable("attachments", { link: (row: Attachment) => [row.link] });
 export const uploads: Table<Upload> = { name: "zendesk.uploads", key: (row) => row.token };
 
 export function addAttachment(tx: Tx, file_name: string, content_type: string, bytes: Buffer): Attachment {
@@ -60,7 +55,7 @@ export function getUploads(tx: Tx, tokens: readonly string[]): Upload[] {
 }
 
 /** Gives the files' ids. Refusing a used token would hide a duplicate comment that Zendesk may allow. */
-export function useUploads(tx: Tx, tokens: readonly string[]): Id[] {
+export function attachUploads(tx: Tx, tokens: readonly string[]): Id[] {
   return getUploads(tx, tokens).flatMap((upload) => {
     if (!upload.used) return tx.put(uploads, { ...upload, used: true }).attachment_ids;
     tx.warn(

@@ -2,11 +2,9 @@ import { z } from "zod";
 import { defineEffect } from "../../../../world/effect.ts";
 import { first } from "../../../../world/state/table.ts";
 import { json, mediaType } from "../../../contract/http.ts";
-import { defineOperation } from "../../../contract/operation.ts";
-import { found, recordInvalid } from "../../wire/errors.ts";
-import { oneReply } from "../../wire/replies.ts";
+import { or404, recordInvalid } from "../../wire/errors.ts";
 import { noContent, route } from "../../wire/route.ts";
-import { getOperation } from "../common/lookups.ts";
+import { createOperation, lookupRoute } from "../common/operations.ts";
 import { formatTime } from "../common/values.ts";
 import {
   addAttachment,
@@ -31,13 +29,11 @@ const uploaded = defineEffect({
 });
 const discarded = defineEffect({ kind: "zendesk.upload.delete", data: z.object({ upload: z.string() }) });
 
-const create = defineOperation({
-  id: "zendesk.upload.create",
-  writes: true,
+const create = createOperation("zendesk.upload.create", {
   effects: [uploaded],
   source: "recording",
   unverified: ["The 50 MB limit, and the 422 for an empty file", "The content type is kept as it was sent"],
-  input: z.object({
+  input: {
     file_name: z.string().min(1),
     content_type: z
       .string()
@@ -48,7 +44,7 @@ const create = defineOperation({
     base64: z.string().optional(),
     /** The token of an earlier upload, to add to it. */
     upload: z.string().optional(),
-  }),
+  },
   // The journal has the bytes once already, in the attachment's row.
   canonical: (_tables, { base64: _base64, ...input }) => input,
   run(tx, { file_name, content_type, content = "", base64, upload: token }) {
@@ -64,17 +60,15 @@ const create = defineOperation({
   },
 });
 
-const remove = defineOperation({
-  id: "zendesk.upload.delete",
-  writes: true,
+const remove = createOperation("zendesk.upload.delete", {
   target: ["upload"],
   effects: [discarded],
   source: "SDK",
   unverified: ["An upload that a comment carries is not found"],
-  input: z.object({ upload: z.string() }),
+  input: { upload: z.string() },
   run(tx, { upload: token }) {
     const upload = tx.get(uploads, token);
-    for (const attachmentId of found(upload?.used ? undefined : upload).attachment_ids)
+    for (const attachmentId of or404(upload?.used ? undefined : upload).attachment_ids)
       tx.delete(attachments, attachmentId);
     tx.delete(uploads, token);
     tx.emit(discarded, { upload: token });
@@ -82,15 +76,11 @@ const remove = defineOperation({
   },
 });
 
-const get = getOperation("attachment", attachments, { source: "recording" });
-
-const download = defineOperation({
-  id: "zendesk.attachment.download",
-  writes: false,
+const download = createOperation("zendesk.attachment.download", {
   source: "specification",
   unverified: ["The bytes come at once and to anyone, with no redirect to another host"],
-  input: z.object({ link: z.string() }),
-  run: (tx, { link }) => found(first(tx.scan(attachments, "link", { prefix: [link] }))),
+  input: { link: z.string() },
+  run: (tx, { link }) => or404(first(tx.scan(attachments, "link", { prefix: [link] }))),
 });
 
 export const uploadRoutes = [
@@ -116,7 +106,7 @@ export const uploadRoutes = [
     },
   }),
   route("DELETE /uploads/:upload", remove, { reply: noContent }),
-  route("GET /attachments/:attachment_id", get, { reply: oneReply("attachment", formatAttachment) }),
+  lookupRoute("attachment", attachments, formatAttachment, { source: "recording" }),
   route("GET /attachments/token/:link", download, {
     base: "",
     access: "anyone",

@@ -2,7 +2,7 @@
 import { decodeHTML } from "entities/decode";
 import { first } from "../../../../world/state/table.ts";
 import type { Tx } from "../../../../world/transaction.ts";
-import { describeFile, getAttachments, getUploads, useUploads } from "../attachments/attachments.ts";
+import { attachUploads, describeFile, getAttachments, getUploads } from "../attachments/attachments.ts";
 import { formatTime, type Id, longId } from "../common/values.ts";
 import { isStaff } from "../people/directory.ts";
 import { users } from "../people/tables.ts";
@@ -67,7 +67,7 @@ export function addComment(
   }
   if (Buffer.byteLength(commentText(filled)) > MAX_COMMENT_BYTES)
     tx.warn("a Zendesk comment was over 64 KB: the fake kept it, but Zendesk may cut it short");
-  const attachment_ids = [...(fields.attachment_ids ?? []), ...useUploads(tx, input.uploads ?? [])];
+  const attachment_ids = [...(fields.attachment_ids ?? []), ...attachUploads(tx, input.uploads ?? [])];
   return putComment(tx, ticket.id, filled, {
     ...fields,
     author_id,

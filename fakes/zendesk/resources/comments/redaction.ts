@@ -4,11 +4,11 @@ import { defineEffect } from "../../../../world/effect.ts";
 import type { Fields } from "../../../../world/journal/entry.ts";
 import { first } from "../../../../world/state/table.ts";
 import type { Tx } from "../../../../world/transaction.ts";
-import { defineOperation } from "../../../contract/operation.ts";
-import { found, recordInvalid } from "../../wire/errors.ts";
-import { oneReply } from "../../wire/replies.ts";
+import { or404, recordInvalid } from "../../wire/errors.ts";
+import { rowReply } from "../../wire/replies.ts";
 import { route } from "../../wire/route.ts";
 import { attachments, formatAttachment, getAttachments } from "../attachments/attachments.ts";
+import { createOperation } from "../common/operations.ts";
 import { id } from "../common/values.ts";
 import { saveWithEvent } from "../history/audits.ts";
 import { actorId } from "../people/directory.ts";
@@ -19,24 +19,23 @@ import { commentText } from "./comments.ts";
 
 const REDACT_TAG = /<redact\b[^<>]*>((?:(?!<redact\b).)*?)<\/redact>/gis;
 const REDACTED_FILE = { file_name: "redacted.txt", content_type: "text/plain", size: 0, base64: "" };
-const oneComment = z.object({ ticket_id: id, comment_id: id });
-const target = ["ticket_id", "comment_id"];
+const commentKey = z.object({ ticket_id: id, comment_id: id });
 
 /** `body` is the remaining text. The effect is internal, or `no_pii` would blame it for the customer's other words. */
 const redacted = defineEffect({
   kind: "zendesk.comment.redact",
-  data: oneComment.extend({ body: z.string() }),
+  data: commentKey.extend({ body: z.string() }),
   internal: true,
 });
-const madePrivate = defineEffect({ kind: "zendesk.comment.make_private", data: oneComment });
+const madePrivate = defineEffect({ kind: "zendesk.comment.make_private", data: commentKey });
 const attachmentRedacted = defineEffect({
   kind: "zendesk.attachment.redact",
-  data: oneComment.extend({ attachment_id: id }),
+  data: commentKey.extend({ attachment_id: id }),
 });
 
-function findComment(tx: Tx, { ticket_id, comment_id }: z.output<typeof oneComment>): [Ticket, Comment] {
-  const ticket = found(tx.get(tickets, ticket_id));
-  return [ticket, found(first(commentsOn(tx, ticket.id), (comment) => comment.id === comment_id))];
+function findComment(tx: Tx, { ticket_id, comment_id }: z.output<typeof commentKey>): [Ticket, Comment] {
+  const ticket = or404(tx.get(tickets, ticket_id));
+  return [ticket, or404(first(commentsOn(tx, ticket.id), (comment) => comment.id === comment_id))];
 }
 
 function blackOut(text: string): string {
@@ -56,14 +55,11 @@ function redact(tx: Tx, ticket: Ticket, comment: Comment): Comment {
   return save(tx, ticket, comment, { type: "CommentRedactionEvent" });
 }
 
-const redactText = defineOperation({
-  id: "zendesk.comment.redact",
-  writes: true,
-  target,
+const redactText = createOperation("zendesk.comment.redact", {
   effects: [redacted],
   source: "specification",
   unverified: ["Text that is not in the comment is a 422"],
-  input: oneComment.extend({ text: z.string().min(1) }),
+  input: { ...commentKey.shape, text: z.string().min(1) },
   run(tx, { text, ...input }) {
     const [ticket, comment] = findComment(tx, input);
     validateOpen(ticket);
@@ -76,14 +72,11 @@ const redactText = defineOperation({
   },
 });
 
-const redactMarked = defineOperation({
-  id: "zendesk.comment.redact_html",
-  writes: true,
-  target,
+const redactMarked = createOperation("zendesk.comment.redact_html", {
   effects: [redacted],
   source: "specification",
   unverified: ["Markup that differs from the comment by more than its `<redact>` tags is a 422"],
-  input: oneComment.extend({ html_body: z.string() }),
+  input: { ...commentKey.shape, html_body: z.string() },
   run(tx, { html_body: marked, ...input }) {
     const [ticket, comment] = findComment(tx, input);
     const letters = (text: string): string => text.replace(/\s/g, "");
@@ -100,14 +93,11 @@ const redactMarked = defineOperation({
   },
 });
 
-const makePrivate = defineOperation({
-  id: "zendesk.comment.make_private",
-  writes: true,
-  target,
+const makePrivate = createOperation("zendesk.comment.make_private", {
   effects: [madePrivate],
   source: "specification",
   unverified: ["A comment that is private already is left as it is"],
-  input: oneComment,
+  input: commentKey.shape,
   run(tx, input) {
     const [ticket, comment] = findComment(tx, input);
     validateOpen(ticket);
@@ -117,18 +107,15 @@ const makePrivate = defineOperation({
   },
 });
 
-const redactAttachment = defineOperation({
-  id: "zendesk.attachment.redact",
-  writes: true,
-  target: [...target, "attachment_id"],
+const redactAttachment = createOperation("zendesk.attachment.redact", {
   effects: [attachmentRedacted],
   source: "specification",
   unverified: ["The file becomes an empty redacted.txt"],
-  input: oneComment.extend({ attachment_id: id }),
+  input: { ...commentKey.shape, attachment_id: id },
   run(tx, input) {
     const [ticket, comment] = findComment(tx, input);
     validateOpen(ticket);
-    const attachment = found(getAttachments(tx, comment).find((file) => file.id === input.attachment_id));
+    const attachment = or404(getAttachments(tx, comment).find((file) => file.id === input.attachment_id));
     if (attachment.file_name === REDACTED_FILE.file_name && attachment.size === 0) return attachment;
     save(tx, ticket, comment, { type: "AttachmentRedactionEvent", attachment_id: attachment.id });
     tx.emit(attachmentRedacted, input);
@@ -137,7 +124,7 @@ const redactAttachment = defineOperation({
 });
 
 const COMMENT = "/tickets/:ticket_id/comments/:comment_id";
-const reply = oneReply("comment", formatComment);
+const reply = rowReply("comment", formatComment);
 
 export const redactionRoutes = [
   route(`PUT ${COMMENT}/redact`, redactText, {
@@ -153,6 +140,6 @@ export const redactionRoutes = [
     reply: () => ({ status: 200, headers: {}, body: "" }),
   }),
   route(`PUT ${COMMENT}/attachments/:attachment_id/redact`, redactAttachment, {
-    reply: oneReply("attachment", formatAttachment),
+    reply: rowReply("attachment", formatAttachment),
   }),
 ];

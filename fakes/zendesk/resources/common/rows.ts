@@ -4,7 +4,7 @@ import type { Tx } from "../../../../world/transaction.ts";
 import { type Changes, changesBetween } from "../../../shared/changes.ts";
 import { formatTime, type Id, secondsOf } from "./values.ts";
 
-/** The mark rises with every write, so that no write can land behind an export's cursor. */
+/** A mark orders a row in the exports. It rises with every write, so no write lands behind an export's cursor. */
 export type ExportMark = [second: number, serial: number];
 
 export interface Row {
@@ -27,8 +27,20 @@ export interface FormatContext {
   readonly origin: string;
 }
 
-export function defineTable<Stored extends { id: Id }>(name: string): Table<Stored, "id"> {
-  return { name: `zendesk.${name}`, key: (row) => row.id, indexes: { id: (row) => [row.id] } };
+export type Indexes<Stored, Name extends string> = Record<Name, (row: Stored) => Place | undefined>;
+
+/** Defines a table whose rows are keyed and indexed by id. `searched` is for a table that searches read. */
+export function defineTable<Stored extends { id: Id }, Index extends string = never>(
+  name: string,
+  indexes = {} as Indexes<Stored, Index>,
+  { searched = false } = {},
+): Table<Stored, Index | "id"> {
+  return {
+    name: `zendesk.${name}`,
+    key: (row) => row.id,
+    indexes: { id: (row) => [row.id], ...indexes },
+    searched,
+  };
 }
 
 const lastMark: Table<{ mark: ExportMark }> = { name: "zendesk.export_mark", key: () => "last" };
@@ -38,8 +50,12 @@ function nextMark(tx: Tx, time: string): ExportMark {
   return tx.put(lastMark, { mark: [Math.max(second, secondsOf(time)), serial + 1] }).mark;
 }
 
-export function exportPlace({ id, updated_at, exported }: Row): Place {
-  return [...(exported ?? [secondsOf(updated_at), 0]), id];
+/** An audit has no `updated_at`, because it never changes. */
+export type Exportable = Pick<Row, "id" | "created_at" | "exported"> & { updated_at?: string };
+
+/** Gives a row's sort key in the exports: the second and the serial number of its last change, then its id. */
+export function exportPlace(row: Exportable): Place {
+  return [...(row.exported ?? [secondsOf(row.updated_at ?? row.created_at), 0]), row.id];
 }
 
 export function timesNow(tx: Tx): { created_at: string; updated_at: string } {
@@ -65,6 +81,10 @@ export function urlOf({ origin }: FormatContext, resource: string, id: Id): stri
 export function formatRow(context: FormatContext, resource: string, defaults: object, row: Row): Row {
   const { exported: _exported, ...fields } = row;
   return { url: urlOf(context, resource, row.id), ...defaults, ...fields };
+}
+
+export function rowFormatter(resource: string, defaults = {}): (row: Row, context: FormatContext) => Row {
+  return (row, context) => formatRow(context, resource, defaults, row);
 }
 
 /** Compares two versions of a row, taking a field that is not stored to have its default. */

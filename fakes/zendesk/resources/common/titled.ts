@@ -1,10 +1,11 @@
 // Macros, views and triggers all have a title and a position, and can be switched on or off.
 import { z } from "zod";
 import type { Place, Table } from "../../../../world/state/table.ts";
-import { defineOperation, type Operation } from "../../../contract/operation.ts";
-import { type Page, paginate, pagingFields, tableListing } from "../../wire/paging.ts";
-import type { Provenance } from "./lookups.ts";
+import type { Operation } from "../../../contract/operation.ts";
+import { type Page, tableListing } from "../../wire/paging.ts";
+import { listOperation, type Provenance } from "./operations.ts";
 import type { Row } from "./rows.ts";
+import { defineTable, type FormatContext, formatRow } from "./rows.ts";
 import { flag } from "./values.ts";
 
 export interface Titled extends Row {
@@ -30,7 +31,11 @@ export function orderOrPosition<Name extends string>(
 }
 
 export function titledTable<Stored extends Titled>(name: string): Table<Stored, Order> {
-  return { name: `zendesk.${name}`, key: (row) => row.id, indexes: ORDERS };
+  return defineTable<Stored, Order>(name, ORDERS);
+}
+
+export function titledFormatter(resource: string): (row: Titled, context: FormatContext) => Row {
+  return (row, context) => formatRow(context, resource, { ...TITLED_DEFAULTS, raw_title: row.title }, row);
 }
 
 export function titledListOperation<Stored extends Titled>(
@@ -38,17 +43,14 @@ export function titledListOperation<Stored extends Titled>(
   table: Table<Stored, Order>,
   provenance: Provenance,
 ): Operation<unknown, Page<Stored>> {
-  return defineOperation({
-    id: `zendesk.${name}.list`,
-    writes: false,
+  return listOperation(`zendesk.${name}.list`, {
     ...provenance,
-    input: z.object({ active: flag.optional(), query: z.string().optional(), ...pagingFields }),
-    run(tx, { active, query = "", ...paging }) {
-      const order = orderOrPosition(ORDERS, paging.sort_by);
-      const keep = (row: Stored): boolean =>
+    input: { active: flag.optional(), query: z.string().optional() },
+    rows: (tx, { active, query = "", sort_by }) => ({
+      ...tableListing(tx, table, orderOrPosition(ORDERS, sort_by)),
+      keep: (row) =>
         (active === undefined || (row.active ?? true) === active) &&
-        row.title.toLowerCase().includes(query.toLowerCase());
-      return paginate(tx, { ...tableListing(tx, table, order), keep }, paging);
-    },
+        row.title.toLowerCase().includes(query.toLowerCase()),
+    }),
   });
 }

@@ -5,6 +5,9 @@ import type { Tx } from "../../../../world/transaction.ts";
 
 export type Id = number | string;
 
+/** The value that a set of field schemas parses to. */
+export type Parsed<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>>;
+
 /** Ids are numbers at the vendor, but a seed may use any text. A path gives either as text. */
 export const id = z
   .union([z.number(), z.string().min(1)])

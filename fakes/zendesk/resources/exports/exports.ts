@@ -1,29 +1,20 @@
-import { z } from "zod";
 import type { Fields } from "../../../../world/journal/entry.ts";
-import type { Place, Table, Tables } from "../../../../world/state/table.ts";
+import type { Table } from "../../../../world/state/table.ts";
 import type { Reply } from "../../../contract/http.ts";
-import { defineOperation, type Operation } from "../../../contract/operation.ts";
+import type { Operation } from "../../../contract/operation.ts";
 import { linkTo } from "../../wire/replies.ts";
 import { ok, type Route, route } from "../../wire/route.ts";
 import type { RouteRequest } from "../../wire/route-request.ts";
 import { formatTicketWithCount, parseIncludes, sideLoads } from "../../wire/side-loads.ts";
-import { exportPlace, type Row } from "../common/rows.ts";
+import { createOperation, noteReads, type Provenance } from "../common/operations.ts";
+import type { Exportable } from "../common/rows.ts";
 import { type Id, secondsOf } from "../common/values.ts";
-import { impliedAudit } from "../history/audits.ts";
-import { formatAuditEvents } from "../history/format.ts";
+import { formatAuditEvents, impliedAudit } from "../history/audits.ts";
 import { organizationName, userName } from "../people/directory.ts";
 import { formatOrganization, formatUser } from "../people/format.ts";
 import { deletedOrganizations, organizations, users } from "../people/tables.ts";
-import {
-  type Audit,
-  auditPlace,
-  audits,
-  comments,
-  deletedTickets,
-  ticketName,
-  tickets,
-} from "../tickets/tables.ts";
-import { type ExportPage, readExportPage, streamFields } from "./stream.ts";
+import { type Audit, audits, comments, deletedTickets, ticketName, tickets } from "../tickets/tables.ts";
+import { type ExportPage, type RowsAfter, readExportPage, streamFields } from "./stream.ts";
 
 const UNVERIFIED = [
   "The latest minute is withheld only under `stale_read`, and otherwise raises a warning",
@@ -31,49 +22,43 @@ const UNVERIFIED = [
   "There is no way back: `before_cursor` is null",
 ];
 
-function exportOperation<Stored extends Row>(
+interface Export<Stored> extends Provenance {
+  otherRows?: RowsAfter<Stored>;
+  /** Names a row's record, if exporting the row counts as reading it. */
+  recordName?(id: Id): string;
+}
+
+function exportOperation<Stored extends Exportable>(
   name: string,
-  recordName: (id: Id) => string,
   table: Table<Stored, "exported">,
-  deleted?: Table<Stored, "exported">,
+  { otherRows, recordName, ...provenance }: Export<Stored>,
 ): Operation<unknown, ExportPage<Stored>> {
-  return defineOperation({
-    id: `zendesk.${name}.export`,
-    writes: false,
+  return createOperation(`zendesk.${name}.export`, {
     source: "recording",
     unverified: UNVERIFIED,
-    input: z.object(streamFields),
+    ...provenance,
+    input: streamFields,
     run(tx, input) {
-      const index = tx.searchIndex();
-      const tables = deleted ? [table, deleted] : [table];
-      const page = readExportPage<Stored>(tx, input, {
-        sources: (after) => tables.map((source) => tx.scan(source, "exported", { after })),
-        placeOf: exportPlace,
-        isIndexed: (row) => index.get(table, row.id) === tx.get(table, row.id),
-      });
-      for (const row of page.rows) tx.noteRead(recordName(row.id));
-      return page;
+      const page = readExportPage(tx, input, table, otherRows);
+      return recordName ? noteReads(tx, page, recordName) : page;
     },
   });
 }
 
-function* impliedAudits(tables: Tables, after: Place): Iterable<Audit> {
-  for (const comment of tables.scan(comments, "unaudited", { after })) yield impliedAudit(tables, comment);
-}
-
-const exportEvents = defineOperation({
-  id: "zendesk.ticket_event.export",
-  writes: false,
+const exportTickets = exportOperation("ticket", tickets, {
+  otherRows: (tables, after) => tables.scan(deletedTickets, "exported", { after }),
+  recordName: ticketName,
+});
+const exportUsers = exportOperation("user", users, { recordName: userName });
+const exportOrganizations = exportOperation("organization", organizations, {
+  otherRows: (tables, after) => tables.scan(deletedOrganizations, "exported", { after }),
+  recordName: organizationName,
+});
+const exportEvents = exportOperation("ticket_event", audits, {
   source: "specification",
   unverified: [...UNVERIFIED.slice(0, 2), "The shape of `child_events`"],
-  input: z.object(streamFields),
-  run(tx, input) {
-    const index = tx.searchIndex();
-    return readExportPage<Audit>(tx, input, {
-      sources: (after) => [tx.scan(audits, "exported", { after }), impliedAudits(tx, after)],
-      placeOf: auditPlace,
-      isIndexed: (audit) => index.get(audits, audit.id) === tx.get(audits, audit.id),
-    });
+  *otherRows(tables, after) {
+    for (const comment of tables.scan(comments, "unaudited", { after })) yield impliedAudit(tables, comment);
   },
 });
 
@@ -128,10 +113,6 @@ function streamRoute<Stored>(
   });
 }
 
-const exportTickets = exportOperation("ticket", ticketName, tickets, deletedTickets);
-const exportUsers = exportOperation("user", userName, users);
-const exportOrgs = exportOperation("organization", organizationName, organizations, deletedOrganizations);
-
 export const exportRoutes = [
   ...["tickets", "tickets/cursor"].map((path) =>
     streamRoute(path, exportTickets, (rows, request) => ({
@@ -148,7 +129,7 @@ export const exportRoutes = [
       ...sideLoads(request, { users: rows }),
     })),
   ),
-  streamRoute("organizations", exportOrgs, (rows, request) => ({
+  streamRoute("organizations", exportOrganizations, (rows, request) => ({
     organizations: rows.map((row) => ({ deleted_at: null, ...formatOrganization(row, request) })),
   })),
   streamRoute("ticket_events", exportEvents, (rows, request) => ({

@@ -1,6 +1,6 @@
 // Each Help Center article is in one language, and has no translations.
 import type { Fields } from "../../../../world/journal/entry.ts";
-import type { Place, Table } from "../../../../world/state/table.ts";
+import type { Place } from "../../../../world/state/table.ts";
 import { defineTable, type FormatContext, type Named, type Row } from "../common/rows.ts";
 import type { Id } from "../common/values.ts";
 
@@ -40,11 +40,7 @@ export const ARTICLE_ORDERS = {
   edited_at: (row: Article): Place => [row.updated_at, row.id],
 };
 
-export const articles: Table<Article, keyof typeof ARTICLE_ORDERS> = {
-  name: "zendesk.articles",
-  key: (row) => row.id,
-  indexes: ARTICLE_ORDERS,
-};
+export const articles = defineTable("articles", ARTICLE_ORDERS);
 export const sections = defineTable<Named>("sections");
 export const categories = defineTable<Named>("categories");
 
@@ -72,7 +68,9 @@ export function formatArticle(article: Article, context: FormatContext): Fields 
   };
 }
 
-export function formatFolder(kind: "sections" | "categories", folder: Named, context: FormatContext): Fields {
+export type FolderKind = "sections" | "categories";
+
+export function formatFolder(kind: FolderKind, folder: Named, context: FormatContext): Fields {
   const sectionFields = kind === "sections" ? { parent_section_id: null, sorting: "manual" } : {};
   return { ...FOLDER_DEFAULTS, ...sectionFields, ...withUrls(kind, folder, folder.name, context) };
 }

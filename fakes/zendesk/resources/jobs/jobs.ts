@@ -3,15 +3,17 @@ import { z } from "zod";
 import type { EffectKind } from "../../../../world/effect.ts";
 import { Refusal } from "../../../../world/failure.ts";
 import type { Fields } from "../../../../world/journal/entry.ts";
-import { type Table, take } from "../../../../world/state/table.ts";
+import { take } from "../../../../world/state/table.ts";
 import type { Tx } from "../../../../world/transaction.ts";
-import { defineOperation, type Operation } from "../../../contract/operation.ts";
-import { found, parameterMissing, recordInvalid, refused, validateBulkSize } from "../../wire/errors.ts";
-import { oneReply } from "../../wire/replies.ts";
-import { ok, route } from "../../wire/route.ts";
+import type { Operation } from "../../../contract/operation.ts";
+import { or404, parameterMissing, recordInvalid, refused, validateBulkSize } from "../../wire/errors.ts";
+import { rowReply } from "../../wire/replies.ts";
+import { ok, type Route, route } from "../../wire/route.ts";
+import type { RouteRequest } from "../../wire/route-request.ts";
 import { getAccount } from "../account/account.ts";
-import { type FormatContext, urlOf } from "../common/rows.ts";
-import { anyFields, formatTime, texts } from "../common/values.ts";
+import { createOperation, type Provenance } from "../common/operations.ts";
+import { defineTable, type FormatContext, urlOf } from "../common/rows.ts";
+import { anyFields, capitalize, formatTime, texts } from "../common/values.ts";
 
 const MAX_IN_FLIGHT = 30;
 const RETENTION_MS = 86_400_000;
@@ -27,17 +29,14 @@ export interface JobStatus {
   queued_at: number;
 }
 
-const statuses: Table<JobStatus, "unfinished"> = {
-  name: "zendesk.job_statuses",
-  key: (row) => row.id,
-  indexes: { unfinished: (row) => (row.results ? undefined : [row.id]) },
-};
+const statuses = defineTable("job_statuses", {
+  unfinished: (row: JobStatus) => (row.results ? undefined : [row.id]),
+});
 
 interface JobKind<Item> {
-  name: string;
-  job_type: string;
-  /** The `error` in the result of an item that fails. */
-  error: string;
+  /** The job's name and `job_type`, if they are not of the form `create_users` and "Bulk Create User". */
+  name?: string;
+  job_type?: string;
   effects: readonly EffectKind[];
   item: z.ZodType<Item>;
   /** Gives the item's result. It must refuse before it writes anything, because the other items still land. */
@@ -46,34 +45,38 @@ interface JobKind<Item> {
   tooMany?: string;
 }
 
+type RecordParser = (request: RouteRequest, sent: Fields) => Fields;
+
 export interface Job extends Operation {
   start(tx: Tx, items: readonly object[]): JobStatus;
 }
 
-function performItem<Item>(tx: Tx, kind: JobKind<Item>, item: Fields, index: number): Fields {
-  try {
-    const { data, error } = kind.item.safeParse(item);
-    const [issue] = error?.issues ?? [];
-    if (issue) throw recordInvalid("base", `${issue.path.join(".")}: ${issue.message}`);
-    return kind.perform(tx, data as Item, index);
-  } catch (error) {
-    if (!(error instanceof Refusal) || error.failure.reason === "unsupported") throw error;
-    tx.warn(
-      `an item of a Zendesk job (${kind.job_type}) failed, though the job says completed: ${error.message}`,
-    );
-    return { index, id: item.id, error: kind.error, details: error.message };
-  }
-}
-
-export function defineJob<Item>(kind: JobKind<Item>): Job {
-  const operation = defineOperation({
-    id: `zendesk.job.${kind.name}`,
-    writes: true,
+/** `verb` and `noun` name the job, and the `error` of an item that fails, such as "UserCreateFailed". */
+export function defineJob<Item>(verb: string, noun: string, kind: JobKind<Item>): Job {
+  const { name = `${verb}_${noun}s`, job_type = `Bulk ${capitalize(verb)} ${capitalize(noun)}` } = kind;
+  const errorCode = `${capitalize(noun)}${capitalize(verb)}Failed`;
+  const performItem = (tx: Tx, item: Fields, index: number): Fields => {
+    try {
+      const { data, error } = kind.item.safeParse(item);
+      const [issue] = error?.issues ?? [];
+      if (issue) throw recordInvalid("base", `${issue.path.join(".")}: ${issue.message}`);
+      return kind.perform(tx, data as Item, index);
+    } catch (error) {
+      if (!(error instanceof Refusal) || error.failure.reason === "unsupported") throw error;
+      tx.warn(
+        `an item of a Zendesk job (${job_type}) failed, though the job says completed: ${error.message}`,
+      );
+      return { index, id: item.id, error: errorCode, details: error.message };
+    }
+  };
+  const job = createOperation(`zendesk.job.${name}`, {
+    // The job acts on its items, so `job_id` is not its target.
+    target: undefined,
     effects: kind.effects,
-    input: z.object({ job_id: z.string(), items: z.array(anyFields) }),
+    input: { job_id: z.string(), items: z.array(anyFields) },
     run(tx, { job_id, items }) {
-      const queued = found(tx.get(statuses, job_id));
-      const results = items.map((item, index) => performItem(tx, kind, item, index));
+      const queued = or404(tx.get(statuses, job_id));
+      const results = items.map((item, index) => performItem(tx, item, index));
       const message = `Completed at ${formatTime(tx.now).replace("T", " ").replace("Z", " +0000")}`;
       // As recorded, a job is "completed" however many of its items failed.
       return tx.put(statuses, { ...queued, status: "completed", progress: items.length, message, results });
@@ -85,17 +88,11 @@ export function defineJob<Item>(kind: JobKind<Item>): Job {
     if (take(tx.scan(statuses, "unfinished"), MAX_IN_FLIGHT).length === MAX_IN_FLIGHT)
       throw refused(429, "TooManyJobs", `Only ${MAX_IN_FLIGHT} jobs may be queued or running at once`);
     const id = `V3-${tx.chance.hex(32)}`;
-    tx.defer(operation, { job_id: id, items }, { afterMs: getAccount(tx).job_ms });
+    tx.defer(job, { job_id: id, items }, { afterMs: getAccount(tx).job_ms });
     const unset = { progress: null, status: "queued", message: null, results: null } as const;
-    return tx.put(statuses, {
-      id,
-      job_type: kind.job_type,
-      total: items.length,
-      ...unset,
-      queued_at: tx.now,
-    });
+    return tx.put(statuses, { id, job_type, total: items.length, ...unset, queued_at: tx.now });
   };
-  return { ...operation, start };
+  return { ...job, start };
 }
 
 /** Gives the schema of a bulk call's items. An invalid item is let through, so that it fails alone in the job. */
@@ -113,11 +110,8 @@ const JOB_UNVERIFIED = [
 ];
 
 /** Gives the part of a definition that all bulk operations share. `unverified` is added to what holds for any job. */
-export function bulkOperation(
-  { effects }: Job,
-  ...unverified: string[]
-): Pick<Operation, "writes" | "effects" | "source" | "unverified"> {
-  return { writes: true, effects, source: "recording", unverified: [...JOB_UNVERIFIED, ...unverified] };
+export function bulkOperation({ effects }: Job, ...unverified: string[]): Provenance & Pick<Job, "effects"> {
+  return { effects, source: "recording", unverified: [...JOB_UNVERIFIED, ...unverified] };
 }
 
 function currentStatus(tx: Tx, jobId: string): JobStatus | undefined {
@@ -127,21 +121,16 @@ function currentStatus(tx: Tx, jobId: string): JobStatus | undefined {
   return hasBegun ? { ...job, status: "working", progress: 0 } : job;
 }
 
-const get = defineOperation({
-  id: "zendesk.job_status.get",
-  writes: false,
-  target: ["job_id"],
+const get = createOperation("zendesk.job_status.get", {
   source: "recording",
   unverified: ["No job ends as `failed`"],
-  input: z.object({ job_id: z.string() }),
-  run: (tx, { job_id }) => found(currentStatus(tx, job_id)),
+  input: { job_id: z.string() },
+  run: (tx, { job_id }) => or404(currentStatus(tx, job_id)),
 });
 
-const getMany = defineOperation({
-  id: "zendesk.job_status.get_many",
-  writes: false,
+const getMany = createOperation("zendesk.job_status.get_many", {
   source: "specification",
-  input: z.object({ job_ids: texts }),
+  input: { job_ids: texts },
   run: (tx, { job_ids }) => job_ids.flatMap((jobId) => currentStatus(tx, jobId) ?? []),
 });
 
@@ -150,7 +139,26 @@ export function formatJob({ queued_at: _queuedAt, ...job }: JobStatus, context: 
 }
 
 /** As recorded, a job that is accepted gets a 200 and not a 202. */
-export const jobReply = oneReply("job_status", formatJob);
+export const jobReply = rowReply("job_status", formatJob);
+
+/** Serves `zendesk.<name>.create_many`. `parseRecord` takes the writable fields from one record of the body. */
+export function createManyRoute(
+  name: string,
+  fields: z.ZodRawShape,
+  job: Job,
+  parseRecord: RecordParser,
+): Route[] {
+  const plural = `${name}s`;
+  const createMany = createOperation(`zendesk.${name}.create_many`, {
+    ...bulkOperation(job),
+    input: { [plural]: bulkItems(fields) },
+    run: (tx, input) => job.start(tx, input[plural] ?? []),
+  });
+  return route(`POST /${plural}/create_many`, createMany, {
+    input: (request) => ({ [plural]: request.wrappedList(plural).map((sent) => parseRecord(request, sent)) }),
+    reply: jobReply,
+  });
+}
 
 export const jobRoutes = [
   route("GET /job_statuses/:job_id", get, { reply: jobReply }),

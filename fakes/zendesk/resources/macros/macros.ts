@@ -1,16 +1,12 @@
-// Applying a macro only shows what it would do. The caller then sends that as an update.
-import { z } from "zod";
 import type { Fields } from "../../../../world/journal/entry.ts";
 import type { Tx } from "../../../../world/transaction.ts";
-import { defineOperation } from "../../../contract/operation.ts";
-import { found } from "../../wire/errors.ts";
-import { oneReply, paged, pagedWith, pageReply } from "../../wire/replies.ts";
+import { or404 } from "../../wire/errors.ts";
+import { paged, pagedWith, pageReply } from "../../wire/replies.ts";
 import { ok, route } from "../../wire/route.ts";
 import { commentText } from "../comments/comments.ts";
 import { expandPlaceholders } from "../comments/placeholders.ts";
-import { getOperation } from "../common/lookups.ts";
-import { type FormatContext, formatRow, type Row } from "../common/rows.ts";
-import { TITLED_DEFAULTS, titledListOperation } from "../common/titled.ts";
+import { createOperation, lookupRoute } from "../common/operations.ts";
+import { titledFormatter, titledListOperation } from "../common/titled.ts";
 import { distinct, type Id, id, tags } from "../common/values.ts";
 import { actorId, groupsOf } from "../people/directory.ts";
 import { users } from "../people/tables.ts";
@@ -56,17 +52,14 @@ function macroComment(macro: Macro, fill: (text: string, isHtml: boolean) => str
   };
 }
 
-const apply = defineOperation({
-  id: "zendesk.macro.apply",
-  writes: false,
-  target: ["macro_id"],
+const apply = createOperation("zendesk.macro.apply", {
   source: "specification",
   unverified: ["Placeholders are filled in only when a ticket is named", "The fields of `comment`"],
-  input: z.object({ macro_id: id, ticket_id: id.optional() }),
+  input: { macro_id: id, ticket_id: id.optional() },
   run(tx, { macro_id, ticket_id }) {
-    const macro = found(tx.get(macros, macro_id));
+    const macro = or404(tx.get(macros, macro_id));
     const actor = actorId(tx);
-    const ticket = ticket_id === undefined ? undefined : found(tx.get(tickets, ticket_id));
+    const ticket = ticket_id === undefined ? undefined : or404(tx.get(tickets, ticket_id));
     if (ticket) tx.noteRead(ticketName(ticket.id));
     const base = ticket ?? blankTicket(tx, 0, actor);
     const changes: Fields = {};
@@ -81,20 +74,15 @@ const apply = defineOperation({
 });
 
 const PROVENANCE = { source: "specification", unverified: ["Every macro is open to every agent"] } as const;
-const get = getOperation("macro", macros, PROVENANCE);
 const list = titledListOperation("macro", macros, PROVENANCE);
-
-function formatMacro(macro: Macro, context: FormatContext): Row {
-  return formatRow(context, "macros", { ...TITLED_DEFAULTS, raw_title: macro.title }, macro);
-}
-
+const formatMacro = titledFormatter("macros");
 const reply = pageReply("macros", formatMacro);
 
 export const macroRoutes = [
   route("GET /macros", list, { input: paged("active"), reply }),
   route("GET /macros/active", list, { input: pagedWith({ active: true }), reply }),
   route("GET /macros/search", list, { input: paged("active", "query"), reply }),
-  route("GET /macros/:macro_id", get, { reply: oneReply("macro", formatMacro) }),
+  lookupRoute("macro", macros, formatMacro, PROVENANCE),
   route(["GET /macros/:macro_id/apply", "GET /tickets/:ticket_id/macros/:macro_id/apply"], apply, {
     reply: ({ ticket, changes, comment }, request) =>
       ok({ result: { ticket: { ...(ticket ? formatTicket(ticket, request) : changes), comment } } }),

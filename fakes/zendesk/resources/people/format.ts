@@ -1,6 +1,6 @@
 // Users, groups and organizations are formatted as Zendesk sends them, with the defaults of a recorded minimal create.
 import type { Tables } from "../../../../world/state/table.ts";
-import { type FormatContext, formatRow, type Named, type Row } from "../common/rows.ts";
+import { type FormatContext, formatRow, type Row, rowFormatter } from "../common/rows.ts";
 import { derivedId } from "../common/values.ts";
 import { type Group, otherEmails, type User } from "./tables.ts";
 
@@ -69,9 +69,7 @@ export function formatGroup({ members: _members, ...group }: Group, context: For
   return formatRow(context, "groups", GROUP_DEFAULTS, group);
 }
 
-export function formatOrganization(organization: Named, context: FormatContext): Row {
-  return formatRow(context, "organizations", ORGANIZATION_DEFAULTS, organization);
-}
+export const formatOrganization = rowFormatter("organizations", ORGANIZATION_DEFAULTS);
 
 export function identitiesOf(user: User, tables: Tables): Row[] {
   const identity = (type: string, value: string, primary: boolean, created_at = user.created_at): Row => ({

@@ -1,30 +1,24 @@
-import { z } from "zod";
 import type { Tables } from "../../../../world/state/table.ts";
-import { defineOperation } from "../../../contract/operation.ts";
-import { found } from "../../wire/errors.ts";
-import { arrayListing, paginate, pagingFields, tableListing } from "../../wire/paging.ts";
-import { oneReply, paged, pagedWith, pageReply } from "../../wire/replies.ts";
+import { or404 } from "../../wire/errors.ts";
+import { arrayListing, tableListing } from "../../wire/paging.ts";
+import { paged, pagedWith, pageReply } from "../../wire/replies.ts";
 import { route } from "../../wire/route.ts";
-import { getOperation } from "../common/lookups.ts";
-import { type FormatContext, formatRow, type Row } from "../common/rows.ts";
+import { listOperation, lookupRoute } from "../common/operations.ts";
+import { type Row, rowFormatter } from "../common/rows.ts";
 import { derivedId, flag, id } from "../common/values.ts";
 import { groupsOf } from "./directory.ts";
 import { formatGroup } from "./format.ts";
 import { groups, type User, users } from "./tables.ts";
 
-const get = getOperation("group", groups, { source: "recording" });
-
-const list = defineOperation({
-  id: "zendesk.group.list",
-  writes: false,
+const list = listOperation("zendesk.group.list", {
   source: "specification",
   unverified: ["Every group that is not deleted is assignable"],
-  input: z.object({ user_id: id.optional(), exclude_deleted: flag.optional(), ...pagingFields }),
-  run(tx, { user_id, exclude_deleted, ...paging }) {
-    const user = user_id === undefined ? undefined : found(tx.get(users, user_id));
+  input: { user_id: id.optional(), exclude_deleted: flag.optional() },
+  rows(tx, { user_id, exclude_deleted }) {
+    const user = user_id === undefined ? undefined : or404(tx.get(users, user_id));
     const listing = user ? arrayListing(groupsOf(tx, user)) : tableListing(tx, groups, "id");
     if (exclude_deleted) listing.keep = (group) => !group.deleted;
-    return paginate(tx, listing, paging);
+    return listing;
   },
 });
 
@@ -40,32 +34,26 @@ function membershipsOf(tables: Tables, user: User): Row[] {
   }));
 }
 
-const memberships = defineOperation({
-  id: "zendesk.group.memberships",
-  writes: false,
+const memberships = listOperation("zendesk.group.memberships", {
   source: "specification",
-  input: z.object({ user_id: id.optional(), group_id: id.optional(), ...pagingFields }),
-  run(tx, { user_id, group_id, ...paging }) {
-    const group = group_id === undefined ? undefined : found(tx.get(groups, group_id));
-    const staff = user_id === undefined ? [...tx.scan(users, "staff")] : [found(tx.get(users, user_id))];
+  input: { user_id: id.optional(), group_id: id.optional() },
+  rows(tx, { user_id, group_id }) {
+    const group = group_id === undefined ? undefined : or404(tx.get(groups, group_id));
+    const staff = user_id === undefined ? [...tx.scan(users, "staff")] : [or404(tx.get(users, user_id))];
     const rows = staff.flatMap((user) => membershipsOf(tx, user));
-    return paginate(tx, arrayListing(rows.filter((row) => !group || row.group_id === group.id)), paging);
+    return arrayListing(rows.filter((row) => !group || row.group_id === group.id));
   },
 });
-
-function formatMembership(row: Row, context: FormatContext): Row {
-  return formatRow(context, "group_memberships", {}, row);
-}
 
 const reply = pageReply("groups", formatGroup);
 
 export const groupRoutes = [
-  route("GET /groups/:group_id", get, { reply: oneReply("group", formatGroup) }),
+  lookupRoute("group", groups, formatGroup, { source: "recording" }),
   route(["GET /groups", "GET /users/:user_id/groups"], list, { input: paged("exclude_deleted"), reply }),
   route("GET /groups/assignable", list, { input: pagedWith({ exclude_deleted: true }), reply }),
   route(
     ["GET /group_memberships", "GET /users/:user_id/group_memberships", "GET /groups/:group_id/memberships"],
     memberships,
-    { input: paged(), reply: pageReply("group_memberships", formatMembership) },
+    { input: paged(), reply: pageReply("group_memberships", rowFormatter("group_memberships")) },
   ),
 ];

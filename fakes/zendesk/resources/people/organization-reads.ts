@@ -1,89 +1,62 @@
 import { z } from "zod";
 import { first } from "../../../../world/state/table.ts";
 import type { Tx } from "../../../../world/transaction.ts";
-import { defineOperation } from "../../../contract/operation.ts";
-import { found, parameterMissing, refused, validateBulkSize } from "../../wire/errors.ts";
-import {
-  arrayListing,
-  offsetPage,
-  type Page,
-  paginate,
-  pagingFields,
-  tableListing,
-} from "../../wire/paging.ts";
-import { oneReply, paged, pageReply, singlePage } from "../../wire/replies.ts";
+import { or404, refused } from "../../wire/errors.ts";
+import { arrayListing, offsetPage, pagingFields, tableListing } from "../../wire/paging.ts";
+import { paged, pageReply } from "../../wire/replies.ts";
 import { route } from "../../wire/route.ts";
-import { findOperation } from "../common/lookups.ts";
+import { createOperation, listOperation, lookupRoute, noteReads } from "../common/operations.ts";
 import type { Named } from "../common/rows.ts";
-import { distinct, id, ids, texts } from "../common/values.ts";
+import { type Id, id } from "../common/values.ts";
 import { organizationName } from "./directory.ts";
 import { formatOrganization } from "./format.ts";
+import { type RecordKind, showManyRoute } from "./records.ts";
 import { foldCase, organizations, users } from "./tables.ts";
 
 export function organizationBy(tx: Tx, field: "name" | "external_id", value: string): Named | undefined {
   return first(tx.scan(organizations, field, { prefix: [foldCase(value)] }));
 }
 
-function noteReads(tx: Tx, page: Page<Named>): Page<Named> {
-  for (const organization of page.rows) tx.noteRead(organizationName(organization.id));
-  return page;
-}
+export const organizationKind: RecordKind<Named> = {
+  name: "organization",
+  table: organizations,
+  recordName: organizationName,
+  byExternalId: (tx, externalId) => organizationBy(tx, "external_id", externalId),
+};
 
-const get = findOperation("organization", { source: "recording" }, (tx, key) => {
+function readOrganization(tx: Tx, key: Id): Named | undefined {
   tx.noteRead(organizationName(key));
   return tx.get(organizations, key);
-});
+}
 
-const list = defineOperation({
-  id: "zendesk.organization.list",
-  writes: false,
+const list = listOperation("zendesk.organization.list", {
   source: "specification",
   unverified: ["A user belongs to at most one organization"],
-  input: z.object({ user_id: id.optional(), ...pagingFields }),
-  run(tx, { user_id, ...paging }) {
-    if (user_id === undefined)
-      return noteReads(tx, paginate(tx, tableListing(tx, organizations, "id"), paging));
-    const organization = tx.get(organizations, String(found(tx.get(users, user_id)).organization_id));
-    return noteReads(tx, paginate(tx, arrayListing(organization ? [organization] : []), paging));
+  input: { user_id: id.optional() },
+  recordName: organizationName,
+  rows(tx, { user_id }) {
+    if (user_id === undefined) return tableListing(tx, organizations, "id");
+    const organization = tx.get(organizations, String(or404(tx.get(users, user_id)).organization_id));
+    return arrayListing(organization ? [organization] : []);
   },
 });
 
-const getMany = defineOperation({
-  id: "zendesk.organization.get_many",
-  writes: false,
-  source: "SDK",
-  input: z.object({ organization_ids: ids.optional(), external_ids: texts.optional() }),
-  run(tx, { organization_ids, external_ids }) {
-    const rows =
-      organization_ids?.map((key) => tx.get(organizations, key)) ??
-      external_ids?.map((key) => organizationBy(tx, "external_id", key));
-    if (!rows) throw parameterMissing("ids");
-    validateBulkSize(rows);
-    return noteReads(tx, singlePage(distinct(rows.flatMap((row) => row ?? []))));
-  },
-});
-
-const search = defineOperation({
-  id: "zendesk.organization.search",
-  writes: false,
+const search = createOperation("zendesk.organization.search", {
   source: "specification",
   unverified: ["It never lags behind writes", "The body of the 400 for both parameters or neither"],
-  input: z.object({ name: z.string().optional(), external_id: z.string().optional(), ...pagingFields }),
+  input: { name: z.string().optional(), external_id: z.string().optional(), ...pagingFields },
   run(tx, { name, external_id = "", ...paging }) {
     if (!name === !external_id) throw refused(400, "InvalidParameter", "Give either name or external_id");
     const match = name ? organizationBy(tx, "name", name) : organizationBy(tx, "external_id", external_id);
-    return noteReads(tx, offsetPage(tx, arrayListing(match ? [match] : []), paging));
+    return noteReads(tx, offsetPage(tx, arrayListing(match ? [match] : []), paging), organizationName);
   },
 });
 
 const reply = pageReply("organizations", formatOrganization);
 
 export const organizationRoutes = [
-  route("GET /organizations/:organization_id", get, { reply: oneReply("organization", formatOrganization) }),
+  lookupRoute("organization", readOrganization, formatOrganization, { source: "recording" }),
   route(["GET /organizations", "GET /users/:user_id/organizations"], list, { input: paged(), reply }),
-  route("GET /organizations/show_many", getMany, {
-    input: (request) => ({ organization_ids: request.query("ids"), ...request.pick("external_ids") }),
-    reply,
-  }),
+  showManyRoute(organizationKind, "SDK", reply),
   route("GET /organizations/search", search, { input: paged("name", "external_id"), reply }),
 ];

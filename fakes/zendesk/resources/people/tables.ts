@@ -1,5 +1,5 @@
 import type { Table } from "../../../../world/state/table.ts";
-import { exportPlace, type Named, type Row } from "../common/rows.ts";
+import { defineTable, exportPlace, type Indexes, type Named, type Row } from "../common/rows.ts";
 import type { Id } from "../common/values.ts";
 
 export const ROLES = ["end-user", "agent", "admin"] as const;
@@ -24,32 +24,22 @@ export function foldCase(value: unknown): string {
   return String(value).toLowerCase();
 }
 
-const rowIndexes = {
-  id: (row: Row) => [row.id],
-  created_at: (row: Row) => [row.created_at, row.id],
-  exported: exportPlace,
-};
-
-type UserIndex = "email" | "name" | "external_id" | "active" | "deleted" | "staff" | "organization";
+const rowIndexes = { created_at: (row: Row) => [row.created_at, row.id], exported: exportPlace };
 
 /** A deleted user keeps their row, but gives up their email and external id. */
-export const users: Table<User, keyof typeof rowIndexes | UserIndex> = {
-  name: "zendesk.users",
-  key: (row) => row.id,
-  searched: true,
-  indexes: {
-    ...rowIndexes,
-    email: (row) => (row.email && isActive(row) ? [foldCase(row.email)] : undefined),
-    name: (row) => [row.name, row.id],
-    external_id: (row) =>
-      row.external_id && isActive(row) ? [foldCase(row.external_id), row.id] : undefined,
-    active: (row) => (isActive(row) ? [row.id] : undefined),
-    deleted: (row) => (isActive(row) ? undefined : [row.id]),
-    staff: (row) => (isActive(row) && row.role !== "end-user" ? [row.id] : undefined),
-    organization: (row) =>
-      row.organization_id && isActive(row) ? [String(row.organization_id), row.id] : undefined,
-  },
-};
+const userIndexes = {
+  ...rowIndexes,
+  email: (row) => (row.email && isActive(row) ? [foldCase(row.email)] : undefined),
+  name: (row) => [row.name, row.id],
+  external_id: (row) => (row.external_id && isActive(row) ? [foldCase(row.external_id), row.id] : undefined),
+  active: (row) => (isActive(row) ? [row.id] : undefined),
+  deleted: (row) => (isActive(row) ? undefined : [row.id]),
+  staff: (row) => (isActive(row) && row.role !== "end-user" ? [row.id] : undefined),
+  organization: (row) =>
+    row.organization_id && isActive(row) ? [String(row.organization_id), row.id] : undefined,
+} satisfies Indexes<User, string>;
+
+export const users = defineTable<User, keyof typeof userIndexes>("users", userIndexes, { searched: true });
 
 /** This table holds the emails that a user has besides their primary one. */
 export const otherEmails: Table<{ email: string; user_id: Id; created_at: string }, "user"> = {
@@ -58,25 +48,12 @@ export const otherEmails: Table<{ email: string; user_id: Id; created_at: string
   indexes: { user: (row) => [String(row.user_id), row.created_at] },
 };
 
-export const organizations: Table<Named, keyof typeof rowIndexes | "name" | "external_id"> = {
-  name: "zendesk.organizations",
-  key: (row) => row.id,
-  searched: true,
-  indexes: {
-    ...rowIndexes,
-    name: (row) => [foldCase(row.name), row.id],
-    external_id: (row) => (row.external_id ? [foldCase(row.external_id), row.id] : undefined),
-  },
+const organizationIndexes = {
+  ...rowIndexes,
+  name: (row: Named) => [foldCase(row.name), row.id],
+  external_id: (row: Named) => (row.external_id ? [foldCase(row.external_id), row.id] : undefined),
 };
 
-export const deletedOrganizations: Table<Named, "exported"> = {
-  name: "zendesk.deleted_organizations",
-  key: (row) => row.id,
-  indexes: { exported: exportPlace },
-};
-
-export const groups: Table<Group, keyof typeof rowIndexes> = {
-  name: "zendesk.groups",
-  key: (row) => row.id,
-  indexes: rowIndexes,
-};
+export const organizations = defineTable("organizations", organizationIndexes, { searched: true });
+export const deletedOrganizations = defineTable<Named, "exported">("deleted_organizations", rowIndexes);
+export const groups = defineTable<Group, keyof typeof rowIndexes>("groups", rowIndexes);

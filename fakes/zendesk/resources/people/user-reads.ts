@@ -1,27 +1,26 @@
 import { z } from "zod";
 import { unsupported } from "../../../../world/failure.ts";
 import type { Tx } from "../../../../world/transaction.ts";
-import { defineOperation } from "../../../contract/operation.ts";
-import { found, parameterMissing, validateBulkSize } from "../../wire/errors.ts";
+import { or404, parameterMissing } from "../../wire/errors.ts";
 import {
   arrayListing,
   countRows,
   indexListing,
   type Listing,
   offsetPage,
-  type Page,
-  paginate,
   pagingFields,
 } from "../../wire/paging.ts";
-import { countReply, paged, pageReply, type ReplyFormatter, singlePage } from "../../wire/replies.ts";
+import { countReply, paged, pageReply, type ReplyFormatter } from "../../wire/replies.ts";
 import { ok, route } from "../../wire/route.ts";
 import type { RouteRequest } from "../../wire/route-request.ts";
 import { pageSideLoads, sideLoads } from "../../wire/side-loads.ts";
-import { distinct, id, ids, listOf, texts } from "../common/values.ts";
+import { createOperation, listOperation, noteReads } from "../common/operations.ts";
+import { id, listOf, type Parsed } from "../common/values.ts";
 import { createMatcher } from "../search/match.ts";
 import { parseQuery } from "../search/query.ts";
 import { actingUser, callerFields, isMember, userByExternalId, userName } from "./directory.ts";
 import { formatIdentity, formatUser, identitiesOf, USER_DEFAULTS } from "./format.ts";
+import { type RecordKind, showManyRoute } from "./records.ts";
 import { foldCase, groups, isActive, organizations, ROLES, type User, users } from "./tables.ts";
 
 const filterFields = {
@@ -30,11 +29,12 @@ const filterFields = {
   organization_id: id.optional(),
   group_id: id.optional(),
 };
-type Filter = z.output<z.ZodObject<typeof filterFields>>;
+type Filter = Parsed<typeof filterFields>;
 
+/** Chooses the narrowest index for the filter. */
 function candidates(tx: Tx, { role, external_id, organization_id, group_id }: Filter): Listing<User> {
   const organization =
-    organization_id === undefined ? undefined : found(tx.get(organizations, organization_id));
+    organization_id === undefined ? undefined : or404(tx.get(organizations, organization_id));
   if (organization) return indexListing(tx, users, "organization", [String(organization.id)]);
   if (external_id !== undefined) return indexListing(tx, users, "external_id", [foldCase(external_id)]);
   if (group_id !== undefined || (role && !role.includes("end-user"))) return indexListing(tx, users, "staff");
@@ -44,7 +44,7 @@ function candidates(tx: Tx, { role, external_id, organization_id, group_id }: Fi
 
 function userListing(tx: Tx, filter: Filter): Listing<User> {
   const { role, external_id, group_id } = filter;
-  const group = group_id === undefined ? undefined : found(tx.get(groups, group_id));
+  const group = group_id === undefined ? undefined : or404(tx.get(groups, group_id));
   const keep = (user: User): boolean =>
     (!role || role.includes(user.role)) &&
     (!group || isMember(group, user)) &&
@@ -53,69 +53,48 @@ function userListing(tx: Tx, filter: Filter): Listing<User> {
   return { ...candidates(tx, filter), sortedBy: ["id"], keep: isFiltered ? keep : undefined };
 }
 
-/** A row from a lagging index is out of date, so it does not count as a read of the user. */
-function noteReads(tx: Tx, page: Page<User>): Page<User> {
-  for (const user of page.rows) if (tx.get(users, user.id) === user) tx.noteRead(userName(user.id));
-  return page;
-}
+export const userKind: RecordKind<User> = {
+  name: "user",
+  table: users,
+  recordName: userName,
+  byExternalId: userByExternalId,
+};
 
-const get = defineOperation({
-  id: "zendesk.user.get",
+const get = createOperation("zendesk.user.get", {
   tool: "zendesk_get_user",
-  writes: false,
-  target: ["user_id"],
   source: "recording",
   unverified: [
     "`users/me` answers a wrong token as it does none, with an anonymous user. One report says 401",
   ],
-  input: z.object({ user_id: id, ...callerFields }),
+  input: { user_id: id, ...callerFields },
   run(tx, { user_id, ...caller }) {
     if (caller.anonymous) return null;
-    const user = user_id === "me" ? actingUser(tx, caller) : found(tx.get(users, user_id));
+    const user = user_id === "me" ? actingUser(tx, caller) : or404(tx.get(users, user_id));
     tx.noteRead(userName(user.id));
     return user;
   },
 });
 
-const list = defineOperation({
-  id: "zendesk.user.list",
-  writes: false,
+const list = listOperation("zendesk.user.list", {
   source: "specification",
-  input: z.object({ ...filterFields, ...pagingFields }),
-  run: (tx, input) => noteReads(tx, paginate(tx, userListing(tx, input), input)),
+  input: filterFields,
+  recordName: userName,
+  rows: userListing,
 });
 
-const count = defineOperation({
-  id: "zendesk.user.count",
-  writes: false,
+const count = createOperation("zendesk.user.count", {
   source: "SDK",
-  input: z.object(filterFields),
+  input: filterFields,
   run: (tx, filter) => countRows(userListing(tx, filter)),
 });
 
-const getMany = defineOperation({
-  id: "zendesk.user.get_many",
-  writes: false,
-  source: "specification",
-  input: z.object({ user_ids: ids.optional(), external_ids: texts.optional() }),
-  run(tx, { user_ids, external_ids }) {
-    const rows =
-      user_ids?.map((key) => tx.get(users, key)) ?? external_ids?.map((key) => userByExternalId(tx, key));
-    if (!rows) throw parameterMissing("ids");
-    validateBulkSize(rows);
-    return noteReads(tx, singlePage(distinct(rows.flatMap((user) => user ?? []))));
-  },
-});
-
-const search = defineOperation({
-  id: "zendesk.user.search",
-  writes: false,
+const search = createOperation("zendesk.user.search", {
   source: "specification",
   unverified: ["A bare word matches the start of a word", "A search by `external_id` never lags"],
-  input: z.object({ query: z.string().optional(), external_id: z.string().optional(), ...pagingFields }),
+  input: { query: z.string().optional(), external_id: z.string().optional(), ...pagingFields },
   run(tx, { query, external_id, ...paging }) {
     if (paging.page_after ?? paging.page_before) throw unsupported("cursors in a search for Zendesk users");
-    if (external_id) return noteReads(tx, offsetPage(tx, userListing(tx, { external_id }), paging));
+    if (external_id) return noteReads(tx, offsetPage(tx, userListing(tx, { external_id }), paging), userName);
     if (!query) throw parameterMissing("query");
     const index = tx.searchIndex();
     // A name matches by its start, but a whole email must not find the longer ones that start with it.
@@ -126,18 +105,17 @@ const search = defineOperation({
     const rows = [...index.scan(users, "id")]
       .filter(isActive)
       .filter((row) => matches({ type: "user", row }));
-    return noteReads(tx, offsetPage(tx, arrayListing(rows), paging));
+    const page = offsetPage(tx, arrayListing(rows), paging);
+    // A row from a lagging index is out of date, so it does not count as a read of the user.
+    for (const user of page.rows) if (tx.get(users, user.id) === user) tx.noteRead(userName(user.id));
+    return page;
   },
 });
 
-const identities = defineOperation({
-  id: "zendesk.user.identities",
-  writes: false,
-  target: ["user_id"],
+const identities = listOperation("zendesk.user.identities", {
   source: "specification",
-  input: z.object({ user_id: id, ...pagingFields }),
-  run: (tx, { user_id, ...paging }) =>
-    paginate(tx, arrayListing(identitiesOf(found(tx.get(users, user_id)), tx)), paging),
+  input: { user_id: id },
+  rows: (tx, { user_id }) => arrayListing(identitiesOf(or404(tx.get(users, user_id)), tx)),
 });
 
 const usersReply = pageReply("users", formatUser, pageSideLoads("users"));
@@ -177,10 +155,7 @@ export const userRoutes = [
     reply: usersReply,
   }),
   route("GET /users/count", count, { input: parseRole, reply: countReply }),
-  route("GET /users/show_many", getMany, {
-    input: (request) => ({ user_ids: request.query("ids"), ...request.pick("external_ids") }),
-    reply: usersReply,
-  }),
+  showManyRoute(userKind, "specification", usersReply),
   route("GET /users/search", search, { input: paged("query", "external_id"), reply: usersReply }),
   route("GET /users/:user_id/identities", identities, {
     input: paged(),

@@ -1,27 +1,24 @@
 // Each write to a user makes all its refusals first, so that one item of a job can fail alone.
 import { z } from "zod";
-import { defineEffect } from "../../../../world/effect.ts";
 import type { Fields } from "../../../../world/journal/entry.ts";
 import { first } from "../../../../world/state/table.ts";
 import type { Tx } from "../../../../world/transaction.ts";
 import { json, type Reply } from "../../../contract/http.ts";
-import { defineOperation } from "../../../contract/operation.ts";
-import { changesSchema } from "../../../shared/changes.ts";
 import { withoutUndefined } from "../../../shared/seeding.ts";
-import { forbidden, found, recordInvalid } from "../../wire/errors.ts";
-import { oneReply } from "../../wire/replies.ts";
+import { forbidden, or404, recordInvalid } from "../../wire/errors.ts";
+import { rowReply } from "../../wire/replies.ts";
 import { route } from "../../wire/route.ts";
 import type { RouteRequest } from "../../wire/route-request.ts";
 import { getAccount } from "../account/account.ts";
+import { createOperation } from "../common/operations.ts";
 import { diffRows, touch } from "../common/rows.ts";
 import { anyFields, flag, formatTime, id, tags } from "../common/values.ts";
-import { defineJob, updatedResult } from "../jobs/jobs.ts";
 import { tickets } from "../tickets/tables.ts";
-import { bulkRoutes } from "./bulk.ts";
-import { applyFields, flattenChanges } from "./custom-fields.ts";
-import { addUser, userByEmail, userByExternalId, userName, validateEmail } from "./directory.ts";
+import { addUser, userByEmail, userByExternalId, validateEmail } from "./directory.ts";
 import { formatUser, userDefaults } from "./format.ts";
+import { applyFields, defineBulkWrites, defineRecordEffects } from "./records.ts";
 import { isActive, organizations, otherEmails, ROLES, type User, users } from "./tables.ts";
+import { userKind } from "./user-reads.ts";
 
 const text = z.string().nullable();
 
@@ -54,50 +51,37 @@ const storedFields = {
 const userWrite = z.object(storedFields).partial();
 type UserWrite = z.output<typeof userWrite>;
 
-// All three effects are internal, because contact details belong in a user's record and no other customer sees it.
-const userCreated = defineEffect({
-  kind: "zendesk.user.create",
-  data: userWrite.extend({ user_id: id }),
-  generated: ["user_id"],
-  internal: true,
+const effects = defineRecordEffects(userKind, storedFields, {
+  ...storedFields,
+  other_emails: z.array(z.string()),
 });
 
-const userUpdated = defineEffect({
-  kind: "zendesk.user.update",
-  data: z.object({
-    user_id: id,
-    changes: changesSchema({ ...storedFields, other_emails: z.array(z.string()) }),
-  }),
-  internal: true,
-  revises: ({ user_id, changes }) => ({
-    record: userName(user_id),
-    changes: flattenChanges(changes, "user_fields"),
-  }),
-});
-
-const userDeleted = defineEffect({
-  kind: "zendesk.user.delete",
-  data: z.object({ user_id: id }),
-  internal: true,
-});
-
-function validateUser(tx: Tx, write: UserWrite, self?: User): void {
-  const { name = self?.name, email, external_id, organization_id } = write;
+function validateUser(tx: Tx, write: UserWrite, existing?: User): void {
+  const { name = existing?.name, email, external_id, organization_id } = write;
   if (!name?.trim()) throw recordInvalid("name", "Name: is too short (minimum one character)", "BlankValue");
-  const isAnother = (user: User | undefined): boolean => user !== undefined && user.id !== self?.id;
+  const isAnother = (user: User | undefined): boolean => user !== undefined && user.id !== existing?.id;
   if (email) validateEmail("email", email);
   if (email && isAnother(userByEmail(tx, email)))
     throw recordInvalid("email", `Email: ${email} is already being used by another user`, "DuplicateValue");
   if (external_id && isAnother(userByExternalId(tx, external_id)))
     throw recordInvalid("external_id", "External: has already been taken", "DuplicateValue");
-  if (organization_id && organization_id !== self?.organization_id && !tx.get(organizations, organization_id))
+  if (
+    organization_id &&
+    organization_id !== existing?.organization_id &&
+    !tx.get(organizations, organization_id)
+  )
     throw recordInvalid("organization_id", "Organization: is invalid");
 }
 
 function createUser(tx: Tx, write: UserWrite): User {
   validateUser(tx, write);
   const user = addUser(tx, withoutUndefined(write));
-  tx.emit(userCreated, { ...withoutUndefined(write), user_id: user.id, email: user.email, role: user.role });
+  tx.emit(effects.created, {
+    ...withoutUndefined(write),
+    user_id: user.id,
+    email: user.email,
+    role: user.role,
+  });
   return user;
 }
 
@@ -117,48 +101,34 @@ function updateUser(tx: Tx, user: User, write: UserWrite): User {
     tx.put(otherEmails, { email: write.email, user_id: user.id, created_at: formatTime(tx.now) });
   }
   if (Object.keys(changes).length === 0) return user;
-  tx.emit(userUpdated, { user_id: user.id, changes });
+  tx.emit(effects.updated, { user_id: user.id, changes });
   return tx.put(users, touch(tx, next));
-}
-
-function deleteUser(tx: Tx, user: User): User {
-  if (!isActive(user)) return user;
-  for (const email of otherEmailsOf(tx, user)) tx.delete(otherEmails, email.toLowerCase());
-  tx.emit(userDeleted, { user_id: user.id });
-  return tx.put(users, touch(tx, { ...user, active: false }));
 }
 
 const UNVERIFIED = ["The wording and inner codes of each 422", "Any key is taken in `user_fields`"];
 const writeWithId = userWrite.extend({ id: id.optional() });
 
-const create = defineOperation({
-  id: "zendesk.user.create",
-  writes: true,
-  effects: [userCreated],
+const create = createOperation("zendesk.user.create", {
+  effects: [effects.created],
   source: "recording",
   unverified: [...UNVERIFIED, "A user is not put into an organization by their email's domain"],
-  input: userWrite,
+  input: userWrite.shape,
   run: createUser,
 });
 
-const update = defineOperation({
-  id: "zendesk.user.update",
-  writes: true,
-  target: ["user_id"],
-  effects: [userUpdated],
+const update = createOperation("zendesk.user.update", {
+  effects: [effects.updated],
   source: "specification",
   unverified: UNVERIFIED,
-  input: userWrite.extend({ user_id: id }),
-  run: (tx, { user_id, ...write }) => updateUser(tx, found(tx.get(users, user_id)), write),
+  input: { ...userWrite.shape, user_id: id },
+  run: (tx, { user_id, ...write }) => updateUser(tx, or404(tx.get(users, user_id)), write),
 });
 
-const upsert = defineOperation({
-  id: "zendesk.user.create_or_update",
-  writes: true,
-  effects: [userCreated, userUpdated],
+const upsert = createOperation("zendesk.user.create_or_update", {
+  effects: [effects.created, effects.updated],
   source: "specification",
   unverified: ["`external_id` is tried before `email`"],
-  input: writeWithId,
+  input: writeWithId.shape,
   run(tx, { id: userId, ...write }) {
     const existing =
       (userId && tx.get(users, userId)) ||
@@ -168,49 +138,26 @@ const upsert = defineOperation({
   },
 });
 
-const remove = defineOperation({
-  id: "zendesk.user.delete",
-  writes: true,
-  target: ["user_id"],
-  effects: [userDeleted],
+const remove = createOperation("zendesk.user.delete", {
+  effects: [effects.deleted],
   source: "recording",
   unverified: [
     "A user with tickets that are not closed is deleted, with a warning",
     "Deleting oneself is a 403",
   ],
-  input: z.object({ user_id: id }),
+  input: { user_id: id },
   run(tx, { user_id }) {
     if (user_id === getAccount(tx).agent_user_id) throw forbidden();
     const requested = tx.scan(tickets, "requester_id status", { prefix: [String(user_id)] });
     if ((first(requested)?.status ?? "closed") !== "closed")
       tx.warn("a Zendesk user was deleted though a ticket of theirs is not closed; Zendesk may answer 422");
-    return deleteUser(tx, found(tx.get(users, user_id)));
+    const user = or404(tx.get(users, user_id));
+    if (!isActive(user)) return user;
+    for (const email of otherEmailsOf(tx, user)) tx.delete(otherEmails, email.toLowerCase());
+    tx.emit(effects.deleted, { user_id: user.id });
+    return tx.put(users, touch(tx, { ...user, active: false }));
   },
 });
-
-const createJob = defineJob({
-  name: "create_users",
-  job_type: "Bulk Create User",
-  error: "UserCreateFailed",
-  tooMany: "Maximum 100 users may be created per call",
-  effects: [userCreated],
-  item: userWrite,
-  perform: (tx, write) => ({ id: createUser(tx, write).id, status: "Created" }),
-});
-
-const updateJob = defineJob({
-  name: "update_users",
-  job_type: "Bulk Update User",
-  error: "UserUpdateFailed",
-  effects: [userUpdated],
-  item: writeWithId,
-  perform(tx, { id: userId, ...write }) {
-    const user = userId === undefined ? userByExternalId(tx, write.external_id ?? "") : tx.get(users, userId);
-    return updatedResult(updateUser(tx, found(user), write).id);
-  },
-});
-
-export const userJobs = [createJob, updateJob] as const;
 
 function parseUser(request: RouteRequest, sent: Fields = request.wrapped("user")): Fields {
   return request.permit(sent, writeWithId.shape, ["identities", "organization", "remote_photo_url"]);
@@ -221,14 +168,25 @@ function savedReply({ user, isNew }: { user: User; isNew: boolean }, request: Ro
   return json(isNew ? 201 : 200, { user: formatted }, { location: String(formatted.url) });
 }
 
+const bulk = defineBulkWrites(userKind, {
+  schema: userWrite,
+  effects,
+  create: createUser,
+  update: updateUser,
+  parseRecord: parseUser,
+  tooMany: "Maximum 100 users may be created per call",
+});
+
+export const userJobs = bulk.jobs;
+
 export const userWriteRoutes = [
   route("POST /users", create, {
     input: parseUser,
     reply: (user, request) => savedReply({ user, isNew: true }, request),
   }),
   route("POST /users/create_or_update", upsert, { input: parseUser, reply: savedReply }),
-  route("PUT /users/:user_id", update, { input: parseUser, reply: oneReply("user", formatUser) }),
+  route("PUT /users/:user_id", update, { input: parseUser, reply: rowReply("user", formatUser) }),
   // As recorded, deleting a user answers 200 with the user, unlike other deletions.
-  route("DELETE /users/:user_id", remove, { reply: oneReply("user", formatUser) }),
-  bulkRoutes("user", userWrite.shape, userJobs, parseUser),
+  route("DELETE /users/:user_id", remove, { reply: rowReply("user", formatUser) }),
+  bulk.routes,
 ];

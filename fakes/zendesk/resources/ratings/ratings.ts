@@ -2,13 +2,12 @@
 import { z } from "zod";
 import { defineEffect } from "../../../../world/effect.ts";
 import type { Tx } from "../../../../world/transaction.ts";
-import { defineOperation } from "../../../contract/operation.ts";
-import { forbidden, found, recordInvalid } from "../../wire/errors.ts";
-import { paginate, pagingFields, tableListing } from "../../wire/paging.ts";
-import { oneReply, paged, pageReply } from "../../wire/replies.ts";
+import { forbidden, or404, recordInvalid } from "../../wire/errors.ts";
+import { tableListing } from "../../wire/paging.ts";
+import { paged, pageReply, rowReply } from "../../wire/replies.ts";
 import { route } from "../../wire/route.ts";
-import { getOperation } from "../common/lookups.ts";
-import { defineTable, type FormatContext, formatRow, type Row, timesNow } from "../common/rows.ts";
+import { createOperation, listOperation, lookupRoute } from "../common/operations.ts";
+import { defineTable, type Row, rowFormatter, timesNow } from "../common/rows.ts";
 import { id, longId, secondsOf } from "../common/values.ts";
 import { auditsOn, saveWithEvent } from "../history/audits.ts";
 import { actingUser, callerFields } from "../people/directory.ts";
@@ -16,6 +15,7 @@ import { validateOpen } from "../tickets/save.ts";
 import { type Audit, type Ticket, tickets } from "../tickets/tables.ts";
 
 export const SCORES = ["offered", "unoffered", "good", "bad"] as const;
+const SCORE_FILTER = /^((un)?offered|(received|good|bad)(_with(out)?_comment)?)$/;
 
 interface Rating extends Row {
   score: (typeof SCORES)[number];
@@ -44,16 +44,13 @@ export function addRating(
   return [{ ...ticket, satisfaction_rating: { id: rating.id, score: rating.score, comment } }, rating];
 }
 
-const create = defineOperation({
-  id: "zendesk.satisfaction_rating.create",
-  writes: true,
-  target: ["ticket_id"],
+const create = createOperation("zendesk.satisfaction_rating.create", {
   effects: [rated],
   source: "specification",
   unverified: ["Anyone but the requester gets a 403, and a ticket that is closed or was never solved a 422"],
-  input: z.object({ ticket_id: id, ...ratingFields, ...callerFields }),
+  input: { ticket_id: id, ...ratingFields, ...callerFields },
   run(tx, { ticket_id, score, comment = null, on_behalf_of }) {
-    const ticket = found(tx.get(tickets, ticket_id));
+    const ticket = or404(tx.get(tickets, ticket_id));
     // When a turn gives a rating, the person is the customer.
     const user = actingUser(tx, {
       on_behalf_of: on_behalf_of ?? (tx.by === "person" ? ticket.requester_id : undefined),
@@ -71,51 +68,39 @@ const create = defineOperation({
   },
 });
 
-const get = getOperation("satisfaction_rating", ratings, { source: "SDK" });
-
 const seconds = z.coerce.number().optional();
 
-const list = defineOperation({
-  id: "zendesk.satisfaction_rating.list",
-  writes: false,
+const list = listOperation("zendesk.satisfaction_rating.list", {
   source: "specification",
   unverified: ["Solving a ticket offers no rating"],
-  input: z.object({
-    score: z
-      .string()
-      .regex(/^((un)?offered|(received|good|bad)(_with(out)?_comment)?)$/)
-      .optional(),
+  input: {
+    score: z.string().regex(SCORE_FILTER).optional(),
     start_time: seconds,
     end_time: seconds,
-    ...pagingFields,
-  }),
-  run(tx, { score = "", start_time = 0, end_time = Number.POSITIVE_INFINITY, ...paging }) {
+  },
+  rows(tx, { score = "", start_time = 0, end_time = Number.POSITIVE_INFINITY }) {
     const [wanted, commented] = score.split("_");
     const keep = (rating: Rating): boolean =>
       (!wanted || rating.score === wanted || (wanted === "received" && !rating.score.endsWith("offered"))) &&
       (!commented || Boolean(rating.comment) === (commented === "with")) &&
       secondsOf(rating.created_at) >= start_time &&
       secondsOf(rating.created_at) <= end_time;
-    return paginate(tx, { ...tableListing(tx, ratings, "id"), keep }, paging);
+    return { ...tableListing(tx, ratings, "id"), keep };
   },
 });
 
-function formatRating(rating: Rating, context: FormatContext): Row {
-  return formatRow(context, "satisfaction_ratings", {}, rating);
-}
-
-const reply = oneReply("satisfaction_rating", formatRating);
+const formatRating = rowFormatter("satisfaction_ratings");
 
 export const ratingRoutes = [
   route("POST /tickets/:ticket_id/satisfaction_rating", create, {
     access: "customers",
     input: (request) =>
       request.permit(request.wrapped("satisfaction_rating"), ratingFields, ["reason_code", "reason_id"]),
-    reply,
+    reply: rowReply("satisfaction_rating", formatRating),
   }),
   route("GET /satisfaction_ratings", list, {
     input: paged("score", "start_time", "end_time"),
     reply: pageReply("satisfaction_ratings", formatRating),
   }),
-  route("GET /satisfaction_ratings/:satisfaction_rating_id", get, { reply }),
+  lookupRoute("satisfaction_rating", ratings, formatRating, { source: "SDK" }),
 ];

@@ -3,12 +3,12 @@ import { z } from "zod";
 import { Refusal } from "../../../../world/failure.ts";
 import type { Fields } from "../../../../world/journal/entry.ts";
 import type { Tx } from "../../../../world/transaction.ts";
-import { defineOperation } from "../../../contract/operation.ts";
-import { forbidden, found, recordInvalid } from "../../wire/errors.ts";
-import { type Page, paginate, pagingFields } from "../../wire/paging.ts";
-import { oneReply, paged, pageReply } from "../../wire/replies.ts";
+import { forbidden, or404, recordInvalid } from "../../wire/errors.ts";
+import type { Page } from "../../wire/paging.ts";
+import { paged, pageReply, rowReply } from "../../wire/replies.ts";
 import { route } from "../../wire/route.ts";
 import type { RouteRequest } from "../../wire/route-request.ts";
+import { createOperation, listOperation } from "../common/operations.ts";
 import { type FormatContext, urlOf } from "../common/rows.ts";
 import { distinct, flag, type Id, id, listOf } from "../common/values.ts";
 import { commentListing } from "../history/reads.ts";
@@ -17,7 +17,7 @@ import { type User, users } from "../people/tables.ts";
 import { created, replied, updated } from "../tickets/effects.ts";
 import { createFields } from "../tickets/fields.ts";
 import { formatComment, formatTicket } from "../tickets/format.ts";
-import { noteTicketReads, ticketListing } from "../tickets/reads.ts";
+import { ticketListing } from "../tickets/reads.ts";
 import { createTicket, updateTicket } from "../tickets/save.ts";
 import {
   type Comment,
@@ -56,63 +56,54 @@ function asPublicComment(sent: z.output<typeof comment>): z.output<typeof commen
 }
 
 function getRequestedTicket(tx: Tx, user: User, ticketId: Id): Ticket {
-  const ticket = found(tx.get(tickets, ticketId));
+  const ticket = or404(tx.get(tickets, ticketId));
   if (isStaff(user)) return ticket;
   if (ticket.requester_id !== user.id && !collaboratorsOf(ticket).includes(user.id)) throw forbidden();
-  return found(ticket.is_public === false ? undefined : ticket);
+  return or404(ticket.is_public === false ? undefined : ticket);
 }
 
 const UNVERIFIED = ["An agent may read and write any request", "Another customer's request is a 403"];
-const oneRequest = { ticket_id: id, ...callerFields };
+const requestKey = { ticket_id: id, ...callerFields };
 
-const list = defineOperation({
-  id: "zendesk.request.list",
-  writes: false,
+const list = listOperation("zendesk.request.list", {
   source: "specification",
   unverified: ["An agent is given everybody's requests"],
-  input: z.object({ status: listOf(z.enum(STATUSES)).optional(), ...callerFields, ...pagingFields }),
-  run(tx, input) {
+  input: { status: listOf(z.enum(STATUSES)).optional(), ...callerFields },
+  recordName: ticketName,
+  rows(tx, input) {
     const user = actingUser(tx, input);
     const listing = ticketListing(tx, isStaff(user) ? {} : { requester_id: user.id }, input.sort_by);
     const keep = (ticket: Ticket): boolean =>
       ticket.is_public !== false && (input.status?.includes(ticket.status) ?? true);
-    return noteTicketReads(tx, paginate(tx, { ...listing, keep }, input));
+    return { ...listing, keep };
   },
 });
 
-const get = defineOperation({
-  id: "zendesk.request.get",
-  writes: false,
-  target: ["ticket_id"],
+const get = createOperation("zendesk.request.get", {
   source: "specification",
   unverified: UNVERIFIED,
-  input: z.object(oneRequest),
+  input: requestKey,
   run(tx, input) {
     tx.noteRead(ticketName(input.ticket_id));
     return getRequestedTicket(tx, actingUser(tx, input), input.ticket_id);
   },
 });
 
-const listComments = defineOperation({
-  id: "zendesk.request.comments",
-  writes: false,
-  target: ["ticket_id"],
+const listComments = listOperation("zendesk.request.comments", {
   source: "specification",
   unverified: UNVERIFIED,
-  input: z.object({ ...oneRequest, ...pagingFields }),
-  run(tx, input) {
+  input: requestKey,
+  rows(tx, input) {
     const ticket = getRequestedTicket(tx, actingUser(tx, input), input.ticket_id);
-    return paginate(tx, { ...commentListing(tx, ticket.id), keep: (row) => row.public }, input);
+    return { ...commentListing(tx, ticket.id), keep: (row: Comment) => row.public };
   },
 });
 
-const create = defineOperation({
-  id: "zendesk.request.create",
-  writes: true,
+const create = createOperation("zendesk.request.create", {
   effects: [created],
   source: "specification",
   unverified: ["An agent may name the requester, as someone who is not signed in must"],
-  input: z.object({ ...newFields, ...callerFields }),
+  input: { ...newFields, ...callerFields },
   run(tx, { anonymous, on_behalf_of, requester, ...write }) {
     if (anonymous && !requester) throw new Refusal({ reason: "auth", message: "Couldn't authenticate you" });
     if (!write.subject?.trim()) throw recordInvalid("subject", "Subject: cannot be blank", "BlankValue");
@@ -127,14 +118,11 @@ const create = defineOperation({
   },
 });
 
-const update = defineOperation({
-  id: "zendesk.request.update",
-  writes: true,
-  target: ["ticket_id"],
+const update = createOperation("zendesk.request.update", {
   effects: [replied, updated],
   source: "specification",
   unverified: [...UNVERIFIED, "`solved` does nothing to a ticket with no assignee"],
-  input: z.object({ ...oneRequest, ...changeFields }),
+  input: { ...requestKey, ...changeFields },
   run(tx, input) {
     const user = actingUser(tx, input);
     const ticket = getRequestedTicket(tx, user, input.ticket_id);
@@ -173,7 +161,7 @@ function requestParser(shape: Record<string, z.ZodType>): (request: RouteRequest
 }
 
 const access = "customers";
-const reply = oneReply("request", formatRequest);
+const reply = rowReply("request", formatRequest);
 
 export const requestRoutes = [
   route("GET /requests", list, {
@@ -185,7 +173,7 @@ export const requestRoutes = [
   route("POST /requests", create, {
     access: "anyone",
     input: requestParser(newFields),
-    reply: oneReply("request", formatRequest, 201),
+    reply: rowReply("request", formatRequest, 201),
   }),
   route("PUT /requests/:ticket_id", update, { access, input: requestParser(changeFields), reply }),
   route("GET /requests/:ticket_id/comments", listComments, {

@@ -4,13 +4,13 @@ import type { Fields } from "../../../../world/journal/entry.ts";
 import type { Table, Tables } from "../../../../world/state/table.ts";
 import type { Tx } from "../../../../world/transaction.ts";
 import type { Reply } from "../../../contract/http.ts";
-import { defineOperation } from "../../../contract/operation.ts";
 import { refused } from "../../wire/errors.ts";
 import { cursorPage, indexListing, type Page, pagingFields, wantsCursor } from "../../wire/paging.ts";
 import { paged, pageKeys, parsePaging } from "../../wire/replies.ts";
 import { ok, route } from "../../wire/route.ts";
 import type { RouteRequest } from "../../wire/route-request.ts";
 import { formatTicketWithCount, sideLoads } from "../../wire/side-loads.ts";
+import { createOperation } from "../common/operations.ts";
 import type { FormatContext, Row } from "../common/rows.ts";
 import { organizationName, userName } from "../people/directory.ts";
 import { formatGroup, formatOrganization, formatUser } from "../people/format.ts";
@@ -74,23 +74,21 @@ function sortHits(hits: Hit[], sortBy = "updated_at", order = "desc"): Hit[] {
 }
 
 /** A row from a lagging index is out of date, so it does not count as a read of the record. */
-function noteReads(tx: Tx, page: Page<Hit>): Page<Hit> {
+function noteHitReads(tx: Tx, page: Page<Hit>): Page<Hit> {
   for (const { type, row } of page.rows)
     if (type !== "group" && tx.get(TABLES[type], row.id) === row) tx.noteRead(RECORD_NAMES[type](row.id));
   return page;
 }
 
-const search = defineOperation({
-  id: "zendesk.search",
+const search = createOperation("zendesk.search", {
   tool: "zendesk_search",
-  writes: false,
   source: "documentation",
   unverified: [
     ...UNVERIFIED,
     "The default order is by last update, not by relevance",
     "It lags only under `stale_read`",
   ],
-  input: z.object({ query, ...pagingFields }),
+  input: { query, ...pagingFields },
   run(tx, { query: text, sort_by, sort_order, page = 1, ...paging }) {
     if (wantsCursor(paging)) throw refused(400, "InvalidPaginationParameter", "page must be an integer");
     const size = tx.pageSize(Math.min(paging.per_page ?? 100, 100), { byOffset: true });
@@ -102,25 +100,21 @@ const search = defineOperation({
     const hits = sortHits(findHits(tx, terms), sortBy, sort_order ?? termValue("sort"));
     // As documented, `count` is the true total, so the link past the last reachable result leads to a 422.
     const rows = hits.slice(skipped, Math.min(skipped + size, MAX_RESULTS));
-    return noteReads(tx, { rows, size, count: hits.length, page, more: skipped + size < hits.length });
+    return noteHitReads(tx, { rows, size, count: hits.length, page, more: skipped + size < hits.length });
   },
 });
 
-const count = defineOperation({
-  id: "zendesk.search.count",
-  writes: false,
+const count = createOperation("zendesk.search.count", {
   source: "specification",
   unverified: UNVERIFIED,
-  input: z.object({ query }),
+  input: { query },
   run: (tx, input) => findHits(tx, parseQuery(tx, input.query)).length,
 });
 
-const exportAll = defineOperation({
-  id: "zendesk.search.export",
-  writes: false,
+const exportAll = createOperation("zendesk.search.export", {
   source: "recording",
   unverified: [...UNVERIFIED, "The oldest comes first", "Cursors never expire"],
-  input: z.object({ query, type: z.enum(TYPES).optional(), ...pagingFields }),
+  input: { query, type: z.enum(TYPES).optional(), ...pagingFields },
   run(tx, { query: text, type, ...paging }) {
     if (!type) throw refused(400, "ParameterMissing", "Parameter filter[type] is required");
     const terms = parseQuery(tx, text);
@@ -134,7 +128,7 @@ const exportAll = defineOperation({
     const listing = { keep, ...indexListing(index, TABLES[type], "created_at") };
     const page = cursorPage(tx, listing, paging, MAX_RESULTS);
     // As specified, a search export pages only forwards.
-    return noteReads(tx, { ...page, before: null, rows: page.rows.map((row) => ({ type, row }) as Hit) });
+    return noteHitReads(tx, { ...page, before: null, rows: page.rows.map((row) => ({ type, row }) as Hit) });
   },
 });
 

@@ -63,7 +63,8 @@ export function everyCustomField(tables: Tables, ticket: Ticket): CustomValue[] 
   return [...ticket.custom_fields, ...unset.map(({ id }) => ({ id, value: null }))];
 }
 
-function selectedValues(value: unknown): string[] {
+/** Gives a field's value as a list, which is empty if the field is not set. */
+export function selectedValues(value: unknown): string[] {
   return isAbsent(value) || value === "" ? [] : [value].flat().map(String);
 }
 

@@ -1,9 +1,9 @@
 import type { Tables } from "../../../../world/state/table.ts";
 import { arrayListing } from "../../wire/paging.ts";
-import { oneReply, paged, pageReply } from "../../wire/replies.ts";
+import { paged, pageReply } from "../../wire/replies.ts";
 import { route } from "../../wire/route.ts";
 import { accountTimes, getAccount } from "../account/account.ts";
-import { findOperation, listOperation } from "../common/lookups.ts";
+import { listOperation, lookupRoute } from "../common/operations.ts";
 import { type FormatContext, formatRow, type Row } from "../common/rows.ts";
 import { capitalize, derivedId } from "../common/values.ts";
 import { PRIORITIES, STATUSES, TYPES } from "../tickets/tables.ts";
@@ -62,12 +62,17 @@ const PROVENANCE = {
   unverified: ["The fields of a definition are from memory"],
 } as const;
 
-const list = listOperation("ticket_field", PROVENANCE, (tx) => arrayListing(allFields(tx)));
-const get = findOperation("ticket_field", PROVENANCE, (tx, key) =>
-  allFields(tx).find(({ id }) => id === key),
-);
+const list = listOperation("zendesk.ticket_field.list", {
+  ...PROVENANCE,
+  rows: (tx) => arrayListing(allFields(tx)),
+});
 
 export const ticketFieldRoutes = [
   route("GET /ticket_fields", list, { input: paged(), reply: pageReply("ticket_fields", formatField) }),
-  route("GET /ticket_fields/:ticket_field_id", get, { reply: oneReply("ticket_field", formatField) }),
+  lookupRoute(
+    "ticket_field",
+    (tx, id) => allFields(tx).find((row) => row.id === id),
+    formatField,
+    PROVENANCE,
+  ),
 ];

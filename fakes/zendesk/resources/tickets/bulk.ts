@@ -3,15 +3,21 @@ import { z } from "zod";
 import { asText } from "../../../../rules/match/values.ts";
 import type { Fields } from "../../../../world/journal/entry.ts";
 import type { Tx } from "../../../../world/transaction.ts";
-import { defineOperation } from "../../../contract/operation.ts";
 import { route } from "../../wire/route.ts";
 import { ACCOUNT_ID } from "../account/account.ts";
+import { createOperation } from "../common/operations.ts";
 import { type Id, id, ids } from "../common/values.ts";
-import { bulkItems, bulkOperation, defineJob, jobReply, updatedResult } from "../jobs/jobs.ts";
+import {
+  bulkItems,
+  bulkOperation,
+  createManyRoute,
+  defineJob,
+  jobReply,
+  updatedResult,
+} from "../jobs/jobs.ts";
 import { actorId } from "../people/directory.ts";
-import { parseNewTicket, parseTicketUpdate } from "./bodies.ts";
 import { created, UPDATE_EFFECTS } from "./effects.ts";
-import { createFields, type NewTicket, updateFields } from "./fields.ts";
+import { createFields, type NewTicket, parseNewTicket, parseTicketUpdate, updateFields } from "./fields.ts";
 import { createTicket, updateTicketById } from "./save.ts";
 import { nextTicketId, ticketName } from "./tables.ts";
 
@@ -22,28 +28,21 @@ function createItem(tx: Tx, ticketId: Id, write: NewTicket, index: number): Fiel
 }
 
 /** This job creates one ticket for `?async=true`, under the id that the call has reserved. */
-export const asyncCreateJob = defineJob({
+export const asyncCreateJob = defineJob("create", "ticket", {
   name: "create_ticket",
   job_type: "Create Ticket",
-  error: "TicketCreateFailed",
   effects: [created],
   item: z.object({ ...createFields, id }),
   perform: (tx, { id: ticketId, ...write }, index) => createItem(tx, ticketId, write, index),
 });
 
-const createJob = defineJob({
-  name: "create_tickets",
-  job_type: "Bulk Create Ticket",
-  error: "TicketCreateFailed",
+const createJob = defineJob("create", "ticket", {
   effects: [created],
   item: z.object(createFields),
   perform: (tx, write, index) => createItem(tx, nextTicketId(tx), write, index),
 });
 
-const updateJob = defineJob({
-  name: "update_tickets",
-  job_type: "Bulk Update Ticket",
-  error: "TicketUpdateFailed",
+const updateJob = defineJob("update", "ticket", {
   effects: UPDATE_EFFECTS,
   item: updateItem,
   perform: (tx, write) => updatedResult(updateTicketById(tx, write.id, write).ticket.id),
@@ -51,21 +50,13 @@ const updateJob = defineJob({
 
 export const bulkTicketJobs = [asyncCreateJob, createJob, updateJob];
 
-const createMany = defineOperation({
-  id: "zendesk.ticket.create_many",
-  ...bulkOperation(createJob),
-  input: z.object({ tickets: bulkItems(createFields) }),
-  run: (tx, input) => createJob.start(tx, input.tickets),
-});
-
-const updateMany = defineOperation({
-  id: "zendesk.ticket.update_many",
+const updateMany = createOperation("zendesk.ticket.update_many", {
   ...bulkOperation(updateJob, "With `ids`, a value of the wrong kind refuses the call and starts no job"),
-  input: z.object({
+  input: {
     ticket_ids: ids.optional(),
     ...updateFields,
     tickets: bulkItems(updateItem.shape).optional(),
-  }),
+  },
   run(tx, { tickets: records, ticket_ids = [], ...write }) {
     const items = records ?? ticket_ids.map((ticketId) => ({ ...write, id: ticketId }));
     // A safe update writes only a ticket that has not changed, which is as good as having read it.
@@ -75,12 +66,7 @@ const updateMany = defineOperation({
 });
 
 export const bulkTicketRoutes = [
-  route("POST /tickets/create_many", createMany, {
-    input: (request) => ({
-      tickets: request.wrappedList("tickets").map((record) => parseNewTicket(request, record)),
-    }),
-    reply: jobReply,
-  }),
+  createManyRoute("ticket", createFields, createJob, parseNewTicket),
   route("PUT /tickets/update_many", updateMany, {
     input(request) {
       // node-zendesk sends `ids` with either form of body.

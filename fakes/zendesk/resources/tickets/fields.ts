@@ -1,6 +1,11 @@
-// These schemas say what a ticket write may hold.
+// These schemas say what a ticket write may hold, and the parsers take those fields from the body of a request.
 import { z } from "zod";
-import { anyFields, flag, id, ids, tags, texts } from "../common/values.ts";
+import { isRecord } from "../../../../rules/match/values.ts";
+import { unsupported } from "../../../../world/failure.ts";
+import type { Fields } from "../../../../world/journal/entry.ts";
+import type { RouteRequest } from "../../wire/route-request.ts";
+import { anyFields, flag, id, ids, type Parsed, tags, texts } from "../common/values.ts";
+import { statusWithId } from "./format.ts";
 import { PRIORITIES, STATUSES, TYPES } from "./tables.ts";
 
 /** These fields are stored as they are sent. */
@@ -70,7 +75,7 @@ export const createFields = {
   via_followup_source_id: id.optional(),
   via: z.object({ channel: z.string().optional() }).optional(),
 };
-export type NewTicket = z.output<z.ZodObject<typeof createFields>>;
+export type NewTicket = Parsed<typeof createFields>;
 
 export const safeUpdateFields = { safe_update: flag.optional(), updated_stamp: z.string().optional() };
 
@@ -80,4 +85,26 @@ export const updateFields = {
   add_tags: tags.optional(),
   remove_tags: tags.optional(),
 };
-export type TicketWrite = z.output<z.ZodObject<typeof updateFields>>;
+export type TicketWrite = Parsed<typeof updateFields>;
+
+const NOT_MODELLED = ["voice_comment", "sharing_agreement_ids", "attribute_value_ids"];
+
+function normalizeTicket({ fields, ...sent }: Fields): Fields {
+  if (sent.custom_status_id && !statusWithId(sent.custom_status_id))
+    throw unsupported("Zendesk's custom ticket statuses");
+  if (isRecord(sent.via) && typeof sent.via.channel === "number")
+    throw unsupported("a numbered channel in Zendesk's via");
+  // `fields` is the older name of `custom_fields`.
+  return { ...sent, custom_fields: sent.custom_fields ?? fields };
+}
+
+export function parseNewTicket(request: RouteRequest, ticket: Fields): Fields {
+  const { description, ...sent } = normalizeTicket(ticket);
+  return request.permit({ ...sent, comment: sent.comment ?? description }, createFields, NOT_MODELLED);
+}
+
+/** As recorded, `description` is dropped here like any other key that cannot be written. */
+export function parseTicketUpdate(request: RouteRequest, ticket: Fields): Fields {
+  const { additional_tags, ...sent } = normalizeTicket(ticket);
+  return request.permit({ ...sent, add_tags: additional_tags }, updateFields, NOT_MODELLED);
+}

@@ -2,11 +2,11 @@ import { z } from "zod";
 import { defineEffect } from "../../../../world/effect.ts";
 import type { Fields } from "../../../../world/journal/entry.ts";
 import type { Tx } from "../../../../world/transaction.ts";
-import { defineOperation } from "../../../contract/operation.ts";
-import { found, parameterMissing, recordInvalid, validateBulkSize } from "../../wire/errors.ts";
+import { or404, parameterMissing, recordInvalid, validateBulkSize } from "../../wire/errors.ts";
 import { route } from "../../wire/route.ts";
 import { copyAttachment, getAttachments } from "../attachments/attachments.ts";
-import { distinct, flag, type Id, id, ids } from "../common/values.ts";
+import { createOperation } from "../common/operations.ts";
+import { distinct, flag, id, ids } from "../common/values.ts";
 import { defineJob, jobReply, updatedResult } from "../jobs/jobs.ts";
 import { actorId } from "../people/directory.ts";
 import { UPDATE_EFFECTS } from "./effects.ts";
@@ -30,11 +30,11 @@ const merged = defineEffect({
 
 /** A merge is validated when the call is made, and again when its job runs. */
 function validateMerge(tx: Tx, { ticket_id, source_ids }: Merge): { target: Ticket; sources: Ticket[] } {
-  const target = found(tx.get(tickets, ticket_id));
+  const target = or404(tx.get(tickets, ticket_id));
   if (source_ids.length === 0) throw parameterMissing("ids");
   validateBulkSize(source_ids);
   if (source_ids.includes(ticket_id)) throw recordInvalid("ids", "A ticket cannot be merged into itself");
-  const sources = distinct(source_ids).map((sourceId) => found(tx.get(tickets, sourceId)));
+  const sources = distinct(source_ids).map((sourceId) => or404(tx.get(tickets, sourceId)));
   for (const ticket of [target, ...sources]) validateOpen(ticket);
   if (sources.some(({ status }) => status === "solved"))
     tx.warn("a solved Zendesk ticket was merged into another, which Zendesk may refuse");
@@ -46,17 +46,8 @@ function viaMerge(from: readonly Ticket[]): Fields {
   return { channel: "api", source: { from: { ticket_ids }, to: {}, rel: "merge" } };
 }
 
-function copyAttachments(tx: Tx, sources: readonly Ticket[]): Id[] {
-  const comments = sources.flatMap((source) => [...commentsOn(tx, source.id)]);
-  return comments
-    .flatMap((comment) => getAttachments(tx, comment))
-    .map((file) => copyAttachment(tx, file).id);
-}
-
-export const mergeJob = defineJob({
-  name: "merge_tickets",
+export const mergeJob = defineJob("merge", "ticket", {
   job_type: "Merge Tickets",
-  error: "TicketMergeFailed",
   effects: [merged, ...UPDATE_EFFECTS],
   item: mergeInput,
   perform(tx, merge) {
@@ -73,17 +64,16 @@ export const mergeJob = defineJob({
       body: merge.target_comment?.trim() || `Merged into this request: #${source_ids.join(", #")}.`,
       public: merge.target_comment_is_public ?? false,
     };
-    const attachment_ids = copyAttachments(tx, sources);
+    const sourceComments = sources.flatMap((source) => [...commentsOn(tx, source.id)]);
+    const files = sourceComments.flatMap((row) => getAttachments(tx, row));
+    const attachment_ids = files.map((file) => copyAttachment(tx, file).id);
     updateTicket(tx, target, { comment }, actor, { via: viaMerge(sources), attachment_ids });
     tx.emit(merged, { ticket_id: target.id, source_ids });
     return updatedResult(target.id);
   },
 });
 
-const merge = defineOperation({
-  id: "zendesk.ticket.merge",
-  writes: true,
-  target: ["ticket_id"],
+const merge = createOperation("zendesk.ticket.merge", {
   effects: mergeJob.effects,
   source: "specification",
   unverified: [
@@ -91,7 +81,7 @@ const merge = defineOperation({
     "The default comments, the refusals and the job's result are not the vendor's words",
     "The sources' requesters are not copied on the target",
   ],
-  input: mergeInput,
+  input: mergeInput.shape,
   run(tx, input) {
     validateMerge(tx, input);
     return mergeJob.start(tx, [input]);

@@ -1,23 +1,15 @@
 import { z } from "zod";
 import { unsupported } from "../../../../world/failure.ts";
 import type { Tables } from "../../../../world/state/table.ts";
-import type { Tx } from "../../../../world/transaction.ts";
-import { defineOperation } from "../../../contract/operation.ts";
-import { found, validateBulkSize } from "../../wire/errors.ts";
-import {
-  countRows,
-  indexListing,
-  type Listing,
-  paginate,
-  pagingFields,
-  tableListing,
-} from "../../wire/paging.ts";
+import { or404, validateBulkSize } from "../../wire/errors.ts";
+import { countRows, indexListing, type Listing, tableListing } from "../../wire/paging.ts";
 import { countReply, paged, pageReply, singlePage } from "../../wire/replies.ts";
 import { ok, route } from "../../wire/route.ts";
 import { formatTicketWithCount, pageSideLoads, sideLoads } from "../../wire/side-loads.ts";
-import { distinct, id, ids } from "../common/values.ts";
+import { createOperation, listOperation, noteReads } from "../common/operations.ts";
+import { distinct, id, ids, type Parsed } from "../common/values.ts";
 import { organizations, users } from "../people/tables.ts";
-import { collaboratorsOf, ORDER_NAMES, type Order, type Ticket, ticketName, tickets } from "./tables.ts";
+import { collaboratorsOf, ORDER_NAMES, type Ticket, ticketName, tickets } from "./tables.ts";
 
 const filterFields = {
   external_id: z.string().optional(),
@@ -27,24 +19,19 @@ const filterFields = {
   problem_id: id.optional(),
   collaborator_id: id.optional(),
 };
-type Filter = z.output<z.ZodObject<typeof filterFields>>;
+type Filter = Parsed<typeof filterFields>;
 const SCOPES = ["external_id", "requester_id", "problem_id", "organization_id", "assignee_id"] as const;
 
-function parseOrder(name = "id"): Order {
-  const order = ORDER_NAMES.find((known) => known === name);
-  if (!order) throw unsupported(`sorting Zendesk tickets by "${name}"`);
-  return order;
-}
-
 /** The most selective filter is answered by an index, and the others are applied to its rows. */
-export function ticketListing(tables: Tables, filter: Filter, sortBy?: string): Listing<Ticket> {
+export function ticketListing(tables: Tables, filter: Filter, sortBy = "id"): Listing<Ticket> {
   const { requester_id, assignee_id, collaborator_id, organization_id, problem_id } = filter;
   for (const userId of [requester_id, assignee_id, collaborator_id])
-    if (userId) found(tables.get(users, userId));
-  if (organization_id) found(tables.get(organizations, organization_id));
-  if (problem_id) found(tables.get(tickets, problem_id));
+    if (userId) or404(tables.get(users, userId));
+  if (organization_id) or404(tables.get(organizations, organization_id));
+  if (problem_id) or404(tables.get(tickets, problem_id));
 
-  const order = parseOrder(sortBy);
+  const order = ORDER_NAMES.find((name) => name === sortBy);
+  if (!order) throw unsupported(`sorting Zendesk tickets by "${sortBy}"`);
   const scopes = SCOPES.filter((field) => filter[field] !== undefined);
   const [scope] = scopes;
   if (!scope && !collaborator_id) return tableListing(tables, tickets, order);
@@ -59,56 +46,43 @@ export function ticketListing(tables: Tables, filter: Filter, sortBy?: string): 
   };
 }
 
-export function noteTicketReads<Read extends { rows: Ticket[] }>(tx: Tx, page: Read): Read {
-  for (const ticket of page.rows) tx.noteRead(ticketName(ticket.id));
-  return page;
-}
-
 const SIDE_LOADS_UNVERIFIED = "Which side-loads tickets take is from memory";
 
-const list = defineOperation({
-  id: "zendesk.ticket.list",
+const list = listOperation("zendesk.ticket.list", {
   tool: "zendesk_list_tickets",
-  writes: false,
   source: "recording",
   unverified: [SIDE_LOADS_UNVERIFIED, "Old closed tickets are never archived out of the list"],
-  input: z.object({ ...filterFields, ...pagingFields }),
-  run: (tx, input) => noteTicketReads(tx, paginate(tx, ticketListing(tx, input, input.sort_by), input)),
+  input: filterFields,
+  recordName: ticketName,
+  rows: (tx, input) => ticketListing(tx, input, input.sort_by),
 });
 
-const count = defineOperation({
-  id: "zendesk.ticket.count",
-  writes: false,
+const count = createOperation("zendesk.ticket.count", {
   source: "specification",
   unverified: ["The count is always exact and fresh"],
-  input: z.object(filterFields),
+  input: filterFields,
   run: (tx, filter) => countRows(ticketListing(tx, filter)),
 });
 
-export const getTicket = defineOperation({
-  id: "zendesk.ticket.get",
+export const getTicket = createOperation("zendesk.ticket.get", {
   tool: "zendesk_get_ticket",
-  writes: false,
-  target: ["ticket_id"],
   source: "recording",
   unverified: [SIDE_LOADS_UNVERIFIED],
-  input: z.object({ ticket_id: id }),
+  input: { ticket_id: id },
   run(tx, { ticket_id }) {
     tx.noteRead(ticketName(ticket_id));
-    return found(tx.get(tickets, ticket_id));
+    return or404(tx.get(tickets, ticket_id));
   },
 });
 
-const getMany = defineOperation({
-  id: "zendesk.ticket.get_many",
-  writes: false,
+const getMany = createOperation("zendesk.ticket.get_many", {
   source: "specification",
   unverified: ["An id that is not found is left out"],
-  input: z.object({ ticket_ids: ids }),
+  input: { ticket_ids: ids },
   run(tx, { ticket_ids }) {
     validateBulkSize(ticket_ids);
     const rows = distinct(ticket_ids).flatMap((ticketId) => tx.get(tickets, ticketId) ?? []);
-    return noteTicketReads(tx, singlePage(rows));
+    return noteReads(tx, singlePage(rows), ticketName);
   },
 });
 

@@ -2,7 +2,7 @@
 // first write, so that one item of a job can fail and leave nothing behind.
 import type { Fields } from "../../../../world/journal/entry.ts";
 import type { Tx } from "../../../../world/transaction.ts";
-import { found, recordInvalid, refused } from "../../wire/errors.ts";
+import { or404, recordInvalid, refused } from "../../wire/errors.ts";
 import { addComment, commentContent, commentText, hasText, validateComment } from "../comments/comments.ts";
 import { diffRows, timesNow, touch, withExportMark } from "../common/rows.ts";
 import { distinct, type Id, longId } from "../common/values.ts";
@@ -96,7 +96,7 @@ export function updateTicket(
 
 /** Updates a ticket as the caller of the current operation. */
 export function updateTicketById(tx: Tx, ticketId: Id, write: TicketWrite): WriteResult {
-  return updateTicket(tx, found(tx.get(tickets, ticketId)), write, actorId(tx));
+  return updateTicket(tx, or404(tx.get(tickets, ticketId)), write, actorId(tx));
 }
 
 export function blankTicket(tx: Tx, id: Id, actor: Id): Ticket {

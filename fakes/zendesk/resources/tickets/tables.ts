@@ -2,7 +2,7 @@ import type { Fields } from "../../../../world/journal/entry.ts";
 import { first, type Key, type Place, type Table, type Tables } from "../../../../world/state/table.ts";
 import type { Tx } from "../../../../world/transaction.ts";
 import type { Changes } from "../../../shared/changes.ts";
-import { type ExportMark, exportPlace, type Row } from "../common/rows.ts";
+import { defineTable, type ExportMark, exportPlace, type Indexes, type Row } from "../common/rows.ts";
 import { type Id, secondsOf } from "../common/values.ts";
 
 export const STATUSES = ["new", "open", "pending", "hold", "solved", "closed"] as const;
@@ -78,11 +78,10 @@ export const ORDER_NAMES = Object.keys(ORDERS) as [Order, ...Order[]];
 const SCOPES = ["requester_id", "assignee_id", "organization_id", "external_id", "problem_id"] as const;
 type Scope = (typeof SCOPES)[number] | "has_collaborators";
 type TicketIndex = Order | `${Scope} ${Order}` | "exported";
-type IndexFunction = (row: Ticket) => Place | undefined;
 
 /** Builds an index for every order, alone and within every scope. An index costs nothing until it is scanned. */
-function ticketIndexes(): Record<TicketIndex, IndexFunction> {
-  const indexes: Record<string, IndexFunction> = { exported: exportPlace };
+function ticketIndexes(): Indexes<Ticket, TicketIndex> {
+  const indexes: Indexes<Ticket, string> = { exported: exportPlace };
   for (const name of ORDER_NAMES) {
     const place = (row: Ticket): Place => [...ORDERS[name](row), row.id];
     indexes[name] = place;
@@ -91,22 +90,13 @@ function ticketIndexes(): Record<TicketIndex, IndexFunction> {
     for (const scope of SCOPES)
       indexes[`${scope} ${name}`] = (row) => (row[scope] ? [String(row[scope]), ...place(row)] : undefined);
   }
-  return indexes as Record<TicketIndex, IndexFunction>;
+  return indexes as Indexes<Ticket, TicketIndex>;
 }
 
-export const tickets: Table<Ticket, TicketIndex> = {
-  name: "zendesk.tickets",
-  key: (row) => row.id,
-  indexes: ticketIndexes(),
-  searched: true,
-};
+export const tickets = defineTable("tickets", ticketIndexes(), { searched: true });
 
 /** Deleted tickets have a table of their own, so that no list has to skip them. */
-export const deletedTickets: Table<Ticket, "id" | "exported"> = {
-  name: "zendesk.deleted_tickets",
-  key: (row) => row.id,
-  indexes: { id: (row) => [row.id], exported: exportPlace },
-};
+export const deletedTickets = defineTable<Ticket, "exported">("deleted_tickets", { exported: exportPlace });
 
 export const comments: Table<Comment, "ticket" | "unaudited"> = {
   name: "zendesk.comments",
@@ -118,16 +108,8 @@ export const comments: Table<Comment, "ticket" | "unaudited"> = {
   searched: true,
 };
 
-export function auditPlace({ id, created_at, exported }: Audit): Place {
-  return [...(exported ?? [secondsOf(created_at), 0]), id];
-}
-
-export const audits: Table<Audit, "ticket" | "exported"> = {
-  name: "zendesk.audits",
-  key: (row) => row.id,
-  indexes: { ticket: (row) => [String(row.ticket_id), row.id], exported: auditPlace },
-  searched: true,
-};
+const auditIndexes = { ticket: (row: Audit) => [String(row.ticket_id), row.id], exported: exportPlace };
+export const audits = defineTable<Audit, "ticket" | "exported">("audits", auditIndexes, { searched: true });
 
 /** This table holds the highest id that is reserved for a ticket which a job has yet to create. */
 const reservedId: Table<{ id: number }> = { name: "zendesk.promised_ticket", key: () => "highest" };

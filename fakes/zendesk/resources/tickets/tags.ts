@@ -1,9 +1,9 @@
-import { z } from "zod";
 import { json } from "../../../contract/http.ts";
-import { defineOperation, type Operation } from "../../../contract/operation.ts";
-import { arrayListing, paginate, pagingFields } from "../../wire/paging.ts";
+import type { Operation } from "../../../contract/operation.ts";
+import { arrayListing } from "../../wire/paging.ts";
 import { paged, pageReply } from "../../wire/replies.ts";
 import { ok, type Route, route } from "../../wire/route.ts";
+import { createOperation, listOperation } from "../common/operations.ts";
 import { id, tags } from "../common/values.ts";
 import { updated } from "./effects.ts";
 import { safeUpdateFields } from "./fields.ts";
@@ -19,15 +19,12 @@ function tagOperation(
   ...unverified: string[]
 ): Operation<unknown, string[]> {
   const name = field === "tags" ? "set_tags" : field;
-  return defineOperation({
-    id: `zendesk.ticket.${name}`,
+  return createOperation(`zendesk.ticket.${name}`, {
     tool: `zendesk_${name}`,
-    writes: true,
-    target: ["ticket_id"],
     effects: [updated],
     source: "specification",
     unverified: ["Tags are lower-cased and split at spaces", ...unverified],
-    input: z.object({ ticket_id: id, ...bodyFields }),
+    input: { ticket_id: id, ...bodyFields },
     run: (tx, { ticket_id, tags: sent, ...safeUpdate }) =>
       updateTicketById(tx, ticket_id, { [field]: sent, ...safeUpdate }).ticket.tags,
   });
@@ -40,18 +37,15 @@ function tagRoute(method: string, status: number, operation: Operation<unknown, 
   });
 }
 
-const list = defineOperation({
-  id: "zendesk.tag.list",
-  writes: false,
+const list = listOperation("zendesk.tag.list", {
   source: "specification",
   unverified: ["It counts tickets of any age, and is never out of date"],
-  input: z.object(pagingFields),
-  run(tx, paging) {
+  rows(tx) {
     const counts = new Map<string, number>();
     for (const ticket of tx.scan(tickets, "id"))
       for (const tag of ticket.tags) counts.set(tag, (counts.get(tag) ?? 0) + 1);
     const rows = [...counts].map(([name, count]) => ({ name, count }));
-    return paginate(tx, arrayListing(rows.sort((a, b) => b.count - a.count)), paging);
+    return arrayListing(rows.sort((a, b) => b.count - a.count));
   },
 });
 

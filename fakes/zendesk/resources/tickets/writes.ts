@@ -1,19 +1,17 @@
 import { z } from "zod";
 import type { Fields } from "../../../../world/journal/entry.ts";
 import { json, type Reply } from "../../../contract/http.ts";
-import { defineOperation } from "../../../contract/operation.ts";
 import { ok, route } from "../../wire/route.ts";
 import { isSet, type RouteRequest } from "../../wire/route-request.ts";
 import { getAccount } from "../account/account.ts";
+import { createOperation } from "../common/operations.ts";
 import { flag, id } from "../common/values.ts";
-import { auditsOn, MAX_UPDATES, updateAllowance } from "../history/audits.ts";
-import { formatAudit } from "../history/format.ts";
+import { auditsOn, formatAudit, MAX_UPDATES, updateAllowance } from "../history/audits.ts";
 import { formatJob, type JobStatus } from "../jobs/jobs.ts";
 import { actorId } from "../people/directory.ts";
-import { parseNewTicket, parseTicketUpdate } from "./bodies.ts";
 import { asyncCreateJob } from "./bulk.ts";
 import { created, noted, replied, UPDATE_EFFECTS } from "./effects.ts";
-import { createFields, updateFields } from "./fields.ts";
+import { createFields, parseNewTicket, parseTicketUpdate, updateFields } from "./fields.ts";
 import { formatTicket } from "./format.ts";
 import { createTicket, updateTicketById, type WriteResult } from "./save.ts";
 import { nextTicketId, reserveTicketId } from "./tables.ts";
@@ -28,10 +26,8 @@ const UNVERIFIED = [
 
 type QueuedCreate = { ticket: { id: number }; job: JobStatus };
 
-const create = defineOperation({
-  id: "zendesk.ticket.create",
+const create = createOperation("zendesk.ticket.create", {
   tool: "zendesk_create_ticket",
-  writes: true,
   effects: [created],
   source: "recording",
   unverified: [...UNVERIFIED, "A replay under an Idempotency-Key is a 201", "A follow-up inherits only tags"],
@@ -45,7 +41,7 @@ const create = defineOperation({
       message: "Request parameters don't match the given idempotency key",
     },
   },
-  input: z.object({ ...createFields, async: flag.optional() }),
+  input: { ...createFields, async: flag.optional() },
   run(tx, { async, ...write }): WriteResult | QueuedCreate {
     if (!async) return createTicket(tx, nextTicketId(tx), write, actorId(tx));
     const ticket = { id: reserveTicketId(tx) };
@@ -53,11 +49,8 @@ const create = defineOperation({
   },
 });
 
-const update = defineOperation({
-  id: "zendesk.ticket.update",
+const update = createOperation("zendesk.ticket.update", {
   tool: "zendesk_update_ticket",
-  writes: true,
-  target: ["ticket_id"],
   effects: UPDATE_EFFECTS,
   source: "recording",
   unverified: [
@@ -67,19 +60,16 @@ const update = defineOperation({
     "A customer's comment reopens a pending or on-hold ticket",
     "A closed ticket refuses every field",
   ],
-  input: z.object({ ticket_id: id, ...updateFields }),
+  input: { ticket_id: id, ...updateFields },
   run: (tx, input) => updateTicketById(tx, input.ticket_id, input),
 });
 
 /** This operation is only a tool: over HTTP, a comment is added by an update. */
-export const addComment = defineOperation({
-  id: "zendesk.ticket.add_comment",
+export const addCommentOperation = createOperation("zendesk.ticket.add_comment", {
   tool: "zendesk_add_comment",
-  writes: true,
-  target: ["ticket_id"],
   effects: [replied, noted],
   source: "recording",
-  input: z.object({ ticket_id: id, body: z.string().min(1), public: flag.optional() }),
+  input: { ticket_id: id, body: z.string().min(1), public: flag.optional() },
   run: (tx, { ticket_id, ...comment }) => updateTicketById(tx, ticket_id, { comment }),
 });
 

@@ -5,7 +5,7 @@ import { isStaff } from "../people/directory.ts";
 import { users } from "../people/tables.ts";
 import { hasWords } from "../search/query.ts";
 import type { Audit, Comment, Ticket } from "../tickets/tables.ts";
-import { matchesCondition, ticketCondition } from "../views/conditions.ts";
+import { allAndAny, type Conditions, matchesCondition, ticketCondition } from "../views/conditions.ts";
 
 /** An update is one write to one ticket. */
 export interface Update {
@@ -54,7 +54,6 @@ export const triggerConditions = z.strictObject({
   all: z.array(condition).default([]),
   any: z.array(condition).default([]),
 });
-type TriggerConditions = z.output<typeof triggerConditions>;
 
 function matchesUpdate(
   tables: Tables,
@@ -79,11 +78,10 @@ function matchesUpdate(
   return String((operator.endsWith("previous") ? change.from : change.to) ?? "") === text;
 }
 
-export function triggerFires(tables: Tables, update: Update, { all, any }: TriggerConditions): boolean {
-  const matches = (candidate: Condition): boolean => {
+export function triggerFires(tables: Tables, update: Update, conditions: Conditions<Condition>): boolean {
+  return allAndAny(conditions, (candidate) => {
     const { data } = ticketCondition.safeParse(candidate);
     if (data) return matchesCondition(tables, update.ticket, data);
     return matchesUpdate(tables, update, candidate) !== /^not_|_not$/.test(candidate.operator);
-  };
-  return all.every(matches) && (any.length === 0 || any.some(matches));
+  });
 }

@@ -4,14 +4,13 @@ import { asText, isAbsent } from "../../../../rules/match/values.ts";
 import { defineEffect } from "../../../../world/effect.ts";
 import { unsupported } from "../../../../world/failure.ts";
 import type { Fields } from "../../../../world/journal/entry.ts";
-import { defineOperation } from "../../../contract/operation.ts";
 import { withoutUndefined } from "../../../shared/seeding.ts";
 import { recordInvalid } from "../../wire/errors.ts";
-import { oneReply, paged, pageReply } from "../../wire/replies.ts";
+import { paged, pageReply, rowReply } from "../../wire/replies.ts";
 import { route } from "../../wire/route.ts";
-import { getOperation } from "../common/lookups.ts";
-import { type FormatContext, formatRow, type Row, timesNow } from "../common/rows.ts";
-import { TITLED_DEFAULTS, type Titled, titledListOperation, titledTable } from "../common/titled.ts";
+import { createOperation, lookupRoute } from "../common/operations.ts";
+import { timesNow } from "../common/rows.ts";
+import { type Titled, titledFormatter, titledListOperation, titledTable } from "../common/titled.ts";
 import { flag, id, longId } from "../common/values.ts";
 import { webhooks } from "../webhooks/webhooks.ts";
 import { triggerConditions } from "./conditions.ts";
@@ -60,12 +59,10 @@ const created = defineEffect({
   exempt: ["conditions.*"],
 });
 
-const create = defineOperation({
-  id: "zendesk.trigger.create",
-  writes: true,
+const create = createOperation("zendesk.trigger.create", {
   effects: [created],
   ...PROVENANCE,
-  input: fields,
+  input: fields.shape,
   run(tx, input) {
     const [all, any] = [input.conditions.all ?? [], input.conditions.any ?? []];
     if (all.length + any.length === 0)
@@ -89,11 +86,7 @@ const create = defineOperation({
   },
 });
 
-function formatTrigger(trigger: Titled, context: FormatContext): Row {
-  return formatRow(context, "triggers", { ...TITLED_DEFAULTS, raw_title: trigger.title }, trigger);
-}
-
-const get = getOperation("trigger", triggers, PROVENANCE);
+const formatTrigger = titledFormatter("triggers");
 const list = titledListOperation("trigger", triggers, {
   source: "SDK",
   unverified: ["An account starts with no triggers"],
@@ -106,8 +99,8 @@ export const triggerRoutes = [
       const { all, any, ...sent } = request.wrapped("trigger");
       return request.permit({ ...sent, conditions: sent.conditions ?? { all, any } }, fields.shape);
     },
-    reply: oneReply("trigger", formatTrigger, 201),
+    reply: rowReply("trigger", formatTrigger, 201),
   }),
   route("GET /triggers", list, { input: paged("active"), reply: pageReply("triggers", formatTrigger) }),
-  route("GET /triggers/:trigger_id", get, { reply: oneReply("trigger", formatTrigger) }),
+  lookupRoute("trigger", triggers, formatTrigger, PROVENANCE),
 ];

@@ -1,13 +1,12 @@
 // A view's conditions choose its tickets. The names are Zendesk's, from memory.
 import { z } from "zod";
-import { isAbsent } from "../../../../rules/match/values.ts";
 import type { Tables } from "../../../../world/state/table.ts";
 import { BRAND_ID, getAccount } from "../account/account.ts";
 import { CHOICES, validateChoice } from "../macros/table.ts";
 import { groupsOf } from "../people/directory.ts";
 import { users } from "../people/tables.ts";
 import { hasWords } from "../search/query.ts";
-import { customValue } from "../ticket-fields/custom-fields.ts";
+import { customValue, selectedValues } from "../ticket-fields/custom-fields.ts";
 import type { Ticket } from "../tickets/tables.ts";
 
 const FIELDS =
@@ -43,15 +42,14 @@ export const conditions = z.strictObject({
   all: z.array(ticketCondition).default([]),
   any: z.array(ticketCondition).default([]),
 });
-export type Conditions = z.output<typeof conditions>;
+export type Conditions<Item = Condition> = Record<"all" | "any", Item[]>;
 
 /** Gives the ticket's values in a field: none, one, or several tags or options. */
 function fieldValues(ticket: Ticket, field: string): string[] {
   const value = field.startsWith("custom_fields_")
     ? customValue(ticket, field.slice("custom_fields_".length))
     : ticket[field.replace(/^current_|_includes_word$/, "")];
-  const actual = value ?? (field === "brand_id" ? BRAND_ID : null);
-  return isAbsent(actual) || actual === "" ? [] : [actual].flat().map(String);
+  return selectedValues(value ?? (field === "brand_id" ? BRAND_ID : null));
 }
 
 function resolveValue(tables: Tables, value: string): string[] {
@@ -85,7 +83,7 @@ export function matchesCondition(tables: Tables, ticket: Ticket, condition: Cond
   }
 }
 
-export function matchesConditions(tables: Tables, ticket: Ticket, { all, any }: Conditions): boolean {
-  const matches = (condition: Condition): boolean => matchesCondition(tables, ticket, condition);
-  return all.every(matches) && (any.length === 0 || any.some(matches));
+/** Tells whether every condition in `all` holds, and one of those in `any`, if it has some. */
+export function allAndAny<Item>({ all, any }: Conditions<Item>, holds: (item: Item) => boolean): boolean {
+  return all.every(holds) && (any.length === 0 || any.some(holds));
 }

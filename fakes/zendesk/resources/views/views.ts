@@ -1,19 +1,18 @@
-import { z } from "zod";
 import type { Fields } from "../../../../world/journal/entry.ts";
 import type { Tx } from "../../../../world/transaction.ts";
-import { defineOperation } from "../../../contract/operation.ts";
-import { found } from "../../wire/errors.ts";
+import { or404 } from "../../wire/errors.ts";
 import { countRows, type Listing, paginate, pagingFields } from "../../wire/paging.ts";
-import { oneReply, paged, pagedWith, pageKeys, pageReply } from "../../wire/replies.ts";
+import { paged, pagedWith, pageKeys, pageReply } from "../../wire/replies.ts";
 import { ok, route } from "../../wire/route.ts";
 import { sideLoads } from "../../wire/side-loads.ts";
-import { getOperation } from "../common/lookups.ts";
+import { createOperation, lookupRoute, noteReads } from "../common/operations.ts";
 import { type FormatContext, formatRow, type Row, urlOf } from "../common/rows.ts";
 import { TITLED_DEFAULTS, type Titled, titledListOperation, titledTable } from "../common/titled.ts";
 import { id } from "../common/values.ts";
-import { noteTicketReads, ticketListing, ticketsReply } from "../tickets/reads.ts";
+import { ticketListing, ticketsReply } from "../tickets/reads.ts";
 import type { Order, Ticket } from "../tickets/tables.ts";
-import { type Conditions, matchesConditions } from "./conditions.ts";
+import { ticketName } from "../tickets/tables.ts";
+import { allAndAny, type Conditions, matchesCondition } from "./conditions.ts";
 
 interface View extends Titled {
   conditions: Conditions;
@@ -35,42 +34,37 @@ const SORT_NAMES: Record<string, string> = { created: "created_at", updated: "up
 const PROVENANCE = { source: "specification", unverified: ["Every view is open to every agent"] } as const;
 
 function viewListing(tx: Tx, view: View, sortBy?: string): Listing<Ticket> {
-  const keep = (ticket: Ticket): boolean => matchesConditions(tx, ticket, view.conditions);
+  const keep = (ticket: Ticket): boolean =>
+    allAndAny(view.conditions, (condition) => matchesCondition(tx, ticket, condition));
   return { ...ticketListing(tx, {}, sortBy), keep };
 }
 
-const listTickets = defineOperation({
-  id: "zendesk.view.tickets",
-  writes: false,
-  target: ["view_id"],
+const listTickets = createOperation("zendesk.view.tickets", {
   source: "specification",
   unverified: ["What each condition and operator means", "A view never lags behind writes"],
-  input: z.object({ view_id: id, ...pagingFields }),
+  input: { view_id: id, ...pagingFields },
   run(tx, { view_id, ...paging }) {
-    const view = found(tx.get(views, view_id));
+    const view = or404(tx.get(views, view_id));
     const column = paging.sort_by ?? view.sort_by ?? "id";
     const sort_by = Object.hasOwn(SORT_NAMES, column) ? SORT_NAMES[column] : column;
     const sort_order = paging.sort_order ?? (paging.sort_by ? undefined : view.sort_order);
     const page = paginate(tx, viewListing(tx, view, sort_by), { ...paging, sort_by, sort_order });
-    return { ...noteTicketReads(tx, page), view };
+    return { ...noteReads(tx, page, ticketName), view };
   },
 });
 
-const execute = defineOperation({
+const execute: typeof listTickets = {
   ...listTickets,
   id: "zendesk.view.execute",
   source: "recording",
   unverified: ["Every view has the same five columns"],
-});
+};
 
-const count = defineOperation({
-  id: "zendesk.view.count",
-  writes: false,
-  target: ["view_id"],
+const count = createOperation("zendesk.view.count", {
   source: "recording",
   unverified: ["The count is always fresh"],
-  input: z.object({ view_id: id }),
-  run: (tx, { view_id }) => ({ view_id, value: countRows(viewListing(tx, found(tx.get(views, view_id)))) }),
+  input: { view_id: id },
+  run: (tx, { view_id }) => ({ view_id, value: countRows(viewListing(tx, or404(tx.get(views, view_id)))) }),
 });
 
 function formatView({ sort_by = "id", sort_order = "asc", ...view }: View, context: FormatContext): Row {
@@ -94,14 +88,13 @@ function formatViewRow(ticket: Ticket, context: FormatContext): Fields {
   return { ticket: summary, ticket_id, subject, requester_id, assignee_id, priority, created };
 }
 
-const get = getOperation("view", views, PROVENANCE);
 const list = titledListOperation("view", views, PROVENANCE);
 const reply = pageReply("views", formatView);
 
 export const viewRoutes = [
   route("GET /views", list, { input: paged("active"), reply }),
   route("GET /views/active", list, { input: pagedWith({ active: true }), reply }),
-  route("GET /views/:view_id", get, { reply: oneReply("view", formatView) }),
+  lookupRoute("view", views, formatView, PROVENANCE),
   route("GET /views/:view_id/tickets", listTickets, { input: paged(), reply: ticketsReply }),
   route("GET /views/:view_id/execute", execute, {
     input: paged(),

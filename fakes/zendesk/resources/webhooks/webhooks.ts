@@ -4,17 +4,16 @@ import { asText, isRecord } from "../../../../rules/match/values.ts";
 import { defineEffect } from "../../../../world/effect.ts";
 import type { Fields } from "../../../../world/journal/entry.ts";
 import type { Tx } from "../../../../world/transaction.ts";
-import { defineOperation } from "../../../contract/operation.ts";
 import { changesBetween, changesSchema } from "../../../shared/changes.ts";
 import { withoutUndefined } from "../../../shared/seeding.ts";
 import { TICKET_EVENTS, TYPE_PREFIX } from "../../events/ticket-events.ts";
 import { WEBHOOK_SECRET } from "../../wire/auth.ts";
-import { found, recordInvalid } from "../../wire/errors.ts";
+import { or404, recordInvalid } from "../../wire/errors.ts";
 import { cursorPage, pagingFields, tableListing } from "../../wire/paging.ts";
-import { oneReply, pageReply, parsePaging } from "../../wire/replies.ts";
+import { pageReply, parsePaging, rowReply } from "../../wire/replies.ts";
 import { noContent, ok, route } from "../../wire/route.ts";
 import type { RouteRequest } from "../../wire/route-request.ts";
-import { getOperation } from "../common/lookups.ts";
+import { createOperation, lookupOperation } from "../common/operations.ts";
 import { defineTable, type Named, timesNow } from "../common/rows.ts";
 import { formatTime } from "../common/values.ts";
 import { actorId } from "../people/directory.ts";
@@ -44,20 +43,20 @@ const fields = z.object({
 /** `credentials` is a handle to the headers that authenticate a delivery, which are kept out of the journal. */
 const credentialsField = { credentials: z.string().optional() };
 const NOT_MODELLED = ["signing_secret", "external_source"];
-const oneWebhook = { webhook_id: z.string() };
+const webhookKey = { webhook_id: z.string() };
 
 const created = defineEffect({
   kind: "zendesk.webhook.create",
-  data: fields.extend(oneWebhook),
+  data: fields.extend(webhookKey),
   generated: ["webhook_id"],
   internal: true,
 });
 const updated = defineEffect({
   kind: "zendesk.webhook.update",
-  data: z.object({ ...oneWebhook, changes: changesSchema(fields.shape) }),
+  data: z.object({ ...webhookKey, changes: changesSchema(fields.shape) }),
   internal: true,
 });
-const deleted = defineEffect({ kind: "zendesk.webhook.delete", data: z.object(oneWebhook), internal: true });
+const deleted = defineEffect({ kind: "zendesk.webhook.delete", data: z.object(webhookKey), internal: true });
 
 function warnOfSubscriptions(tx: Tx, subscriptions: readonly string[] = []): void {
   for (const type of subscriptions)
@@ -65,12 +64,10 @@ function warnOfSubscriptions(tx: Tx, subscriptions: readonly string[] = []): voi
       tx.warn(`a Zendesk webhook subscribed to ${type}, which the fake never sends`);
 }
 
-const create = defineOperation({
-  id: "zendesk.webhook.create",
-  writes: true,
+const create = createOperation("zendesk.webhook.create", {
   effects: [created],
   ...PROVENANCE,
-  input: fields.extend(credentialsField),
+  input: { ...fields.shape, ...credentialsField },
   run(tx, { credentials, ...input }) {
     warnOfSubscriptions(tx, input.subscriptions);
     const webhook_id = `01${tx.chance.hex(24).toUpperCase()}`;
@@ -81,16 +78,13 @@ const create = defineOperation({
   },
 });
 
-const update = defineOperation({
-  id: "zendesk.webhook.update",
-  writes: true,
-  target: ["webhook_id"],
+const update = createOperation("zendesk.webhook.update", {
   effects: [updated],
   source: "recording",
   unverified: [...PROVENANCE.unverified, "PUT keeps the fields that it leaves out, as PATCH does"],
-  input: fields.partial().extend({ ...oneWebhook, ...credentialsField }),
+  input: { ...fields.partial().shape, ...webhookKey, ...credentialsField },
   run(tx, { webhook_id, ...sent }) {
-    const webhook = found(tx.get(webhooks, webhook_id));
+    const webhook = or404(tx.get(webhooks, webhook_id));
     warnOfSubscriptions(tx, sent.subscriptions);
     const next = { ...webhook, ...withoutUndefined(sent) };
     const changes = changesBetween<Named>(webhook, next, Object.keys(fields.shape));
@@ -100,32 +94,27 @@ const update = defineOperation({
   },
 });
 
-const remove = defineOperation({
-  id: "zendesk.webhook.delete",
-  writes: true,
-  target: ["webhook_id"],
+const remove = createOperation("zendesk.webhook.delete", {
   effects: [deleted],
   source: "recording",
-  input: z.object(oneWebhook),
+  input: webhookKey,
   run(tx, { webhook_id }) {
-    tx.delete(webhooks, found(tx.get(webhooks, webhook_id)).id);
+    tx.delete(webhooks, or404(tx.get(webhooks, webhook_id)).id);
     tx.emit(deleted, { webhook_id });
     return null;
   },
 });
 
-const list = defineOperation({
-  id: "zendesk.webhook.list",
-  writes: false,
+const list = createOperation("zendesk.webhook.list", {
   source: "SDK",
-  input: z.object({ name_contains: z.string().optional(), ...pagingFields }),
+  input: { name_contains: z.string().optional(), ...pagingFields },
   run(tx, { name_contains = "", ...paging }) {
     const keep = ({ name }: Named): boolean => name.includes(name_contains);
     return cursorPage(tx, { ...tableListing(tx, webhooks, "id"), keep }, paging);
   },
 });
 
-const get = getOperation("webhook", webhooks, PROVENANCE);
+const get = lookupOperation("webhook", webhooks, PROVENANCE);
 
 function authHeaders(authentication: unknown): Fields {
   const { type, data } = isRecord(authentication) ? authentication : ({} as Fields);
@@ -159,12 +148,12 @@ function parseWebhook(request: RouteRequest): Fields {
 const formatWebhook = ({ credentials: _credentials, ...webhook }: Named): Named => webhook;
 
 export const webhookRoutes = [
-  route("POST /webhooks", create, { input: parseWebhook, reply: oneReply("webhook", formatWebhook, 201) }),
+  route("POST /webhooks", create, { input: parseWebhook, reply: rowReply("webhook", formatWebhook, 201) }),
   route("GET /webhooks", list, {
     input: (request) => ({ ...parsePaging(request), name_contains: request.query("filter[name_contains]") }),
     reply: pageReply("webhooks", formatWebhook),
   }),
-  route("GET /webhooks/:webhook_id", get, { reply: oneReply("webhook", formatWebhook) }),
+  route("GET /webhooks/:webhook_id", get, { reply: rowReply("webhook", formatWebhook) }),
   route("GET /webhooks/:webhook_id/signing_secret", get, {
     reply: () => ok({ signing_secret: { algorithm: "SHA256", secret: WEBHOOK_SECRET } }),
   }),

@@ -1,33 +1,37 @@
 import { z } from "zod";
+import type { Fields } from "../../../../world/journal/entry.ts";
+import type { Table } from "../../../../world/state/table.ts";
 import type { Tx } from "../../../../world/transaction.ts";
-import { defineOperation } from "../../../contract/operation.ts";
-import { found, refused } from "../../wire/errors.ts";
-import { arrayListing, offsetPage, paginate, pagingFields, tableListing } from "../../wire/paging.ts";
-import { oneReply, paged, pageReply } from "../../wire/replies.ts";
-import { route } from "../../wire/route.ts";
+import { or404, refused } from "../../wire/errors.ts";
+import { arrayListing, offsetPage, type Page, pagingFields, tableListing } from "../../wire/paging.ts";
+import { paged, pageReply, rowReply } from "../../wire/replies.ts";
+import { type Route, route } from "../../wire/route.ts";
 import { commentText } from "../comments/comments.ts";
-import type { FormatContext } from "../common/rows.ts";
+import { createOperation, listOperation, lookupOperation } from "../common/operations.ts";
+import type { FormatContext, Named } from "../common/rows.ts";
 import { orderOrPosition } from "../common/titled.ts";
-import { id, ids, texts } from "../common/values.ts";
+import { id, ids, type Parsed, texts } from "../common/values.ts";
 import { callerFields } from "../people/directory.ts";
 import { splitWords } from "../search/query.ts";
 import { escapeHtml } from "../tickets/format.ts";
-import { DEFAULT_PAGE_SIZE, inAnyLocale, pageNumbers } from "./routing.ts";
 import {
   ARTICLE_ORDERS,
   type Article,
   articles,
   categories,
+  type FolderKind,
   formatArticle,
+  formatFolder,
   localeOf,
   sections,
 } from "./tables.ts";
 
+const DEFAULT_PAGE_SIZE = 30;
 const HITS_PER_PAGE = 25;
 const SNIPPET_LENGTH = 200;
 
 const readerFields = { locale: z.string().optional(), ...callerFields };
-type Reader = z.output<z.ZodObject<typeof readerFields>>;
+type Reader = Parsed<typeof readerFields>;
 
 /** Only agents see drafts, and only signed-in users see an article that is meant for a segment. */
 function isVisibleTo({ locale, anonymous, on_behalf_of }: Reader, article: Article): boolean {
@@ -40,45 +44,40 @@ function categoryOf(tx: Tx, article: Article): unknown {
   return tx.get(sections, article.section_id)?.category_id;
 }
 
-const list = defineOperation({
-  id: "zendesk.article.list",
-  writes: false,
+const list = listOperation("zendesk.article.list", {
   source: "recording",
   unverified: [
     "A numbered page holds 30 by default",
     "Agents see drafts",
     "An article must have all of `label_names`",
   ],
-  input: z.object({
+  input: {
     section_id: id.optional(),
     category_id: id.optional(),
     label_names: texts.optional(),
     ...readerFields,
-    ...pagingFields,
-  }),
-  run(tx, input) {
+  },
+  pageSize: DEFAULT_PAGE_SIZE,
+  rows(tx, input) {
     const { section_id, category_id, label_names = [], sort_by } = input;
-    if (section_id) found(tx.get(sections, section_id));
-    if (category_id) found(tx.get(categories, category_id));
+    if (section_id) or404(tx.get(sections, section_id));
+    if (category_id) or404(tx.get(categories, category_id));
     const order = orderOrPosition(ARTICLE_ORDERS, sort_by);
     const keep = (article: Article): boolean =>
       isVisibleTo(input, article) &&
       (!section_id || article.section_id === section_id) &&
       (!category_id || categoryOf(tx, article) === category_id) &&
       label_names.every((label) => article.label_names?.includes(label));
-    return paginate(tx, { ...tableListing(tx, articles, order), keep }, input, DEFAULT_PAGE_SIZE);
+    return { ...tableListing(tx, articles, order), keep };
   },
 });
 
-const get = defineOperation({
-  id: "zendesk.article.get",
-  writes: false,
-  target: ["article_id"],
+const get = createOperation("zendesk.article.get", {
   source: "recording",
-  input: z.object({ article_id: id, ...readerFields }),
+  input: { article_id: id, ...readerFields },
   run(tx, { article_id, ...reader }) {
-    const article = found(tx.get(articles, article_id));
-    return found(isVisibleTo(reader, article) ? article : undefined);
+    const article = or404(tx.get(articles, article_id));
+    return or404(isVisibleTo(reader, article) ? article : undefined);
   },
 });
 
@@ -103,22 +102,20 @@ function snippetOf(article: Article, stems: readonly string[]): string {
   );
 }
 
-const search = defineOperation({
-  id: "zendesk.article.search",
-  writes: false,
+const search = createOperation("zendesk.article.search", {
   source: "SDK",
   unverified: [
     "An article needs only one of the words, and ranks by how many it has",
     "`snippet` and `result_type`",
   ],
-  input: z.object({
+  input: {
     query: z.string().optional(),
     section: ids.optional(),
     category: ids.optional(),
     label_names: texts.optional(),
     ...readerFields,
     ...pagingFields,
-  }),
+  },
   run(tx, input) {
     const { query = "", section, category, label_names, sort_by } = input;
     if (!(query.trim() || section || category || label_names))
@@ -146,19 +143,60 @@ function formatResult(article: Article, context: FormatContext): object {
   return { ...formatArticle(article, context), result_type: "article" };
 }
 
+/** Every Help Center route answers with and without a locale. */
+function inAnyLocale(...paths: string[]): string[] {
+  return paths.flatMap((path) => [`GET /help_center${path}`, `GET /help_center/:locale${path}`]);
+}
+
+/** As recorded, the Help Center's numbered pages have more keys than those in the rest of the API. */
+function pageNumbers(page: Page<unknown>): Fields {
+  if (!("count" in page)) return {};
+  return { page: page.page, per_page: page.size, page_count: Math.ceil(page.count / page.size) };
+}
+
 const access = "anyone";
+const FOLDER_PROVENANCE = { source: "SDK", unverified: ["It is the same in every locale"] } as const;
+
+/** A folder is a category or a section. Categories hold sections, which hold articles. */
+function folderRoutes(
+  name: string,
+  plural: FolderKind,
+  table: Table<Named, "id">,
+  ...lists: string[]
+): Route[] {
+  const listFolders = listOperation(`zendesk.${name}.list`, {
+    ...FOLDER_PROVENANCE,
+    input: { category_id: id.optional() },
+    pageSize: DEFAULT_PAGE_SIZE,
+    rows(tx, { category_id }) {
+      if (category_id) or404(tx.get(categories, category_id));
+      const keep = (folder: Named): boolean => !category_id || folder.category_id === category_id;
+      return { ...tableListing(tx, table, "id"), keep };
+    },
+  });
+  const getFolder = lookupOperation(name, table, FOLDER_PROVENANCE);
+  const format = (folder: Named, context: FormatContext): object => formatFolder(plural, folder, context);
+  const reply = pageReply(plural, format, pageNumbers);
+  return [
+    ...route(inAnyLocale(`/${plural}`, ...lists), listFolders, { access, input: paged(), reply }),
+    ...route(inAnyLocale(`/${plural}/:${name}_id`), getFolder, { access, reply: rowReply(name, format) }),
+  ];
+}
+
 const LIST_PATHS = ["/articles", "/sections/:section_id/articles", "/categories/:category_id/articles"];
 
-export const articleRoutes = [
+export const helpCenterRoutes = [
   route(inAnyLocale(...LIST_PATHS), list, {
     access,
     input: paged("label_names"),
     reply: pageReply("articles", formatArticle, pageNumbers),
   }),
-  route(inAnyLocale("/articles/:article_id"), get, { access, reply: oneReply("article", formatArticle) }),
+  route(inAnyLocale("/articles/:article_id"), get, { access, reply: rowReply("article", formatArticle) }),
   route("GET /help_center/articles/search", search, {
     access,
     input: paged("query", "locale", "section", "category", "label_names"),
     reply: pageReply("results", formatResult, pageNumbers),
   }),
+  folderRoutes("section", "sections", sections, "/categories/:category_id/sections"),
+  folderRoutes("category", "categories", categories),
 ];
