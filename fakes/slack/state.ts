@@ -2,7 +2,6 @@
 import type { Fields } from "../../world/journal/entry.ts";
 import type { Tables } from "../../world/state/table.ts";
 import type { Fake } from "../contract/fake.ts";
-import { keyedBy } from "../shared/seeding.ts";
 import { textOfFile } from "../shared/text.ts";
 import { listedMembers } from "./resources/channels/access.ts";
 import { bookmarksIn, showBookmark } from "./resources/channels/bookmarks.ts";
@@ -35,19 +34,17 @@ function channelState(tables: Tables, channel: Channel, everyone: string[]): Fie
   };
 }
 
-function byId(rows: Fields[]): Fields {
-  return keyedBy(rows, ({ id }) => String(id));
+function showById<Row extends { id: string }>(rows: Iterable<Row>, show: (row: Row) => Fields): Fields {
+  return Object.fromEntries([...rows].map((row) => [row.id, show(row)]));
 }
 
 export const state: Fake["state"] = {
   channels(tables) {
     const everyone = [...tables.scan(users, "id")].map(({ id }) => id);
-    return byId(
-      [...tables.scan(channels, "position")].map((channel) => channelState(tables, channel, everyone)),
-    );
+    return showById(tables.scan(channels, "position"), (channel) => channelState(tables, channel, everyone));
   },
-  users: (tables) => byId([...tables.scan(users, "id")].map((user) => showUser(user))),
-  usergroups: (tables) => byId([...tables.scan(usergroups, "name")].map((group) => showUsergroup(group))),
+  users: (tables) => showById(tables.scan(users, "id"), showUser),
+  usergroups: (tables) => showById(tables.scan(usergroups, "name"), showUsergroup),
   files: (tables) =>
     [...tables.scan(files, "complete")].map((file) => ({
       ...showFile(tables, file),

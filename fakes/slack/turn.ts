@@ -1,19 +1,34 @@
+// In a turn, a person posts a message, clicks a button or runs a slash command.
 import { z } from "zod";
 import { SpecError } from "../../rules/match/spec-error.ts";
+import { asText, isRecord, valueAt } from "../../rules/match/values.ts";
 import type { Fields, Prompt } from "../../world/journal/entry.ts";
 import { first } from "../../world/state/table.ts";
 import type { Tx } from "../../world/transaction.ts";
 import { actionToken, channelType } from "./events/derive.ts";
 import { createCallback } from "./events/index.ts";
-import { click, runCommand } from "./events/interactions.ts";
 import { findChannel, openDirect } from "./resources/channels/access.ts";
+import { formatTs, toMicros } from "./resources/ids.ts";
+import { issueResponseUrl } from "./resources/messages/responses.ts";
 import { showMessage } from "./resources/messages/show.ts";
 import { postMessage } from "./resources/messages/store.ts";
-import { channelName, threadName } from "./resources/messages/text.ts";
-import { botId, type Channel, channels, messageAt, users } from "./resources/tables.ts";
-import { ensureUser } from "./resources/users/store.ts";
+import { recordName } from "./resources/messages/text.ts";
+import {
+  APP,
+  botId,
+  type Channel,
+  channels,
+  type Message,
+  messageAt,
+  messages,
+  TEAM,
+  users,
+} from "./resources/tables.ts";
+import { ensureUser, requireUser } from "./resources/users/store.ts";
+import { issueTrigger } from "./resources/views/triggers.ts";
 import { ensureChannel } from "./seed/plant.ts";
 import { optionalTs, type SlackSeed } from "./seed/schema.ts";
+import { VERIFICATION_TOKEN } from "./wire/auth.ts";
 
 export const turnFields = {
   channel: z.string().optional().describe("Slack: where the person posts."),
@@ -26,21 +41,123 @@ export const turnFields = {
   thread_ts: optionalTs,
 };
 
-function channelFor(tx: Tx, seed: SlackSeed, reference: string | undefined): Channel {
+type TurnPrompt = Omit<Prompt, "via">;
+
+interface Button {
+  channel: Channel;
+  message: Message;
+  element: Fields;
+  block_id: unknown;
+}
+
+function buttonsIn(tx: Tx, channel: Channel): Button[] {
+  return [...tx.scan(messages, "all", { prefix: [channel.id] })].flatMap((message) => {
+    if (message.hidden === "deleted") return [];
+    const attached = (message.attachments ?? []).flatMap((attachment) => valueAt(attachment, "blocks") ?? []);
+    return [...(message.rewritten?.blocks ?? message.blocks ?? []), ...attached]
+      .filter(isRecord)
+      .flatMap(({ block_id, accessory, elements }) =>
+        [accessory, elements]
+          .flat()
+          .filter((element): element is Fields => isRecord(element) && element.type === "button")
+          .map((element) => ({ channel, message, element, block_id })),
+      );
+  });
+}
+
+function namesOf({ element }: Button): string[] {
+  return [element.action_id, valueAt(element, "text.text"), element.value].flatMap((name) =>
+    name ? asText(name) : [],
+  );
+}
+
+/** Clicks the latest button with this action_id, label or value. */
+function click(tx: Tx, wanted: string, within?: Channel, clicker?: string): TurnPrompt {
+  const searched = within ? [within] : [...tx.scan(channels, "position")];
+  const buttons = searched.flatMap((channel) => buttonsIn(tx, channel));
+  const button = buttons
+    .filter((candidate) => namesOf(candidate).some((name) => name.toLowerCase() === wanted.toLowerCase()))
+    .sort((a, b) => toMicros(a.message.ts) - toMicros(b.message.ts))
+    .at(-1);
+  if (!button) {
+    const labels = [...new Set(buttons.flatMap((candidate) => namesOf(candidate).slice(0, 2)))];
+    const hint = labels.length > 0 ? `There are: ${labels.join(", ")}.` : "None has any.";
+    throw new SpecError(["click"], `no message has a button "${wanted}". ${hint}`);
+  }
+  const { channel, message, element, block_id } = button;
+  // An ephemeral message is clicked by its recipient, unless the turn names a user.
+  const { id, name } = requireUser(tx, ensureUser(tx, clicker ?? (message.recipient as string | undefined)));
+  const is_ephemeral = message.hidden === "ephemeral";
+  const { action_id, text, value, style } = element;
+  const action_ts = formatTs(tx.now * 1000);
+  return {
+    text: asText(valueAt(text, "text") ?? wanted),
+    interactive: true,
+    event: {
+      type: "block_actions",
+      token: VERIFICATION_TOKEN,
+      api_app_id: APP.id,
+      team: { id: TEAM.id, domain: TEAM.domain },
+      user: { id, name, username: name, team_id: TEAM.id },
+      channel: { id: channel.id, name: channel.name ?? "directmessage" },
+      container: {
+        type: "message",
+        message_ts: message.ts,
+        channel_id: channel.id,
+        is_ephemeral,
+        thread_ts: message.thread_ts,
+      },
+      // From memory, an ephemeral message is not sent back.
+      message: is_ephemeral ? undefined : showMessage(tx, message),
+      state: { values: {} },
+      is_enterprise_install: false,
+      trigger_id: issueTrigger(tx, id),
+      response_url: issueResponseUrl(tx, channel.id, id, message.ts),
+      actions: [{ type: "button", action_id, block_id, text, value, style, action_ts }],
+    },
+  };
+}
+
+/** Runs a slash command. Its text is whatever follows it in `typed`, and then `rest`. */
+function runCommand(tx: Tx, typed: string, rest: string, channel: Channel, user: string): TurnPrompt {
+  const [name = "", ...words] = typed.trim().split(/\s+/);
+  const text = [...words, rest].filter(Boolean).join(" ");
+  return {
+    text,
+    interactive: true,
+    conversation: recordName("channel", channel.id),
+    event: {
+      token: VERIFICATION_TOKEN,
+      command: name.replace(/^\/?/, "/"),
+      text,
+      team_id: TEAM.id,
+      team_domain: TEAM.domain,
+      channel_id: channel.id,
+      channel_name: channel.name ?? "directmessage",
+      user_id: user,
+      user_name: requireUser(tx, user).name,
+      api_app_id: APP.id,
+      is_enterprise_install: "false",
+      response_url: issueResponseUrl(tx, channel.id, user),
+      trigger_id: issueTrigger(tx, user),
+    },
+  };
+}
+
+function resolveTurnChannel(tx: Tx, seed: SlackSeed, reference: string | undefined): Channel {
   if (reference === undefined) return first(tx.scan(channels, "position")) as Channel;
   if (!findChannel(tx, reference) && tx.get(users, reference)) return openDirect(tx, botId(tx), reference);
   return ensureChannel(tx, seed, reference, ["channel"]);
 }
 
-/** A person posts, and the agent is sent the Events API's callback for it. */
-export function play(tx: Tx, seed: SlackSeed, fields: Fields, deliveryId: string): Omit<Prompt, "via"> {
+/** Does what the person does, and returns the payload that the agent is sent for it. */
+export function play(tx: Tx, seed: SlackSeed, fields: Fields, deliveryId: string): TurnPrompt {
   const turn = z.object({ ...turnFields, text: z.string().default("") }).parse(fields);
-  const channel = channelFor(tx, seed, turn.channel);
+  const channel = resolveTurnChannel(tx, seed, turn.channel);
   if (turn.click !== undefined) {
     if (turn.command !== undefined)
       throw new SpecError(["command"], "a turn is a click or a command, not both");
-    const within = turn.channel === undefined ? undefined : channel;
-    return click(tx, turn.click, within, (recipient) => ensureUser(tx, turn.user ?? recipient));
+    return click(tx, turn.click, turn.channel === undefined ? undefined : channel, turn.user);
   }
   const user = ensureUser(tx, turn.user ?? channel.user);
   if (turn.command !== undefined) return runCommand(tx, turn.command, turn.text, channel, user);
@@ -59,7 +176,7 @@ export function play(tx: Tx, seed: SlackSeed, fields: Fields, deliveryId: string
   const event = { ...showMessage(tx, message), ...type, ...action, ...location };
   const conversation =
     channel.is_im && !turn.thread_ts
-      ? channelName(channel.id)
-      : threadName(channel.id, message.thread_ts ?? message.ts);
+      ? recordName("channel", channel.id)
+      : recordName("thread", channel.id, message.thread_ts ?? message.ts);
   return { text: turn.text, conversation, event: createCallback(tx, event, deliveryId) };
 }

@@ -83,7 +83,7 @@ function changeEvents(tx: CompletedTx, channel: Channel, before: Message, after:
   ];
 }
 
-/** An app hears only of conversations that it is in. */
+/** An app is sent events only for the conversations that it is in. */
 function eventsOfWrite(tx: CompletedTx, before?: Message, after?: Message): Fields[] {
   const channel = after && tx.get(channels, after.channel);
   if (!after || !channel || !isMember(tx, channel, botId(tx)) || (before ?? after).hidden) return [];

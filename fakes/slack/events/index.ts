@@ -60,13 +60,14 @@ function wrapEvent(tx: Tx, event: Fields): VendorEvent {
   return { name: String(isChange ? event.subtype : event.type), id, body };
 }
 
+/** Prepares an event that a scenario wrote out. An inner event with no callback around it is given one. */
 function asWritten(tx: Tx, given: Fields): VendorEvent {
   const isBare =
     typeof given.type === "string" &&
     !/^(event_callback|url_verification|block_|view_|shortcut|message_action)/.test(given.type);
   const body = isBare ? createCallback(tx, given, newId(tx, "Ev")) : given;
   const trigger = tx.get(triggers, String(body.trigger_id));
-  // A trigger expires only when it is delivered, since an agent that is started with its turn needs time to start.
+  // A trigger's three seconds start on delivery. A turn that starts the agent sets no expiry, as starting takes time.
   if (trigger) tx.put(triggers, { ...trigger, expires_at: tx.wall + DEADLINE_MS });
   const name = body.command ?? (isRecord(body.event) ? body.event.type : body.type) ?? "an event";
   return { name: String(name), id: String(body.event_id ?? newId(tx, "Ev")), body };

@@ -4,7 +4,7 @@ import { defineEffect } from "../../../world/effect.ts";
 import type { Tx } from "../../../world/transaction.ts";
 import { looseText } from "../../contract/tool.ts";
 import { withoutUndefined } from "../../shared/seeding.ts";
-import { jsonEncoded, type Parsed, stringList } from "../wire/arguments.ts";
+import { jsonEncoded, optionalString, type Parsed, stringList } from "../wire/arguments.ts";
 import { slackError } from "../wire/errors.ts";
 import { writableChannel } from "./channels/access.ts";
 import { authorFields } from "./messages/content.ts";
@@ -17,15 +17,14 @@ import { type AssistantThread, assistantThreads } from "./tables.ts";
 const MAX_LOADING_MESSAGES = 10;
 const MAX_PROMPTS = 4;
 
-const onThread = { scopes: ["assistant:write"], target: ["channel_id", "thread_ts"] } as const;
-const thread = { ...channelRef, thread_ts: z.string() };
+const threadArguments = { channel_id: z.string(), thread_ts: looseText };
+const scopes = ["assistant:write"];
+const threadRef = { ...channelRef, thread_ts: z.string() };
+type ThreadRef = Parsed<typeof threadRef>;
+type ThreadInput = { channel_id: string; thread_ts?: string };
 
-function updateThread(
-  tx: Tx,
-  input: { channel_id: string; thread_ts?: string },
-  me: string,
-  fields: Partial<AssistantThread>,
-): Parsed<typeof thread> {
+/** Stores the fields on the thread, and returns the thread's address for the effect. */
+function updateThread(tx: Tx, input: ThreadInput, me: string, fields: Partial<AssistantThread>): ThreadRef {
   const channel = writableChannel(tx, input.channel_id, me);
   const thread_ts = input.thread_ts === undefined ? "" : rootOf(tx, channel.id, input.thread_ts)?.ts;
   if (thread_ts === undefined) throw slackError("invalid_thread_ts");
@@ -36,26 +35,18 @@ function updateThread(
 
 const statusSet = defineEffect({
   kind: "slack.assistant.status",
-  data: z.object({ ...thread, status: z.string(), loading_messages: z.array(z.string()) }),
+  data: z.object({ ...threadRef, status: z.string(), loading_messages: z.array(z.string()) }),
   says: ({ status, loading_messages }) => [status, ...loading_messages].join("\n"),
   repeatable: true,
 });
 
-const setStatus = defineMethod({
-  name: "assistant.threads.setStatus",
-  ...onThread,
-  scopes: [...onThread.scopes, ...WRITE_CHAT],
+const setStatus = defineMethod("assistant.threads.setStatus", {
+  scopes: [...scopes, ...WRITE_CHAT],
   effects: [statusSet],
   unverified: [
     "A status stays until the bot replies or clears it. At Slack it also lapses after two minutes.",
   ],
-  input: {
-    channel_id: z.string(),
-    thread_ts: looseText,
-    status: z.string(),
-    loading_messages: stringList.optional(),
-    ...authorFields,
-  },
+  input: { ...threadArguments, status: z.string(), loading_messages: stringList.optional(), ...authorFields },
   run(tx, { status, loading_messages = [], ...input }, me) {
     if (loading_messages.length > MAX_LOADING_MESSAGES)
       throw slackError("invalid_arguments", {
@@ -69,16 +60,15 @@ const setStatus = defineMethod({
 // A title names the user's question and a prompt is the user's own line, so neither `says` anything for the agent.
 const titleSet = defineEffect({
   kind: "slack.assistant.title",
-  data: z.object({ ...thread, title: z.string() }),
+  data: z.object({ ...threadRef, title: z.string() }),
   repeatable: true,
 });
 
-const setTitle = defineMethod({
-  name: "assistant.threads.setTitle",
-  ...onThread,
+const setTitle = defineMethod("assistant.threads.setTitle", {
+  scopes,
   effects: [titleSet],
   unverified: ["It works in any thread, not only in a direct message with the app."],
-  input: { channel_id: z.string(), thread_ts: looseText, title: looseText },
+  input: { ...threadArguments, title: looseText },
   run(tx, { title, ...input }, me) {
     tx.emit(titleSet, { ...updateThread(tx, input, me, { title }), title });
   },
@@ -88,20 +78,20 @@ const prompts = z.array(z.object({ title: z.string(), message: z.string() }));
 
 const promptsSet = defineEffect({
   kind: "slack.assistant.prompts",
-  data: z.object({ ...thread, prompts, title: z.string().optional() }),
+  data: z.object({ ...threadRef, prompts, title: optionalString }),
   repeatable: true,
 });
 
-const setPrompts = defineMethod({
-  name: "assistant.threads.setSuggestedPrompts",
-  ...onThread,
+const setPrompts = defineMethod("assistant.threads.setSuggestedPrompts", {
+  scopes,
+  target: ["channel_id", "thread_ts"],
   effects: [promptsSet],
   unverified: ["More than four prompts are taken, with a warning."],
   input: {
     channel_id: z.string(),
     thread_ts: looseText.optional(),
     prompts: jsonEncoded(prompts),
-    title: z.string().optional(),
+    title: optionalString,
   },
   run(tx, { prompts, title, ...input }, me) {
     if (prompts.length > MAX_PROMPTS)

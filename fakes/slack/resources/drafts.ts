@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { defineEffect } from "../../../world/effect.ts";
 import type { Table } from "../../../world/state/table.ts";
-import { slackError } from "../wire/errors.ts";
+import { orRefuse, slackError } from "../wire/errors.ts";
 import { resolveDestination, withChannelId } from "./channels/access.ts";
 import { newId } from "./ids.ts";
 import { channelRef, channelRefOf } from "./messages/text.ts";
@@ -29,11 +29,9 @@ const drafted = defineEffect({
   internal: true,
 });
 
-const saveDraft = defineMethod({
-  name: "draft.create",
+const saveDraft = defineMethod("draft.create", {
   source: "memory",
   unverified: ["A thread holds a draft of its own, apart from its channel's."],
-  target: ["channel"],
   effects: [drafted],
   input: { channel: z.string(), text: z.string(), thread_ts: z.string().optional() },
   canonical: withChannelId,
@@ -55,8 +53,7 @@ const canvasCreated = defineEffect({
   says: ({ title, content }) => `${title}\n${content}`,
 });
 
-const createCanvas = defineMethod({
-  name: "canvas.create",
+const createCanvas = defineMethod("canvas.create", {
   source: "memory",
   effects: [canvasCreated],
   input: canvasFields,
@@ -67,16 +64,10 @@ const createCanvas = defineMethod({
   },
 });
 
-const readCanvas = defineMethod({
-  name: "canvas.get",
+const readCanvas = defineMethod("canvas.get", {
   source: "memory",
-  target: ["id"],
   input: { id: z.string() },
-  run(tx, { id }) {
-    const canvas = tx.get(canvases, id);
-    if (!canvas) throw slackError("canvas_not_found");
-    return canvas;
-  },
+  run: (tx, { id }) => orRefuse(tx.get(canvases, id), "canvas_not_found"),
 });
 
 export const draftOperations = [saveDraft, createCanvas, readCanvas];

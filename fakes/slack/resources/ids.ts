@@ -1,4 +1,4 @@
-// Slack's timestamps, and the ids of new records, are made here.
+// These functions make Slack's timestamps and the ids of new records.
 import type { Tx } from "../../../world/transaction.ts";
 
 /** Converts a `ts` to microseconds, which a double holds exactly. */

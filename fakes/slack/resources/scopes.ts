@@ -7,16 +7,24 @@ export const READ_HISTORY = ["channels:history", "groups:history", "im:history",
 export const MANAGE_CHANNELS = ["channels:manage", "groups:write", "im:write", "mpim:write"];
 export const WRITE_CHAT = ["chat:write"];
 
+/** Each of these families of methods has one scope to read and one to write, named after it. */
+const SCOPED_FAMILIES = ["bookmarks", "files", "pins", "reactions", "usergroups", "users"];
+
+/** Returns the scopes that Slack asks for in most methods of this one's family, such as `pins:write` for `pins.add`. */
+export function familyScopes(method: string, writes: boolean): readonly string[] | undefined {
+  const [family = ""] = method.split(".");
+  if (family === "conversations") return writes ? MANAGE_CHANNELS : READ_CHANNELS;
+  if (family === "chat") return writes ? WRITE_CHAT : undefined;
+  return SCOPED_FAMILIES.includes(family) ? [`${family}:${writes ? "write" : "read"}`] : undefined;
+}
+
 /** The bot has every scope but `chat:write.public`, so it must join a channel to post in it. */
 const DEFAULT_SCOPES = [
   ...READ_CHANNELS,
   ...READ_HISTORY,
   ...MANAGE_CHANNELS,
   ...WRITE_CHAT,
-  ...["bookmarks", "files", "pins", "reactions", "usergroups", "users"].flatMap((resource) => [
-    `${resource}:read`,
-    `${resource}:write`,
-  ]),
+  ...SCOPED_FAMILIES.flatMap((family) => [`${family}:read`, `${family}:write`]),
   "app_mentions:read",
   "assistant:write",
   "channels:join",

@@ -9,8 +9,7 @@ export const LINK_PATH = "/link/";
 
 const tickets: Table<{ id: string }> = { name: "socket_tickets", key: (row) => row.id };
 
-export const openConnection = defineMethod({
-  name: "apps.connections.open",
+export const openConnection = defineMethod("apps.connections.open", {
   token: "app",
   source: "recording",
   unverified: [

@@ -27,7 +27,7 @@ export interface Channel {
   name?: string;
   created: number;
   creator?: string;
-  /** Without this list, everyone is a member but those who are `absent`. */
+  /** Without this list, every user is a member except those in `absent`. */
   members?: string[];
   absent?: string[];
   is_private?: boolean;
@@ -46,12 +46,6 @@ export interface Channel {
   [field: string]: unknown;
 }
 
-interface Reaction {
-  name: string;
-  users: string[];
-  count: number;
-}
-
 export interface Message {
   channel: string;
   ts: string;
@@ -67,7 +61,7 @@ export interface Message {
   subtype?: string;
   reply_count?: number;
   reply_users?: string[];
-  reactions?: Reaction[];
+  reactions?: { name: string; users: string[]; count: number }[];
   pinned_info?: { channel: string; pinned_by: string; pinned_ts: number };
   /** No method finds a hidden message. Its row stays so that its `ts` is not given out again. */
   hidden?: "deleted" | "ephemeral";

@@ -1,6 +1,6 @@
 // These methods tell an app about the workspace and about itself.
-import { z } from "zod";
 import type { Fields } from "../../../world/journal/entry.ts";
+import { optionalString } from "../wire/arguments.ts";
 import { slackError } from "../wire/errors.ts";
 import { defineMethod } from "./method.ts";
 import { APP, botId, settingsOf, TEAM } from "./tables.ts";
@@ -16,8 +16,7 @@ export const BOT_PROFILE: Fields = {
   team_id: TEAM.id,
 };
 
-const authTest = defineMethod({
-  name: "auth.test",
+const authTest = defineMethod("auth.test", {
   input: {},
   run: (tx, _input, me) => ({
     url: TEAM.url,
@@ -30,21 +29,19 @@ const authTest = defineMethod({
   }),
 });
 
-const apiTest = defineMethod({
-  name: "api.test",
+const apiTest = defineMethod("api.test", {
   token: "none",
   unverified: ["It echoes only the arguments error and foo."],
-  input: { error: z.string().optional(), foo: z.string().optional() },
+  input: { error: optionalString, foo: optionalString },
   run(_tx, args) {
     if (args.error) throw slackError(args.error, { details: { args } });
     return { args };
   },
 });
 
-const teamInfo = defineMethod({
-  name: "team.info",
+const teamInfo = defineMethod("team.info", {
   scopes: ["team:read"],
-  input: { team: z.string().optional() },
+  input: { team: optionalString },
   run(_tx, { team }) {
     if (team && team !== TEAM.id) throw slackError("team_not_found");
     const icon = { ...avatarUrls(TEAM.id, [34, 44, 68, 88, 102, 132, 230]), image_default: true };
@@ -52,11 +49,10 @@ const teamInfo = defineMethod({
   },
 });
 
-const botsInfo = defineMethod({
-  name: "bots.info",
+const botsInfo = defineMethod("bots.info", {
   scopes: ["users:read"],
   unverified: ["It knows only the agent's own bot."],
-  input: { bot: z.string().optional() },
+  input: { bot: optionalString },
   run(tx, { bot }) {
     if (!bot) return {};
     if (bot !== APP.botId) throw slackError("bot_not_found");
@@ -64,8 +60,7 @@ const botsInfo = defineMethod({
   },
 });
 
-const emojiList = defineMethod({
-  name: "emoji.list",
+const emojiList = defineMethod("emoji.list", {
   scopes: ["emoji:read"],
   input: {},
   run: (tx) => ({ emoji: settingsOf(tx).emoji ?? {}, cache_ts: "0" }),

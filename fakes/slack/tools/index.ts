@@ -4,6 +4,7 @@ import { asText } from "../../../rules/match/values.ts";
 import type { Fields } from "../../../world/journal/entry.ts";
 import { defineTool, pagingArguments, type Tool } from "../../contract/tool.ts";
 import { findChannel } from "../resources/channels/access.ts";
+import { optionalString } from "../wire/arguments.ts";
 import { BOT_TOKEN } from "../wire/auth.ts";
 import { callAs, nextCursor, optionalBound, requireOperation, timestamp } from "./shared.ts";
 
@@ -50,10 +51,7 @@ export const tools: readonly Tool[] = [
   bindMethod("conversations.list", {
     description: "Lists Slack channels with their ids and names.",
     input: {
-      types: z
-        .string()
-        .optional()
-        .describe("With commas: public_channel (the default), private_channel, im, mpim"),
+      types: optionalString.describe("With commas: public_channel (the default), private_channel, im, mpim"),
       ...pagingArguments(999),
     },
     resultField: "channels",

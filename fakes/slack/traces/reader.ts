@@ -1,14 +1,7 @@
 import { z } from "zod";
 import { signature } from "../../../rules/match/values.ts";
 import type { Fields } from "../../../world/journal/entry.ts";
-import {
-  type Bodiless,
-  type Delivered,
-  maybe,
-  maybeText,
-  type Seen,
-  type TraceReader,
-} from "../../contract/traces.ts";
+import { type Delivered, maybe, maybeText, type Seen, type TraceReader } from "../../contract/traces.ts";
 import { seedFrom, tracedMessage } from "./seed.ts";
 
 const callback = z.object({
@@ -43,10 +36,6 @@ function likelyTurn(seen: readonly Seen[]): Fields | undefined {
   return { channel, user, ts, thread_ts: question.thread_ts, text };
 }
 
-function bodyFor({ args, text }: Bodiless): Fields {
-  return { ...args, channel: args.channel ?? args.channel_id ?? "general", text };
-}
-
 export const reader: TraceReader = {
   places: ["channel", "thread_ts", "name"],
   seeds:
@@ -54,5 +43,5 @@ export const reader: TraceReader = {
   eventIn,
   likelyTurn,
   seedFrom,
-  bodyFor,
+  bodyFor: ({ args, text }) => ({ ...args, channel: args.channel ?? args.channel_id ?? "general", text }),
 };

@@ -4,6 +4,8 @@ import { checkJsonLimits } from "../../shared/json-limits.ts";
 
 export type Parsed<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>>;
 
+export const optionalString = z.string().optional();
+
 export const flag = z
   .union([z.boolean(), z.stringbool(), z.number().transform(Boolean), z.literal("").transform(Boolean)])
   .optional();

@@ -1,7 +1,7 @@
 // Authorization finds whose token a request carries, and whether that token may call a method.
 import type { Refusal } from "../../../world/failure.ts";
 import type { CallContext } from "../../contract/call-context.ts";
-import type { Method } from "../resources/method.ts";
+import type { Access } from "../resources/method.ts";
 import { botScopes } from "../resources/scopes.ts";
 import { tokenOwner } from "../resources/users/store.ts";
 import { slackError } from "./errors.ts";
@@ -14,17 +14,10 @@ export const VERIFICATION_TOKEN = "faultgate-dummy";
 
 export const TOKEN_KINDS = { [BOT_TOKEN]: "slack.bot", [USER_TOKEN]: "slack.user", [APP_TOKEN]: "slack.app" };
 
-interface Authorization {
-  /** The owner of a user token. It is absent for the bot's token. */
-  actor?: string;
-  refusal?: Refusal;
-}
+/** `actor` is the owner of a user token, and is absent for the bot's token. */
+type Authorization = { actor?: string; refusal?: Refusal };
 
-export function authorize(
-  context: CallContext,
-  token: string | undefined,
-  method: Pick<Method, "token" | "scopes">,
-): Authorization {
+export function authorize(context: CallContext, token: string | undefined, method: Access): Authorization {
   if (method.token === "none") return {};
   const known = context.token(token);
   if (known?.expired) return { refusal: slackError("token_expired") };

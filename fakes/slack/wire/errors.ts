@@ -15,6 +15,12 @@ export function slackError(
   return refusal;
 }
 
+/** Returns what a lookup found, or refuses the call with `code`. */
+export function orRefuse<Value>(found: Value | undefined, code: string): Value {
+  if (found === undefined) throw slackError(code);
+  return found;
+}
+
 const INVALID_ARGUMENT_CODES: Record<string, string> = {
   blocks: "invalid_blocks_format",
   attachments: "invalid_attachments",

@@ -17,7 +17,7 @@ import type { Method } from "../resources/method.ts";
 import { botScopes } from "../resources/scopes.ts";
 import { SOCKET_HOST } from "../resources/socket-mode.ts";
 import { authorize } from "./auth.ts";
-import { slackError } from "./errors.ts";
+import { orRefuse, slackError } from "./errors.ts";
 import { apiReply, JSON_TYPE } from "./replies.ts";
 
 /** These arguments change nothing in a world of one workspace and one language. */
@@ -25,20 +25,14 @@ const IGNORED_ARGUMENTS = new Set(["team_id", "pretty", "as_user", "include_loca
 
 const FILE_LINKS = new RegExp(`("(?:upload_url|url_private|url_private_download)":")${FILE_HOST}`, "g");
 
-export function parseParts(request: Request): { name: string; isFile: boolean; bytes: Buffer }[] {
-  const parts = multipartOf(request);
-  if (!parts) throw slackError("invalid_form_data");
-  return parts.map(({ name = "", filename, arrayBuffer }) => ({
-    name,
-    isFile: filename !== undefined,
-    bytes: Buffer.from(arrayBuffer),
-  }));
-}
-
 function parseBody(request: Request): Fields {
   const type = mediaType(request);
-  if (type === "multipart/form-data")
-    return Object.fromEntries(parseParts(request).map(({ name, bytes }) => [name, bytes.toString()]));
+  if (type === "multipart/form-data") {
+    const parts = orRefuse(multipartOf(request), "invalid_form_data");
+    return Object.fromEntries(
+      parts.map((part) => [part.name ?? "", Buffer.from(part.arrayBuffer).toString()]),
+    );
+  }
   const body = type === JSON_TYPE ? (jsonBody(request) ?? {}) : formBody(request);
   if (!isRecord(body)) throw slackError("json_not_object");
   return body;

@@ -27,7 +27,7 @@ export function findChannel(tables: Tables, reference: string): Channel | undefi
   return tables.get(channels, reference) ?? channelByName(tables, reference.replace(/^#/, ""));
 }
 
-/** Returns undefined for a channel that everyone is in by default. */
+/** Returns the explicit members, or undefined for a channel that has every user in it by default. */
 export function listedMembers(tables: Tables, channel: Channel): string[] | undefined {
   return channel.members ?? (channel.is_im && channel.user ? [botId(tables), channel.user] : undefined);
 }
@@ -126,7 +126,7 @@ export function postableChannel(tx: Tx, id: string, me: string): Channel {
 /** Finds where a post goes: a channel by id or name, or the direct channel with a user. */
 export function resolveDestination(tx: Tx, reference: string, me: string): Channel {
   if (userById(tx, reference)) {
-    // A turn's person who names a user is writing in that user's conversation with the bot.
+    // When the person in a turn posts to a user id, the post goes to that user's conversation with the bot.
     const from = tx.by === "person" && reference !== botId(tx) ? botId(tx) : me;
     return requireUnarchived(openDirect(tx, from, reference));
   }

@@ -7,21 +7,21 @@ import type { Tx } from "../../../../world/transaction.ts";
 import { looseText } from "../../../contract/tool.ts";
 import { changesBetween, changesSchema } from "../../../shared/changes.ts";
 import { withoutUndefined } from "../../../shared/seeding.ts";
+import type { Parsed } from "../../wire/arguments.ts";
 import { slackError } from "../../wire/errors.ts";
 import { newId, secondsNow } from "../ids.ts";
-import { channelRef, channelRefOf } from "../messages/text.ts";
+import { channelRef, channelRefOf, recordName } from "../messages/text.ts";
 import { defineMethod } from "../method.ts";
 import { readableChannel, writableChannel } from "./access.ts";
 
 const MAX_BOOKMARKS = 100;
 
-interface Bookmark {
+const EDITABLE_FIELDS = { title: z.string(), link: z.string(), emoji: z.string() };
+
+interface Bookmark extends Parsed<typeof EDITABLE_FIELDS> {
   id: string;
   position: number;
   channel_id: string;
-  title: string;
-  link: string;
-  emoji: string;
   date_created: number;
   date_updated: number;
   last_updated_by_user_id: string;
@@ -49,12 +49,8 @@ export function showBookmark({ position, ...bookmark }: Bookmark): Fields {
   return { ...bookmark, type: "link", rank: position.toString(36).padStart(4, "0") };
 }
 
-function bookmarkName(id: string): string {
-  return `Slack bookmark ${id}`;
-}
-
 function readBookmark(tx: Tx, bookmark: Bookmark): Fields {
-  tx.noteRead(bookmarkName(bookmark.id));
+  tx.noteRead(recordName("bookmark", bookmark.id));
   return showBookmark(bookmark);
 }
 
@@ -68,20 +64,15 @@ function requireBookmark(tx: Tx, channel: string, id: string): Bookmark {
   return bookmark;
 }
 
-const FIELDS = { title: z.string(), link: z.string(), emoji: z.string() };
-const onBookmark = { scopes: ["bookmarks:write"], target: ["channel_id", "bookmark_id"] } as const;
 const bookmarkRef = { ...channelRef, bookmark_id: z.string() };
 
 const added = defineEffect({
   kind: "slack.bookmark.add",
-  data: z.object({ ...bookmarkRef, ...FIELDS }),
+  data: z.object({ ...bookmarkRef, ...EDITABLE_FIELDS }),
   generated: ["bookmark_id"],
 });
 
-const add = defineMethod({
-  name: "bookmarks.add",
-  scopes: ["bookmarks:write"],
-  target: ["channel_id"],
+const add = defineMethod("bookmarks.add", {
   effects: [added],
   input: {
     channel_id: z.string(),
@@ -104,16 +95,14 @@ const add = defineMethod({
 
 const updated = defineEffect({
   kind: "slack.bookmark.update",
-  data: z.object({ ...bookmarkRef, changes: changesSchema(FIELDS) }),
+  data: z.object({ ...bookmarkRef, changes: changesSchema(EDITABLE_FIELDS) }),
   exempt: ["changes.*.from"],
-  revises: ({ bookmark_id, changes }) => ({ record: bookmarkName(bookmark_id), changes }),
+  revises: ({ bookmark_id, changes }) => ({ record: recordName("bookmark", bookmark_id), changes }),
 });
 
-const edit = defineMethod({
-  name: "bookmarks.edit",
-  ...onBookmark,
+const edit = defineMethod("bookmarks.edit", {
   effects: [updated],
-  input: { channel_id: z.string(), bookmark_id: z.string(), ...z.object(FIELDS).partial().shape },
+  input: { channel_id: z.string(), bookmark_id: z.string(), ...z.object(EDITABLE_FIELDS).partial().shape },
   run(tx, { channel_id, bookmark_id, title, link, emoji }, me) {
     const channel = writableChannel(tx, channel_id, me);
     const before = requireBookmark(tx, channel_id, bookmark_id);
@@ -128,9 +117,7 @@ const edit = defineMethod({
 
 const removed = defineEffect({ kind: "slack.bookmark.remove", data: z.object(bookmarkRef) });
 
-const remove = defineMethod({
-  name: "bookmarks.remove",
-  ...onBookmark,
+const remove = defineMethod("bookmarks.remove", {
   effects: [removed],
   input: { channel_id: z.string(), bookmark_id: z.string() },
   run(tx, { channel_id, bookmark_id }, me) {
@@ -140,10 +127,7 @@ const remove = defineMethod({
   },
 });
 
-const list = defineMethod({
-  name: "bookmarks.list",
-  scopes: ["bookmarks:read"],
-  target: ["channel_id"],
+const list = defineMethod("bookmarks.list", {
   input: { channel_id: z.string() },
   run(tx, { channel_id }, me) {
     const { id } = readableChannel(tx, channel_id, me);

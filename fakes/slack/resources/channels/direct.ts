@@ -3,10 +3,9 @@ import { z } from "zod";
 import { defineEffect } from "../../../../world/effect.ts";
 import { first } from "../../../../world/state/table.ts";
 import type { Tx } from "../../../../world/transaction.ts";
-import { flag, stringList } from "../../wire/arguments.ts";
+import { flag, optionalString, stringList } from "../../wire/arguments.ts";
 import { slackError } from "../../wire/errors.ts";
 import { defineMethod } from "../method.ts";
-import { MANAGE_CHANNELS } from "../scopes.ts";
 import { type Channel, channels } from "../tables.ts";
 import { requireUser } from "../users/store.ts";
 import { addChannel, findDirect, isDirect, listedMembers, openDirect, visibleChannel } from "./access.ts";
@@ -52,16 +51,9 @@ function createConversation(tx: Tx, me: string, others: string[]): Channel {
   return addChannel(tx, { name, is_mpim: true, is_private: true, creator: me, members });
 }
 
-const open = defineMethod({
-  name: "conversations.open",
-  scopes: MANAGE_CHANNELS,
+const open = defineMethod("conversations.open", {
   effects: [opened],
-  input: {
-    users: stringList.optional(),
-    channel: z.string().optional(),
-    return_im: flag,
-    prevent_creation: flag,
-  },
+  input: { users: stringList.optional(), channel: optionalString, return_im: flag, prevent_creation: flag },
   run(tx, input, me) {
     const others = input.channel ? [] : parseRecipients(tx, input.users ?? [], me);
     const existing = input.channel ? requireDirect(tx, input.channel, me) : findConversation(tx, me, others);
@@ -78,11 +70,8 @@ const open = defineMethod({
   },
 });
 
-const close = defineMethod({
-  name: "conversations.close",
-  scopes: MANAGE_CHANNELS,
+const close = defineMethod("conversations.close", {
   source: "SDK",
-  target: ["channel"],
   effects: [closed],
   input: { channel: z.string() },
   run(tx, input, me) {

@@ -31,24 +31,21 @@ const invited = defineEffect({ kind: "slack.channel.invite", ...member });
 const left = defineEffect({ kind: "slack.channel.leave", ...member });
 const kicked = defineEffect({ kind: "slack.channel.kick", ...member });
 
-function addMember(tx: Tx, channel: Channel, user: string): Channel {
+/** Moves a user into or out of a channel, as the effect says, and emits that effect. */
+function changeMembership(tx: Tx, channel: Channel, user: string, effect: typeof joined): Channel {
+  const joins = effect === joined || effect === invited;
   const { members, absent = [] } = channel;
-  storeNotice(tx, channel, user, "channel_join", `<@${user}> has joined the channel`);
-  const change = members ? { members: [...members, user] } : { absent: absent.filter((id) => id !== user) };
+  const update = (ids: string[], isListed: boolean): string[] =>
+    isListed ? [...ids, user] : ids.filter((id) => id !== user);
+  const [subtype, verb] = joins ? ["channel_join", "joined"] : ["channel_leave", "left"];
+  storeNotice(tx, channel, user, subtype, `<@${user}> has ${verb} the channel`);
+  tx.emit(effect, { ...channelRefOf(channel), user });
+  const change = members ? { members: update(members, joins) } : { absent: update(absent, !joins) };
   return tx.put(channels, { ...channel, ...change });
 }
 
-function removeMember(tx: Tx, channel: Channel, user: string): void {
-  const { members, absent = [] } = channel;
-  storeNotice(tx, channel, user, "channel_leave", `<@${user}> has left the channel`);
-  const change = members ? { members: members.filter((id) => id !== user) } : { absent: [...absent, user] };
-  tx.put(channels, { ...channel, ...change });
-}
-
-const join = defineMethod({
-  name: "conversations.join",
+const join = defineMethod("conversations.join", {
   scopes: ["channels:join"],
-  target: ["channel"],
   effects: [joined],
   input: { channel: z.string() },
   run(tx, input, me) {
@@ -56,8 +53,7 @@ const join = defineMethod({
     if (channel.is_private && tx.by !== "person") throw slackError("method_not_supported_for_channel_type");
     if (isMember(tx, channel, me))
       return { channel: showChannel(tx, channel, me), warning: "already_in_channel" };
-    tx.emit(joined, { ...channelRefOf(channel), user: me });
-    return { channel: showChannel(tx, addMember(tx, channel, me), me) };
+    return { channel: showChannel(tx, changeMembership(tx, channel, me, joined), me) };
   },
 });
 
@@ -69,10 +65,8 @@ function inviteError(tx: Tx, channel: Channel, user: string, me: string): string
   return isMember(tx, channel, user) ? "already_in_channel" : undefined;
 }
 
-const invite = defineMethod({
-  name: "conversations.invite",
+const invite = defineMethod("conversations.invite", {
   scopes: [...MANAGE_CHANNELS, "channels:write.invites", "groups:write.invites"],
-  target: ["channel"],
   effects: [invited],
   unverified: ["Without force, one user who is already a member fails the whole call."],
   input: { channel: z.string(), users: stringList, force: flag },
@@ -88,18 +82,12 @@ const invite = defineMethod({
     const accepted = wanted.filter((user) => !errors.some((failure) => failure.user === user));
     if (errors[0] && (!input.force || accepted.length === 0))
       throw slackError(errors[0].error, { details: { errors } });
-    for (const user of accepted) {
-      channel = addMember(tx, channel, user);
-      tx.emit(invited, { ...channelRefOf(channel), user });
-    }
+    for (const user of accepted) channel = changeMembership(tx, channel, user, invited);
     return { channel: showChannel(tx, channel, me), ...(errors.length > 0 ? { errors } : {}) };
   },
 });
 
-const kick = defineMethod({
-  name: "conversations.kick",
-  scopes: MANAGE_CHANNELS,
-  target: ["channel", "user"],
+const kick = defineMethod("conversations.kick", {
   effects: [kicked],
   input: { channel: z.string(), user: z.string() },
   run(tx, input, me) {
@@ -108,15 +96,11 @@ const kick = defineMethod({
     if (user === me) throw slackError("cant_kick_self");
     if (isGeneral(channel)) throw slackError("cant_kick_from_general");
     if (!isMember(tx, channel, user)) throw slackError("not_in_channel");
-    removeMember(tx, channel, user);
-    tx.emit(kicked, { ...channelRefOf(channel), user });
+    changeMembership(tx, channel, user, kicked);
   },
 });
 
-const leave = defineMethod({
-  name: "conversations.leave",
-  scopes: MANAGE_CHANNELS,
-  target: ["channel"],
+const leave = defineMethod("conversations.leave", {
   effects: [left],
   unverified: ["Only a private channel refuses to let its last member leave."],
   input: { channel: z.string() },
@@ -125,8 +109,7 @@ const leave = defineMethod({
     if (!isMember(tx, channel, me)) return { not_in_channel: true };
     if (isGeneral(channel)) throw slackError("cant_leave_general");
     if (channel.is_private && memberCount(tx, channel) === 1) throw slackError("last_member");
-    removeMember(tx, channel, me);
-    tx.emit(left, { ...channelRefOf(channel), user: me });
+    changeMembership(tx, channel, me, left);
     return {};
   },
 });
@@ -138,9 +121,7 @@ const marked = defineEffect({
   repeatable: true,
 });
 
-const mark = defineMethod({
-  name: "conversations.mark",
-  scopes: MANAGE_CHANNELS,
+const mark = defineMethod("conversations.mark", {
   target: ["channel"],
   effects: [marked],
   input: { channel: z.string(), ts: looseText },

@@ -3,8 +3,8 @@ import { z } from "zod";
 import type { Fields } from "../../../../world/journal/entry.ts";
 import type { Tables } from "../../../../world/state/table.ts";
 import type { Tx } from "../../../../world/transaction.ts";
-import { flag, type Parsed, stringList } from "../../wire/arguments.ts";
-import { slackError } from "../../wire/errors.ts";
+import { flag, optionalString, type Parsed, stringList } from "../../wire/arguments.ts";
+import { orRefuse, slackError } from "../../wire/errors.ts";
 import { clampLimit, decodeCursor, paginate, pagingFields } from "../../wire/paging.ts";
 import { defineMethod } from "../method.ts";
 import { READ_CHANNELS } from "../scopes.ts";
@@ -61,7 +61,7 @@ export function showChannel(tables: Tables, channel: Channel, me: string): Field
   };
 }
 
-function read(tx: Tx, channel: Channel, me: string): Fields {
+function readChannel(tx: Tx, channel: Channel, me: string): Fields {
   tx.noteRead(settingsName(channel.id));
   return showChannel(tx, channel, me);
 }
@@ -74,7 +74,7 @@ export function conversationType(channel: Channel): string {
   return channel.is_private ? "private_channel" : "public_channel";
 }
 
-const listFields = { types: z.string().optional(), exclude_archived: flag, ...pagingFields };
+const listFields = { types: optionalString, exclude_archived: flag, ...pagingFields };
 
 function listChannels(
   tx: Tx,
@@ -85,8 +85,7 @@ function listChannels(
   const wanted = stringList.safeParse(types || "public_channel").data;
   if (!wanted?.every((type) => CHANNEL_TYPES.includes(type))) throw slackError("invalid_types");
   const start = decodeCursor(cursor, "team");
-  const from = start === undefined ? 0 : tx.get(channels, start)?.position;
-  if (from === undefined) throw slackError("invalid_cursor");
+  const from = orRefuse(start === undefined ? 0 : tx.get(channels, start)?.position, "invalid_cursor");
   const isListed = (channel: Channel): boolean =>
     wanted.includes(conversationType(channel)) &&
     isVisible(tx, channel, me) &&
@@ -95,33 +94,27 @@ function listChannels(
   const all = tx.scan(channels, "position", { after: [from - 1] });
   const size = clampLimit(limit, 100, 999);
   const { rows, response_metadata } = paginate(tx, all, size, ({ id }) => `team:${id}`, isListed);
-  return { channels: rows.map((channel) => read(tx, channel, me)), response_metadata };
+  return { channels: rows.map((channel) => readChannel(tx, channel, me)), response_metadata };
 }
 
-const listAll = defineMethod({
-  name: "conversations.list",
+const listAll = defineMethod("conversations.list", {
   tool: "slack_list_channels",
-  scopes: READ_CHANNELS,
   formOnly: true,
   input: listFields,
   run: (tx, input, me) => listChannels(tx, input, me),
 });
 
-const listJoined = defineMethod({
-  name: "users.conversations",
+const listJoined = defineMethod("users.conversations", {
   scopes: READ_CHANNELS,
-  input: { user: z.string().optional(), ...listFields },
+  input: { user: optionalString, ...listFields },
   run: (tx, input, me) => listChannels(tx, input, me, requireUser(tx, input.user || me).id),
 });
 
-const info = defineMethod({
-  name: "conversations.info",
-  scopes: READ_CHANNELS,
+const info = defineMethod("conversations.info", {
   formOnly: true,
-  target: ["channel"],
   unverified: ["num_members is there even without include_num_members."],
   input: { channel: z.string(), include_num_members: flag },
-  run: (tx, { channel }, me) => ({ channel: read(tx, visibleChannel(tx, channel, me), me) }),
+  run: (tx, { channel }, me) => ({ channel: readChannel(tx, visibleChannel(tx, channel, me), me) }),
 });
 
 function* membersFrom(tables: Tables, channel: Channel, start: string | undefined): Iterable<string> {
@@ -130,11 +123,8 @@ function* membersFrom(tables: Tables, channel: Channel, start: string | undefine
   for (const { id } of usersFrom(tables, start)) if (isMember(tables, channel, id)) yield id;
 }
 
-const members = defineMethod({
-  name: "conversations.members",
-  scopes: READ_CHANNELS,
+const members = defineMethod("conversations.members", {
   formOnly: true,
-  target: ["channel"],
   input: { channel: z.string(), ...pagingFields },
   run(tx, { channel, limit, cursor }, me) {
     const ids = membersFrom(tx, visibleChannel(tx, channel, me), decodeCursor(cursor, "user"));

@@ -44,9 +44,7 @@ const created = defineEffect({
   generated: ["channel"],
 });
 
-const create = defineMethod({
-  name: "conversations.create",
-  scopes: MANAGE_CHANNELS,
+const create = defineMethod("conversations.create", {
   effects: [created],
   input: { name: looseText, is_private: flag },
   run(tx, { name, is_private = false }, me) {
@@ -77,10 +75,7 @@ function updateSettings(tx: Tx, before: Channel, fields: Partial<Channel>): Chan
   return after;
 }
 
-const rename = defineMethod({
-  name: "conversations.rename",
-  scopes: MANAGE_CHANNELS,
-  target: ["channel"],
+const rename = defineMethod("conversations.rename", {
   effects: [updated],
   unverified: ["Anyone may rename a seeded channel that names no creator."],
   input: { channel: z.string(), name: looseText },
@@ -97,10 +92,8 @@ const rename = defineMethod({
 });
 
 function defineSetter(name: string, field: "topic" | "purpose"): Method {
-  return defineMethod({
-    name,
+  return defineMethod(name, {
     scopes: [...MANAGE_CHANNELS, "channels:write.topic", "groups:write.topic"],
-    target: ["channel"],
     effects: [updated],
     unverified: [`The ${field} is read back as it was sent, without the rewriting that a message gets.`],
     input: { channel: z.string(), ...({ [field]: looseText } as Record<typeof field, typeof looseText>) },
@@ -120,10 +113,7 @@ const archival = { data: z.object(channelRef), repeatable: true };
 const archived = defineEffect({ kind: "slack.channel.archive", ...archival });
 const restored = defineEffect({ kind: "slack.channel.unarchive", ...archival });
 
-const archive = defineMethod({
-  name: "conversations.archive",
-  scopes: MANAGE_CHANNELS,
-  target: ["channel"],
+const archive = defineMethod("conversations.archive", {
   effects: [archived],
   unverified: ["An archived channel keeps its members."],
   input: { channel: z.string() },
@@ -136,10 +126,7 @@ const archive = defineMethod({
   },
 });
 
-const unarchive = defineMethod({
-  name: "conversations.unarchive",
-  scopes: MANAGE_CHANNELS,
-  target: ["channel"],
+const unarchive = defineMethod("conversations.unarchive", {
   effects: [restored],
   unverified: ["It takes a bot token, which Slack may refuse."],
   input: { channel: z.string() },

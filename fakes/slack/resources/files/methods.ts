@@ -3,7 +3,7 @@ import { z } from "zod";
 import { defineEffect } from "../../../../world/effect.ts";
 import { unsupported } from "../../../../world/failure.ts";
 import { defineOperation } from "../../../contract/operation.ts";
-import { stringList } from "../../wire/arguments.ts";
+import { optionalString, stringList } from "../../wire/arguments.ts";
 import { slackError } from "../../wire/errors.ts";
 import { clampLimit, numberedFields, paginateByNumber, pagingFields } from "../../wire/paging.ts";
 import { visibleChannel } from "../channels/access.ts";
@@ -20,10 +20,7 @@ import {
   showFile,
 } from "./store.ts";
 
-const info = defineMethod({
-  name: "files.info",
-  scopes: ["files:read"],
-  target: ["file"],
+const info = defineMethod("files.info", {
   unverified: ["A file's type comes from its name, not from its bytes."],
   // The paging arguments are for comments, which Slack no longer has.
   input: { file: z.string(), ...numberedFields, ...pagingFields },
@@ -42,13 +39,11 @@ function createTypeFilter(type: string): (file: SlackFile) => boolean {
   throw unsupported(`the type "${type}" in Slack's files.list`);
 }
 
-const listFiles = defineMethod({
-  name: "files.list",
-  scopes: ["files:read"],
+const listFiles = defineMethod("files.list", {
   unverified: ["The newest file comes first."],
   input: {
-    channel: z.string().optional(),
-    user: z.string().optional(),
+    channel: optionalString,
+    user: optionalString,
     types: stringList.optional(),
     ts_from: z.coerce.number().optional(),
     ts_to: z.coerce.number().optional(),
@@ -78,10 +73,7 @@ const deleted = defineEffect({
   exempt: ["name"],
 });
 
-const remove = defineMethod({
-  name: "files.delete",
-  scopes: ["files:write"],
-  target: ["file"],
+const remove = defineMethod("files.delete", {
   effects: [deleted],
   input: { file: z.string() },
   run(tx, input, me) {
@@ -99,7 +91,7 @@ export const download = defineOperation({
   source: "memory",
   unverified: ["A download that is refused gets a 403 or a 404, where Slack may send its sign-in page."],
   target: ["file"],
-  input: z.object({ file: z.string(), actor: z.string().optional() }),
+  input: z.object({ file: z.string(), actor: optionalString }),
   run(tx, input) {
     const file = requireFile(tx, input.file, actorId(tx, input.actor));
     return { mimetype: fileTypeOf(file).mimetype, base64: tx.get(fileContents, file.id)?.base64 ?? "" };

@@ -6,7 +6,7 @@ import type { Table, Tables } from "../../../../world/state/table.ts";
 import type { Tx } from "../../../../world/transaction.ts";
 import { withoutUndefined } from "../../../shared/seeding.ts";
 import { textOfFile } from "../../../shared/text.ts";
-import type { Parsed } from "../../wire/arguments.ts";
+import { optionalString, type Parsed } from "../../wire/arguments.ts";
 import { slackError } from "../../wire/errors.ts";
 import { isPublic, isVisible } from "../channels/access.ts";
 import { newId, secondsNow } from "../ids.ts";
@@ -65,8 +65,8 @@ export const fileFields = {
   name: z.string(),
   title: z.string(),
   size: z.number(),
-  alt_txt: z.string().optional(),
-  content: z.string().optional(),
+  alt_txt: optionalString,
+  content: optionalString,
   sha256: z.string(),
 };
 

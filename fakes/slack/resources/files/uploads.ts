@@ -6,7 +6,7 @@ import { defineOperation } from "../../../contract/operation.ts";
 import { looseText } from "../../../contract/tool.ts";
 import { withoutUndefined } from "../../../shared/seeding.ts";
 import { textOfFile } from "../../../shared/text.ts";
-import { jsonEncoded, stringList, wholeNumber } from "../../wire/arguments.ts";
+import { jsonEncoded, optionalString, stringList, wholeNumber } from "../../wire/arguments.ts";
 import { slackError } from "../../wire/errors.ts";
 import { writableChannel } from "../channels/access.ts";
 import { checkBlocks, contentFields } from "../messages/content.ts";
@@ -36,16 +36,14 @@ const step = {
 const reserved = defineEffect({ kind: "slack.file.reserve", ...step });
 const received = defineEffect({ kind: "slack.file.transfer", ...step });
 
-const getUploadUrl = defineMethod({
-  name: "files.getUploadURLExternal",
-  scopes: ["files:write"],
+const getUploadUrl = defineMethod("files.getUploadURLExternal", {
   formOnly: true,
   effects: [reserved],
   input: {
     filename: looseText,
     length: wholeNumber.unwrap(),
-    alt_txt: z.string().optional(),
-    snippet_type: z.string().optional(),
+    alt_txt: optionalString,
+    snippet_type: optionalString,
   },
   run(tx, { filename: name, length: size, alt_txt, snippet_type }, me) {
     if (!name || size === 0) throw slackError("missing_argument");
@@ -90,7 +88,7 @@ const uploaded = defineEffect({
     file: z.string(),
     ...fileFields,
     channels: z.array(z.string()),
-    thread_ts: z.string().optional(),
+    thread_ts: optionalString,
   }),
   generated: ["file"],
   exempt: ["sha256"],
@@ -105,9 +103,7 @@ function completeFile(tx: Tx, { id, title }: { id: string; title?: string | null
   return tx.put(files, { ...file, title: title || file.title, stage: "complete" });
 }
 
-const complete = defineMethod({
-  name: "files.completeUploadExternal",
-  scopes: ["files:write"],
+const complete = defineMethod("files.completeUploadExternal", {
   target: ["channel_id", "thread_ts"],
   effects: [uploaded, posted],
   unverified: [
@@ -116,7 +112,7 @@ const complete = defineMethod({
   ],
   input: {
     files: jsonEncoded(z.array(z.object({ id: z.string(), title: z.string().nullish() })).min(1)),
-    channel_id: z.string().optional(),
+    channel_id: optionalString,
     channels: stringList.optional(),
     thread_ts: looseText.optional(),
     initial_comment: looseText.optional(),

@@ -47,7 +47,7 @@ export function items(rule: Rule, max: number, { min = 1, distinct = "" } = {}):
   };
 }
 
-/** `others` lists every further property, where all are known. At least one of `oneOf` must be present. */
+/** Checks an object. It needs at least one of `oneOf`. If `others` is given, any further property is unknown. */
 export function shape(
   required: Rules,
   optional: Rules = {},

@@ -8,7 +8,7 @@ import { withoutUndefined } from "../../../shared/seeding.ts";
 import { channelByName, isPublic } from "../channels/access.ts";
 import type { Message } from "../tables.ts";
 import { usergroups } from "../users/usergroups.ts";
-import { isInteractive } from "./block-elements.ts";
+import { isInteractive } from "./blocks.ts";
 import { replaceEmoji } from "./emoji.ts";
 
 export interface Linking {
@@ -16,15 +16,15 @@ export interface Linking {
   link_names?: boolean;
 }
 
-const ENDS_A_LINK = "[^\\s<>|.,;:!?)\\]'\"*_~`]";
-const LABELS = "(?:[a-z\\d-]{1,63}\\.){1,8}";
-const PIECES = new RegExp(
+const LAST_LINK_CHARACTER = "[^\\s<>|.,;:!?)\\]'\"*_~`]";
+const DOMAIN_LABELS = "(?:[a-z\\d-]{1,63}\\.){1,8}";
+const REWRITABLE = new RegExp(
   [
     "(?<markup><(?:![^<>]+|(?:[@#]|[a-z]{2,16}:)[^<>\\s|]+(?:\\|[^<>]*)?)>)",
-    `(?<url>\\bhttps?://[^\\s<>|]*${ENDS_A_LINK})`,
-    `(?<email>(?<![\\w.+-])[\\w.+-]{1,64}@${LABELS}[a-z]{2,24}\\b)`,
+    `(?<url>\\bhttps?://[^\\s<>|]*${LAST_LINK_CHARACTER})`,
+    `(?<email>(?<![\\w.+-])[\\w.+-]{1,64}@${DOMAIN_LABELS}[a-z]{2,24}\\b)`,
     // That a bare domain is linked, and under which endings, is from memory.
-    `(?<domain>(?<![\\w@./-])${LABELS}(?:com|org|net|io|dev|app|ai|co|edu|gov)\\b(?!-)(?:/[^\\s<>|]*${ENDS_A_LINK})?)`,
+    `(?<domain>(?<![\\w@./-])${DOMAIN_LABELS}(?:com|org|net|io|dev|app|ai|co|edu|gov)\\b(?!-)(?:/[^\\s<>|]*${LAST_LINK_CHARACTER})?)`,
     "(?<name>(?<![\\w&])[@#][\\w-]+)",
     "[<>]|&(?!(?:amp|lt|gt);)",
   ].join("|"),
@@ -58,7 +58,7 @@ function rewriteEmoji(tx: Tx, text: string): string {
 }
 
 function rewriteText(tx: Tx, text: string, { parse, link_names }: Linking): string {
-  const linked = text.replace(PIECES, (piece, markup, url, email, domain, name) => {
+  const linked = text.replace(REWRITABLE, (piece, markup, url, email, domain, name) => {
     if (markup) return `<${escapeText(piece.slice(1, -1))}>`;
     if (name) return link_names || parse === "full" ? linkName(tx, piece) : piece;
     if (!(url || email || domain) || parse === "none") return escapeText(piece);

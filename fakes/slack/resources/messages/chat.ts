@@ -13,7 +13,6 @@ import {
 } from "../channels/access.ts";
 import { rewriteContent } from "../formatting/rewriting.ts";
 import { defineMethod } from "../method.ts";
-import { WRITE_CHAT } from "../scopes.ts";
 import { isReply, type Message } from "../tables.ts";
 import { userById } from "../users/store.ts";
 import { contentFields, filterMetadata, parseAuthor, parseContent, postFields } from "./content.ts";
@@ -24,10 +23,8 @@ import { endStream } from "./streams.ts";
 
 const ADVISED_LENGTH = 4000;
 
-const post = defineMethod({
-  name: "chat.postMessage",
+const post = defineMethod("chat.postMessage", {
   tool: "slack_post_message",
-  scopes: WRITE_CHAT,
   target: ["channel", "thread_ts"],
   effects: [posted],
   unverified: [
@@ -65,10 +62,7 @@ const post = defineMethod({
   },
 });
 
-const postPrivately = defineMethod({
-  name: "chat.postEphemeral",
-  scopes: WRITE_CHAT,
-  target: ["channel", "user"],
+const ephemeral = defineMethod("chat.postEphemeral", {
   effects: [postedEphemeral],
   unverified: ["The message is in no history, and always reaches its user, who at Slack must be online."],
   input: { channel: z.string(), user: z.string(), ...postFields },
@@ -82,10 +76,8 @@ const postPrivately = defineMethod({
   },
 });
 
-const getPermalink = defineMethod({
-  name: "chat.getPermalink",
+const getPermalink = defineMethod("chat.getPermalink", {
   formOnly: true,
-  target: ["channel", "message_ts"],
   input: { channel: z.string(), message_ts: looseText },
   run(tx, input, me) {
     const channel = visibleChannel(tx, input.channel, me);
@@ -97,11 +89,8 @@ function isOwn(tx: Tx, message: Message, me: string): boolean {
   return tx.by === "person" || (message.user === me && message.origin !== "slack");
 }
 
-const update = defineMethod({
-  name: "chat.update",
+const update = defineMethod("chat.update", {
   tool: "slack_update_message",
-  scopes: WRITE_CHAT,
-  target: ["channel", "ts"],
   effects: [edited],
   unverified: [
     "New text with no blocks drops the old blocks, and new blocks with no text drop the old text.",
@@ -126,10 +115,7 @@ const update = defineMethod({
   },
 });
 
-const remove = defineMethod({
-  name: "chat.delete",
-  scopes: WRITE_CHAT,
-  target: ["channel", "ts"],
+const remove = defineMethod("chat.delete", {
   effects: [deleted, posted, edited],
   unverified: ["A deleted message that has replies leaves a tombstone."],
   input: { channel: z.string(), ts: looseText },
@@ -145,4 +131,4 @@ const remove = defineMethod({
   },
 });
 
-export const chatMethods = [post, postPrivately, getPermalink, update, remove];
+export const chatMethods = [post, ephemeral, getPermalink, update, remove];

@@ -2,7 +2,7 @@
 import { z } from "zod";
 import type { Fields } from "../../../../world/journal/entry.ts";
 import type { Tx } from "../../../../world/transaction.ts";
-import { jsonEncoded, type Parsed } from "../../wire/arguments.ts";
+import { jsonEncoded, optionalString, type Parsed } from "../../wire/arguments.ts";
 import { slackError } from "../../wire/errors.ts";
 import { checkBlocks, MAX_MARKDOWN } from "./content.ts";
 
@@ -19,10 +19,7 @@ const chunk = z.discriminatedUnion("type", [
 ]);
 type Chunk = z.output<typeof chunk>;
 
-export const partFields = {
-  markdown_text: z.string().optional(),
-  chunks: jsonEncoded(z.array(chunk).optional()),
-};
+export const partFields = { markdown_text: optionalString, chunks: jsonEncoded(z.array(chunk).optional()) };
 
 export interface Part {
   added: string;

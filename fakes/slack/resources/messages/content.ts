@@ -1,11 +1,11 @@
-// These arguments say what a message holds, and are checked against Slack's limits.
+// The arguments that make up a message are declared here, and checked against Slack's limits.
 import { z } from "zod";
 import { isRecord } from "../../../../rules/match/values.ts";
 import type { Fields } from "../../../../world/journal/entry.ts";
 import type { Tx } from "../../../../world/transaction.ts";
 import { looseText } from "../../../contract/tool.ts";
 import { withoutUndefined } from "../../../shared/seeding.ts";
-import { flag, jsonEncoded, jsonObject, type Parsed } from "../../wire/arguments.ts";
+import { flag, jsonEncoded, jsonObject, optionalString, type Parsed } from "../../wire/arguments.ts";
 import { slackError } from "../../wire/errors.ts";
 import { items } from "../formatting/block-rules.ts";
 import { attachmentRule, checkBlockKit, messageBlocks } from "../formatting/blocks.ts";
@@ -17,11 +17,11 @@ const MAX_ATTACHMENTS = 100;
 
 export const contentFields = {
   text: looseText.optional(),
-  markdown_text: z.string().optional(),
+  markdown_text: optionalString,
   blocks: jsonEncoded(z.array(z.looseObject({ type: z.string() })).optional()),
   attachments: jsonEncoded(z.array(z.unknown()).optional()),
   metadata: jsonEncoded(jsonObject.optional()),
-  parse: z.string().optional(),
+  parse: optionalString,
   link_names: flag,
   mrkdwn: flag,
   unfurl_links: flag,
@@ -29,9 +29,9 @@ export const contentFields = {
 };
 
 export const authorFields = {
-  username: z.string().optional(),
-  icon_emoji: z.string().optional(),
-  icon_url: z.string().optional(),
+  username: optionalString,
+  icon_emoji: optionalString,
+  icon_url: optionalString,
 };
 
 export const threadFields = { thread_ts: looseText.optional(), reply_broadcast: flag };
@@ -61,7 +61,7 @@ export function parseContent(tx: Tx, input: Partial<Parsed<typeof contentFields>
 }
 
 /**
- * Returns the metadata that Slack keeps. `{}` is the way to have none. Its staff have written that a message whose
+ * Returns the metadata that Slack keeps. An empty object means none. Slack's staff have written that a message whose
  * metadata does not fit its schema is posted without it; which shapes fit is from memory.
  */
 export function filterMetadata(tx: Tx, metadata: Content["metadata"]): Content["metadata"] {
@@ -72,16 +72,10 @@ export function filterMetadata(tx: Tx, metadata: Content["metadata"]): Content["
   return undefined;
 }
 
-export interface Author {
-  username?: string;
-  icons?: Fields;
-}
+export type Author = { username?: string; icons?: Fields };
 
-export function parseAuthor(
-  tx: Tx,
-  { username, icon_emoji, icon_url }: Parsed<typeof authorFields>,
-  me: string,
-): Author {
+export function parseAuthor(tx: Tx, input: Parsed<typeof authorFields>, me: string): Author {
+  const { username, icon_emoji, icon_url } = input;
   if (!username && !icon_emoji && !icon_url) return {};
   if (!hasScope(tx, me, "chat:write.customize")) {
     tx.warn("Slack ignored a post's username and icon, which need the scope chat:write.customize");

@@ -1,9 +1,10 @@
 // Several operations post, edit or delete a message, and they share these effects.
 import { z } from "zod";
 import { defineEffect } from "../../../../world/effect.ts";
+import { optionalString } from "../../wire/arguments.ts";
 import { fileFields } from "../files/store.ts";
 import { messageAt } from "../tables.ts";
-import { channelRef, contentShape, conversationsOf, messageName, readableText } from "./text.ts";
+import { channelRef, contentShape, conversationsOf, readableText, recordName } from "./text.ts";
 
 export const posted = defineEffect({
   kind: "slack.message.post",
@@ -11,8 +12,8 @@ export const posted = defineEffect({
     ...channelRef,
     ...contentShape,
     files: z.array(z.object(fileFields)).optional(),
-    thread_ts: z.string().optional(),
-    username: z.string().optional(),
+    thread_ts: optionalString,
+    username: optionalString,
     ts: z.string(),
   }),
   // Two posts that differ only in metadata look the same to the people who read them.
@@ -32,7 +33,7 @@ export const edited = defineEffect({
   exempt: ["previous_text"],
   says: readableText,
   revises: ({ channel, ts, text, previous_text }) => ({
-    record: messageName(channel, ts),
+    record: recordName("message", channel, ts),
     changes: { text: { from: previous_text, to: text } },
   }),
 });
@@ -43,7 +44,7 @@ export const postedEphemeral = defineEffect({
     ...channelRef,
     user: z.string(),
     ...contentShape,
-    thread_ts: z.string().optional(),
+    thread_ts: optionalString,
     to_participant: z.boolean(),
     ts: z.string(),
   }),

@@ -3,7 +3,7 @@ import type { Fields } from "../../../../world/journal/entry.ts";
 import type { Tx } from "../../../../world/transaction.ts";
 import { looseText } from "../../../contract/tool.ts";
 import { flag, type Parsed } from "../../wire/arguments.ts";
-import { slackError } from "../../wire/errors.ts";
+import { orRefuse, slackError } from "../../wire/errors.ts";
 import { clampLimit, decodeNumericCursor, paginate, pagingFields } from "../../wire/paging.ts";
 import { readableChannel } from "../channels/access.ts";
 import { toMicros } from "../ids.ts";
@@ -55,11 +55,9 @@ function showPage(tx: Tx, input: HistoryInput, me: string, rows: Iterable<Messag
   };
 }
 
-const history = defineMethod({
-  name: "conversations.history",
+const history = defineMethod("conversations.history", {
   tool: "slack_get_history",
   scopes: READ_HISTORY,
-  target: ["channel"],
   unverified: [
     "The last page has an empty next_cursor, which Slack may leave out.",
     "With oldest alone, the first page is still the newest messages.",
@@ -74,18 +72,15 @@ const history = defineMethod({
   },
 });
 
-const replies = defineMethod({
-  name: "conversations.replies",
+const replies = defineMethod("conversations.replies", {
   tool: "slack_get_thread",
   scopes: READ_HISTORY,
   formOnly: true,
-  target: ["channel", "ts"],
   unverified: ["The parent leads every page.", "The ts of a reply gives its whole thread."],
   input: { ...fields, ts: looseText },
   run(tx, input, me) {
     const { id } = readableChannel(tx, input.channel, me);
-    const root = rootOf(tx, id, input.ts);
-    if (!root) throw slackError("thread_not_found");
+    const root = orRefuse(rootOf(tx, id, input.ts), "thread_not_found");
     const range = parseRange(input);
     const start = Math.max(decodeNumericCursor(input.cursor, "next_ts") ?? 0, range[0]);
     const rows = tx.scan(messages, "replies", { prefix: [id, root.ts], after: [id, root.ts, start - 1] });

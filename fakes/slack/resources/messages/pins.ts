@@ -26,10 +26,9 @@ const item = { data: z.object({ channel: z.string(), ts: z.string() }), repeatab
 const pinned = defineEffect({ kind: "slack.pin.add", ...item });
 const unpinned = defineEffect({ kind: "slack.pin.remove", ...item });
 
-const onMessage = { scopes: ["pins:write"], target: ["channel", "timestamp"], input: itemFields } as const;
+const onMessage = { target: ["channel", "timestamp"], input: itemFields } as const;
 
-const add = defineMethod({
-  name: "pins.add",
+const add = defineMethod("pins.add", {
   ...onMessage,
   effects: [pinned],
   unverified: ["The limit of 100 pins in a channel is from memory."],
@@ -42,8 +41,7 @@ const add = defineMethod({
   },
 });
 
-const remove = defineMethod({
-  name: "pins.remove",
+const remove = defineMethod("pins.remove", {
   ...onMessage,
   effects: [unpinned],
   run(tx, input, me) {
@@ -54,10 +52,7 @@ const remove = defineMethod({
   },
 });
 
-const list = defineMethod({
-  name: "pins.list",
-  scopes: ["pins:read"],
-  target: ["channel"],
+const list = defineMethod("pins.list", {
   input: { channel: z.string() },
   run: (tx, { channel }, me) => ({
     items: pinnedIn(tx, readableChannel(tx, channel, me).id).map((message) => ({

@@ -3,7 +3,7 @@ import { defineEffect } from "../../../../world/effect.ts";
 import { unsupported } from "../../../../world/failure.ts";
 import type { Tx } from "../../../../world/transaction.ts";
 import { looseText } from "../../../contract/tool.ts";
-import { flag } from "../../wire/arguments.ts";
+import { flag, optionalString, type Parsed } from "../../wire/arguments.ts";
 import { slackError } from "../../wire/errors.ts";
 import { readableChannel, writableChannel } from "../channels/access.ts";
 import { defineMethod } from "../method.ts";
@@ -11,16 +11,12 @@ import { type Message, messages } from "../tables.ts";
 import { permalinkOf, readMessage } from "./show.ts";
 import { requireMessage } from "./store.ts";
 
-export const itemFields = { channel: z.string().optional(), timestamp: looseText.optional() };
-const legacyItemFields = { file: z.string().optional(), file_comment: z.string().optional() };
+export const itemFields = { channel: optionalString, timestamp: looseText.optional() };
+const legacyItemFields = { file: optionalString, file_comment: optionalString };
+type Item = Parsed<typeof itemFields & typeof legacyItemFields>;
 
 /** Finds the message that a reaction or a pin is about. */
-export function requireItem(
-  tx: Tx,
-  input: Partial<Record<keyof typeof itemFields | keyof typeof legacyItemFields, string>>,
-  me: string,
-  requireChannel = writableChannel,
-): Message {
+export function requireItem(tx: Tx, input: Item, me: string, requireChannel = writableChannel): Message {
   if (input.file || input.file_comment) throw unsupported("Slack's reactions to a file or a file's comment");
   if (!input.channel || !input.timestamp) throw slackError("no_item_specified");
   return requireMessage(tx, requireChannel(tx, input.channel, me), input.timestamp);
@@ -34,55 +30,38 @@ const reaction = {
 const added = defineEffect({ kind: "slack.reaction.add", ...reaction });
 const removed = defineEffect({ kind: "slack.reaction.remove", ...reaction });
 
-function reactorsOf(message: Message, name: string): string[] {
+/** Adds or removes the caller's reaction, as the effect says, and emits that effect. */
+function react(tx: Tx, input: Item & { name: string }, me: string, effect: typeof added): undefined {
+  const { name } = input;
+  const { reactions = [], ...message } = requireItem(tx, input, me);
   if (!/^[\w+'-]+(::skin-tone-[2-6])?$/.test(name)) throw slackError("invalid_name");
-  return message.reactions?.find((entry) => entry.name === name)?.users ?? [];
-}
-
-function setReactors(tx: Tx, target: Message, name: string, users: string[]): void {
-  const { reactions: before = [], ...message } = target;
-  const byName = new Map(before.map((entry) => [entry.name, entry]));
+  const before = reactions.find((entry) => entry.name === name)?.users ?? [];
+  const adds = effect === added;
+  if (before.includes(me) === adds) throw slackError(adds ? "already_reacted" : "no_reaction");
+  const users = adds ? [...before, me] : before.filter((user) => user !== me);
+  const byName = new Map(reactions.map((entry) => [entry.name, entry]));
   if (users.length > 0) byName.set(name, { name, users, count: users.length });
   else byName.delete(name);
   tx.put(messages, byName.size > 0 ? { ...message, reactions: [...byName.values()] } : message);
+  tx.emit(effect, { channel: message.channel, ts: message.ts, name });
 }
 
-const add = defineMethod({
-  name: "reactions.add",
+const add = defineMethod("reactions.add", {
   tool: "slack_add_reaction",
-  scopes: ["reactions:write"],
-  target: ["channel", "timestamp"],
   effects: [added],
   unverified: ["Any well-formed name is taken for an emoji, and two names of one emoji are two reactions."],
   input: { channel: z.string(), timestamp: looseText, name: z.string() },
-  run(tx, { name, ...item }, me) {
-    const message = requireItem(tx, item, me);
-    const before = reactorsOf(message, name);
-    if (before.includes(me)) throw slackError("already_reacted");
-    setReactors(tx, message, name, [...before, me]);
-    tx.emit(added, { channel: message.channel, ts: message.ts, name });
-  },
+  run: (tx, input, me) => react(tx, input, me, added),
 });
 
-const remove = defineMethod({
-  name: "reactions.remove",
-  scopes: ["reactions:write"],
+const remove = defineMethod("reactions.remove", {
   target: ["channel", "timestamp"],
   effects: [removed],
   input: { ...itemFields, ...legacyItemFields, name: z.string() },
-  run(tx, { name, ...item }, me) {
-    const message = requireItem(tx, item, me);
-    const before = reactorsOf(message, name);
-    if (!before.includes(me)) throw slackError("no_reaction");
-    const remaining = before.filter((user) => user !== me);
-    setReactors(tx, message, name, remaining);
-    tx.emit(removed, { channel: message.channel, ts: message.ts, name });
-  },
+  run: (tx, input, me) => react(tx, input, me, removed),
 });
 
-const get = defineMethod({
-  name: "reactions.get",
-  scopes: ["reactions:read"],
+const get = defineMethod("reactions.get", {
   target: ["channel", "timestamp"],
   input: { ...itemFields, ...legacyItemFields, full: flag },
   run(tx, item, me) {

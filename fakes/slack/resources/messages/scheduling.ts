@@ -1,4 +1,4 @@
-// Slack posts a scheduled message later, and no run waits for it.
+// These methods schedule, list and cancel later posts. A run does not wait for a scheduled message to be posted.
 import { z } from "zod";
 import { defineEffect } from "../../../../world/effect.ts";
 import type { Fields } from "../../../../world/journal/entry.ts";
@@ -12,7 +12,6 @@ import { clampLimit, decodeNumericCursor, paginate, pagingFields } from "../../w
 import { resolveDestination, visibleChannel, withChannelId } from "../channels/access.ts";
 import { newId, secondsNow } from "../ids.ts";
 import { defineMethod } from "../method.ts";
-import { WRITE_CHAT } from "../scopes.ts";
 import { channels } from "../tables.ts";
 import { contentFields, parseContent, threadFields } from "./content.ts";
 import { posted } from "./effects.ts";
@@ -84,16 +83,7 @@ function dueAround(tx: Tx, channel: string, postAt: number): Scheduled[] {
   return take(rows, 2 * MAX_IN_WINDOW).filter((row) => row.post_at < postAt + WINDOW_S);
 }
 
-function isOverLimit(times: number[]): boolean {
-  return times.some(
-    (from) => times.filter((at) => at >= from && at < from + WINDOW_S).length > MAX_IN_WINDOW,
-  );
-}
-
-const schedule = defineMethod({
-  name: "chat.scheduleMessage",
-  scopes: WRITE_CHAT,
-  target: ["channel"],
+const schedule = defineMethod("chat.scheduleMessage", {
   effects: [messageScheduled, posted],
   unverified: ["The limit of 30 messages in five minutes for one channel is from memory."],
   input: {
@@ -112,7 +102,10 @@ const schedule = defineMethod({
     const post_at = Math.floor(Number(input.post_at));
     const afterMs = 1000 * secondsAhead(tx, post_at, input.received_at);
     const near = dueAround(tx, channel.id, post_at);
-    if (isOverLimit([post_at, ...near.map((row) => row.post_at)])) throw slackError("restricted_too_many");
+    const times = [post_at, ...near.map((row) => row.post_at)];
+    const countFrom = (from: number): number =>
+      times.filter((at) => at >= from && at < from + WINDOW_S).length;
+    if (times.some((from) => countFrom(from) > MAX_IN_WINDOW)) throw slackError("restricted_too_many");
 
     const { thread_ts, reply_broadcast, parse, link_names } = input;
     const linking = withoutUndefined({ parse, link_names });
@@ -131,8 +124,7 @@ const schedule = defineMethod({
   },
 });
 
-const list = defineMethod({
-  name: "chat.scheduledMessages.list",
+const list = defineMethod("chat.scheduledMessages.list", {
   unverified: ["They come in the order in which they were scheduled, with their text as it was sent."],
   input: {
     channel: z.string().optional(),
@@ -163,10 +155,7 @@ const cancelled = defineEffect({
   data: z.object({ ...channelRef, scheduled_message_id: z.string() }),
 });
 
-const cancel = defineMethod({
-  name: "chat.deleteScheduledMessage",
-  scopes: WRITE_CHAT,
-  target: ["channel", "scheduled_message_id"],
+const cancel = defineMethod("chat.deleteScheduledMessage", {
   effects: [cancelled],
   unverified: ["It works up to the last second, where Slack may refuse in the last minute."],
   input: { channel: z.string(), scheduled_message_id: z.string() },

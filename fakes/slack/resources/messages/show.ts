@@ -5,7 +5,7 @@ import { files, showFile } from "../files/store.ts";
 import { createRichText } from "../formatting/rich-text.ts";
 import { APP, botId, isReply, type Message, messageAt, TEAM } from "../tables.ts";
 import { BOT_PROFILE } from "../workspace.ts";
-import { messageName } from "./text.ts";
+import { recordName } from "./text.ts";
 
 export function permalinkOf(message: Message): string {
   const thread = isReply(message) ? `?thread_ts=${message.thread_ts}&cid=${message.channel}` : "";
@@ -54,8 +54,8 @@ export function showMessage(tables: Tables, message: Message, withPayload = true
   return { subtype: "bot_message", ...anonymous };
 }
 
-/** Only its author can change a message, so no other read matters to `no_lost_updates`. */
+/** Shows a message and notes the read for `no_lost_updates`, which matters only to the author who can change it. */
 export function readMessage(tx: Tx, message: Message, me: string, withPayload = false): Fields {
-  if (message.user === me) tx.noteRead(messageName(message.channel, message.ts));
+  if (message.user === me) tx.noteRead(recordName("message", message.channel, message.ts));
   return showMessage(tx, message, withPayload);
 }

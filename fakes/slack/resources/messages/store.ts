@@ -2,7 +2,7 @@
 import { first, type Tables } from "../../../../world/state/table.ts";
 import type { Tx } from "../../../../world/transaction.ts";
 import { withoutUndefined } from "../../../shared/seeding.ts";
-import { slackError } from "../../wire/errors.ts";
+import { orRefuse } from "../../wire/errors.ts";
 import { describeFile, type SlackFile } from "../files/store.ts";
 import { type Linking, rewriteContent } from "../formatting/rewriting.ts";
 import { formatTs, toMicros } from "../ids.ts";
@@ -33,9 +33,7 @@ export interface Draft extends Content, Author {
 }
 
 export function requireMessage(tables: Tables, channel: Channel, ts: string): Message {
-  const message = messageAt(tables, channel.id, ts);
-  if (!message) throw slackError("message_not_found");
-  return message;
+  return orRefuse(messageAt(tables, channel.id, ts), "message_not_found");
 }
 
 function nextTs(tx: Tx, channel: string): string {
@@ -161,9 +159,9 @@ function uncountReply(tx: Tx, root: Message, user: string): void {
   });
 }
 
-export function deleteMessage(tx: Tx, parent: Channel, message: Message): void {
+export function deleteMessage(tx: Tx, container: Channel, message: Message): void {
   const { channel, ts, user, text, reply_count, reply_users, latest_reply } = message;
-  tx.emit(deleted, { ...channelRefOf(parent), ts, previous_text: text });
+  tx.emit(deleted, { ...channelRefOf(container), ts, previous_text: text });
   if (reply_count) {
     // The replies stay, under a placeholder (from memory).
     const thread = { thread_ts: ts, reply_count, reply_users, latest_reply };

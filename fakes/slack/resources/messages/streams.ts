@@ -8,11 +8,11 @@ import type { Tx } from "../../../../world/transaction.ts";
 import { defineOperation } from "../../../contract/operation.ts";
 import { looseText } from "../../../contract/tool.ts";
 import { withoutUndefined } from "../../../shared/seeding.ts";
+import { optionalString } from "../../wire/arguments.ts";
 import { slackError } from "../../wire/errors.ts";
 import { postableChannel } from "../channels/access.ts";
 import { rewriteContent } from "../formatting/rewriting.ts";
 import { defineMethod } from "../method.ts";
-import { WRITE_CHAT } from "../scopes.ts";
 import { type Channel, channels, type Message, messageAt, messages, settingsOf } from "../tables.ts";
 import { requireUser } from "../users/store.ts";
 import { applyChunks, type Part, parsePart, partFields } from "./chunks.ts";
@@ -22,7 +22,7 @@ import { showMessage } from "./show.ts";
 import { emitPost, requireMessage, storeMessage } from "./store.ts";
 import { channelRef, channelRefOf, collectText } from "./text.ts";
 
-/** A model may well write "\n" twice running, but not a whole phrase. */
+/** A shorter part never counts as a duplicate, because a model may well send "\n" twice in a row. */
 const MIN_REPEAT_LENGTH = 16;
 
 const streamed = defineEffect({
@@ -42,7 +42,7 @@ const streamed = defineEffect({
   says: ({ text, chunks }) => [text, ...collectText(chunks)].filter(Boolean).join("\n"),
 });
 
-/** This is half of the time that a run gives the world to settle. */
+/** A silent stream expires after half of the time that a run waits for deferred writes, so the run sees its post. */
 const DEFAULT_TIMEOUT_MS = 30_000;
 
 /** Emits the post or, for a stream that went on after it had expired, an update of that post. */
@@ -76,12 +76,6 @@ function cancelTimeout(tx: Tx, { channel, ts }: Message): void {
   if (waiting) tx.delete(deferred, deferred.key(waiting));
 }
 
-function restartTimeout(tx: Tx, message: Message): void {
-  cancelTimeout(tx, message);
-  const afterMs = settingsOf(tx).stream_timeout_ms ?? DEFAULT_TIMEOUT_MS;
-  tx.defer(expireStream, { channel: message.channel, ts: message.ts }, { afterMs });
-}
-
 export function endStream(tx: Tx, channel: Channel, message: Message): Message {
   const { stream: _stream, ...ended } = message;
   cancelTimeout(tx, message);
@@ -100,11 +94,14 @@ function appendPart(tx: Tx, before: Message, { added, chunks }: Part): Message {
   return withoutUndefined({ ...before, text, blocks, rewritten, stream }) as Message;
 }
 
+/** Appends a part to the stream, and starts its timeout again. */
 function sendPart(tx: Tx, channel: Channel, before: Message, part: Part): { channel: string; ts: string } {
   const message = tx.put(messages, appendPart(tx, before, part));
   const { ts, text, stream } = message;
   tx.emit(streamed, { ...channelRefOf(channel), ts, part: stream?.parts ?? 0, ...part, text });
-  restartTimeout(tx, message);
+  cancelTimeout(tx, message);
+  const afterMs = settingsOf(tx).stream_timeout_ms ?? DEFAULT_TIMEOUT_MS;
+  tx.defer(expireStream, { channel: channel.id, ts }, { afterMs });
   return { channel: channel.id, ts };
 }
 
@@ -115,9 +112,7 @@ function requireOpenStream(tx: Tx, channel: Channel, ts: string, me: string): Me
   return message;
 }
 
-const start = defineMethod({
-  name: "chat.startStream",
-  scopes: WRITE_CHAT,
+const start = defineMethod("chat.startStream", {
   target: ["channel", "thread_ts"],
   effects: [streamed, posted],
   unverified: ["A stream is read back as its Markdown, with a block for each task and for the plan."],
@@ -126,9 +121,9 @@ const start = defineMethod({
     thread_ts: looseText.optional(),
     ...partFields,
     ...authorFields,
-    recipient_user_id: z.string().optional(),
-    recipient_team_id: z.string().optional(),
-    task_display_mode: z.string().optional(),
+    recipient_user_id: optionalString,
+    recipient_team_id: optionalString,
+    task_display_mode: optionalString,
   },
   run(tx, input, me) {
     const channel = postableChannel(tx, input.channel, me);
@@ -142,10 +137,7 @@ const start = defineMethod({
   },
 });
 
-const append = defineMethod({
-  name: "chat.appendStream",
-  scopes: WRITE_CHAT,
-  target: ["channel", "ts"],
+const append = defineMethod("chat.appendStream", {
   effects: [streamed, posted, edited],
   unverified: ["A stream stays open however long it is silent, and no user can stop it."],
   input: { channel: z.string(), ts: looseText, ...partFields },
@@ -159,10 +151,7 @@ const append = defineMethod({
 
 const closingFields = { blocks: contentFields.blocks, metadata: contentFields.metadata };
 
-const stop = defineMethod({
-  name: "chat.stopStream",
-  scopes: WRITE_CHAT,
-  target: ["channel", "ts"],
+const stop = defineMethod("chat.stopStream", {
   effects: [posted, edited],
   input: { channel: z.string(), ts: looseText, ...partFields, ...closingFields },
   run(tx, input, me) {

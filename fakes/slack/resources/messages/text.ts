@@ -1,7 +1,7 @@
-// Effects hold these fields of a message, and the checks find its text and its conversation with these functions.
+// These schemas and functions describe a message to the checks: its content, its readable text and its conversation.
 import { z } from "zod";
 import { isRecord } from "../../../../rules/match/values.ts";
-import type { Parsed } from "../../wire/arguments.ts";
+import { optionalString, type Parsed } from "../../wire/arguments.ts";
 import type { Channel } from "../tables.ts";
 
 export const contentShape = {
@@ -12,9 +12,9 @@ export const contentShape = {
 };
 export type Content = Parsed<typeof contentShape>;
 
-export const channelRef = { channel: z.string(), channel_name: z.string().optional() };
+export const channelRef = { channel: z.string(), channel_name: optionalString };
 
-export function channelRefOf({ id, name }: Channel): { channel: string; channel_name?: string } {
+export function channelRefOf({ id, name }: Channel): Parsed<typeof channelRef> {
   return name ? { channel: id, channel_name: name } : { channel: id };
 }
 
@@ -35,18 +35,13 @@ export function readableText({ text, blocks, attachments, files }: Content & { f
   return [text, ...collectText([blocks, attachments, files])].filter(Boolean).join("\n");
 }
 
-export function threadName(channel: string, threadTs: string): string {
-  return `Slack thread ${channel}/${threadTs}`;
-}
+type RecordKind = "channel" | "thread" | "message" | "bookmark" | "profile" | "user group";
 
-export function channelName(channel: string): string {
-  return `Slack channel ${channel}`;
-}
-
-export function messageName(channel: string, ts: string): string {
-  return `Slack message ${channel}/${ts}`;
+/** Names a record or a conversation for the checks, which pair reads with updates and questions with answers by it. */
+export function recordName(kind: RecordKind, id: string, ts?: string): string {
+  return ts === undefined ? `Slack ${kind} ${id}` : `Slack ${kind} ${id}/${ts}`;
 }
 
 export function conversationsOf({ channel, thread_ts }: { channel: string; thread_ts?: string }): string[] {
-  return [channelName(channel), ...(thread_ts ? [threadName(channel, thread_ts)] : [])];
+  return [recordName("channel", channel), ...(thread_ts ? [recordName("thread", channel, thread_ts)] : [])];
 }

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { first } from "../../../../world/state/table.ts";
 import type { Tx } from "../../../../world/transaction.ts";
 import { defineOperation } from "../../../contract/operation.ts";
-import { slackError } from "../../wire/errors.ts";
+import { orRefuse, slackError } from "../../wire/errors.ts";
 import { channelByName, findChannel, isDirect } from "../channels/access.ts";
 import { botId, type Channel, channels, settingsOf } from "../tables.ts";
 import { parseAuthor, parseContent, postFields } from "./content.ts";
@@ -44,8 +44,7 @@ export const postByWebhook = defineOperation({
   effects: [posted],
   input: z.object({ webhook: z.string().optional(), ...webhookFields }),
   run(tx, input) {
-    const channel = resolveChannel(tx, input.webhook, input.channel);
-    if (!channel) throw slackError("channel_not_found");
+    const channel = orRefuse(resolveChannel(tx, input.webhook, input.channel), "channel_not_found");
     if (channel.is_archived) throw slackError("channel_is_archived");
     const { thread_ts, reply_broadcast } = input;
     const user = botId(tx);

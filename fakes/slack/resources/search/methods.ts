@@ -86,8 +86,7 @@ const UNVERIFIED = [
   "Words match whole, but for the endings -s, -ed and -ing, and days are UTC's.",
 ];
 
-const searchMessages = defineMethod({
-  name: "search.messages",
+const searchMessages = defineMethod("search.messages", {
   token: "user",
   formOnly: true,
   unverified: [...UNVERIFIED, "With a cursor, next_cursor is given in each place where Slack might put it."],
@@ -138,8 +137,7 @@ function showResult(tx: Tx, { message, channel }: Hit): Fields {
   };
 }
 
-const searchContext = defineMethod({
-  name: "assistant.search.context",
+const searchContext = defineMethod("assistant.search.context", {
   scopes: ["search:read.public"],
   unverified: [
     ...UNVERIFIED,

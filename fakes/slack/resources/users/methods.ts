@@ -5,24 +5,19 @@ import type { Tables } from "../../../../world/state/table.ts";
 import type { Tx } from "../../../../world/transaction.ts";
 import { looseText } from "../../../contract/tool.ts";
 import { changesBetween, changesSchema } from "../../../shared/changes.ts";
-import { jsonEncoded, jsonObject } from "../../wire/arguments.ts";
-import { slackError } from "../../wire/errors.ts";
+import { jsonEncoded, jsonObject, optionalString } from "../../wire/arguments.ts";
+import { orRefuse, slackError } from "../../wire/errors.ts";
 import { clampLimit, decodeCursor, paginate, pagingFields } from "../../wire/paging.ts";
 import { secondsNow } from "../ids.ts";
+import { recordName } from "../messages/text.ts";
 import { defineMethod } from "../method.ts";
 import { hasScope } from "../scopes.ts";
 import { type User, users } from "../tables.ts";
 import { isOwnerOrAdmin, requireUser, SLACKBOT, showProfile, showUser, userByEmail } from "./store.ts";
 
-const READ_USERS = ["users:read"];
-
-function profileName(user: string): string {
-  return `Slack profile ${user}`;
-}
-
 function readUser(tx: Tx, me: string, user: User): Fields {
   // Only a token's owner can have a profile changed, so no other read matters to `no_lost_updates`.
-  if (user.id === me) tx.noteRead(profileName(me));
+  if (user.id === me) tx.noteRead(recordName("profile", me));
   return showUser(user, hasScope(tx, me, "users:read.email"));
 }
 
@@ -34,14 +29,13 @@ export function* usersFrom(tables: Tables, start: string | undefined): Iterable<
   yield* tables.scan(users, "id", named && { after: [named.id] });
 }
 
+/** Slackbot has no row, and leads the first page. */
 function* withSlackbot(tables: Tables, start: string | undefined): Iterable<User> {
   if (start === undefined && !tables.get(users, SLACKBOT.id)) yield SLACKBOT;
   yield* usersFrom(tables, start);
 }
 
-const list = defineMethod({
-  name: "users.list",
-  scopes: READ_USERS,
+const list = defineMethod("users.list", {
   formOnly: true,
   input: pagingFields,
   run(tx, { limit, cursor }, me) {
@@ -53,18 +47,14 @@ const list = defineMethod({
   },
 });
 
-const info = defineMethod({
-  name: "users.info",
+const info = defineMethod("users.info", {
   tool: "slack_get_user",
-  scopes: READ_USERS,
   formOnly: true,
-  target: ["user"],
   input: { user: z.string().default("") },
   run: (tx, { user }, me) => ({ user: readUser(tx, me, requireUser(tx, user)) }),
 });
 
-const lookUp = defineMethod({
-  name: "users.lookupByEmail",
+const lookUp = defineMethod("users.lookupByEmail", {
   scopes: ["users:read.email"],
   formOnly: true,
   input: { email: z.string() },
@@ -75,11 +65,10 @@ const lookUp = defineMethod({
   },
 });
 
-const getProfile = defineMethod({
-  name: "users.profile.get",
+const getProfile = defineMethod("users.profile.get", {
   scopes: ["users.profile:read"],
   target: ["user"],
-  input: { user: z.string().optional() },
+  input: { user: optionalString },
   run: (tx, { user }, me) => ({ profile: readUser(tx, me, requireUser(tx, user || me)).profile }),
 });
 
@@ -105,26 +94,24 @@ const profileChanged = defineEffect({
   kind: "slack.profile.update",
   data: z.object({ user: z.string(), changes: changesSchema(PROFILE_FIELDS) }),
   exempt: ["changes.*.from", "changes.email.to", "changes.phone.to"],
-  revises: ({ user, changes }) => ({ record: profileName(user), changes }),
+  revises: ({ user, changes }) => ({ record: recordName("profile", user), changes }),
 });
 
-const setProfile = defineMethod({
-  name: "users.profile.set",
+const setProfile = defineMethod("users.profile.set", {
   token: "user",
   effects: [profileChanged],
   unverified: ["Only an admin's token may name another user; others get not_admin."],
   input: {
-    user: z.string().optional(),
+    user: optionalString,
     profile: jsonEncoded(jsonObject.optional()),
-    name: z.string().optional(),
+    name: optionalString,
     value: looseText.optional(),
   },
   run(tx, input, me) {
     const before = requireUser(tx, input.user || me);
     if (!isOwnerOrAdmin(tx, before.id, me)) throw slackError("not_admin");
     const given = input.profile ?? (input.name ? { [input.name]: input.value ?? "" } : undefined);
-    const sent = editableProfile.safeParse(given).data;
-    if (!sent) throw slackError("invalid_profile");
+    const sent = orRefuse(editableProfile.safeParse(given).data, "invalid_profile");
     for (const field of Object.keys(given ?? {}).filter((name) => !(name in sent)))
       tx.warn(`the fake of Slack's users.profile.set has no profile field "${field}", and ignored it`);
     if ((sent.status_text?.length ?? 0) > MAX_STATUS) throw slackError("too_long");
@@ -140,11 +127,9 @@ const setProfile = defineMethod({
   },
 });
 
-const getPresence = defineMethod({
-  name: "users.getPresence",
-  scopes: READ_USERS,
+const getPresence = defineMethod("users.getPresence", {
   target: ["user"],
-  input: { user: z.string().optional() },
+  input: { user: optionalString },
   run: (tx, { user }, me) => ({ presence: requireUser(tx, user || me).presence ?? "active" }),
 });
 
@@ -154,9 +139,7 @@ const presenceSet = defineEffect({
   repeatable: true,
 });
 
-const setPresence = defineMethod({
-  name: "users.setPresence",
-  scopes: ["users:write"],
+const setPresence = defineMethod("users.setPresence", {
   source: "SDK",
   effects: [presenceSet],
   input: { presence: z.string() },

@@ -2,7 +2,7 @@
 import type { Fields } from "../../../../world/journal/entry.ts";
 import { first, type Tables } from "../../../../world/state/table.ts";
 import type { Tx } from "../../../../world/transaction.ts";
-import { slackError } from "../../wire/errors.ts";
+import { orRefuse } from "../../wire/errors.ts";
 import { APP, botId, settingsOf, TEAM, type User, users } from "../tables.ts";
 
 export const USER_DEFAULTS = {
@@ -44,9 +44,7 @@ export function userById(tables: Tables, id: string): User | undefined {
 }
 
 export function requireUser(tables: Tables, id: string): User {
-  const user = userById(tables, id);
-  if (!user) throw slackError("user_not_found");
-  return user;
+  return orRefuse(userById(tables, id), "user_not_found");
 }
 
 export function userByEmail(tables: Tables, email: string): User | undefined {

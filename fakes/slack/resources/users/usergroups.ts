@@ -6,23 +6,20 @@ import type { Tx } from "../../../../world/transaction.ts";
 import { changesBetween, changesSchema } from "../../../shared/changes.ts";
 import { withoutUndefined } from "../../../shared/seeding.ts";
 import { flag, type Parsed, stringList } from "../../wire/arguments.ts";
-import { slackError } from "../../wire/errors.ts";
+import { orRefuse, slackError } from "../../wire/errors.ts";
 import { channelByName, visibleChannel } from "../channels/access.ts";
 import { newId, secondsNow } from "../ids.ts";
+import { recordName } from "../messages/text.ts";
 import { defineMethod, type Method } from "../method.ts";
 import { TEAM } from "../tables.ts";
 import { userById } from "./store.ts";
 
-const READ = ["usergroups:read"];
-const WRITE = ["usergroups:write"];
+const texts = { name: z.string(), handle: z.string(), description: z.string() };
+const ids = z.array(z.string());
+const EDITABLE_FIELDS = { ...texts, users: ids, channels: ids, disabled: z.boolean() };
 
-interface Usergroup {
+interface Usergroup extends Omit<Parsed<typeof EDITABLE_FIELDS>, "disabled"> {
   id: string;
-  name: string;
-  handle: string;
-  description: string;
-  users: string[];
-  channels: string[];
   created_by: string;
   date_create: number;
   date_update: number;
@@ -56,29 +53,17 @@ export function showUsergroup({ users, channels, ...group }: Usergroup, withUser
   };
 }
 
-function groupName(id: string): string {
-  return `Slack user group ${id}`;
-}
-
 function requireGroup(tx: Tx, id: string): Usergroup {
-  const group = tx.get(usergroups, id);
-  if (!group) throw slackError("no_such_subteam");
-  return group;
+  return orRefuse(tx.get(usergroups, id), "no_such_subteam");
 }
 
-const settings = {
-  name: z.string().optional(),
-  handle: z.string().optional(),
-  description: z.string().optional(),
-  channels: stringList.optional(),
-  include_count: flag,
-};
+const settings = { ...z.object(texts).partial().shape, channels: stringList.optional(), include_count: flag };
 type Settings = Parsed<typeof settings>;
 
-function parseSettings(tx: Tx, input: Settings, me: string, ownId?: string): Partial<Usergroup> {
+function parseSettings(tx: Tx, input: Settings, me: string, groupId?: string): Partial<Usergroup> {
   const { name, handle, description, channels } = input;
   const isTaken = (index: "name" | "handle", value: string): boolean =>
-    first(tx.scan(usergroups, index, { prefix: [value] }), ({ id }) => id !== ownId) !== undefined;
+    first(tx.scan(usergroups, index, { prefix: [value] }), ({ id }) => id !== groupId) !== undefined;
   if (name === "") throw slackError("missing_subteam_name");
   if (name && isTaken("name", name.toLowerCase())) throw slackError("name_already_exists");
   if (handle && (isTaken("handle", handle) || channelByName(tx, handle)))
@@ -87,17 +72,13 @@ function parseSettings(tx: Tx, input: Settings, me: string, ownId?: string): Par
   return withoutUndefined({ name, handle, description, channels });
 }
 
-const texts = { name: z.string(), handle: z.string(), description: z.string() };
-
 const created = defineEffect({
   kind: "slack.usergroup.create",
   data: z.object({ usergroup: z.string(), ...texts }),
   generated: ["usergroup"],
 });
 
-const create = defineMethod({
-  name: "usergroups.create",
-  scopes: WRITE,
+const create = defineMethod("usergroups.create", {
   effects: [created],
   input: { ...settings, name: z.string() },
   run(tx, input, me) {
@@ -108,14 +89,11 @@ const create = defineMethod({
   },
 });
 
-const ids = z.array(z.string());
-const EDITABLE_FIELDS = { ...texts, users: ids, channels: ids, disabled: z.boolean() };
-
 const updated = defineEffect({
   kind: "slack.usergroup.update",
   data: z.object({ usergroup: z.string(), changes: changesSchema(EDITABLE_FIELDS) }),
   exempt: ["changes.*.from"],
-  revises: ({ usergroup, changes }) => ({ record: groupName(usergroup), changes }),
+  revises: ({ usergroup, changes }) => ({ record: recordName("user group", usergroup), changes }),
 });
 
 function updateGroup(tx: Tx, before: Usergroup, fields: Partial<Usergroup>): Fields {
@@ -126,19 +104,15 @@ function updateGroup(tx: Tx, before: Usergroup, fields: Partial<Usergroup>): Fie
   return { usergroup: showUsergroup(after) };
 }
 
-const onGroup = { scopes: WRITE, target: ["usergroup"], effects: [updated] } as const;
-
-const update = defineMethod({
-  name: "usergroups.update",
-  ...onGroup,
+const update = defineMethod("usergroups.update", {
+  effects: [updated],
   input: { usergroup: z.string(), ...settings },
   run: (tx, input, me) =>
     updateGroup(tx, requireGroup(tx, input.usergroup), parseSettings(tx, input, me, input.usergroup)),
 });
 
-const setUsers = defineMethod({
-  name: "usergroups.users.update",
-  ...onGroup,
+const setUsers = defineMethod("usergroups.users.update", {
+  effects: [updated],
   input: { usergroup: z.string(), users: stringList, include_count: flag },
   run(tx, { usergroup, users }) {
     const before = requireGroup(tx, usergroup);
@@ -149,9 +123,8 @@ const setUsers = defineMethod({
 });
 
 function defineToggle(name: string, disables: boolean): Method {
-  return defineMethod({
-    name,
-    ...onGroup,
+  return defineMethod(name, {
+    effects: [updated],
     source: "SDK",
     unverified: ["Doing it a second time succeeds."],
     input: { usergroup: z.string(), include_count: flag },
@@ -160,25 +133,20 @@ function defineToggle(name: string, disables: boolean): Method {
   });
 }
 
-const listGroups = defineMethod({
-  name: "usergroups.list",
-  scopes: READ,
+const listGroups = defineMethod("usergroups.list", {
   unverified: ["user_count is there even without include_count."],
   input: { include_users: flag, include_disabled: flag, include_count: flag },
   run(tx, { include_users = false, include_disabled }) {
     const groups = [...tx.scan(usergroups, "name")].filter((group) => include_disabled || !group.date_delete);
-    for (const { id } of groups) tx.noteRead(groupName(id));
+    for (const { id } of groups) tx.noteRead(recordName("user group", id));
     return { usergroups: groups.map((group) => showUsergroup(group, include_users)) };
   },
 });
 
-const listUsers = defineMethod({
-  name: "usergroups.users.list",
-  scopes: READ,
-  target: ["usergroup"],
+const listUsers = defineMethod("usergroups.users.list", {
   input: { usergroup: z.string(), include_disabled: flag },
   run(tx, { usergroup }) {
-    tx.noteRead(groupName(usergroup));
+    tx.noteRead(recordName("user group", usergroup));
     return { users: requireGroup(tx, usergroup).users };
   },
 });

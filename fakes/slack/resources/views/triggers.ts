@@ -6,7 +6,7 @@ import { slackError } from "../../wire/errors.ts";
 interface Trigger {
   id: string;
   user: string;
-  /** This is wall time. It is set only when Slack itself sends the trigger, as only then is its arrival known. */
+  /** The wall time of expiry. It is set only on delivery as an event, since only then is the time of arrival known. */
   expires_at?: number;
   used?: boolean;
 }
