@@ -11,13 +11,13 @@ import {
   type Reply,
   type Request,
 } from "../../contract/http.ts";
-import { multipartOf, type Part } from "../../shared/multipart.ts";
+import { multipartOf } from "../../shared/multipart.ts";
 import { FILE_HOST } from "../resources/files/store.ts";
 import type { Method } from "../resources/method.ts";
 import { botScopes } from "../resources/scopes.ts";
 import { SOCKET_HOST } from "../resources/socket-mode.ts";
 import { authorize } from "./auth.ts";
-import { slackError } from "./errors.ts";
+import { orRefuse, slackError } from "./errors.ts";
 import { apiReply, JSON_TYPE } from "./replies.ts";
 
 /** These arguments change nothing in a world of one workspace and one language. */
@@ -25,16 +25,12 @@ const IGNORED_ARGUMENTS = new Set(["team_id", "pretty", "as_user", "include_loca
 
 const FILE_LINKS = new RegExp(`("(?:upload_url|url_private|url_private_download)":")${FILE_HOST}`, "g");
 
-export function parseParts(request: Request): Part[] {
-  const parts = multipartOf(request);
-  if (!parts) throw slackError("invalid_form_data");
-  return parts;
-}
-
 function parseBody(request: Request): Fields {
   const type = mediaType(request);
-  if (type === "multipart/form-data")
-    return Object.fromEntries(parseParts(request).map(({ name, bytes }) => [name, bytes.toString()]));
+  if (type === "multipart/form-data") {
+    const parts = orRefuse(multipartOf(request), "invalid_form_data");
+    return Object.fromEntries(parts.map(({ name, bytes }) => [name, bytes.toString()]));
+  }
   const body = type === JSON_TYPE ? (jsonBody(request) ?? {}) : formBody(request);
   if (!isRecord(body)) throw slackError("json_not_object");
   return body;
