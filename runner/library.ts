@@ -40,7 +40,7 @@ export interface World {
 export function createWorld({ services = [], ...options }: WorldOptions = {}): World {
   const own: CustomService[] = [];
   for (const [index, definition] of services.entries())
-    own.push(placed(inputOf(null, `services[${index}]`), () => loadCustomService(definition, own)));
+    own.push(placed(inputOf(null, "services", index), () => loadCustomService(definition, own)));
   return WholeWorld.embedded(readSetup(inputOf(options), own.length > 0 ? own : undefined));
 }
 

@@ -6,6 +6,7 @@ import { describeRule, ruleSchema } from "../../rules/faults/rule.ts";
 import { describeStatus } from "../../runner/reports/activity.ts";
 import { counted, printable } from "../../runner/reports/text.ts";
 import { UsageError } from "../../runner/scenario/input.ts";
+import type { Problem } from "../../runner/scenario/parsing/problem.ts";
 import { ControlClient, type GatewayFlags, withDrillFlags } from "../shared/control-client.ts";
 import { addFlags } from "../shared/schema-flags.ts";
 
@@ -13,7 +14,7 @@ const kinds = [...faultKinds.values()];
 
 const HELP: Record<string, string> = {
   kind: kinds.map(({ kind }) => kind).join(", "),
-  op: "the operation to break, such as slack.chat.postMessage; takes *",
+  op: "the operation to break, by the name that `report` shows; takes *",
   effect: "break the call that would cause this effect",
   backend: "only this service",
   agent: "only this agent",
@@ -37,6 +38,12 @@ function settingsHelp(): Record<string, string> {
   return Object.fromEntries(keys.map((key) => [key, `for ${kindsWith(key).join(", ")}`]));
 }
 
+/** The request holds the rule at `faults[0]`, but the user typed each of its keys as a flag. */
+function locateAtFlag({ path, message }: Problem): Problem {
+  const [key, ...rest] = path.slice(2);
+  return { path: key === undefined ? [] : [`--${key}`, ...rest], message };
+}
+
 export function fault(program: Command): void {
   const command = program.command("fault").description("add, list and clear faults in a live world");
 
@@ -49,10 +56,7 @@ export function fault(program: Command): void {
     const reply = await new ControlClient(flags)
       .json<{ added: string[]; faults: FaultStatus[] }>("POST", "/faults/add", { faults: [readRule()] })
       .catch((error: Error) => {
-        if (!(error instanceof UsageError)) throw error;
-        throw new UsageError(
-          error.message.replace(/^faults\[0\](: |\.)/gm, (_place, end) => (end === "." ? "--" : "")),
-        );
+        throw error instanceof UsageError ? new UsageError(...error.problems.map(locateAtFlag)) : error;
       });
     for (const { id, rule } of reply.faults.filter((one) => reply.added.includes(one.id))) {
       console.log(printable(`added ${id}: ${describeRule(rule)}`));

@@ -6,6 +6,7 @@ import { Session } from "../../gateway/session/session.ts";
 import { joinWorld, type Shared } from "../../gateway/session/shared-world.ts";
 import type { Advertised } from "../../runner/launch/environment.ts";
 import { UsageError } from "../../runner/scenario/input.ts";
+import type { Problem } from "../../runner/scenario/parsing/problem.ts";
 import { WorldLost } from "../../world/stores/store.ts";
 import { DEFAULT_PORT, type RedisFlags, sharedIn, tokenOption, withRedisFlags } from "./options.ts";
 
@@ -52,7 +53,9 @@ export class ControlClient {
     if (status === 401) throw new UsageError(`the gateway at ${this.url} needs its token: pass --token`);
     if (!text.startsWith('{"error":"'))
       throw new UsageError(`${this.url} answered ${status}, so it is no faultgate gateway`);
-    throw new (status === 503 ? WorldLost : UsageError)(JSON.parse(text).error);
+    const { error, problems }: { error: string; problems?: Problem[] } = JSON.parse(text);
+    if (status === 503) throw new WorldLost(error);
+    throw Object.assign(new UsageError(error), problems && { problems });
   }
 
   async json<Result>(method: string, path: string, body?: unknown): Promise<Result> {

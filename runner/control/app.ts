@@ -1,6 +1,6 @@
 // The control API. It is imported on first use, because fastify is slow to load and many runs never need it.
 import fastify, { type FastifyError, type FastifyInstance, type FastifyRequest } from "fastify";
-import type { Reply } from "../../fakes/contract/http.ts";
+import { json, type Reply } from "../../fakes/contract/http.ts";
 import { checkJsonLimits } from "../../fakes/shared/json-limits.ts";
 import { bodyTooLarge, decompress, MAX_BODY_BYTES } from "../../gateway/http/body.ts";
 import { problem, reportFailure } from "../../gateway/http/problem.ts";
@@ -32,7 +32,9 @@ async function parseJson({ headers }: FastifyRequest, bytes: Buffer): Promise<un
 
 async function replyFor(session: Session, error: FastifyError): Promise<Reply> {
   const { message, statusCode } = error;
-  if (error instanceof UsageError || error instanceof SpecError) return problem(400, message);
+  if (error instanceof UsageError) return json(400, { error: message, problems: error.problems });
+  if (error instanceof SpecError)
+    return json(400, { error: message, problems: [{ path: error.path, message }] });
   if (error instanceof BodyTooDeep) return problem(413, message);
   if (error instanceof StoreError) return problem(503, message);
   return reportFailure(session, statusCode === 413 ? bodyTooLarge() : error);

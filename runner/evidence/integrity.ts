@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { z } from "zod";
-import { UsageError } from "../scenario/input.ts";
+import { failInFile, UsageError } from "../scenario/input.ts";
 import {
   JOURNAL,
   LOG,
@@ -35,7 +35,7 @@ export interface Integrity {
 /** A file of a run stands for its folder. */
 function runFolderAt(path: string): string {
   const stats = statSync(path, { throwIfNoEntry: false });
-  if (!stats) throw new UsageError(`${path}: there is no such folder`);
+  if (!stats) failInFile({ file: path }, "there is no such folder");
   if (!stats.isDirectory() && FILES.includes(basename(path))) return dirname(path);
   const isRun = stats.isDirectory() && readdirSync(path).some((name) => [JOURNAL, RECEIPT].includes(name));
   if (isRun) return path;
@@ -81,7 +81,7 @@ function openReceipt(dir: string): { receipt?: Receipt; problem?: string } {
   const broken = sealedReceipt.safeParse(json).success ? mismatch(bytes, sealHolds) : undefined;
   const later = laterReceipt.safeParse(json).data;
   if (later && !broken)
-    throw new UsageError(`${join(dir, RECEIPT)}: format version ${later.version} needs a newer faultgate`);
+    failInFile({ file: join(dir, RECEIPT) }, `format version ${later.version} needs a newer faultgate`);
   const { data: receipt, error } = receiptSchema.safeParse(json);
   const field = error?.issues[0]?.path.join(".");
   const unfit = field ? `has no valid "${field}"` : "is not a faultgate receipt";

@@ -84,7 +84,7 @@ function reread(saved: SavedAssertion, names: Names, { dir, runCode }: Rejudging
     return readAssertions(inputOf([assertion], "assert"), names)[0] as Assertion;
   } catch (error) {
     if (!(error instanceof UsageError)) throw error;
-    return error.message.replace(/^assert\[0\]\S*: /gm, "");
+    return error.problems.map(({ message }) => message).join("\n");
   }
 }
 

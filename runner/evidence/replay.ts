@@ -5,7 +5,7 @@ import type { RunResult } from "../run/run.ts";
 import { launchKeysOf } from "../run/secrets.ts";
 import { type RunOptions, runScenarios, type ScenarioResult } from "../run/suite.ts";
 import { hasMode } from "../scenario/agent.ts";
-import { fieldOf, type Input, UsageError } from "../scenario/input.ts";
+import { failInFile, fieldOf, type Input, UsageError } from "../scenario/input.ts";
 import { readScenario, type Scenario } from "../scenario/scenario.ts";
 import { readYaml } from "../scenario/yaml-input.ts";
 import { type Comparison, compareRuns } from "./compare.ts";
@@ -33,7 +33,7 @@ async function savedScenario(dir: string, { agent }: ReplayOptions): Promise<Sce
   const file = join(dir, SCENARIO);
   const { inputs, warnings } = readYaml(file);
   const [input] = inputs;
-  if (!input) throw new UsageError(`${file}:1:1: this file holds no scenario`);
+  if (!input) failInFile({ file, line: 1, column: 1 }, "this file holds no scenario");
   if (agent !== undefined) forgetAgentFiles(input);
   const scenario = await readScenario(input, { file, warnings });
   const agents = scenario.agents ? Object.values(scenario.agents) : [scenario.agent];

@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { duration } from "../../rules/match/schemas.ts";
-import { type Input, locate } from "./input.ts";
+import { existingPath, type Input, locate, nestUnder } from "./input.ts";
 import { parse } from "./parse.ts";
-import { existingPath } from "./rules.ts";
 
 export const hookSchema = z.strictObject({
   command: z.string().min(1),
@@ -16,7 +15,7 @@ export type Hook = z.output<typeof hookSchema>;
 /** A string is the command, which runs in the folder of the file that holds it. */
 export function readHook(input: Input | undefined): Hook | undefined {
   if (!input) return undefined;
-  if (!input.fields) return readHook({ ...input, fields: new Map([["command", input]]) });
+  if (!input.fields) return readHook(nestUnder("command", input));
   const hook = parse(hookSchema, input);
   return { ...hook, cwd: existingPath(locate(input, ["cwd"]), hook.cwd ?? ".") };
 }

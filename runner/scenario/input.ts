@@ -1,55 +1,71 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
 import { spelling } from "../../rules/match/nearest.ts";
 import { type Path, SpecError } from "../../rules/match/spec-error.ts";
 import { isRecord } from "../../rules/match/values.ts";
 import { LimitError, Refusal, ServiceError } from "../../world/failure.ts";
+import { type FilePosition, formatProblem, type Problem } from "./parsing/problem.ts";
 
-/** A mistake of the user's, found before any agent starts. Each problem says where it is. */
+/** One or more mistakes of the user's, found before any agent starts. A string is a problem with no location. */
 export class UsageError extends Error {
-  readonly problems: string[];
+  readonly problems: Problem[];
 
-  constructor(...problems: string[]) {
-    super(problems.join("\n"));
+  constructor(...given: (Problem | string)[]) {
+    const problems = given.map((one) => (typeof one === "string" ? { path: [], message: one } : one));
+    super(problems.map(formatProblem).join("\n"));
     this.problems = problems;
   }
 }
 
-/** A value from outside, with its place: `file:line:column`, or a dotted path when it is not from a file. */
+/** An unchecked value from a file, a request or a library call, which remembers where it was written. */
 export interface Input {
-  where: string;
-  /** Where its key is, in a map. */
-  keyWhere?: string;
-  /** The folder that its relative paths start from. */
+  /** The path is built on demand, because a seed may hold a million values and few are ever reported. */
+  path(): Path;
+  position?: FilePosition;
+  /** The position of the value's key, if it is a field of a map. */
+  keyPosition?: FilePosition;
+  /** The folder that relative file paths in the value start from. */
   dir: string;
   fields?: Map<string, Input>;
   items?: Input[];
   value?: unknown;
-  /** How an unquoted scalar was typed. */
+  /** The text of an unquoted YAML scalar, as it was typed. */
   source?: string;
 }
 
-/** What a long text adds to a count of values, since copies of it take room too. */
-export function bulkOf(value: unknown): number {
+/** Counts a long string as extra values, so that the limits on copies also bound their memory. */
+export function textWeight(value: unknown): number {
   return typeof value === "string" ? Math.floor(value.length / 1000) : 0;
 }
 
-export function fail(input: Input, message: string): never {
-  throw new UsageError(input.where ? `${input.where}: ${message}` : message);
+export function fail({ path, position }: Pick<Input, "path" | "position">, message: string): never {
+  throw new UsageError({ path: path(), message, position });
 }
 
-export function failAtKey(input: Input, message: string): never {
-  return fail({ ...input, where: input.keyWhere ?? input.where }, message);
+export function failAtKey({ path, position, keyPosition }: Input, message: string): never {
+  return fail({ path, position: keyPosition ?? position }, message);
 }
 
-export function inputOf(value: unknown, where = ""): Input {
-  const place = { where, dir: process.cwd() };
-  if (Array.isArray(value))
-    return { ...place, items: value.map((item, index) => inputOf(item, `${where}[${index}]`)) };
-  if (!isRecord(value)) return { ...place, value };
-  const given = Object.entries(value).filter(([, field]) => field !== undefined);
-  return {
-    ...place,
-    fields: new Map(given.map(([key, field]) => [key, inputOf(field, where ? `${where}.${key}` : key)])),
+export function failInFile(position: FilePosition, message: string): never {
+  throw new UsageError({ path: [], message, position });
+}
+
+/** Wraps a plain value. `root` is the path that the value itself has in error messages. */
+export function inputOf(value: unknown, ...root: Path): Input {
+  const dir = process.cwd();
+  const wrap = (part: unknown, path: Input["path"]): Input => {
+    const child = (inner: unknown, step: Path[number]): Input => wrap(inner, () => [...path(), step]);
+    if (Array.isArray(part)) return { path, dir, items: part.map(child) };
+    if (!isRecord(part)) return { path, dir, value: part };
+    const defined = Object.entries(part).filter(([, field]) => field !== undefined);
+    return { path, dir, fields: new Map(defined.map(([key, field]) => [key, child(field, key)])) };
   };
+  return wrap(value, () => root);
+}
+
+/** Expands a shorthand: treats `input` as if it had been written under `key`. */
+export function nestUnder(key: string, input: Input): Input {
+  return { ...input, items: undefined, fields: new Map([[key, input]]) };
 }
 
 /** A map's field, in either spelling. */
@@ -72,6 +88,12 @@ export function locate(input: Input, path: Path): Input {
   return next ? locate(next, rest) : input;
 }
 
+/** Resolves `path` from the folder of the file that holds `input`, and fails if nothing is there. */
+export function existingPath(input: Input, path: string): string {
+  const absolute = resolve(input.dir, path);
+  return existsSync(absolute) ? absolute : fail(input, `there is no such file or folder: ${absolute}`);
+}
+
 /** Runs `read`, and gives the mistakes that it finds their place in `input`. */
 export function placed<Result>(input: Input, read: () => Result): Result {
   try {
@@ -89,17 +111,18 @@ export function readEach<Item, Result>(
   items: Iterable<Item>,
   read: (item: Item, index: number) => Result,
 ): Result[] {
-  const problems: string[] = [];
+  const problems = new Map<string, Problem>();
   const results = [...items].flatMap((item, index) => {
     try {
       return [read(item, index)];
     } catch (error) {
       if (!(error instanceof UsageError)) throw error;
-      problems.push(...error.problems);
+      // Aliases and repeats share their text, so one mistake can be found many times.
+      for (const problem of error.problems) problems.set(formatProblem(problem), problem);
       return [];
     }
   });
-  if (problems.length > 0) throw new UsageError(...new Set(problems));
+  if (problems.size > 0) throw new UsageError(...problems.values());
   return results;
 }
 

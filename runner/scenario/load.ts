@@ -1,7 +1,7 @@
 import { readdirSync, realpathSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { CONFIG_FILES, type Config, loadConfig } from "./config.ts";
-import { awaitEach, fieldOf, inputOf, readEach, UsageError } from "./input.ts";
+import { awaitEach, failInFile, fieldOf, inputOf, readEach, UsageError } from "./input.ts";
 import { readScenario, type Scenario } from "./scenario.ts";
 import { readYaml } from "./yaml-input.ts";
 
@@ -10,7 +10,7 @@ const SKIPPED = /^([_.]|node_modules$|package.*\.json$)/;
 /** `visited` keeps a symbolic link from leading in a circle, and a file that is named twice from running twice. */
 function filesAt(path: string, config: Config, visited: Set<string>): string[] {
   const stats = statSync(path, { throwIfNoEntry: false });
-  if (!stats) throw new UsageError(`${path}: there is no such file or folder`);
+  if (!stats) failInFile({ file: path }, "there is no such file or folder");
   const real = realpathSync(path);
   if (visited.has(real)) return [];
   visited.add(real);
@@ -30,8 +30,9 @@ function filesAt(path: string, config: Config, visited: Set<string>): string[] {
 async function scenariosIn(file: string, config: Config): Promise<Scenario[]> {
   const { inputs, warnings } = readYaml(file);
   if (inputs.length === 0)
-    throw new UsageError(
-      `${file}:1:1: this file holds no scenario. Start its name with _ to have it skipped.`,
+    failInFile(
+      { file, line: 1, column: 1 },
+      "this file holds no scenario. Start its name with _ to have it skipped.",
     );
   const source = { file, warnings: [...config.warnings, ...warnings] };
   return awaitEach(inputs, async (input, index) => {

@@ -112,11 +112,10 @@ export function parse<Output>(schema: z.ZodType<Output>, input: Input): Output {
     const key = path.findLast((step) => typeof step === "string");
     if (key === path.at(-1) && key !== undefined && parent.fields && !fieldOf(parent, key))
       fail(parent, `"${key}" is missing`);
-    const at = locate(input, path);
-    fail(
-      at,
-      `${key === undefined || at.where.endsWith(key) ? "" : `${key}: `}${message}${at.value === null ? ", but it is empty" : ""}`,
-    );
+    const faulty = locate(input, path);
+    const locationShowsKey = !faulty.position && faulty.path().at(-1) === key;
+    const prefix = key === undefined || locationShowsKey ? "" : `${key}: `;
+    fail(faulty, `${prefix}${message}${faulty.value === null ? ", but it is empty" : ""}`);
   });
   throw result.error;
 }

@@ -5,9 +5,14 @@ import { unknownName } from "../../rules/match/nearest.ts";
 import type { Names } from "../../rules/names.ts";
 import { fail, failAtKey, fieldOf, type Input, readEach, UsageError } from "./input.ts";
 import { readFaults } from "./rules.ts";
-import type { Scenario } from "./scenario.ts";
 
 export type Presets = Record<string, Rule[]>;
+
+/** The part of a scenario that `--fault` chooses from. */
+interface FaultSource {
+  faults: Rule[];
+  presets?: Presets;
+}
 
 const RESERVED = ["none", "configured"];
 
@@ -31,7 +36,7 @@ export function readPresets(own: Input, defaults: Input | undefined, names: Name
 }
 
 /** Gives nothing if the scenario has no faults by that name. */
-function faultsNamed(name: string, { faults, presets = {} }: Scenario): Rule[] | undefined {
+function faultsNamed(name: string, { faults, presets = {} }: FaultSource): Rule[] | undefined {
   if (name === "none") return [];
   if (name === "configured") return faults;
   if (Object.hasOwn(presets, name)) return presets[name];
@@ -39,7 +44,7 @@ function faultsNamed(name: string, { faults, presets = {} }: Scenario): Rule[] |
   return ofKind.length > 0 ? ofKind : undefined;
 }
 
-function describeMisfit(name: string, scenarios: readonly Scenario[]): string {
+function describeMisfit(name: string, scenarios: readonly FaultSource[]): string {
   const presets = scenarios.flatMap((scenario) => Object.keys(scenario.presets ?? {}));
   const kinds = scenarios.flatMap(({ faults }) => faults.map(({ kind }) => kind));
   const choices = [...new Set([...presets, ...kinds, ...RESERVED])];
@@ -48,21 +53,19 @@ function describeMisfit(name: string, scenarios: readonly Scenario[]): string {
     : unknownName("preset or kind", name, choices);
 }
 
-export interface Choice {
-  /** Each with the chosen faults in place of its own. */
-  chosen: Scenario[];
-  /** These have no such faults, and a pass without any would mislead. */
-  skipped: Scenario[];
-}
-
-export function chooseFaults(scenarios: readonly Scenario[], name = "configured"): Choice {
-  const choice: Choice = { chosen: [], skipped: [] };
+/** Swaps in the faults that `name` selects. A scenario without them is skipped, since a faultless pass would mislead. */
+export function chooseFaults<Scenario extends FaultSource>(
+  scenarios: readonly Scenario[],
+  name = "configured",
+): Record<"chosen" | "skipped", Scenario[]> {
+  const chosen: Scenario[] = [];
+  const skipped: Scenario[] = [];
   for (const scenario of scenarios) {
     const faults = faultsNamed(name, scenario);
-    if (faults) choice.chosen.push({ ...scenario, faults });
-    else choice.skipped.push(scenario);
+    if (faults) chosen.push({ ...scenario, faults });
+    else skipped.push(scenario);
   }
-  if (choice.chosen.length === 0 && scenarios.length > 0)
+  if (chosen.length === 0 && scenarios.length > 0)
     throw new UsageError(`--fault fits no scenario: ${describeMisfit(name, scenarios)}`);
-  return choice;
+  return { chosen, skipped };
 }

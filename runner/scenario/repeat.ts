@@ -3,8 +3,9 @@
 import { z } from "zod";
 import { alternativesOf, isLoose } from "../../rules/match/schemas.ts";
 import { pastLimit } from "../../world/failure.ts";
-import { bulkOf, fail, type Input } from "./input.ts";
+import { fail, type Input, textWeight } from "./input.ts";
 import { parse, schemaOfField } from "./parse.ts";
+import { formatProblem } from "./parsing/problem.ts";
 
 const NUMBER = /\{\{\s*n\s*\}\}/g;
 const MOST_ITEMS = 1_000_000;
@@ -53,10 +54,9 @@ function copiesOf(element: z.core.$ZodType, item: Input, pass: Pass): Input[] {
   const object = alternativesOf(element).find((shape) => shape instanceof z.ZodObject);
   const mayBeAField = !object || isLoose(object) || "repeat" in object.shape;
   if (mayBeAField && !isNumbered(expanded)) {
+    const message = '"repeat" is kept as a field. To make copies, use {{n}} somewhere in the item.';
     if (typeof times.value === "number" && !object?.shape.repeat)
-      pass.warnings.push(
-        `${times.where}: "repeat" is kept as a field. To make copies, use {{n}} somewhere in the item.`,
-      );
+      pass.warnings.push(formatProblem({ path: times.path(), position: times.position, message }));
     return [expanded];
   }
   const count = parse(z.int().min(0), times);
@@ -74,7 +74,7 @@ function copiesOf(element: z.core.$ZodType, item: Input, pass: Pass): Input[] {
 }
 
 function expand(schema: z.core.$ZodType, input: Input, pass: Pass): Input {
-  pass.items += bulkOf(input.value);
+  pass.items += textWeight(input.value);
   if (input.items) {
     const element =
       alternativesOf(schema).find((shape) => shape instanceof z.ZodArray)?.element ?? z.unknown();
@@ -84,7 +84,7 @@ function expand(schema: z.core.$ZodType, input: Input, pass: Pass): Input {
   const fields = new Map(input.fields);
   for (const [key, field] of input.fields) {
     if (field.items || field.fields) fields.set(key, expand(schemaOfField(schema, key), field, pass));
-    else pass.items += bulkOf(field.value);
+    else pass.items += textWeight(field.value);
   }
   return { ...input, fields };
 }

@@ -1,6 +1,4 @@
 // Reading faults and assertions, from a file, the control API or the library alike.
-import { existsSync } from "node:fs";
-import { resolve } from "node:path";
 import { z } from "zod";
 import type { Assertion } from "../../rules/checks/check.ts";
 import { checks, readAssertion } from "../../rules/checks/registry.ts";
@@ -8,7 +6,7 @@ import { type FaultKind, faultKinds } from "../../rules/faults/registry.ts";
 import { type Rule, readRule, ruleSchema } from "../../rules/faults/rule.ts";
 import { likelyTypoOf, unknownName } from "../../rules/match/nearest.ts";
 import type { Names } from "../../rules/names.ts";
-import { fail, failAtKey, fieldOf, type Input, itemsOf, placed, readEach } from "./input.ts";
+import { existingPath, fail, failAtKey, fieldOf, type Input, itemsOf, placed, readEach } from "./input.ts";
 import { parse } from "./parse.ts";
 import { fixedWord } from "./scalars.ts";
 
@@ -40,11 +38,6 @@ function readFault(input: Input, names: Names): Rule {
 
 export function readFaults(input: Input | undefined, names: Names): Rule[] {
   return readEach(itemsOf(input, "faults"), (item) => readFault(item, names));
-}
-
-export function existingPath(input: Input, path: string): string {
-  const whole = resolve(input.dir, path);
-  return existsSync(whole) ? whole : fail(input, `there is no such file or folder: ${whole}`);
 }
 
 const schemas = new Map(

@@ -2,9 +2,8 @@
 import { pathToFileURL } from "node:url";
 import { z } from "zod";
 import { type CustomService, loadCustomService } from "../../fakes/custom/load.ts";
-import { fail, fieldOf, type Input, placed } from "./input.ts";
+import { existingPath, fail, fieldOf, type Input, placed } from "./input.ts";
 import { parse } from "./parse.ts";
-import { existingPath } from "./rules.ts";
 
 async function exportsOf(input: Input, file: string): Promise<unknown[]> {
   const exported: Record<string, unknown> = await import(pathToFileURL(file).href).catch((error: Error) =>

@@ -71,6 +71,7 @@ test("faults are listed and cleared, and a slip in one is refused", async () => 
     code: 2,
     stderr: expect.stringMatching(/^--op: unknown operation "slack.chat.post". Did you mean/),
   });
+  expect((await drill("fault", "add", "--writes")).stderr).toBe('a fault needs "kind"\n');
 });
 
 test("turn, report and reset drive a live world", async () => {
@@ -143,6 +144,29 @@ describe("the control API", () => {
     );
     expect((await control(path, body)).error).toContain(words);
     expect(await post()).toBe(500);
+  });
+
+  test("gives each mistake of a 400 as a path and a message", async () => {
+    const { url, control } = await live();
+    const send = (body) => fetch(`${url}/_faultgate/faults`, { method: "POST", body });
+    const response = await send(JSON.stringify({ faults: [{ kind: "timeout", times: 0 }, {}] }));
+    expect([response.status, await response.json()]).toEqual([
+      400,
+      {
+        error: 'faults[0].times: expected at least 1\nfaults[1]: a fault needs "kind"',
+        problems: [
+          { path: ["faults", 0, "times"], message: "expected at least 1" },
+          { path: ["faults", 1], message: 'a fault needs "kind"' },
+        ],
+      },
+    ]);
+    expect((await (await send("{")).json()).problems).toEqual([
+      { path: [], message: "the body is not JSON" },
+    ]);
+    expect((await control("calls?limit=0")).problems).toMatchObject([{ path: ["limit"] }]);
+    expect((await control("turn", { issue: "ENG-9", text: "a" })).problems).toMatchObject([
+      { path: ["issue"] },
+    ]);
   });
 });
 

@@ -159,7 +159,7 @@ test.each([
   ["assert: [{ agent_output: { a: { gt: { toString: 1 } } } }]", '"gt" takes a number'],
   ['assert: [{ agent_output: { not_contains: [{ matches: "(" }] } }]', "Invalid regular expression"],
   ["# nothing", "holds no scenario"],
-  [Buffer.from("name: a\ndescription: caf\xe9", "latin1"), "2: this is not UTF-8"],
+  [Buffer.from("name: a", "utf16le"), "1:2: this is not UTF-8 text. Save the file as UTF-8."],
 ])("%s", async (text, message) => {
   await expect(load(text)).rejects.toThrow(message);
 });
@@ -169,4 +169,15 @@ test("every mistake is listed at once", async () => {
     (error) => error,
   );
   expect(failure.message.match(/s\.yaml:\d+/g)).toEqual(["s.yaml:1", "s.yaml:1", "s.yaml:2"]);
+});
+
+test("a mistake carries its path and its position in the file as data", async () => {
+  const failure = await load("name: a\nfaults:\n  - { kind: timout }").catch((error) => error);
+  expect(failure.problems).toEqual([
+    {
+      path: ["faults", 0, "kind"],
+      message: 'unknown fault kind "timout". Did you mean "timeout"?',
+      position: { file: expect.stringMatching(/s\.yaml$/), line: 3, column: 13 },
+    },
+  ]);
 });

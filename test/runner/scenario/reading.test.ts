@@ -48,6 +48,13 @@ test("text that a # cuts short is a warning, and an ordinary comment is not", as
   expect(warnings).toEqual([expect.stringMatching(/s\.yaml:3:11: this text ends before #1042/)]);
 });
 
+test("a character that is not UTF-8 is a warning at its position", async () => {
+  const { warnings } = await read(Buffer.from("name: a\ndescription: caf\xe9", "latin1"));
+  expect(warnings).toEqual([
+    expect.stringMatching(/s\.yaml:2:17: a character here is unreadable .* Save the file as UTF-8\.$/),
+  ]);
+});
+
 const clean = `name: café
 min_pass_rate: 0.5
 faults:
