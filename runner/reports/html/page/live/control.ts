@@ -1,5 +1,7 @@
 // The page's way to the control API.
 
+import { formatProblem, type Problem } from "../../../../scenario/parsing/problem.ts";
+
 const TOKEN = "faultgate token";
 
 export class NeedsToken extends Error {}
@@ -26,10 +28,19 @@ export async function ask<Answer>(method: string, path: string, body?: unknown):
   if (response.status === 401)
     throw new NeedsToken(token === null ? "" : "That is not this gateway's token.");
   const answer = await response.json();
-  if (!response.ok) throw new Error(answer.error);
+  if (!response.ok) throw new Error(answer.error, { cause: answer.problems });
   return answer;
 }
 
 export function asError(thrown: unknown): Error {
   return thrown instanceof Error ? thrown : new Error(String(thrown));
+}
+
+/** Words a refused fault by the form's own keys, without the `faults[0]` that the request held it at. */
+export function formatFaultError(thrown: unknown): string {
+  const { message, cause } = asError(thrown);
+  if (!Array.isArray(cause)) return message;
+  return cause
+    .map((problem: Problem) => formatProblem({ ...problem, path: problem.path.slice(2) }))
+    .join("\n");
 }

@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useRef, useState } from "preact/hooks";
 import type { Choices, FaultView } from "../../model.ts";
 import { FaultList } from "../overview.tsx";
-import { asError, ask } from "./control.ts";
+import { ask, formatFaultError } from "./control.ts";
 import { ruleIn } from "./rule.ts";
 
 function Field({
@@ -73,7 +73,7 @@ export function Drill({ faults, choices }: { faults: FaultView[]; choices?: Choi
     try {
       setOutcome({ done: await act() });
     } catch (error) {
-      setOutcome({ mistake: asError(error).message.replace(/^faults\[0\](: |\.)/gm, "") });
+      setOutcome({ mistake: formatFaultError(error) });
     }
   };
   const add = (form: HTMLFormElement): Promise<void> =>
