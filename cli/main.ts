@@ -11,24 +11,24 @@ import { EXIT_CODES } from "../runner/verdict/judge.ts";
 import { ServiceError } from "../world/failure.ts";
 import { JournalError } from "../world/journal/file.ts";
 import { StoreError, WorldLost } from "../world/stores/store.ts";
-import { compare } from "./commands/compare.ts";
 import { demo } from "./commands/demo.ts";
 import { doctor } from "./commands/doctor.ts";
-import { env } from "./commands/env.ts";
-import { exec } from "./commands/exec.ts";
+import { compare } from "./commands/evidence/compare.ts";
+import { replay } from "./commands/evidence/replay.ts";
+import { report } from "./commands/evidence/report.ts";
+import { verify } from "./commands/evidence/verify.ts";
 import { explore } from "./commands/explore.ts";
-import { fault } from "./commands/fault.ts";
 import { fromTrace } from "./commands/from-trace.ts";
 import { init } from "./commands/init.ts";
-import { mcp } from "./commands/mcp.ts";
-import { replay } from "./commands/replay.ts";
-import { report } from "./commands/report.ts";
-import { reset } from "./commands/reset.ts";
+import { env } from "./commands/live/env.ts";
+import { exec } from "./commands/live/exec.ts";
+import { fault } from "./commands/live/fault.ts";
+import { mcp } from "./commands/live/mcp.ts";
+import { reset } from "./commands/live/reset.ts";
+import { turn } from "./commands/live/turn.ts";
+import { up } from "./commands/live/up.ts";
 import { run } from "./commands/run.ts";
-import { turn } from "./commands/turn.ts";
-import { up } from "./commands/up.ts";
 import { validate } from "./commands/validate.ts";
-import { verify } from "./commands/verify.ts";
 
 const commands = [
   demo,
@@ -51,7 +51,8 @@ const commands = [
   doctor,
 ];
 
-function exitCodeFor(error: unknown): number {
+/** Prints the error, with a stack only if it is unexpected, and gives the exit code. */
+function reportError(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT_CODES.usage;
   if (
     [UsageError, ListenError, CaError, JournalError, StoreError, SandboxError, SpecError, ServiceError].some(
@@ -61,7 +62,7 @@ function exitCodeFor(error: unknown): number {
     console.error(printable((error as Error).message));
     return error instanceof WorldLost ? EXIT_CODES.incomplete : EXIT_CODES.usage;
   }
-  // Not 1, which would say that the agent failed.
+  // The exit code is not 1, which would say that the agent failed.
   console.error("faultgate itself failed:", error);
   return EXIT_CODES.incomplete;
 }
@@ -77,9 +78,9 @@ for (const register of commands) register(program);
 
 // `faultgate report | head` closes the pipe early.
 process.stdout.on("error", () => {});
-process.on("uncaughtException", (error) => process.exit(exitCodeFor(error)));
+process.on("uncaughtException", (error) => process.exit(reportError(error)));
 program.parseAsync().catch((error) => {
-  process.exitCode = exitCodeFor(error);
+  process.exitCode = reportError(error);
   // A command that failed half-way may have left a port or a connection to Redis open.
   process.stderr.write("", () => process.stdout.write("", () => process.exit()));
 });

@@ -1,15 +1,14 @@
-// The library's world and gateway. They are narrow on purpose: what they offer is promised for good.
-
+// The library's world and gateway are narrow on purpose, because whatever they expose must stay compatible.
 import { z } from "zod";
 import type { ServiceDefinition } from "../fakes/contract/service.ts";
 import { type CustomService, loadCustomService } from "../fakes/custom/load.ts";
 import type { BuiltInService } from "../fakes/registry.ts";
-import { World as WholeWorld } from "../gateway/session/world.ts";
+import { World as InternalWorld } from "../gateway/session/world.ts";
 import type { Fields } from "../world/journal/entry.ts";
 import type { CallRecord, EffectRecord } from "../world/journal/records.ts";
 import { LiveGateway } from "./control/live-gateway.ts";
 import { baseUrls } from "./launch/environment.ts";
-import { inputOf, placed } from "./scenario/input.ts";
+import { inputOf, locateErrors } from "./scenario/input.ts";
 import { parse } from "./scenario/parse.ts";
 import { hostGlob } from "./scenario/scenario.ts";
 import { readSetup } from "./scenario/setup.ts";
@@ -23,7 +22,7 @@ export interface WorldOptions {
   idempotency?: "vendor" | "all";
   auth?: "any" | "strict";
   upstreams?: Readonly<Record<string, string>>;
-  /** What `defineService` gave, in place of the modules that a scenario names. */
+  /** The results of `defineService`, in place of the modules that a scenario names. */
   services?: readonly ServiceDefinition[];
 }
 
@@ -38,10 +37,10 @@ export interface World {
 
 /** Throws if the seed or a fault has a mistake in it. */
 export function createWorld({ services = [], ...options }: WorldOptions = {}): World {
-  const own: CustomService[] = [];
+  const custom: CustomService[] = [];
   for (const [index, definition] of services.entries())
-    own.push(placed(inputOf(null, "services", index), () => loadCustomService(definition, own)));
-  return WholeWorld.embedded(readSetup(inputOf(options), own.length > 0 ? own : undefined));
+    custom.push(locateErrors(inputOf(null, "services", index), () => loadCustomService(definition, custom)));
+  return InternalWorld.embedded(readSetup(inputOf(options), custom.length > 0 ? custom : undefined));
 }
 
 export interface GatewayOptions {
@@ -56,7 +55,7 @@ export interface Urls extends Record<BuiltInService, string> {
   /** The proxy, and the root of the others. */
   base: string;
   mcp: string;
-  /** Your own services. */
+  /** The base URL of each custom service. */
   [service: string]: string;
 }
 
@@ -68,13 +67,13 @@ const gatewayOptions = z.strictObject({
 
 /** Serves a world on loopback. */
 export class Gateway {
-  readonly #world: WholeWorld;
+  readonly #world: InternalWorld;
   readonly #options: z.output<typeof gatewayOptions>;
   #live: Promise<LiveGateway> | undefined;
   #env: Record<string, string> | undefined;
 
   constructor(world: World, options: GatewayOptions = {}) {
-    if (!(world instanceof WholeWorld)) throw new TypeError("a Gateway takes a world from createWorld()");
+    if (!(world instanceof InternalWorld)) throw new TypeError("a Gateway takes a world from createWorld()");
     this.#world = world;
     this.#options = parse(gatewayOptions, inputOf(options));
   }

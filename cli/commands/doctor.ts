@@ -1,4 +1,4 @@
-import { execFile } from "node:child_process";
+import { type ExecFileOptions, execFile } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -17,36 +17,31 @@ import { type Probe, probes } from "../shared/probes.ts";
 const HOST = "doctor.faultgate.invalid";
 const PROBE_URL = `https://${HOST}/probes`;
 
-/** Nothing if the command succeeds, else the end of what it said. */
-function failureOf(
-  command: string,
-  args: string[],
-  cwd: string,
-  env = process.env,
-): Promise<string | undefined> {
+/** Runs a command. Gives the end of its error output if it fails, and nothing if it succeeds. */
+function tryCommand(command: string, args: string[], options: ExecFileOptions): Promise<string | undefined> {
   return new Promise((resolve) => {
-    execFile(command, args, { cwd, env, timeout: 90_000 }, (error, _stdout, stderr) => {
+    execFile(command, args, { ...options, encoding: "utf8", timeout: 90_000 }, (error, _stdout, stderr) => {
       resolve(error ? quoteTail(stderr || error.message, 4) : undefined);
     }).stdin?.end();
   });
 }
 
-async function examine(
+/** Gives nothing if the probe's client is not installed. */
+async function runProbe(
   gateway: GatewayServer,
   authority: Authority,
   probe: Probe,
   cwd: string,
-): Promise<{ intercepted: boolean; said: string } | undefined> {
-  if ((await failureOf(probe.command, probe.present, cwd)) !== undefined) return undefined;
+): Promise<{ intercepted: boolean; output: string } | undefined> {
+  if ((await tryCommand(probe.command, probe.check ?? ["--version"], { cwd })) !== undefined)
+    return undefined;
   if (probe.file) writeFileSync(join(cwd, probe.file[0]), probe.file[1]);
   const { world } = gateway.session;
   const url = await gateway.listen({ caller: { agent: probe.name } });
   const env = await agentEnvironment(await gatewayAddressOf(url, world.catalog, authority), { PROBE_URL });
-  const failure = await failureOf(probe.command, probe.args, cwd, env);
-  return {
-    intercepted: failure === undefined && world.calls.some(({ agent }) => agent === probe.name),
-    said: failure ?? "",
-  };
+  const failure = await tryCommand(probe.command, probe.args, { cwd, env });
+  const intercepted = failure === undefined && world.calls.some(({ agent }) => agent === probe.name);
+  return { intercepted, output: failure ?? "" };
 }
 
 export function doctor(program: Command): void {
@@ -57,21 +52,19 @@ export function doctor(program: Command): void {
     .action(async (flags: { caDir?: string }) => {
       const paint = paintFor(process.stdout);
       const authority = await Authority.open(flags.caDir);
-      const world = World.embedded({
-        seed: { generic: { hosts: [HOST], collections: { probes: [] } } },
-        faults: [],
-      });
+      const seed = { generic: { hosts: [HOST], collections: { probes: [] } } };
+      const world = World.embedded({ seed, faults: [] });
       const gateway = new GatewayServer(world, { authority, egress: { allow: [] } });
       const cwd = mkdtempSync(join(tmpdir(), "faultgate-doctor-"));
       const absent: string[] = [];
       console.log(`The local CA is in ${authority.dir}\n`);
       try {
         for (const probe of probes(PROBE_URL)) {
-          const finding = await examine(gateway, authority, probe, cwd);
+          const finding = await runProbe(gateway, authority, probe, cwd);
           if (!finding) absent.push(probe.name);
           else if (finding.intercepted) console.log(`${paint("green", "✓")} ${probe.name} is intercepted`);
           else {
-            console.log(`${paint("red", "✗")} ${probe.name} is not intercepted${printable(finding.said)}`);
+            console.log(`${paint("red", "✗")} ${probe.name} is not intercepted${printable(finding.output)}`);
             process.exitCode = EXIT_CODES.failed;
           }
         }

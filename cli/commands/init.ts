@@ -1,16 +1,15 @@
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { existsSync, readFileSync } from "node:fs";
 import { type Command, Option } from "commander";
 import { EVENT_SENDERS } from "../../runner/scenario/agent.ts";
 import { findConfig } from "../../runner/scenario/config.ts";
-import { UsageError } from "../../runner/scenario/input.ts";
+import { writeOutputFile } from "../shared/output-file.ts";
 import { schemaLine } from "../shared/schema-line.ts";
 
 const CONFIG = "faultgate.config.yaml";
 const SCENARIO = "scenarios/reply-once.yaml";
 const AGENT = "example-agent.mjs";
 
-function template(file: string): string {
+function readTemplate(file: string): string {
   return readFileSync(new URL(import.meta.resolve(`#assets/templates/${file}`)), "utf8");
 }
 
@@ -21,22 +20,13 @@ function serviceConfig(start: string): string {
     `  start: ${JSON.stringify(start)}`,
     `  webhooks: { ${EVENT_SENDERS.map((name) => `${name}: /${name}/events`).join(", ")} }`,
   ];
-  return template(CONFIG).replace(/^# Started once.*\nagent:\n.*$/m, () => lines.join("\n"));
+  return readTemplate(CONFIG).replace(/^# Started once.*\nagent:\n.*$/m, () => lines.join("\n"));
 }
 
-function configFor(agent: string | undefined): string {
-  if (agent === undefined) return template(CONFIG);
+function agentConfig(agent: string | undefined): string {
+  if (agent === undefined) return readTemplate(CONFIG);
   const line = `${/^https?:\/\//.test(agent) ? "url" : "command"}: ${JSON.stringify(agent)}`;
-  return template(CONFIG).replace(`command: node ${AGENT}`, () => line);
-}
-
-function create(file: string, text: string): void {
-  try {
-    mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(file, text, { flag: "wx" });
-  } catch (error) {
-    throw new UsageError(`cannot write ${file}: ${(error as Error).message}`);
-  }
+  return readTemplate(CONFIG).replace(`command: node ${AGENT}`, () => line);
 }
 
 export function init(program: Command): void {
@@ -49,13 +39,13 @@ export function init(program: Command): void {
       const config = findConfig();
       const files = {
         [config ?? CONFIG]:
-          schemaLine(CONFIG, "config") + (start === undefined ? configFor(agent) : serviceConfig(start)),
-        [SCENARIO]: schemaLine(SCENARIO, "scenario") + template(SCENARIO),
-        ...(agent === undefined ? { [AGENT]: template(AGENT) } : {}),
+          schemaLine(CONFIG, "config") + (start === undefined ? agentConfig(agent) : serviceConfig(start)),
+        [SCENARIO]: schemaLine(SCENARIO, "scenario") + readTemplate(SCENARIO),
+        ...(agent === undefined ? { [AGENT]: readTemplate(AGENT) } : {}),
       };
       for (const [file, text] of Object.entries(files)) {
         const exists = existsSync(file);
-        if (!exists) create(file, text);
+        if (!exists) writeOutputFile(file, text, "wx");
         console.log(exists ? `kept    ${file} (it was already there)` : `created ${file}`);
       }
       if (config && agent !== undefined) console.log(`\nTo use your agent, set "agent" in ${config}.`);

@@ -13,8 +13,8 @@ import type { Scenario } from "../../runner/scenario/scenario.ts";
 import { EXIT_CODES } from "../../runner/verdict/judge.ts";
 import { LimitError } from "../../world/failure.ts";
 import { allowing, allowOption, configOption, list, wholeNumber, withRunFlags } from "../shared/options.ts";
+import { writeOutputFile } from "../shared/output-file.ts";
 import { runWithProgress } from "../shared/progress.ts";
-import { writeReport } from "../shared/report-file.ts";
 
 interface Flags extends RunOptions {
   config?: string;
@@ -28,7 +28,7 @@ interface Flags extends RunOptions {
   summary?: string;
 }
 
-function shard(text: string): Flags["shard"] {
+function parseShard(text: string): Flags["shard"] {
   const [index = 0, count = 0] = /^\d+\/\d+$/.test(text) ? text.split("/").map(Number) : [];
   if (index < 1 || index > count)
     throw new InvalidArgumentError("Give a part and the number of parts, such as 1/4.");
@@ -45,28 +45,27 @@ function matchesGrep({ name, source }: Scenario, grep: string): boolean {
   }
 }
 
-function select(all: readonly Scenario[], flags: Flags): Scenario[] {
+function selectScenarios(all: readonly Scenario[], flags: Flags): Scenario[] {
   const { grep, tag, fault, shard: [index, count] = [1, 1] } = flags;
   const known = all.flatMap(({ tags }) => tags);
-  const stray = tag?.find((one) => !known.includes(one));
-  if (stray !== undefined) throw new UsageError(`no scenario found: ${unknownName("tag", stray, known)}`);
-  const wanted = all.filter(
-    (one) =>
-      (grep === undefined || matchesGrep(one, grep)) &&
-      (tag?.some((name) => one.tags.includes(name)) ?? true),
-  );
+  const unknownTag = tag?.find((one) => !known.includes(one));
+  if (unknownTag !== undefined)
+    throw new UsageError(`no scenario found: ${unknownName("tag", unknownTag, known)}`);
+  const wanted = all
+    .filter((one) => grep === undefined || matchesGrep(one, grep))
+    .filter((one) => tag?.some((name) => one.tags.includes(name)) ?? true);
   if (wanted.length === 0)
     throw new UsageError(
       `no scenario found: none of the ${all.length} fits --grep${tag ? " and --tag" : ""}`,
     );
-  // Before sharding, so that no shard is left with only scenarios that the fault does not fit.
+  // Faults are chosen before sharding, so that no shard is left with only skipped scenarios.
   const { chosen, skipped } = chooseFaults(wanted, fault);
   for (const { name } of skipped)
     console.error(oneLine(`skipped "${name}": it has no preset or fault kind "${fault}"`));
-  const own = chosen.filter((_scenario, position) => position % count === index - 1);
-  if (own.length === 0)
+  const inShard = chosen.filter((_scenario, position) => position % count === index - 1);
+  if (inShard.length === 0)
     throw new UsageError(`no scenario found: ${chosen.length} are too few for shard ${index}/${count}`);
-  return own;
+  return inShard.map((scenario) => ({ ...scenario, egress: allowing(scenario.egress, flags.allow) }));
 }
 
 export function run(program: Command): void {
@@ -78,7 +77,7 @@ export function run(program: Command): void {
     .addOption(configOption())
     .option("--repeat <n>", "runs of each scenario", wholeNumber(1))
     .option("--jobs <n>", "runs at once (default: 1, since agents may share storage)", wholeNumber(1, 1000))
-    .option("--shard <i/n>", "only this part of the suite", shard)
+    .option("--shard <i/n>", "only this part of the suite", parseShard)
     .option("--grep <text>", "only scenarios whose name or file fits")
     .option("--tag <tag>", "only scenarios with this tag; may be repeated", list)
     .option(
@@ -98,19 +97,15 @@ export function run(program: Command): void {
     .option("--html <file>", "also write an HTML report")
     .option("--summary <file>", "also write a summary in Markdown")
     .action(async (paths: string[], flags: Flags) => {
-      // First, so that a path which cannot be written is found early, and an older report cannot pass for this one.
-      for (const file of [flags.junit, flags.summary, flags.html]) if (file) writeReport(file, "");
-      const chosen = select(await loadScenarios(paths, flags), flags);
-      const scenarios = chosen.map((scenario) => ({
-        ...scenario,
-        egress: allowing(scenario.egress, flags.allow),
-      }));
+      // Reports are emptied first, so that a bad path is found early and an old report cannot pass for this run's.
+      for (const file of [flags.junit, flags.summary, flags.html]) if (file) writeOutputFile(file, "");
+      const scenarios = selectScenarios(await loadScenarios(paths, flags), flags);
       const suite = await runWithProgress(scenarios, flags, flags.json);
       if (flags.json) console.log(toJson(suite));
-      if (flags.junit) writeReport(flags.junit, toJUnit(suite));
-      if (flags.summary) writeReport(flags.summary, toMarkdown(suite));
+      if (flags.junit) writeOutputFile(flags.junit, toJUnit(suite));
+      if (flags.summary) writeOutputFile(flags.summary, toMarkdown(suite));
       if (flags.html)
-        writeReport(flags.html, (await import("../../runner/reports/html/index.ts")).suiteToHtml(suite));
+        writeOutputFile(flags.html, (await import("../../runner/reports/html/index.ts")).suiteToHtml(suite));
       process.exitCode = EXIT_CODES[suite.verdict];
     });
 }

@@ -11,12 +11,10 @@ export function validate(program: Command): void {
     .addOption(configOption())
     .action(async (paths: string[], flags: { config?: string }) => {
       const scenarios = await loadScenarios(paths, flags);
-      const warnings = scenarios.flatMap(({ name, assert, source }) => [
-        ...source.warnings,
-        ...(assert.length === 0
-          ? [`${source.file}: "${name}" has no assertion, so \`run\` will fail it`]
-          : []),
-      ]);
+      const warnings = scenarios.flatMap(({ name, assert, source }) => {
+        const noAssertion = `${source.file}: "${name}" has no assertion, so \`run\` will fail it`;
+        return assert.length > 0 ? source.warnings : [...source.warnings, noAssertion];
+      });
       for (const warning of new Set(warnings)) console.error(`warning: ${printable(warning)}`);
       console.log(`${counted(scenarios.length, "scenario")} valid`);
     });

@@ -1,14 +1,13 @@
 import { type Command, Option } from "commander";
-import type { Reply } from "../../fakes/contract/http.ts";
 import { scheduleLateWrites } from "../../gateway/calls/late-writes.ts";
 import { CONTROL_PATH } from "../../gateway/http/destination.ts";
 import { Session } from "../../gateway/session/session.ts";
 import { joinWorld, type Shared } from "../../gateway/session/shared-world.ts";
-import type { Advertised } from "../../runner/launch/environment.ts";
+import type { Access, Advertised } from "../../runner/launch/environment.ts";
 import { UsageError } from "../../runner/scenario/input.ts";
 import type { Problem } from "../../runner/scenario/parsing/problem.ts";
 import { WorldLost } from "../../world/stores/store.ts";
-import { DEFAULT_PORT, type RedisFlags, sharedIn, tokenOption, withRedisFlags } from "./options.ts";
+import { DEFAULT_PORT, type RedisFlags, sharedWorldOf, tokenOption, withRedisFlags } from "./options.ts";
 
 export interface GatewayFlags extends RedisFlags {
   gateway: string;
@@ -20,12 +19,15 @@ export function withGatewayFlags(command: Command): Command {
   return command.addOption(gateway.default(`http://127.0.0.1:${DEFAULT_PORT}`)).addOption(tokenOption());
 }
 
-/** For a command that can reach a world through a gateway or straight in Redis. */
-export function withDrillFlags(command: Command): Command {
+/** Adds the flags of a command that can reach a world through a gateway or directly in Redis. */
+export function withControlFlags(command: Command): Command {
   return withRedisFlags(withGatewayFlags(command));
 }
 
-type Answer = Pick<Reply, "status" | "body">;
+interface ControlResponse {
+  status: number;
+  text: string;
+}
 
 /** Talks to a live world's control API: a running gateway's, or one of its own on a world in Redis. */
 export class ControlClient {
@@ -40,21 +42,21 @@ export class ControlClient {
     const { origin, password } = new URL(address);
     this.url = origin;
     this.token = flags.token ?? (decodeURIComponent(password) || undefined);
-    this.shared = sharedIn(flags);
+    this.shared = sharedWorldOf(flags);
   }
 
   async text(method: string, path: string, body?: unknown): Promise<string> {
     const sent = JSON.stringify(body);
-    const { status, body: answered } = await (this.shared
+    const { status, text } = await (this.shared
       ? this.inRedis(this.shared, method, path, sent)
       : this.overHttp(method, path, sent));
-    const text = answered.toString();
     if (status === 200) return text;
     if (status === 401) throw new UsageError(`the gateway at ${this.url} needs its token: pass --token`);
     if (!text.startsWith('{"error":"'))
       throw new UsageError(`${this.url} answered ${status}, so it is no faultgate gateway`);
     const { error, problems }: { error: string; problems?: Problem[] } = JSON.parse(text);
     if (status === 503) throw new WorldLost(error);
+    // The gateway has worded the error already, so the problems are attached and not formatted again.
     throw Object.assign(new UsageError(error), problems && { problems });
   }
 
@@ -62,22 +64,22 @@ export class ControlClient {
     return JSON.parse(await this.text(method, path, body));
   }
 
-  private async overHttp(method: string, path: string, body: string | undefined): Promise<Answer> {
+  private async overHttp(method: string, path: string, body?: string): Promise<ControlResponse> {
     const headers = this.token === undefined ? undefined : { authorization: `Bearer ${this.token}` };
     const response = await fetch(this.url + CONTROL_PATH + path, { method, headers, body }).catch(() => {
       throw new UsageError(
         `no gateway answers at ${this.url}. Start one with \`faultgate up\`, or name another with --gateway.`,
       );
     });
-    return { status: response.status, body: await response.text() };
+    return { status: response.status, text: await response.text() };
   }
 
   private async inRedis(
     shared: Shared,
     method: string,
     url: string,
-    body: string | undefined,
-  ): Promise<Answer> {
+    body?: string,
+  ): Promise<ControlResponse> {
     const { controlApp } = await import("../../runner/control/app.ts");
     const world = await joinWorld(shared);
     const session = new Session(world);
@@ -85,13 +87,9 @@ export class ControlClient {
     if (world.catalog.absences.length === 0) session.onStop(scheduleLateWrites(world));
     try {
       const app = controlApp({ session, scenario: { name: shared.world } });
-      const response = await app.inject({
-        method: method as "GET",
-        url,
-        authority: new URL(this.url).host,
-        body,
-      });
-      return { status: response.statusCode, body: response.body };
+      const authority = new URL(this.url).host;
+      const response = await app.inject({ method: method as "GET", url, authority, body });
+      return { status: response.statusCode, text: response.body };
     } finally {
       session.stop();
       await world.close();
@@ -99,38 +97,28 @@ export class ControlClient {
   }
 }
 
-export interface RemoteGateway {
-  url: string;
-  token?: string;
-  hosts: string[];
-  own: Advertised[];
+export interface RemoteGateway extends Pick<Access, "url" | "hosts" | "own" | "token"> {
   /** The CA's certificate. */
   ca: string;
   seed: string;
 }
 
-type Listed = Omit<Advertised, "liveTokens"> & { liveTokens: Record<"source" | "flags" | "dummy", string>[] };
+/** A custom service as `GET /services` lists it, with each regular expression taken apart. */
+type ListedService = Omit<Advertised, "liveTokens"> & {
+  liveTokens: Record<"source" | "flags" | "dummy", string>[];
+};
 
-/** What it takes to put a process on this machine behind a running gateway. */
+/** Fetches what a process on this machine needs to run behind a running gateway. */
 export async function describeGateway(client: ControlClient): Promise<RemoteGateway> {
-  const { FAULTGATE_HOSTS = "", FAULTGATE_SEED: seed = "" } = await client.json<Record<string, string>>(
-    "GET",
-    "/env",
-  );
-  const { url, token } = client;
-  const own = (await client.json<Listed[]>("GET", "/services")).map((service) => ({
+  const env = await client.json<Record<string, string>>("GET", "/env");
+  const { FAULTGATE_HOSTS: hosts = "", FAULTGATE_SEED: seed = "" } = env;
+  const custom = (await client.json<ListedService[]>("GET", "/services")).map((service) => ({
     ...service,
     liveTokens: service.liveTokens.map(({ source, flags, dummy }) => ({
       shape: new RegExp(source, flags),
       dummy,
     })),
   }));
-  return {
-    url,
-    token,
-    seed,
-    own,
-    hosts: FAULTGATE_HOSTS.split(","),
-    ca: await client.text("GET", "/ca.pem"),
-  };
+  const ca = await client.text("GET", "/ca.pem");
+  return { url: client.url, token: client.token, seed, own: custom, hosts: hosts.split(","), ca };
 }

@@ -3,12 +3,12 @@ import { constants } from "node:os";
 import type { Launch } from "../../runner/launch/sandbox/sandbox.ts";
 import { printable } from "../../runner/reports/text.ts";
 
-/** The signals that we outlive while the command runs, and those of them that it would not get without us. */
+/** Lists the signals to catch while the command runs, and those of them that it gets only if they are forwarded. */
 export function signalsFor(
   platform: NodeJS.Platform,
   inTerminal: boolean,
 ): Record<"caught" | "passedOn", NodeJS.Signals[]> {
-  // A console tells every process on it. Passing one on would kill only cmd.exe, and orphan what it started.
+  // A Windows console signals all its processes. Forwarding would kill only cmd.exe, and orphan its children.
   if (platform === "win32") return { caught: ["SIGINT", "SIGBREAK", "SIGHUP"], passedOn: [] };
   // A terminal sends these to the whole group, and a second Ctrl+C often means "quit at once".
   const typed: NodeJS.Signals[] = ["SIGINT", "SIGQUIT"];
@@ -22,7 +22,7 @@ export async function runInForeground(
   [command = "", ...args]: string[],
   env: NodeJS.ProcessEnv,
 ): Promise<number> {
-  // It stays in our process group, so that it can read the terminal.
+  // The command stays in our process group, so that it can read the terminal.
   const tree = launch(command, args, { stdio: "inherit", env, detached: false, windowsHide: false });
   const { caught, passedOn } = signalsFor(process.platform, process.stdin.isTTY || process.stderr.isTTY);
   const passOn = (signal: NodeJS.Signals): void => {
@@ -34,9 +34,8 @@ export async function runInForeground(
     return code ?? 128 + constants.signals[signal];
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
-    console.error(
-      printable(`faultgate: cannot run ${command}: ${code === "ENOENT" ? "command not found" : message}`),
-    );
+    const reason = code === "ENOENT" ? "command not found" : message;
+    console.error(printable(`faultgate: cannot run ${command}: ${reason}`));
     return code === "ENOENT" ? 127 : 126;
   } finally {
     await tree.stop();

@@ -1,4 +1,4 @@
-// Flags that several commands share.
+// Several commands share these flags.
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Egress } from "../../gateway/egress/policy.ts";
 import { joinWorld, type Shared } from "../../gateway/session/shared-world.ts";
@@ -7,27 +7,26 @@ import { printable } from "../../runner/reports/text.ts";
 import { AGENT_NAME_SHAPE } from "../../runner/scenario/agent.ts";
 import { UsageError } from "../../runner/scenario/input.ts";
 import { loadLiveScenario } from "../../runner/scenario/load.ts";
-import { hostGlob, liveSetupIn, type Scenario } from "../../runner/scenario/scenario.ts";
+import { hostGlob, liveSetupOf, type Scenario } from "../../runner/scenario/scenario.ts";
 
 export const DEFAULT_PORT = 4010;
 
 export function wholeNumber(min: number, max = Number.MAX_SAFE_INTEGER): (text: string) => number {
   return (text) => {
     if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
-    throw new InvalidArgumentError(
-      `Give a whole number from ${min}${max < Number.MAX_SAFE_INTEGER ? ` to ${max}` : ""}.`,
-    );
+    const upTo = max < Number.MAX_SAFE_INTEGER ? ` to ${max}` : "";
+    throw new InvalidArgumentError(`Give a whole number from ${min}${upTo}.`);
   };
 }
 
-export const portNumber = wholeNumber(0, 65_535);
+export const parsePort = wholeNumber(1, 65_535);
 
-/** A flag that may be repeated, or given a list with commas. */
+/** Parses a flag that may be repeated, or given a list with commas. */
 export function list(text: string, earlier: string[] = []): string[] {
   return [...earlier, ...text.split(",").map((item) => item.trim())];
 }
 
-export function agentName(text: string): string {
+export function parseAgentName(text: string): string {
   if (AGENT_NAME_SHAPE.test(text)) return text;
   throw new InvalidArgumentError("A name is letters, digits, dots, _ and -.");
 }
@@ -44,15 +43,15 @@ export function tokenOption(): Option {
   return new Option("--token <token>", "the gateway's token").env("FAULTGATE_TOKEN");
 }
 
+function parseHost(text: string): string {
+  const { data, error } = hostGlob.safeParse(text);
+  if (data === undefined) throw new InvalidArgumentError(`It ${error?.issues[0]?.message}.`);
+  return data;
+}
+
 export function allowOption(): Option {
-  return new Option("--allow <host>", "let this host through; may be repeated, and takes *").argParser(
-    (text, earlier: string[] = []) =>
-      list(text, earlier).map((host) => {
-        const { data, error } = hostGlob.safeParse(host);
-        if (data === undefined) throw new InvalidArgumentError(`It ${error?.issues[0]?.message}.`);
-        return data;
-      }),
-  );
+  const option = new Option("--allow <host>", "let this host through; may be repeated, and takes *");
+  return option.argParser((text, earlier: string[] = []) => list(text, earlier).map(parseHost));
 }
 
 export function allowing(egress: Egress, hosts: readonly string[] = []): Egress {
@@ -63,19 +62,11 @@ export function sandboxOption(): Option {
   return new Option("--sandbox", "run the agent where the only way out is the gateway (Linux)");
 }
 
-function redisOption(description: string): Option {
-  return new Option("--redis <url>", description);
-}
-
-/** Where and how a scenario is run, for `run` and `replay`. */
+/** Adds the flags that `run` and `replay` share. */
 export function withRunFlags(command: Command): Command {
   return command
-    .option(
-      "--port <n>",
-      "fix the gateway's port, for an agent that is already running",
-      wholeNumber(1, 65_535),
-    )
-    .addOption(redisOption("keep each run's world in this Redis"))
+    .option("--port <n>", "fix the gateway's port, for an agent that is already running", parsePort)
+    .option("--redis <url>", "keep each run's world in this Redis")
     .addOption(sandboxOption())
     .addOption(caDirOption())
     .option("--out <dir>", "where run folders go (default: .faultgate/runs)");
@@ -90,11 +81,11 @@ export interface RedisFlags {
 
 export function withRedisFlags(command: Command): Command {
   return command
-    .addOption(redisOption("the Redis that holds a shared world"))
+    .option("--redis <url>", "the Redis that holds a shared world")
     .option("--world <name>", `that world's name (default: "${DEFAULT_WORLD}")`);
 }
 
-export function sharedIn({ redis, world }: RedisFlags): Shared | undefined {
+export function sharedWorldOf({ redis, world }: RedisFlags): Shared | undefined {
   if (redis === undefined && world !== undefined)
     throw new UsageError("--world names a world in Redis, so it needs --redis");
   return redis === undefined ? undefined : { redis, world: world ?? DEFAULT_WORLD };
@@ -115,15 +106,15 @@ export function withWorldFlags(command: Command): Command {
     .addOption(caDirOption());
 }
 
-export async function liveScenario(flags: WorldFlags): Promise<Scenario> {
+export async function loadWorldScenario(flags: WorldFlags): Promise<Scenario> {
   const scenario = await loadLiveScenario(flags.scenario, flags);
   for (const warning of scenario.source.warnings) console.error(`warning: ${printable(warning)}`);
   return { ...scenario, egress: allowing(scenario.egress, flags.allow) };
 }
 
 /** Without --scenario, a world that is already in Redis is joined whatever it was seeded from. */
-export async function liveWorld(scenario: Scenario, flags: WorldFlags): Promise<World> {
-  const shared = sharedIn(flags);
-  const setup = liveSetupIn(scenario);
+export async function openLiveWorld(scenario: Scenario, flags: WorldFlags): Promise<World> {
+  const shared = sharedWorldOf(flags);
+  const setup = liveSetupOf(scenario);
   return shared ? joinWorld(shared, { setup, insist: flags.scenario !== undefined }) : World.embedded(setup);
 }

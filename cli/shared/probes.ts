@@ -1,11 +1,11 @@
-// The smallest program in each runtime that fetches $PROBE_URL with that runtime's usual client.
+// A probe is the smallest program that fetches $PROBE_URL with one runtime's usual HTTP client.
 
 export interface Probe {
   name: string;
   command: string;
   args: string[];
-  /** Arguments with which the command succeeds only if this client is installed. */
-  present: string[];
+  /** Arguments with which the command succeeds only if this client is installed. The default is `--version`. */
+  check?: string[];
   /** A source file that `args` names. */
   file?: [name: string, source: string];
 }
@@ -15,7 +15,7 @@ const FETCH = "fetch(process.env.PROBE_URL).then((response) => response.text())"
 function python(library: string, code: string): Probe {
   const command = process.platform === "win32" ? "python" : "python3";
   const program = `import os, ${library}\nurl = os.environ["PROBE_URL"]\n${code}`;
-  return { name: `Python ${library}`, command, present: ["-c", `import ${library}`], args: ["-c", program] };
+  return { name: `Python ${library}`, command, check: ["-c", `import ${library}`], args: ["-c", program] };
 }
 
 const AIOHTTP = `import asyncio
@@ -39,13 +39,14 @@ func main() {
   if _, err := http.Get(os.Getenv("PROBE_URL")); err != nil { panic(err) }
 }`;
 
+const HTTPS = "require('node:https').get(process.env.PROBE_URL, (response) => response.resume())";
+const RUBY = 'Net::HTTP.get(URI(ENV["PROBE_URL"]))';
+
 export function probes(url: string): Probe[] {
-  const version = ["--version"];
-  const https = "require('node:https').get(process.env.PROBE_URL, (response) => response.resume())";
   return [
-    { name: "Node fetch", command: process.execPath, present: version, args: ["-e", FETCH] },
-    { name: "Node https", command: process.execPath, present: version, args: ["-e", https] },
-    { name: "curl", command: "curl", present: version, args: ["-sS", url] },
+    { name: "Node fetch", command: process.execPath, args: ["-e", FETCH] },
+    { name: "Node https", command: process.execPath, args: ["-e", HTTPS] },
+    { name: "curl", command: "curl", args: ["-sS", url] },
     python("urllib.request", "urllib.request.urlopen(url)"),
     python("requests", "requests.get(url)"),
     python("httpx", "httpx.get(url)"),
@@ -54,18 +55,13 @@ export function probes(url: string): Probe[] {
     {
       name: "Java",
       command: "java",
-      present: ["-m", "jdk.compiler/com.sun.tools.javac.Main", "-version"],
+      check: ["-m", "jdk.compiler/com.sun.tools.javac.Main", "-version"],
       args: ["Probe.java"],
       file: ["Probe.java", JAVA],
     },
-    { name: "Go", command: "go", present: ["version"], args: ["run", "probe.go"], file: ["probe.go", GO] },
-    {
-      name: "Ruby",
-      command: "ruby",
-      present: version,
-      args: ["-rnet/http", "-e", 'Net::HTTP.get(URI(ENV["PROBE_URL"]))'],
-    },
-    { name: "Bun", command: "bun", present: version, args: ["-e", FETCH] },
-    { name: "Deno", command: "deno", present: version, args: ["eval", FETCH] },
+    { name: "Go", command: "go", check: ["version"], args: ["run", "probe.go"], file: ["probe.go", GO] },
+    { name: "Ruby", command: "ruby", args: ["-rnet/http", "-e", RUBY] },
+    { name: "Bun", command: "bun", args: ["-e", FETCH] },
+    { name: "Deno", command: "deno", args: ["eval", FETCH] },
   ];
 }

@@ -23,28 +23,24 @@ export async function runWithProgress(
   const started = performance.now();
   let done = 0;
   let endsInBlankLine = false;
-  const status = (text: string): void => void (stderr.isTTY && stderr.write(CLEAR_LINE + text));
-  const ticker = setInterval(
-    () =>
-      status(`${done} of ${scenarios.length} done, ${Math.round((performance.now() - started) / 1000)} s`),
-    1000,
-  );
+  const showStatus = (text: string): void => void (stderr.isTTY && stderr.write(CLEAR_LINE + text));
+  const ticker = setInterval(() => {
+    const seconds = Math.round((performance.now() - started) / 1000);
+    showStatus(`${done} of ${scenarios.length} done, ${seconds} s`);
+  }, 1000);
 
   const onScenario = (result: ScenarioResult): void => {
     done++;
-    status("");
+    showStatus("");
     if (quiet) return;
-    const text = formatScenario(
-      result,
-      paint,
-      scenarios.length >= LONG_SUITE ? `${done}/${scenarios.length}` : undefined,
-    );
+    const progress = scenarios.length >= LONG_SUITE ? `${done}/${scenarios.length}` : undefined;
+    const text = formatScenario(result, paint, progress);
     endsInBlankLine = text.endsWith("\n");
     console.log(text);
   };
   const suite = await runScenarios(scenarios, { ...options, onScenario }).finally(() => {
     clearInterval(ticker);
-    status("");
+    showStatus("");
   });
   if (!quiet) console.log(`${endsInBlankLine ? "" : "\n"}${formatTotals(suite, paint)}`);
   return suite;

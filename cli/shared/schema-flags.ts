@@ -1,4 +1,4 @@
-// Flags made from the keys of a fault or a turn, so that a new key needs no new code here.
+// The flags of a fault or a turn are made from its schema, so that a new key needs no new code here.
 import { type Command, Option } from "commander";
 import { z } from "zod";
 import { spelling } from "../../rules/match/nearest.ts";
@@ -8,8 +8,8 @@ import { parse } from "../../runner/scenario/parse.ts";
 import { parseYaml } from "../../runner/scenario/yaml-input.ts";
 import type { Fields } from "../../world/journal/entry.ts";
 
-/** A map given on the command line, as JSON or as YAML. */
-export function mapIn(text: string, flag: string): Fields {
+/** Parses a map that was given on the command line, as JSON or as YAML. */
+export function parseMapFlag(text: string, flag: string): Fields {
   const [input] = parseYaml(text, flag).inputs;
   if (!input) throw new UsageError(`${flag} is empty`);
   return parse(fieldPattern, input);
@@ -26,17 +26,14 @@ export function addFlags(
     const [first] = alternativesOf(schema);
     const isMap = first instanceof z.ZodRecord || first instanceof z.ZodObject;
     // An optional value would swallow an argument that follows the flag.
-    const yesOrNo = command.registeredArguments.length > 0 ? "" : "[true|false]";
-    const value = first instanceof z.ZodBoolean ? yesOrNo : isMap ? "<json>" : "<value>";
+    const booleanValue = command.registeredArguments.length > 0 ? "" : "[true|false]";
+    const value = first instanceof z.ZodBoolean ? booleanValue : isMap ? "<json>" : "<value>";
     const option = new Option(`${flag} ${value}`.trim(), help[key]);
-    command.addOption(isMap ? option.argParser((text) => mapIn(text, flag)) : option);
+    command.addOption(isMap ? option.argParser((text) => parseMapFlag(text, flag)) : option);
     return [key, option] as const;
   });
-  return () =>
-    Object.fromEntries(
-      options.flatMap(([key, option]) => {
-        const value = command.getOptionValue(option.attributeName());
-        return value === undefined ? [] : [[key, value]];
-      }),
-    );
+  return () => {
+    const values = options.map(([key, option]) => [key, command.getOptionValue(option.attributeName())]);
+    return Object.fromEntries(values.filter(([, value]) => value !== undefined));
+  };
 }

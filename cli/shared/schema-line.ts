@@ -4,13 +4,13 @@ import { dirname, join, relative, resolve, sep } from "node:path";
 import { PACKAGE_ROOT } from "../../gateway/version.ts";
 
 /**
- * The comment that points an editor from `file` to a schema. A path into the project's node_modules holds for
- * everyone who checks the project out. Failing that it is a URL, since the comment can hold no space.
+ * Gives the comment that points an editor from `file` to a schema. A path into the project's node_modules works for
+ * everyone who checks the project out. The fallback is a file URL, since the comment can hold no space.
  */
 export function schemaLine(file: string, name: "scenario" | "config"): string {
   const schema = `dist/schema/${name}.json`;
   const folder = dirname(resolve(file));
-  // Not require.resolve, which follows links into a package manager's store, where paths hold a version.
+  // require.resolve would follow links into a package manager's store, where paths hold a version.
   const installed = createRequire(resolve(file))
     .resolve.paths("faultgate")
     ?.filter((modules) => join(folder, sep).startsWith(join(dirname(modules), sep)))

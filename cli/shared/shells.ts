@@ -1,4 +1,4 @@
-// One line that sets a variable, in each shell's own quoting.
+// Each function formats one line that sets a variable, in its shell's own quoting.
 export const SHELLS = {
   sh: (name, value) => `export ${name}='${value.replaceAll("'", "'\\''")}'`,
   fish: (name, value) => `set -gx ${name} '${value.replace(/['\\]/g, "\\$&")}'`,

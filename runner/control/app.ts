@@ -1,4 +1,4 @@
-// The control API. It is imported on first use, because fastify is slow to load and many runs never need it.
+// The control API is imported on first use, because fastify is slow to load and many runs never need it.
 import fastify, { type FastifyError, type FastifyInstance, type FastifyRequest } from "fastify";
 import { json, type Reply } from "../../fakes/contract/http.ts";
 import { checkJsonLimits } from "../../fakes/shared/json-limits.ts";
@@ -30,7 +30,7 @@ async function parseJson({ headers }: FastifyRequest, bytes: Buffer): Promise<un
   }
 }
 
-async function replyFor(session: Session, error: FastifyError): Promise<Reply> {
+async function errorReply(session: Session, error: FastifyError): Promise<Reply> {
   const { message, statusCode } = error;
   if (error instanceof UsageError) return json(400, { error: message, problems: error.problems });
   if (error instanceof SpecError)
@@ -62,7 +62,7 @@ export function controlApp(context: ControlContext): FastifyInstance {
   });
   app.setErrorHandler(async (error: FastifyError, { raw }, reply) =>
     // A client that vanished in the middle of its request is nobody's failure.
-    raw.errored ? reply.send() : sendReply(reply, await replyFor(session, error)),
+    raw.errored ? reply.send() : sendReply(reply, await errorReply(session, error)),
   );
   for (const register of [readRoutes, writeRoutes, pageRoutes]) register(app, context);
   return app;

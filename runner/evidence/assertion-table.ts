@@ -1,8 +1,8 @@
 import type { AssertionResult } from "../verdict/judge.ts";
 
-export interface AssertionRow {
+interface AssertionRow {
   name: string;
-  /** For each run. A run lacks, for one, "the agent runs without error" unless that failed. */
+  /** One result for each run. It is missing where a run lacks the assertion, as built-in ones appear only on failure. */
   passed: (boolean | undefined)[];
 }
 

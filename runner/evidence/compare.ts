@@ -6,32 +6,32 @@ import { findParting, type Parting } from "./parting.ts";
 import type { SavedRun } from "./saved-run.ts";
 import { stepsOf } from "./steps.ts";
 
-interface Side {
+interface RunSummary {
   dir: string;
   scenario: string;
   seed: string;
   verdict: Verdict;
 }
 
-/** What `compare --json` prints. */
+/** `compare --json` prints this object. */
 export interface Comparison {
   /** No step, assertion or verdict differs. */
   same: boolean;
-  a: Side;
-  b: Side;
+  a: RunSummary;
+  b: RunSummary;
   parting: Parting | null;
-  /** Those whose results differ. `null` where a run has no such assertion. */
+  /** The assertions whose results differ, with `null` where a run has no such assertion. */
   assertions: { name: string; a: boolean | null; b: boolean | null }[];
-  /** What else differs, which may explain a parting but is none by itself. */
+  /** Other differences, which may explain why the runs part but do not count as parting. */
   notes: string[];
   warnings: string[];
 }
 
-function sideOf({ dir, receipt: { scenario, seed, verdict } }: SavedRun): Side {
+function summarize({ dir, receipt: { scenario, seed, verdict } }: SavedRun): RunSummary {
   return { dir, scenario, seed, verdict };
 }
 
-function circumstances(a: SavedRun, b: SavedRun): string[] {
+function describeSetupDifferences(a: SavedRun, b: SavedRun): string[] {
   const [first, second] = [seedEntryOf(a.entries), seedEntryOf(b.entries)];
   const candidates: [note: string, a: unknown, b: unknown][] = [
     ["the runs are of different scenarios", a.receipt.scenario, b.receipt.scenario],
@@ -52,17 +52,15 @@ export function compareRuns(a: SavedRun, b: SavedRun): Comparison {
   const assertions = assertionTable([a.receipt, b.receipt])
     .map(({ name, passed: [inA = null, inB = null] }) => ({ name, a: inA, b: inB }))
     .filter((row) => row.a !== row.b);
-  const notes = circumstances(a, b);
-  if (reordered && parting?.how !== "order")
-    notes.push(
-      parting
-        ? "some steps that both runs made came in another order"
-        : "steps that overlapped, or were made by different agents, came in another order",
-    );
+  const notes = describeSetupDifferences(a, b);
+  if (reordered && !parting)
+    notes.push("steps that overlapped, or were made by different agents, came in another order");
+  else if (reordered && parting?.how !== "order")
+    notes.push("some steps that both runs made came in another order");
   return {
     same: !parting && assertions.length === 0 && a.receipt.verdict === b.receipt.verdict,
-    a: sideOf(a),
-    b: sideOf(b),
+    a: summarize(a),
+    b: summarize(b),
     parting: parting ?? null,
     assertions,
     notes,

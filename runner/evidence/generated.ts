@@ -1,9 +1,9 @@
-// Ids and times that differ from run to run. An id is never just blanked: it is renamed for the step that made
-// it, so a reply to the wrong message, or a retry under a new key, still differs. What the agent or the scenario
-// wrote is kept, whatever its field is called.
+// Generated ids and times differ from run to run. An id is not blanked but renamed after the step that made it, so a
+// reply to the wrong message, or a retry under a new key, still differs. Whatever the agent or the scenario wrote is
+// kept, no matter what its field is called.
 import { isRecord, signature } from "../../rules/match/values.ts";
 import type { Call, Entry, SeedEntry } from "../../world/journal/entry.ts";
-import { instantOf, keyOf, mask, SOME_TIME } from "./mask.ts";
+import { instantOf, keyOf, mask, TIME_PLACEHOLDER } from "./mask.ts";
 import { sha256 } from "./seal.ts";
 
 const ID_FIELD = /(^|_)(id|ts|identifier|token|hash|link)$|[a-z]Id$/;
@@ -26,12 +26,12 @@ function* leavesOf(value: unknown, path = "", field = ""): Iterable<Leaf> {
     for (const [key, item] of Object.entries(value)) yield* leavesOf(item, `${path}.${key}`, key);
 }
 
-/** What the world wrote in an entry. A record's own id comes before mentions of it. */
-function writtenIn({ effects = [], changes = [] }: Entry): Leaf[] {
+/** Lists the values that the world wrote in an entry. A record's own id comes before mentions of it. */
+function writtenLeaves({ effects = [], changes = [] }: Entry): Leaf[] {
   const counts = new Map<string, number>();
-  const leavesIn = (place: string, value: unknown): Leaf[] => {
-    counts.set(place, (counts.get(place) ?? 0) + 1);
-    return [...leavesOf(value, `${place} ${counts.get(place)}`)];
+  const leavesIn = (source: string, value: unknown): Leaf[] => {
+    counts.set(source, (counts.get(source) ?? 0) + 1);
+    return [...leavesOf(value, `${source} ${counts.get(source)}`)];
   };
   const inRows = changes.flatMap(([table, , row]) => leavesIn(table, row));
   return [
@@ -49,25 +49,25 @@ function spellingsOf(id: string): string[] {
   return /^\d+\.\d{6}$/.test(id) ? [id, digits, `p${digits}`] : [id];
 }
 
-/** A small number is new only if the effect of a creation announces it, and it names a row. */
-function isMadeBy({ effects = [], changes = [] }: Entry, { field, text }: Leaf): boolean {
+/** A small number is a new id only if a `.create` effect reports it and it is the key of a changed row. */
+function isCreatedId({ effects = [], changes = [] }: Entry, { field, text }: Leaf): boolean {
   const isAnnounced = effects.some(
     ({ kind, data }) => kind.endsWith(".create") && String(data[field]) === text,
   );
   return isAnnounced && changes.some(([, key]) => key === text);
 }
 
-/** Not a due date or the like. An update stamp must always rise, so in a burst it runs ahead of the clock. */
-function isStampOf({ at }: Entry, { field }: Leaf, instant: number): boolean {
+/** Tells a timestamp from a due date. An update stamp must always rise, so in a burst it runs ahead of the clock. */
+function isTimestamp({ at }: Entry, { field }: Leaf, instant: number): boolean {
   return instant >= at - ROUNDING_MS && instant <= at + (/updated/i.test(field) ? BURST_MS : ROUNDING_MS);
 }
 
 /** Learns one run's generated values, entry by entry. */
-export class Generated {
+export class GeneratedValues {
   private readonly ids = new Map<string, string>();
   private readonly times = new Map<number, string>();
-  /** What the scenario and the callers supplied. */
-  private readonly given = new Set<string>();
+  /** The values that the scenario and the callers supplied, which are never masked. */
+  private readonly supplied = new Set<string>();
   private readonly occurrences = new Map<string, number>();
 
   /** With `exactTimes`, each entry has a second of its own, so times can be told apart as ids are. */
@@ -75,17 +75,17 @@ export class Generated {
     private readonly seed: SeedEntry,
     private readonly exactTimes: boolean,
   ) {
-    this.keep([seed.setup.seed, seed.setup.faults]);
+    this.markSupplied([seed.setup.seed, seed.setup.faults]);
   }
 
-  /** Takes in what a caller sent, and gives a name for the call that is the same in a like run. */
+  /** Records what a caller sent, and gives a name that the same call has in any equivalent run. */
   learnCall({ op, input, idempotencyKey }: Call, entry: Entry, lane: string): string {
     const chosen = [idempotencyKey, op.endsWith(".create") ? input.id : undefined];
     const fresh = chosen.filter((id) => this.isFreshUuid(id)).map(String);
     for (const id of fresh) this.ids.set(id, "<new>");
-    const origin = this.numbered(signature([lane, op, this.mask(input, entry)]));
+    const origin = this.withOrdinal(signature([lane, op, this.mask(input, entry)]));
     for (const [index, id] of fresh.entries()) this.ids.set(id, nameFor(`${origin} chosen ${index}`));
-    this.keep([input, idempotencyKey]);
+    this.markSupplied([input, idempotencyKey]);
     return origin;
   }
 
@@ -93,38 +93,41 @@ export class Generated {
   learnWrites(entry: Entry, origin: string): void {
     // A pause stores the caller's own input, before the entry that has the call.
     if (entry.type === "paused" || entry.type === "resumed") return;
-    for (const leaf of writtenIn(entry)) {
+    for (const leaf of writtenLeaves(entry)) {
       const { path, field, text } = leaf;
       const key = keyOf(text, field);
       // A late write keeps the id that it had in rehearsal, which nobody is ever given.
-      if (field === "resultId" || this.given.has(key) || this.ids.has(key)) continue;
+      if (field === "resultId" || this.supplied.has(key) || this.ids.has(key)) continue;
       const instant = instantOf(text);
-      if (ID_FIELD.test(field) && (key === text || isMadeBy(entry, leaf))) {
+      if (ID_FIELD.test(field) && (key === text || isCreatedId(entry, leaf))) {
         for (const spelling of spellingsOf(key)) this.ids.set(spelling, nameFor(`${origin} ${path}`));
-      } else if (instant !== undefined && !this.times.has(instant) && isStampOf(entry, leaf, instant)) {
-        this.times.set(instant, this.exactTimes ? nameFor(`${origin} ${instant - entry.at}`) : SOME_TIME);
+      } else if (instant !== undefined && !this.times.has(instant) && isTimestamp(entry, leaf, instant)) {
+        this.times.set(
+          instant,
+          this.exactTimes ? nameFor(`${origin} ${instant - entry.at}`) : TIME_PLACEHOLDER,
+        );
       }
     }
   }
 
-  /** Tells like things apart by their order. */
-  numbered(origin: string): string {
+  /** Appends a count, so that equal origins are told apart by their order. */
+  withOrdinal(origin: string): string {
     this.occurrences.set(origin, (this.occurrences.get(origin) ?? 0) + 1);
     return `${origin} ${this.occurrences.get(origin)}`;
   }
 
-  /** A value of this entry's, with names in place of what was generated. */
+  /** Replaces the generated ids and times in a value of this entry with placeholders. */
   mask(value: unknown, { wall }: Entry): unknown {
     const isRecent = (instant: number): boolean =>
       instant >= this.seed.wall - ROUNDING_MS && instant <= wall + ROUNDING_MS;
     return mask(value, { ids: this.ids, times: this.times, isRecent });
   }
 
-  private keep(value: unknown): void {
-    for (const { field, text } of leavesOf(value)) this.given.add(keyOf(text, field));
+  private markSupplied(value: unknown): void {
+    for (const { field, text } of leavesOf(value)) this.supplied.add(keyOf(text, field));
   }
 
   private isFreshUuid(id: unknown): boolean {
-    return typeof id === "string" && RANDOM_UUID.test(id) && !this.ids.has(id) && !this.given.has(id);
+    return typeof id === "string" && RANDOM_UUID.test(id) && !this.ids.has(id) && !this.supplied.has(id);
   }
 }

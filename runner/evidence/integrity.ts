@@ -1,4 +1,4 @@
-// Whether a run folder's bytes are those that were saved.
+// This file checks that the bytes in a run's folder are those that were saved.
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { z } from "zod";
@@ -13,27 +13,27 @@ import {
   receiptSchema,
   SCENARIO,
 } from "./receipt.ts";
-import { sealHolds, sha256 } from "./seal.ts";
+import { isSealValid, sha256 } from "./seal.ts";
 
 const FILES = [JOURNAL, SCENARIO, RECEIPT, LOG];
 
-export interface Damage {
+export interface FileProblem {
   file: string;
   problem: string;
 }
 
-export interface Integrity {
+interface Integrity {
   dir: string;
-  /** Missing if it cannot be read. */
+  /** The receipt, unless it cannot be read. */
   receipt?: Receipt;
   /** The files that match their hashes. */
   intact: string[];
-  changed: Damage[];
+  changed: FileProblem[];
   unchecked: string[];
 }
 
-/** A file of a run stands for its folder. */
-function runFolderAt(path: string): string {
+/** Accepts a run's folder, or one of the files in it. */
+function resolveRunFolder(path: string): string {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats) failInFile({ file: path }, "there is no such folder");
   if (!stats.isDirectory() && FILES.includes(basename(path))) return dirname(path);
@@ -44,7 +44,7 @@ function runFolderAt(path: string): string {
   );
 }
 
-function bytesOf(dir: string, name: string): Buffer | undefined {
+function readIfPresent(dir: string, name: string): Buffer | undefined {
   const file = join(dir, name);
   try {
     return statSync(file, { throwIfNoEntry: false })?.isFile() ? readFileSync(file) : undefined;
@@ -53,7 +53,7 @@ function bytesOf(dir: string, name: string): Buffer | undefined {
   }
 }
 
-export function jsonIn(bytes: Buffer): unknown {
+export function tryParseJson(bytes: Buffer): unknown {
   try {
     return JSON.parse(new TextDecoder().decode(bytes));
   } catch {
@@ -62,35 +62,40 @@ export function jsonIn(bytes: Buffer): unknown {
 }
 
 /** Gives what is wrong with a file, if anything. Git on Windows is the likeliest cause, so that is named. */
-function mismatch(bytes: Buffer | undefined, fits: (bytes: Buffer) => boolean): string | undefined {
+function describeMismatch(
+  bytes: Buffer | undefined,
+  matchesHash: (bytes: Buffer) => boolean,
+): string | undefined {
   if (!bytes) return "is missing";
-  if (fits(bytes)) return undefined;
+  if (matchesHash(bytes)) return undefined;
   const withLf = Buffer.from(bytes.toString("latin1").replaceAll("\r\n", "\n"), "latin1");
-  return fits(withLf) ? "has had its line ends changed to CRLF, and nothing else" : "does not match its hash";
+  return matchesHash(withLf)
+    ? "has had its line ends changed to CRLF, and nothing else"
+    : "does not match its hash";
 }
 
-const laterReceipt = z.object({ format: z.literal(RECEIPT_FORMAT), version: z.int().gt(RECEIPT_VERSION) });
+const newerReceipt = z.object({ format: z.literal(RECEIPT_FORMAT), version: z.int().gt(RECEIPT_VERSION) });
 /** Either field shows that a receipt was sealed, so damage to one of them cannot pass for age. */
 const sealedReceipt = z.union([z.object({ seal: z.string() }), z.object({ logHash: z.string().nullable() })]);
 
-function openReceipt(dir: string): { receipt?: Receipt; problem?: string } {
-  const bytes = bytesOf(dir, RECEIPT);
+function readReceipt(dir: string): { receipt?: Receipt; problem?: string } {
+  const bytes = readIfPresent(dir, RECEIPT);
   if (!bytes) return { problem: "is missing" };
-  const json = jsonIn(bytes);
+  const json = tryParseJson(bytes);
   if (json === undefined) return { problem: "is not JSON in UTF-8" };
-  const broken = sealedReceipt.safeParse(json).success ? mismatch(bytes, sealHolds) : undefined;
-  const later = laterReceipt.safeParse(json).data;
-  if (later && !broken)
-    failInFile({ file: join(dir, RECEIPT) }, `format version ${later.version} needs a newer faultgate`);
+  const broken = sealedReceipt.safeParse(json).success ? describeMismatch(bytes, isSealValid) : undefined;
+  const newer = newerReceipt.safeParse(json).data;
+  if (newer && !broken)
+    failInFile({ file: join(dir, RECEIPT) }, `format version ${newer.version} needs a newer faultgate`);
   const { data: receipt, error } = receiptSchema.safeParse(json);
   const field = error?.issues[0]?.path.join(".");
-  const unfit = field ? `has no valid "${field}"` : "is not a faultgate receipt";
-  return { receipt, problem: broken ?? (receipt ? undefined : unfit) };
+  const invalid = field ? `has no valid "${field}"` : "is not a faultgate receipt";
+  return { receipt, problem: broken ?? (receipt ? undefined : invalid) };
 }
 
 export function checkIntegrity(path: string): Integrity {
-  const dir = runFolderAt(path);
-  const { receipt, problem } = openReceipt(dir);
+  const dir = resolveRunFolder(path);
+  const { receipt, problem } = readReceipt(dir);
   const integrity: Integrity = { dir, receipt, intact: [], changed: [], unchecked: [] };
   const record = (file: string, found: string | undefined): void => {
     if (found === undefined) integrity.intact.push(file);
@@ -101,11 +106,10 @@ export function checkIntegrity(path: string): Integrity {
   if (!receipt) return { ...integrity, unchecked: [`the other files: their hashes are in ${RECEIPT}`] };
 
   const { hashes, logHash } = receipt;
-  for (const [file, hash] of Object.entries({ ...hashes, ...(logHash ? { [LOG]: logHash } : {}) }))
-    record(
-      file,
-      mismatch(bytesOf(dir, file), (bytes) => sha256(bytes) === hash),
-    );
+  for (const [file, hash] of Object.entries({ ...hashes, ...(logHash ? { [LOG]: logHash } : {}) })) {
+    const matchesHash = (bytes: Buffer): boolean => sha256(bytes) === hash;
+    record(file, describeMismatch(readIfPresent(dir, file), matchesHash));
+  }
   const names = readdirSync(dir);
   if (names.includes(LOG) && logHash === null) record(LOG, "was added: the run saved none");
   if (names.includes(LOG) && logHash === undefined)

@@ -1,11 +1,11 @@
-// Where the steps of two runs first differ.
+// This file finds the first point at which the steps of two runs differ, which is where the runs part.
 import { groupBy } from "../../rules/checks/check.ts";
 import { differences } from "../../rules/match/differences.ts";
 import { valueAt } from "../../rules/match/values.ts";
 import type { Step, StepRecord } from "./steps.ts";
 
 export interface Parting {
-  /** `order`: both runs made both steps, and at this point one made `a` and the other `b`. */
+  /** With `order`, both runs made both steps, but at this point one made `a` and the other `b`. */
   how: "different" | "only_in_a" | "only_in_b" | "order";
   a: StepRecord | null;
   b: StepRecord | null;
@@ -15,16 +15,17 @@ export interface Parting {
 
 type Pair = [a: Step, b: Step];
 
-/** Gives each step of `a` the first free step of `b` that did the same. */
+/** Pairs each step of `a` with the first unmatched step of `b` that has the same action. */
 function pairUp(a: readonly Step[], b: readonly Step[]): Pair[] {
-  const free = new Map(groupBy(b, ({ deed }) => deed).map((like) => [like[0]?.deed, like.reverse()]));
+  const groups = groupBy(b, ({ actionKey }) => actionKey);
+  const unmatched = new Map(groups.map((group) => [group[0]?.actionKey, group.reverse()]));
   return a.flatMap((step): Pair[] => {
-    const partner = free.get(step.deed)?.pop();
+    const partner = unmatched.get(step.actionKey)?.pop();
     return partner ? [[step, partner]] : [];
   });
 }
 
-function contrast([a, b]: Pair): Parting {
+function diffPair([a, b]: Pair): Parting {
   const found = differences(a.masked, b.masked).map(({ path }) => ({
     path,
     a: valueAt(a.record.facts, path),
@@ -37,24 +38,24 @@ function isComparable({ record: a }: Step, { record: b }: Step): boolean {
   return a.type === b.type && a.facts.op === b.facts.op;
 }
 
-/** The first step of one lane that the other run did not make, with what that run did in its place. */
+/** Finds the first step of a lane that the other run did not make, with what that run did instead. */
 function firstUnpaired(lane: string, runs: readonly (readonly Step[])[], paired: Set<Step>): Parting[] {
   const [a = [], b = []] = runs.map((steps) => steps.filter((step) => step.lane === lane));
   const [inA = -1, inB = -1] = [a, b].map((steps) => steps.findIndex((step) => !paired.has(step)));
   const [first, second] = [a[inA], b[inB]];
-  if (first && second && isComparable(first, second)) return [contrast([first, second])];
-  if (first && second && inA === inB) return [{ ...contrast([first, second]), differences: [] }];
+  if (first && second && isComparable(first, second)) return [diffPair([first, second])];
+  if (first && second && inA === inB) return [{ ...diffPair([first, second]), differences: [] }];
   if (first && (!second || inA < inB))
     return [{ how: "only_in_a", a: first.record, b: null, differences: [] }];
   return second ? [{ how: "only_in_b", a: null, b: second.record, differences: [] }] : [];
 }
 
-/** Whether `later` began after `earlier` had been answered, as far as the gateway saw. */
+/** Says whether `later` began after `earlier` had been answered, as far as the gateway saw. */
 function follows(later: Step, earlier: Step): boolean {
   return later.record.seq === earlier.record.seq || (earlier.since > 0 && later.since >= earlier.answered);
 }
 
-/** Two steps of one lane that each run made one after the other, but the other way round. */
+/** Finds two steps of a lane that both runs made in sequence, but in opposite orders. */
 function firstSwap(pairs: readonly Pair[]): Parting[] {
   let furthest = -1;
   for (const [index, [a, b]] of pairs.entries()) {
@@ -81,7 +82,7 @@ export function findParting(
   const lanes = new Set([...a, ...b].filter((step) => !paired.has(step)).map(({ lane }) => lane));
   const inContent = [
     ...[...lanes].flatMap((lane) => firstUnpaired(lane, [a, b], paired)),
-    ...pairs.map(contrast).filter((parting) => parting.differences.length > 0),
+    ...pairs.map(diffPair).filter((parting) => parting.differences.length > 0),
   ];
   // Calls that were sent together can look like a change of order, which must not cover up a change of content.
   const parting = earliest(inContent) ?? earliest(groupBy(pairs, ([{ lane }]) => lane).flatMap(firstSwap));

@@ -5,7 +5,7 @@ const Z = 1.959964;
 
 export interface PassRate {
   passed: number;
-  /** Runs that passed or failed. An incomplete one says nothing about the agent. */
+  /** The number of runs that passed or failed. An incomplete one says nothing about the agent. */
   judged: number;
   rate: number;
   /** Wilson's 95% interval, which holds up for few runs and for rates of 0 and 1. */
@@ -14,14 +14,14 @@ export interface PassRate {
   passK: { k: number; chance: number }[];
 }
 
-function wilson(rate: number, runs: number): PassRate["interval"] {
+function wilsonInterval(rate: number, runs: number): PassRate["interval"] {
   const weight = Z ** 2 / runs;
   const centre = (rate + weight / 2) / (1 + weight);
-  const reach = Math.sqrt(weight * rate * (1 - rate) + weight ** 2 / 4) / (1 + weight);
-  return [rate === 0 ? 0 : centre - reach, rate === 1 ? 1 : centre + reach];
+  const margin = Math.sqrt(weight * rate * (1 - rate) + weight ** 2 / 4) / (1 + weight);
+  return [rate === 0 ? 0 : centre - margin, rate === 1 ? 1 : centre + margin];
 }
 
-/** C(passed, k) / C(runs, k). The rate to the power of k would overestimate it. */
+/** Computes C(passed, k) / C(runs, k), because the rate to the power of k would overestimate the chance. */
 function chanceThatAllPass(k: number, passed: number, runs: number): number {
   let chance = 1;
   for (let drawn = 0; drawn < k; drawn++) chance *= Math.max(0, passed - drawn) / (runs - drawn);
@@ -36,5 +36,5 @@ export function passRateOf(runs: readonly { verdict: Verdict }[]): PassRate | un
   const rate = passed / judged;
   const sizes = [...[2, 4, 8].filter((k) => k < judged), judged];
   const passK = sizes.map((k) => ({ k, chance: chanceThatAllPass(k, passed, judged) }));
-  return { passed, judged, rate, interval: wilson(rate, judged), passK };
+  return { passed, judged, rate, interval: wilsonInterval(rate, judged), passK };
 }

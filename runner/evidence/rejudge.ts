@@ -1,6 +1,5 @@
-// Evaluating a saved run's assertions again. The scenario is not loaded whole, since that imports the modules
-// that it names, and needs the agent's files to be here.
-
+// This file evaluates a saved run's assertions again. It does not load the whole scenario, since that would import
+// the modules that the scenario names, and would need the agent's files to be on this machine.
 import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { z } from "zod";
@@ -12,10 +11,11 @@ import type { Entry } from "../../world/journal/entry.ts";
 import { Redactor } from "../../world/redaction/redactor.ts";
 import { inputOf, UsageError } from "../scenario/input.ts";
 import { readAssertions } from "../scenario/rules.ts";
-import { loadServices } from "../scenario/services.ts";
+import { mapScripts } from "../scenario/saved.ts";
+import { loadServices } from "../scenario/sections/services.ts";
 import { type AssertionResult, judge, type Verdict } from "../verdict/judge.ts";
 import { assertionTable } from "./assertion-table.ts";
-import { jsonIn } from "./integrity.ts";
+import { tryParseJson } from "./integrity.ts";
 import { type Receipt, SCENARIO } from "./receipt.ts";
 
 const savedAssertion = z.looseObject({
@@ -26,7 +26,7 @@ const savedAssertion = z.looseObject({
 });
 type SavedAssertion = z.output<typeof savedAssertion>;
 
-const savedStandards = z.object({
+const savedOptions = z.object({
   assert: z.array(savedAssertion),
   services: z.array(z.string()).default([]),
   allow_agent_errors: z.boolean().optional(),
@@ -40,18 +40,18 @@ export interface Disagreement {
   now: boolean;
 }
 
-export interface Rejudgement {
+interface Rejudgement {
   /** How many of the scenario's assertions were evaluated. */
   evaluated: number;
   disagreements: Disagreement[];
-  /** Missing unless all were. */
+  /** The verdict, if every assertion was evaluated. */
   verdict?: Verdict;
   unchecked: string[];
   /** The catalog with the code of the user's services, if that was loaded. */
   catalog?: Catalog;
 }
 
-export interface Rejudging {
+interface RejudgeInput {
   dir: string;
   entries: readonly Entry[];
   receipt: Receipt;
@@ -62,26 +62,17 @@ function scriptsIn({ script, any_of = [] }: SavedAssertion): string[] {
   return [...(script === undefined ? [] : [script]), ...any_of.flatMap(scriptsIn)];
 }
 
-function located(assertion: SavedAssertion, dir: string): SavedAssertion {
-  const { script, any_of } = assertion;
-  return {
-    ...assertion,
-    script: script && resolve(dir, script),
-    any_of: any_of?.map((one) => located(one, dir)),
-  };
-}
-
-function needsCode(files: readonly string[]): string {
+function explainRunCode(files: readonly string[]): string {
   return `that would run ${files.join(", ")}. If you trust this folder, pass --run-code`;
 }
 
-/** Gives the reason instead, if it cannot be evaluated here. */
-function reread(saved: SavedAssertion, names: Names, { dir, runCode }: Rejudging): Assertion | string {
-  const assertion = located(saved, dir);
+/** Reads a saved assertion, or gives the reason why it cannot be evaluated here. */
+function reread(saved: SavedAssertion, names: Names, { dir, runCode }: RejudgeInput): Assertion | string {
+  const assertion = mapScripts(saved, (path) => resolve(dir, path));
   const scripts = scriptsIn(assertion);
-  if (scripts.length > 0 && !runCode) return needsCode(scripts);
+  if (scripts.length > 0 && !runCode) return explainRunCode(scripts);
   try {
-    return readAssertions(inputOf([assertion], "assert"), names)[0] as Assertion;
+    return readAssertions(inputOf([assertion]), names)[0] as Assertion;
   } catch (error) {
     if (!(error instanceof UsageError)) throw error;
     return error.problems.map(({ message }) => message).join("\n");
@@ -89,7 +80,7 @@ function reread(saved: SavedAssertion, names: Names, { dir, runCode }: Rejudging
 }
 
 /** Failures that need no assertion come first, and are listed only when they happen. */
-function outrightDisagreements(saved: AssertionResult[], now: AssertionResult[]): Disagreement[] {
+function builtInDisagreements(saved: AssertionResult[], now: AssertionResult[]): Disagreement[] {
   return assertionTable([{ assertions: saved }, { assertions: now }])
     .map(({ name, passed: [before = true, after = true] }) => ({ name, saved: before, now: after }))
     .filter((row) => row.saved !== row.now);
@@ -99,57 +90,48 @@ function nothingEvaluated(reason: string): Rejudgement {
   return { evaluated: 0, disagreements: [], unchecked: [`the assertions and the verdict: ${reason}`] };
 }
 
-export async function rejudge(run: Rejudging): Promise<Rejudgement> {
+export async function rejudge(run: RejudgeInput): Promise<Rejudgement> {
   const { dir, entries, receipt, runCode } = run;
   const file = join(dir, SCENARIO);
-  const { data: standards } = savedStandards.safeParse(jsonIn(readFileSync(file)));
-  if (!standards) throw new UsageError(`${file} is not a scenario that faultgate saved`);
-  const modules = standards.services.map((path) => resolve(dir, path));
-  if (modules.length > 0 && !runCode) return nothingEvaluated(needsCode(modules));
+  const { data: options } = savedOptions.safeParse(tryParseJson(readFileSync(file)));
+  if (!options) throw new UsageError(`${file} is not a scenario that faultgate saved`);
+  const modules = options.services.map((path) => resolve(dir, path));
+  if (modules.length > 0 && !runCode) return nothingEvaluated(explainRunCode(modules));
   const catalog = catalogOf(entries, await loadServices(inputOf({ services: modules })));
   if (catalog.absences.length > 0) return nothingEvaluated(catalog.absences.join("; "));
 
-  // The scenario's own come last and in order. Their names are not compared, since a release may reword them.
-  const savedOutright = [...receipt.assertions];
-  const savedOwn = savedOutright.splice(Math.max(0, savedOutright.length - standards.assert.length));
+  // The scenario's assertions come last and in order. Names are not compared, since a release may reword them.
+  const savedBuiltIn = [...receipt.assertions];
+  const savedDeclared = savedBuiltIn.splice(Math.max(0, savedBuiltIn.length - options.assert.length));
   const unchecked: string[] = [];
-  const readable = standards.assert.flatMap((saved, index) => {
-    const { name, passed } = savedOwn[index] ?? { name: `assertion ${index + 1}`, passed: undefined };
+  const readable = options.assert.flatMap((saved, index) => {
+    const { name, passed } = savedDeclared[index] ?? { name: `assertion ${index + 1}`, passed: undefined };
     const assertion = passed === undefined ? "the receipt lacks it" : reread(saved, new Names(catalog), run);
     if (typeof assertion !== "string") return [{ assertion, name, saved: passed === true }];
     unchecked.push(`"${name}", and so the verdict: ${assertion}`);
     return [];
   });
-  // Judged with none, the run would fail for asserting nothing.
+  // If it were judged with no assertion, the run would fail for asserting nothing.
   if (readable.length === 0 && unchecked.length > 0)
     return { evaluated: 0, disagreements: [], unchecked, catalog };
 
   const redactor = new Redactor();
-  const judgement = await judge(
-    entries,
-    {
-      ...standards,
-      assert: readable.map(({ assertion }) => assertion),
-    },
-    { catalog, redactor },
-  );
-  const outright = [...judgement.assertions];
-  const own = outright.splice(outright.length - readable.length);
-  const results = readable.map(({ name, saved }, index) => ({
-    name,
-    saved,
-    now: own[index]?.passed === true,
-  }));
+  const assert = readable.map(({ assertion }) => assertion);
+  const judgement = await judge(entries, { ...options, assert }, { catalog, redactor });
+  const builtIn = [...judgement.assertions];
+  const declared = builtIn.splice(builtIn.length - readable.length);
+  const differing = readable
+    .map(({ name, saved }, index) => ({ name, saved, now: declared[index]?.passed === true }))
+    .filter(({ saved, now }) => saved !== now);
   const marks = new Set<string>();
   redactor.unmaskEntries(entries, marks);
   // An assertion on a credential's own value cannot come out the same without that value.
-  const differing = results.filter(({ saved, now }) => saved !== now);
   const hidden = !redactor.canUnmask([...marks]) ? differing.splice(0) : [];
   for (const { name } of hidden)
     unchecked.push(`"${name}", and so the verdict: it comes out otherwise with the run's credentials masked`);
   return {
     evaluated: readable.length - hidden.length,
-    disagreements: [...outrightDisagreements(savedOutright, outright), ...differing],
+    disagreements: [...builtInDisagreements(savedBuiltIn, builtIn), ...differing],
     verdict: unchecked.length === 0 ? judgement.verdict : undefined,
     unchecked,
     catalog,

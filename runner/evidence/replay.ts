@@ -14,7 +14,7 @@ import { openRun } from "./saved-run.ts";
 
 export type ReplayOptions = Pick<RunOptions, "agent" | "port" | "redis" | "sandbox" | "out" | "caDir">;
 
-export interface Replay {
+interface Replay {
   result: ScenarioResult;
   run: RunResult;
   /** `a` is the saved run and `b` the new one. */
@@ -23,13 +23,13 @@ export interface Replay {
 
 /** The files of an agent that is being replaced need not be on this machine. */
 function forgetAgentFiles(scenario: Input): void {
-  const team = fieldOf(scenario, "agents")?.fields?.values() ?? [];
-  for (const agent of [fieldOf(scenario, "agent"), ...team])
+  const named = fieldOf(scenario, "agents")?.fields?.values() ?? [];
+  for (const agent of [fieldOf(scenario, "agent"), ...named])
     for (const key of ["cwd", "module"]) agent?.fields?.delete(key);
 }
 
-/** With no config: the one that applied is folded in already. */
-async function savedScenario(dir: string, { agent }: ReplayOptions): Promise<Scenario> {
+/** Loads the saved scenario without a config, because the one that applied is merged into it already. */
+async function loadSavedScenario(dir: string, { agent }: ReplayOptions): Promise<Scenario> {
   const file = join(dir, SCENARIO);
   const { inputs, warnings } = readYaml(file);
   const [input] = inputs;
@@ -42,18 +42,18 @@ async function savedScenario(dir: string, { agent }: ReplayOptions): Promise<Sce
       `${dir}: this run's agent was a function given to runScenarios, which cannot be saved. Name one with --agent.`,
     );
   const redactor = new Redactor();
-  const launching = redactor.unmask(launchKeysOf(scenario));
-  if (!redactor.canUnmask(launching))
+  const launchKeys = redactor.unmask(launchKeysOf(scenario));
+  if (!redactor.canUnmask(launchKeys))
     scenario.source.warnings.push(
       `${file} has masked credentials, and the agent got their marks. To replay with them, set them in the environment, under names that end in _KEY, _TOKEN, _SECRET or _PASSWORD.`,
     );
-  return { ...scenario, ...launching };
+  return { ...scenario, ...launchKeys };
 }
 
-/** Runs a saved scenario once more with its seed, and holds the new run against the saved one. */
+/** Runs a saved scenario once more with its seed, and compares the new run with the saved one. */
 export async function replayRun(path: string, options: ReplayOptions = {}): Promise<Replay> {
   const saved = openRun(path);
-  const scenario = await savedScenario(saved.dir, options);
+  const scenario = await loadSavedScenario(saved.dir, options);
   const seed = seedEntryOf(saved.entries).chanceSeed;
   const { scenarios } = await runScenarios([scenario], { ...options, seed, repeat: 1 });
   const result = scenarios[0] as ScenarioResult;

@@ -1,4 +1,4 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, type StdioOptions } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Catalog } from "../../fakes/catalog.ts";
@@ -11,7 +11,7 @@ import { asSavedIn } from "../scenario/saved.ts";
 import type { Scenario } from "../scenario/scenario.ts";
 import type { Judgement } from "../verdict/judge.ts";
 import { digestOf, JOURNAL, LOG, RECEIPT, RECEIPT_FORMAT, RECEIPT_VERSION, SCENARIO } from "./receipt.ts";
-import { sealed, sha256 } from "./seal.ts";
+import { sealReceipt, sha256 } from "./seal.ts";
 
 const HOME = ".faultgate";
 
@@ -23,10 +23,8 @@ export interface RunDirectory {
 
 function currentCommit(): string | null {
   try {
-    return execFileSync("git", ["rev-parse", "HEAD"], {
-      encoding: "utf8",
-      stdio: ["ignore", "pipe", "ignore"],
-    }).trim();
+    const stdio: StdioOptions = ["ignore", "pipe", "ignore"];
+    return execFileSync("git", ["rev-parse", "HEAD"], { encoding: "utf8", stdio }).trim();
   } catch {
     return null;
   }
@@ -47,7 +45,7 @@ export function openRunDirectory(out: string | undefined): RunDirectory {
   return { dir, commit: currentCommit() };
 }
 
-export interface FinishedRun {
+interface FinishedRun {
   scenario: Scenario;
   entries: readonly Entry[];
   catalog: Catalog;
@@ -56,28 +54,20 @@ export interface FinishedRun {
   log: string;
 }
 
-const pretty = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
+const formatJson = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
 
-export function slugOf(name: string, most: number): string {
-  return (
-    name
-      .toLowerCase()
-      .match(/[a-z\d]+/g)
-      ?.join("-")
-      .slice(0, most) ?? "run"
-  );
+export function slugOf(name: string, maxLength: number): string {
+  const words = name.toLowerCase().match(/[a-z\d]+/g);
+  return words?.join("-").slice(0, maxLength) ?? "run";
 }
 
-/** Gives the run's folder. */
-export function saveRun(
-  directory: RunDirectory,
-  { scenario, entries, catalog, judgement, log }: FinishedRun,
-): string {
-  const { startedAt, seed, ...happenings } = digestOf(new Evidence(entries, catalog));
-  const dir = mkdtempSync(
-    join(directory.dir, `${startedAt.replace(/[-:]|\..*/g, "")}-${slugOf(scenario.name, 40)}-`),
-  );
-  const files = { [JOURNAL]: formatJournal(entries), [SCENARIO]: pretty(asSavedIn(dir, scenario)) };
+/** Writes a run's files to a new folder, and gives that folder's path. */
+export function saveRun(directory: RunDirectory, run: FinishedRun): string {
+  const { scenario, entries, catalog, judgement, log } = run;
+  const { startedAt, seed, ...digest } = digestOf(new Evidence(entries, catalog));
+  const timestamp = startedAt.replace(/[-:]|\..*/g, "");
+  const dir = mkdtempSync(join(directory.dir, `${timestamp}-${slugOf(scenario.name, 40)}-`));
+  const files = { [JOURNAL]: formatJournal(entries), [SCENARIO]: formatJson(asSavedIn(dir, scenario)) };
   const receipt = {
     format: RECEIPT_FORMAT,
     version: RECEIPT_VERSION,
@@ -88,11 +78,11 @@ export function saveRun(
     ...judgement,
     hashes: Object.fromEntries(Object.entries(files).map(([name, text]) => [name, sha256(text)])),
     logHash: log ? sha256(log) : null,
-    ...happenings,
+    ...digest,
     versions: { faultgate: VERSION, node: process.versions.node },
     commit: directory.commit,
   };
-  const all = { ...files, [RECEIPT]: sealed(receipt), ...(log ? { [LOG]: log } : {}) };
+  const all = { ...files, [RECEIPT]: sealReceipt(receipt), ...(log ? { [LOG]: log } : {}) };
   for (const [name, text] of Object.entries(all)) writeFileSync(join(dir, name), text);
   return dir;
 }

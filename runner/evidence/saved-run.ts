@@ -10,7 +10,7 @@ import { readSavedJournal } from "./run-folder.ts";
 const fields = z.record(z.string(), z.unknown());
 const time = z.number().min(-8.64e15).max(8.64e15);
 
-/** As much of an entry as is needed to walk it. Later releases may add types and fields. */
+/** Only the fields that a comparison reads are checked, because later releases may add types and fields. */
 const entrySchema = z
   .looseObject({
     type: z.string(),
@@ -28,13 +28,13 @@ const entrySchema = z
   .refine(({ type, setup, chanceSeed }) => type !== "seed" || (setup && chanceSeed), { path: ["setup"] })
   .refine(({ type, outcome }) => type !== "delivery" || outcome, { path: ["outcome"] });
 
-export function readEntries(dir: string): Entry[] {
+export function readValidJournal(dir: string): Entry[] {
   const entries = readSavedJournal(dir);
   for (const entry of entries) {
     const field = entrySchema.safeParse(entry).error?.issues[0]?.path.join(".");
     if (field === undefined) continue;
-    const place = `${join(dir, JOURNAL)}:${entry.seq + 2}`;
-    throw new JournalError(`${place}: this entry has no valid "${field}", so the journal is damaged`);
+    const location = `${join(dir, JOURNAL)}:${entry.seq + 2}`;
+    throw new JournalError(`${location}: this entry has no valid "${field}", so the journal is damaged`);
   }
   return entries;
 }
@@ -43,14 +43,14 @@ export interface SavedRun {
   dir: string;
   receipt: Receipt;
   entries: Entry[];
-  /** One for each file that is no longer as it was saved. */
+  /** A warning for each file that is no longer as it was saved. */
   warnings: string[];
 }
 
-/** Loads no code that the folder names. */
+/** Opens a saved run, without loading any code that its folder names. */
 export function openRun(path: string): SavedRun {
   const { dir, receipt, changed } = checkIntegrity(path);
   const warnings = changed.map(({ file, problem }) => `${join(dir, file)} ${problem}`);
   if (!receipt) throw new UsageError(`${warnings[0] ?? RECEIPT}, so this run cannot be opened`);
-  return { dir, receipt, entries: readEntries(dir), warnings };
+  return { dir, receipt, entries: readValidJournal(dir), warnings };
 }

@@ -7,13 +7,13 @@ export function sha256(content: string | Buffer): string {
   return createHash("sha256").update(content).digest("hex");
 }
 
-/** The receipt as JSON, with `seal` as its last key. */
-export function sealed(receipt: object): string {
+/** Formats a receipt as JSON, with `seal` as its last key. */
+export function sealReceipt(receipt: object): string {
   const body = JSON.stringify(receipt, null, 2).replace(/\n}$/, ",\n");
   return `${body}  "seal": "${sha256(body)}"\n}\n`;
 }
 
-export function sealHolds(bytes: Buffer): boolean {
+export function isSealValid(bytes: Buffer): boolean {
   // In latin1 a character is a byte, so the match's index is an offset.
   const ending = ENDING.exec(bytes.toString("latin1"));
   return ending !== null && sha256(bytes.subarray(0, ending.index)) === ending[1];

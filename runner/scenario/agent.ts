@@ -10,16 +10,16 @@ export const AGENT_NAME = "agent";
 export const AGENT_NAME_SHAPE = /^\w[\w.-]*$/;
 
 const MODES = ["command", "start", "url", "module", "webhooks"] as const;
-/** These say how a service that is started is reached, and are no mode of their own beside it. */
-const BESIDE_START = ["url", "webhooks"];
+/** Beside `start`, these keys say how the started service is reached, and do not count as a second mode. */
+const MODES_BESIDE_START = ["url", "webhooks"];
+
+type Webhooks = Record<string, string | undefined>;
 
 const address = z.string().regex(/^(https?:\/\/.|\/|\$\{)/, "expected an http:// or https:// URL");
 /** The built-in services that a person can write to, and which therefore send events. */
 export const EVENT_SENDERS = services.filter(({ turnFields }) => turnFields).map(({ name }) => name);
 
-function webhooksFrom(
-  senders: readonly string[],
-): z.ZodOptional<z.ZodType<Record<string, string | undefined>>> {
+function webhooksSchema(senders: readonly string[]): z.ZodOptional<z.ZodType<Webhooks>> {
   return z.strictObject(Object.fromEntries(senders.map((name) => [name, address.optional()]))).optional();
 }
 
@@ -29,7 +29,7 @@ export const agentSchema = z.strictObject({
   url: address.optional(),
   protocol: z.enum(["json", "ag-ui"]).optional(),
   module: z.string().optional(),
-  webhooks: webhooksFrom(EVENT_SENDERS),
+  webhooks: webhooksSchema(EVENT_SENDERS),
   ready: z.string().min(1).optional(),
   replicas: z.int().min(1).max(64).optional(),
   timeoutMs: duration.optional(),
@@ -37,42 +37,43 @@ export const agentSchema = z.strictObject({
   cwd: z.string().optional(),
 });
 
-/** How to reach an agent. `${VAR}` in `env` and in addresses stays as written until a run starts. */
+/** Says how to reach an agent. `${VAR}` in `env` and in addresses stays as written until a run starts. */
 export type AgentSpec = z.output<typeof agentSchema>;
 
 export function hasMode(agent: AgentSpec | undefined): agent is AgentSpec {
   return MODES.some((mode) => agent?.[mode] !== undefined);
 }
 
-/** It runs on between turns, and is sent its vendors' own events. */
+/** A service keeps running between turns, and receives the vendors' webhooks. */
 export function isService(agent: AgentSpec | undefined): boolean {
   return (agent?.start ?? agent?.webhooks) !== undefined;
 }
 
-/** The names of an agent's processes. */
+/** Names each of an agent's replicas, or the agent itself if it has none. */
 export function membersOf(name: string, agent: AgentSpec | undefined): string[] {
   if (agent?.replicas === undefined) return [name];
-  return Array.from(
-    { length: agent.replicas },
-    (_unset, index) => `${name === AGENT_NAME ? "worker" : name}-${index + 1}`,
-  );
+  const stem = name === AGENT_NAME ? "worker" : name;
+  return Array.from({ length: agent.replicas }, (_unset, index) => `${stem}-${index + 1}`);
 }
 
-/** What `ready` is to be found in the log as, unless it is an address. A path has no flags and no closing slash. */
+/** Gives the pattern to await in the log, unless `ready` is an address. A path has no closing slash or flags. */
 export function logPatternIn(ready: string): RegExp | string | undefined {
   if (looksLikeRegex(ready) && /^\/[^/]+\/i?$/.test(ready)) return regexOf(ready);
   return /^(https?:\/\/|\/)/.test(ready) ? undefined : ready;
 }
 
-/** A string is a URL or a command. Paths become absolute, starting from the file that holds them. */
+/** Reads an agent, or a bare URL or command. Its paths are resolved from the file that holds them. */
 export function readAgent(input: Input, senders?: readonly string[]): AgentSpec {
   if (!input.fields) {
     const mode = /^https?:\/\//.test(String(input.value)) ? "url" : "command";
     return readAgent(nestUnder(mode, input));
   }
-  const agent = parse(senders ? agentSchema.extend({ webhooks: webhooksFrom(senders) }) : agentSchema, input);
+  const agent = parse(
+    senders ? agentSchema.extend({ webhooks: webhooksSchema(senders) }) : agentSchema,
+    input,
+  );
   const given = MODES.filter((one) => fieldOf(input, one));
-  const [mode, another] = given.filter((one) => !(agent.start && BESIDE_START.includes(one)));
+  const [mode, another] = given.filter((one) => !(agent.start && MODES_BESIDE_START.includes(one)));
   if (another)
     fail(input, `an agent has one of ${MODES.join(", ")}, but this has "${mode}" and "${another}"`);
   if (agent.protocol && mode && agent.url === undefined)
@@ -93,30 +94,25 @@ export function readAgent(input: Input, senders?: readonly string[]): AgentSpec 
   return agent;
 }
 
-/** `over` wins. If it says how to reach the agent, only `under`'s timeout, `env` and a URL's protocol remain. */
-export function overlayAgent(
-  under: AgentSpec | undefined,
-  over: AgentSpec | undefined,
-): AgentSpec | undefined {
-  if (!under || !over) return over ?? under;
+/** Merges two specs. An override that has a mode inherits only the timeout, `env` and a URL's protocol. */
+export function overlayAgent(base?: AgentSpec, override?: AgentSpec): AgentSpec | undefined {
+  if (!base || !override) return override ?? base;
   const addsWebhooks =
-    under.start !== undefined && MODES.every((mode) => mode === "webhooks" || over[mode] === undefined);
-  const protocol = over.url && under.protocol && { protocol: under.protocol };
-  const kept = hasMode(over) && !addsWebhooks ? { timeoutMs: under.timeoutMs, ...protocol } : under;
-  return { ...kept, ...over, ...(under.env ? { env: { ...under.env, ...over.env } } : {}) };
+    base.start !== undefined && MODES.every((mode) => mode === "webhooks" || override[mode] === undefined);
+  const protocol = override.url && base.protocol && { protocol: base.protocol };
+  const kept = hasMode(override) && !addsWebhooks ? { timeoutMs: base.timeoutMs, ...protocol } : base;
+  return { ...kept, ...override, ...(base.env ? { env: { ...base.env, ...override.env } } : {}) };
 }
 
-/** `--agent`. For a service, a command is what starts it, and a URL is where it is running already. */
+/** Applies `--agent`. For a service, a command is what starts it, and a URL is where it is running already. */
 export function replaceAgent(agent: AgentSpec | undefined, given: AgentSpec): AgentSpec | undefined {
   if (!agent || !isService(agent)) return overlayAgent(agent, given);
   if (given.command !== undefined) return { ...agent, start: given.command, cwd: given.cwd };
   if (given.url === undefined || !agent.webhooks) return overlayAgent(agent, given);
   const base = given.url.replace(/\/$/, "");
-  const moved = Object.entries(agent.webhooks).map(([name, at]) => [
-    name,
-    base + at?.replace(/^https?:\/\/[^/]*/, ""),
-  ]);
-  return { timeoutMs: agent.timeoutMs, webhooks: Object.fromEntries(moved) };
+  const rebase = (url?: string): string => base + url?.replace(/^https?:\/\/[^/]*/, "");
+  const webhooks = Object.entries(agent.webhooks).map(([name, url]) => [name, rebase(url)]);
+  return { timeoutMs: agent.timeoutMs, webhooks: Object.fromEntries(webhooks) };
 }
 
 /** Each named agent starts from `shared`, so agents that differ only in `env` need only that. */

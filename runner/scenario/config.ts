@@ -5,7 +5,7 @@ import { oneOrMany } from "../../rules/match/schemas.ts";
 import { FAKEPLANE_CONFIG } from "../fakeplane.ts";
 import { fail, type Input, inputOf } from "./input.ts";
 import { scenarioFields } from "./scenario.ts";
-import { loadServices } from "./services.ts";
+import { loadServices } from "./sections/services.ts";
 import { parseSetup } from "./setup.ts";
 import { readYaml } from "./yaml-input.ts";
 
@@ -17,9 +17,9 @@ export const configFields = { ...scenarioFields, scenarios: oneOrMany(z.string()
 
 export interface Config {
   file?: string;
-  /** Where to look when no path is given. */
+  /** The paths to load when the command names none. */
   scenarios: string[];
-  /** Its other keys. */
+  /** The config's other keys, which every scenario inherits. */
   defaults: Input;
   warnings: string[];
 }
@@ -28,7 +28,7 @@ export function findConfig(): string | undefined {
   return CONFIG_FILES.find((name) => existsSync(name));
 }
 
-/** The named config, or the one in the current folder, or with `false` none. */
+/** Loads the named config, or else the one in the current folder. With `false` it loads none. */
 export async function loadConfig(named?: string | false): Promise<Config> {
   const file = named ?? findConfig();
   if (!file) return { scenarios: ["scenarios"], defaults: inputOf({}), warnings: [] };

@@ -9,10 +9,10 @@ export const hookSchema = z.strictObject({
   timeoutMs: duration.optional(),
 });
 
-/** A `setup` or a `teardown`. */
+/** The command under a scenario's `setup` or `teardown` key. */
 export type Hook = z.output<typeof hookSchema>;
 
-/** A string is the command, which runs in the folder of the file that holds it. */
+/** Reads a hook, or a bare command. By default it runs in the folder of the file that holds it. */
 export function readHook(input: Input | undefined): Hook | undefined {
   if (!input) return undefined;
   if (!input.fields) return readHook(nestUnder("command", input));

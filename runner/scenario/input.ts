@@ -68,19 +68,19 @@ export function nestUnder(key: string, input: Input): Input {
   return { ...input, items: undefined, fields: new Map([[key, input]]) };
 }
 
-/** A map's field, in either spelling. */
+/** Finds a field of a map, whether its key was written in snake_case or in camelCase. */
 export function fieldOf(input: Input | undefined, key: string): Input | undefined {
   const found = [...(input?.fields ?? [])].find(([name]) => spelling(name) === spelling(key));
   return input?.fields?.get(key) ?? found?.[1];
 }
 
-/** A key left empty is an empty list. */
+/** Gives the items of a list. A key with nothing after it counts as an empty list. */
 export function itemsOf(input: Input | undefined, what: string): Input[] {
   if (!input || input.value === null) return [];
   return input.items ?? fail(input, `expected a list of ${what}, each starting with "- "`);
 }
 
-/** The input at a path, or the deepest one on the way to it. */
+/** Finds the input at `path`, or else the deepest one on the way to it. */
 export function locate(input: Input, path: Path): Input {
   const [step, ...rest] = path;
   if (step === undefined) return input;
@@ -94,8 +94,8 @@ export function existingPath(input: Input, path: string): string {
   return existsSync(absolute) ? absolute : fail(input, `there is no such file or folder: ${absolute}`);
 }
 
-/** Runs `read`, and gives the mistakes that it finds their place in `input`. */
-export function placed<Result>(input: Input, read: () => Result): Result {
+/** Runs `read`, and turns a mistake that it throws into a `UsageError` located in `input`. */
+export function locateErrors<Result>(input: Input, read: () => Result): Result {
   try {
     return read();
   } catch (error) {
@@ -126,8 +126,8 @@ export function readEach<Item, Result>(
   return results;
 }
 
-/** As `readEach`, for reading that has to wait. */
-export async function awaitEach<Item, Result>(
+/** Does what `readEach` does, with an asynchronous `read`. */
+export async function readEachAsync<Item, Result>(
   items: readonly Item[],
   read: (item: Item, index: number) => Promise<Result>,
 ): Promise<Result[]> {

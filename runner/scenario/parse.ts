@@ -3,33 +3,37 @@ import { spelling, unknownName } from "../../rules/match/nearest.ts";
 import { alternativesOf, isLoose } from "../../rules/match/schemas.ts";
 import type { Path } from "../../rules/match/spec-error.ts";
 import { fail, failAtKey, fieldOf, type Input, locate, readEach } from "./input.ts";
-import { looseScalar, scalarFor } from "./scalars.ts";
+import { looseScalar, scalarFor } from "./parsing/scalars.ts";
 
 type Schema = z.core.$ZodType;
 const ANY = z.unknown();
 
-const spellings = new WeakMap<z.ZodObject, Map<string, string>>();
+const keysBySpelling = new WeakMap<z.ZodObject, Map<string, string>>();
 
-/** The schema's own name for a key in either spelling. */
-function keyIn(schema: z.ZodObject, typed: string): string | undefined {
+/** Gives the schema's spelling of a key that was typed in snake_case or in camelCase. */
+function canonicalKey(schema: z.ZodObject, typed: string): string | undefined {
   if (Object.hasOwn(schema.shape, typed)) return typed;
   const known =
-    spellings.get(schema) ?? new Map(Object.keys(schema.shape).map((key) => [spelling(key), key]));
-  spellings.set(schema, known);
+    keysBySpelling.get(schema) ?? new Map(Object.keys(schema.shape).map((key) => [spelling(key), key]));
+  keysBySpelling.set(schema, known);
   return known.get(spelling(typed));
 }
 
 export function schemaOfField(schema: Schema, typed: string): Schema {
   const shapes = alternativesOf(schema);
   const object = shapes.find((shape) => shape instanceof z.ZodObject);
-  if (object) return object.shape[keyIn(object, typed) ?? ""] ?? ANY;
+  if (object) return object.shape[canonicalKey(object, typed) ?? ""] ?? ANY;
   return shapes.find((shape) => shape instanceof z.ZodRecord)?.valueType ?? ANY;
+}
+
+export function schemaOfItem(schema: Schema): Schema {
+  return alternativesOf(schema).find((shape) => shape instanceof z.ZodArray)?.element ?? ANY;
 }
 
 function conformFields(schema: z.ZodObject, fields: Map<string, Input>): object {
   const taken = new Set<string>();
   const entries = readEach(fields, ([typed, field]) => {
-    const key = keyIn(schema, typed);
+    const key = canonicalKey(schema, typed);
     if (key === undefined) {
       return isLoose(schema)
         ? [typed, conform(ANY, field, typed)]
@@ -49,26 +53,25 @@ function conformNull(schema: Schema, shapes: readonly Schema[]): unknown {
   return shapes[0] instanceof z.ZodObject ? {} : null;
 }
 
-/** The plain value of an input, with its keys and scalars read the way that the schema means them. */
+/** Converts an input to a plain value, with its keys and scalars read as the schema means them. */
 export function conform(schema: Schema, input: Input, key = ""): unknown {
   const shapes = alternativesOf(schema);
   if (input.items) {
-    const element = shapes.find((shape) => shape instanceof z.ZodArray)?.element ?? ANY;
+    const element = schemaOfItem(schema);
     return readEach(input.items, (item) => conform(element, item, key));
   }
   if (input.fields) {
     const object = shapes.find((shape) => shape instanceof z.ZodObject);
     if (object) return conformFields(object, input.fields);
     const values = shapes.find((shape) => shape instanceof z.ZodRecord)?.valueType ?? ANY;
-    return Object.fromEntries(
-      readEach(input.fields, ([name, field]) => [name, conform(values, field, name)]),
-    );
+    const entries = readEach(input.fields, ([name, field]) => [name, conform(values, field, name)]);
+    return Object.fromEntries(entries);
   }
   if (shapes.some((shape) => shape instanceof z.ZodUnknown)) return looseScalar(input, key);
   return input.value === null ? conformNull(schema, shapes) : scalarFor(shapes, input, key);
 }
 
-const TYPE_WORDS: Record<string, string> = {
+const TYPE_NAMES: Record<string, string> = {
   string: "text",
   number: "a number",
   int: "a whole number",
@@ -78,8 +81,8 @@ const TYPE_WORDS: Record<string, string> = {
   record: "a map of keys",
 };
 
-function wording(issue: z.core.$ZodRawIssue): string | undefined {
-  if (issue.code === "invalid_type") return `expected ${TYPE_WORDS[issue.expected] ?? issue.expected}`;
+function describeIssue(issue: z.core.$ZodRawIssue): string | undefined {
+  if (issue.code === "invalid_type") return `expected ${TYPE_NAMES[issue.expected] ?? issue.expected}`;
   if (issue.code === "invalid_value") return `expected ${issue.values.join(" or ")}`;
   if (issue.code === "too_big") return `expected at most ${issue.maximum}`;
   if (issue.code === "invalid_key") return issue.issues[0]?.message;
@@ -92,22 +95,22 @@ function wording(issue: z.core.$ZodRawIssue): string | undefined {
 }
 
 /** In a union, the mistake that matters is in the option that had the right type. */
-function deepest(issue: z.core.$ZodIssue): { path: Path; message: string } {
+function innermostIssue(issue: z.core.$ZodIssue): { path: Path; message: string } {
   const path = issue.path as Path;
   const options = issue.code === "invalid_union" ? issue.errors.flatMap(([first]) => first ?? []) : [];
   const inner = options.find(
     (one) => one.path.length > 0 || !["invalid_type", "invalid_value", "invalid_union"].includes(one.code),
   );
   if (!inner) return { path, message: issue.message };
-  const found = deepest(inner);
+  const found = innermostIssue(inner);
   return { path: [...path, ...found.path], message: found.message };
 }
 
-/** Where data from outside becomes trusted. Throws a `UsageError` that lists every mistake with its place. */
+/** Validates data from outside. It throws a `UsageError` that lists every mistake with its location. */
 export function parse<Output>(schema: z.ZodType<Output>, input: Input): Output {
-  const result = schema.safeParse(conform(schema, input), { error: wording });
+  const result = schema.safeParse(conform(schema, input), { error: describeIssue });
   if (result.success) return result.data;
-  readEach(result.error.issues.map(deepest), ({ path, message }) => {
+  readEach(result.error.issues.map(innermostIssue), ({ path, message }) => {
     const parent = locate(input, path.slice(0, -1));
     const key = path.findLast((step) => typeof step === "string");
     if (key === path.at(-1) && key !== undefined && parent.fields && !fieldOf(parent, key))

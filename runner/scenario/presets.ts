@@ -1,4 +1,4 @@
-// The `presets` key, and `--fault`, which chooses the faults that a scenario runs with.
+// This file reads the `presets` key, and applies `--fault`, which chooses the faults that a scenario runs with.
 import { faultKinds } from "../../rules/faults/registry.ts";
 import type { Rule } from "../../rules/faults/rule.ts";
 import { unknownName } from "../../rules/match/nearest.ts";
@@ -14,19 +14,19 @@ interface FaultSource {
   presets?: Presets;
 }
 
-const RESERVED = ["none", "configured"];
+const RESERVED_NAMES = ["none", "configured"];
 
-function presetsIn(holder: Input | undefined): [string, Input][] {
-  const input = fieldOf(holder, "presets");
+function presetEntries(document: Input | undefined): [string, Input][] {
+  const input = fieldOf(document, "presets");
   if (!input || input.value === null) return [];
   return [...(input.fields ?? fail(input, "expected a map from each preset's name to its list of faults"))];
 }
 
-/** The config's presets and the scenario's own, which replace those of the same name. */
-export function readPresets(own: Input, defaults: Input | undefined, names: Names): Presets | undefined {
-  const written = new Map([...presetsIn(defaults), ...presetsIn(own)]);
+/** Reads the config's presets and the scenario's, which replace those of the same name. */
+export function readPresets(input: Input, defaults: Input | undefined, names: Names): Presets | undefined {
+  const written = new Map([...presetEntries(defaults), ...presetEntries(input)]);
   const presets = readEach(written, ([name, faults]): [string, Rule[]] => {
-    if (RESERVED.includes(name))
+    if (RESERVED_NAMES.includes(name))
       failAtKey(faults, `--fault ${name} has a meaning of its own, so give this preset another name`);
     if (faults.value === null)
       failAtKey(faults, `the preset "${name}" is empty: list its faults, or write [] to mean none`);
@@ -44,10 +44,10 @@ function faultsNamed(name: string, { faults, presets = {} }: FaultSource): Rule[
   return ofKind.length > 0 ? ofKind : undefined;
 }
 
-function describeMisfit(name: string, scenarios: readonly FaultSource[]): string {
+function describeUnknownChoice(name: string, scenarios: readonly FaultSource[]): string {
   const presets = scenarios.flatMap((scenario) => Object.keys(scenario.presets ?? {}));
   const kinds = scenarios.flatMap(({ faults }) => faults.map(({ kind }) => kind));
-  const choices = [...new Set([...presets, ...kinds, ...RESERVED])];
+  const choices = [...new Set([...presets, ...kinds, ...RESERVED_NAMES])];
   return faultKinds.has(name)
     ? `none has a ${name} fault to keep, or a preset of that name. Choose from: ${choices.join(", ")}.`
     : unknownName("preset or kind", name, choices);
@@ -66,6 +66,6 @@ export function chooseFaults<Scenario extends FaultSource>(
     else skipped.push(scenario);
   }
   if (chosen.length === 0 && scenarios.length > 0)
-    throw new UsageError(`--fault fits no scenario: ${describeMisfit(name, scenarios)}`);
+    throw new UsageError(`--fault fits no scenario: ${describeUnknownChoice(name, scenarios)}`);
   return { chosen, skipped };
 }

@@ -11,14 +11,14 @@ import { subscribersFor } from "../agents/addresses.ts";
 import { rehearseFirstTurn } from "../run/turns.ts";
 import { AGENT_NAME, type AgentSpec, membersOf, overlayAgent, readAgent, readAgents } from "./agent.ts";
 import { type Hook, readHook } from "./hook.ts";
-import { fail, fieldOf, type Input, itemsOf, placed, readEach } from "./input.ts";
+import { fail, fieldOf, type Input, itemsOf, locateErrors, readEach } from "./input.ts";
 import { parse } from "./parse.ts";
 import { type Presets, readPresets } from "./presets.ts";
 import { readAssertions, readFaults } from "./rules.ts";
-import { loadServices } from "./services.ts";
-import { parseSetup, trialOf } from "./setup.ts";
-import { readStep, type Turn } from "./turn.ts";
-import { resolveUpstreams } from "./upstreams.ts";
+import { loadServices } from "./sections/services.ts";
+import { resolveUpstreams } from "./sections/upstreams.ts";
+import { parseSetup, trySeeding } from "./setup.ts";
+import { readTurnOrGroup, type Turn } from "./turn.ts";
 
 export const hostGlob = z
   .string()
@@ -34,7 +34,7 @@ const settleFields = {
   until: z.unknown().optional(),
 };
 
-const ownFields = {
+const plainFields = {
   name: z.string().min(1).optional(),
   description: z.string().optional(),
   tags: oneOrMany(z.string()).default([]),
@@ -49,10 +49,10 @@ const ownFields = {
 };
 
 const readLater = z.unknown().optional();
-/** Beside the keys that a world is built from. */
+/** The keys that a scenario has beside those that its world is built from. */
 export const scenarioFields = {
   $schema: z.string().optional(),
-  ...ownFields,
+  ...plainFields,
   services: readLater,
   agent: readLater,
   agents: readLater,
@@ -69,17 +69,19 @@ export interface Settling {
   until?: Assertion;
 }
 
-/** A scenario with its config folded in and its paths absolute. */
-export interface Scenario extends Setup, Omit<z.output<z.ZodObject<typeof ownFields>>, "settle" | "egress"> {
+type PlainKeys = Omit<z.output<z.ZodObject<typeof plainFields>>, "settle" | "egress">;
+
+/** A scenario with its config merged in and its paths absolute. */
+export interface Scenario extends Setup, PlainKeys {
   name: string;
   egress: Egress;
   agent?: AgentSpec;
-  /** In place of `agent`. */
+  /** Several agents by name, in place of `agent`. */
   agents?: Record<string, AgentSpec>;
   setup?: Hook;
   teardown?: Hook;
   turns: Turn[];
-  /** Idle until one is chosen in place of `faults`. */
+  /** Named lists of faults. One applies only when `--fault` chooses it in place of `faults`. */
   presets?: Presets;
   assert: Assertion[];
   settle?: Settling;
@@ -93,113 +95,87 @@ export function readSettling(input: Input | undefined, names: Names, refuseScrip
   return { ...times, ...(until ? { until } : {}) };
 }
 
-/** The scenario's keys, and those of the config that it does not have. */
+/** Adds to a scenario the config's keys that it does not have. */
 function withDefaults(input: Input, defaults: Input | undefined): Input {
-  const inherited = [...(defaults?.fields ?? [])].filter(
-    ([key]) => !fieldOf(input, key) && spelling(key) !== "name",
-  );
+  const isInherited = (key: string): boolean => !fieldOf(input, key) && spelling(key) !== "name";
+  const inherited = [...(defaults?.fields ?? [])].filter(([key]) => isInherited(key));
   return { ...input, fields: new Map([...inherited, ...(input.fields ?? [])]) };
 }
 
-/** With each replica's own. A mistake in an agent is reported later, together with the others. */
-function agentNames(written: string[], readCast: () => Pick<Scenario, "agent" | "agents">): string[] {
+/** Lists the agents' names, one for each replica. A mistake in an agent is reported later, with the others. */
+function agentNames(written: string[], readAgentKeys: () => Pick<Scenario, "agent" | "agents">): string[] {
   try {
-    const { agent, agents } = readCast();
+    const { agent, agents } = readAgentKeys();
     return written.flatMap((name) => membersOf(name, agents?.[name] ?? agent));
   } catch {
     return written;
   }
 }
 
+/** Adds the config's assertions to the scenario's, unless it has them already, as a saved scenario does. */
+function mergeAssertions(document: Input, defaults: Input | undefined, names: Names): Assertion[] {
+  const inputs = [document, defaults].map((owner) => fieldOf(owner, "assert"));
+  const [written = [], inherited = []] = readEach(inputs, (input) => readAssertions(input, names));
+  const known = written.map(signature);
+  return [...written, ...inherited.filter((one) => !known.includes(signature(one)))];
+}
+
 export async function readScenario(
-  own: Input,
+  document: Input,
   from: Scenario["source"],
   defaults?: Input,
 ): Promise<Scenario> {
-  if (!own.fields) fail(own, "expected a scenario: a map with keys such as seed, turns, faults and assert");
-  const input = withDefaults(own, defaults);
-  const read = parseSetup(input, scenarioFields, await loadServices(input));
-  const { $schema: _schema, settle: _settle, ...keys } = read.keys;
-  const source = { ...from, warnings: [...from.warnings, ...read.warnings] };
-  const trial = trialOf(read);
+  if (!document.fields)
+    fail(document, "expected a scenario: a map with keys such as seed, turns, faults and assert");
+  const input = withDefaults(document, defaults);
+  const parsed = parseSetup(input, scenarioFields, await loadServices(input));
+  const { $schema: _schema, settle: _settle, ...keys } = parsed.keys;
+  const source = { ...from, warnings: [...from.warnings, ...parsed.warnings] };
+  const trial = trySeeding(parsed);
   const { catalog } = trial;
   const turnInputs = itemsOf(fieldOf(input, "turns"), "turns");
   // A scenario's own `agent` beats the config's `agents`.
-  const cast = fieldOf(fieldOf(own, "agent") ? own : input, "agents");
+  const named = fieldOf(fieldOf(document, "agent") ? document : input, "agents");
   const senders = keys.services && [...catalog.fakes].flatMap(([name, { events }]) => (events ? name : []));
-  const readCast = (): Pick<Scenario, "agent" | "agents"> => {
-    const [shared, particular] = [defaults, own].map((holder) => fieldOf(holder, "agent"));
-    const agent = overlayAgent(
-      shared && readAgent(shared, senders),
-      particular && readAgent(particular, senders),
-    );
-    return cast ? { agents: readAgents(cast, agent, senders) } : { agent };
+  const readAgentKeys = (): Pick<Scenario, "agent" | "agents"> => {
+    const [base, override] = [defaults, document].map((owner) => fieldOf(owner, "agent"));
+    const agent = overlayAgent(base && readAgent(base, senders), override && readAgent(override, senders));
+    const agents = named && readAgents(named, agent, senders);
+    return { agent: agents ? undefined : agent, agents };
   };
-  const agents = agentNames(cast?.fields ? [...cast.fields.keys()] : [AGENT_NAME], readCast);
-  const turnCount = turnInputs.reduce(
-    (sum, turn) => sum + (fieldOf(turn, "together")?.items?.length ?? 1),
-    0,
-  );
+  const agents = agentNames(named?.fields ? [...named.fields.keys()] : [AGENT_NAME], readAgentKeys);
+  const turnCount = turnInputs.flatMap((turn) => fieldOf(turn, "together")?.items ?? turn).length;
   const names = new Names(catalog, { turns: Math.max(1, turnCount), agents });
   const name = keys.name ?? basename(source.file).replace(/\.\w+$/, "");
-  const scenario: Scenario = {
-    ...keys,
-    name,
-    agent: undefined,
-    agents: undefined,
-    setup: undefined,
-    teardown: undefined,
-    turns: [],
-    faults: [],
-    presets: undefined,
-    assert: [],
-    source,
-  };
 
+  // Each section is read though another is wrong, so that all the mistakes are reported together.
   const sections: (() => Partial<Scenario>)[] = [
-    readCast,
+    readAgentKeys,
     () => ({ setup: readHook(fieldOf(input, "setup")), teardown: readHook(fieldOf(input, "teardown")) }),
     () => {
-      const turns = readEach(turnInputs, (turn) =>
-        readStep(turn, { catalog, seeded: Object.keys(keys.seed), agents }),
-      );
-      const [opening] = turns;
-      if (opening && !opening.together)
-        placed(turnInputs[0] as Input, () => rehearseFirstTurn(trial, opening));
+      const context = { catalog, seeded: Object.keys(keys.seed), agents };
+      const turns = readEach(turnInputs, (turn) => readTurnOrGroup(turn, context));
+      const [first] = turns;
+      if (first && !first.together)
+        locateErrors(turnInputs[0] as Input, () => rehearseFirstTurn(trial, first));
       return { turns };
     },
     () => ({ faults: readFaults(fieldOf(input, "faults"), names) }),
-    () => ({ presets: readPresets(own, defaults, names) }),
-    () => {
-      const [written = [], shared = []] = readEach([own, defaults], (holder) =>
-        readAssertions(fieldOf(holder, "assert"), names),
-      );
-      // A scenario that faultgate wrote has the config's already.
-      const known = written.map(signature);
-      return { assert: [...written, ...shared.filter((one) => !known.includes(signature(one)))] };
-    },
+    () => ({ presets: readPresets(document, defaults, names) }),
+    () => ({ assert: mergeAssertions(document, defaults, names) }),
     () => (fieldOf(input, "settle") ? { settle: readSettling(fieldOf(input, "settle"), names) } : {}),
   ];
-  return Object.assign(scenario, ...readEach(sections, (read) => read()));
+  return Object.assign({ ...keys, name, source }, ...readEach(sections, (read) => read()));
 }
 
 export function setupIn(scenario: Scenario): Setup {
-  const { seed, faults, backends, clock, idempotency, auth, services, upstreams, time_scale } = scenario;
-  return {
-    seed,
-    faults,
-    backends,
-    clock,
-    idempotency,
-    auth,
-    services,
-    time_scale,
-    upstreams: resolveUpstreams(upstreams),
-  };
+  const { seed, faults, backends, clock, idempotency, auth, services, time_scale } = scenario;
+  const upstreams = resolveUpstreams(scenario.upstreams);
+  return { seed, faults, backends, clock, idempotency, auth, services, time_scale, upstreams };
 }
 
-/** For a world that starts no agent. Those that are running already are sent their events. */
-export function liveSetupIn(scenario: Scenario): Setup {
+/** Gives the setup of a world that starts no agent. Agents that are running already subscribe to its events. */
+export function liveSetupOf(scenario: Scenario): Setup {
   const agents = Object.entries(scenario.agents ?? { [AGENT_NAME]: scenario.agent });
   const subscribers = agents.flatMap(([name, agent]) =>
     agent && !agent.start ? subscribersFor(name, name, agent) : [],

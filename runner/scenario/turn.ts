@@ -9,11 +9,11 @@ import type { Fields } from "../../world/journal/entry.ts";
 import { fail, failAtKey, fieldOf, type Input, itemsOf, locate, readEach } from "./input.ts";
 import { parse } from "./parse.ts";
 
-function channelsWith(own: readonly ServiceDefinition[]): ServiceDefinition[] {
-  return [...services, ...own].filter((service) => service.turnFields);
+function servicesWithTurns(custom: readonly ServiceDefinition[]): ServiceDefinition[] {
+  return [...services, ...custom].filter((service) => service.turnFields);
 }
 
-const common = {
+const commonFields = {
   text: z.string().optional(),
   event: fieldPattern.optional(),
   do: z.strictObject({ op: z.string(), input: fieldPattern.default({}) }).optional(),
@@ -24,82 +24,84 @@ const common = {
   delayMs: duration.optional(),
 };
 
-export function turnFields(own: readonly ServiceDefinition[] = []): z.ZodRawShape {
-  const channels = channelsWith(own);
-  const via = z.enum(["none", ...channels.map(({ name }) => name)]).optional();
-  return Object.assign({ ...common, via }, ...channels.map((service) => service.turnFields), common);
+export function turnFields(custom: readonly ServiceDefinition[] = []): z.ZodRawShape {
+  const candidates = servicesWithTurns(custom);
+  const via = z.enum(["none", ...candidates.map(({ name }) => name)]).optional();
+  return Object.assign(
+    { ...commonFields, via },
+    ...candidates.map((service) => service.turnFields),
+    commonFields,
+  );
 }
 
-/** Beside these, a turn holds the keys of its service. */
-export type Turn = z.output<z.ZodObject<typeof common>> & Fields & { via: string; together?: Turn[] };
+/** A turn has the common keys and those of the service that it goes through. */
+export type Turn = z.output<z.ZodObject<typeof commonFields>> & Fields & { via: string; together?: Turn[] };
 
-function viaOf(turn: Partial<Turn>, input: Input, { seeded, catalog }: Setting): string {
-  const channels = channelsWith(catalog.custom);
-  const owners = channels.flatMap(({ name, turnFields = {} }) =>
+function resolveVia(turn: Partial<Turn>, input: Input, { seeded, catalog }: TurnContext): string {
+  const candidates = servicesWithTurns(catalog.custom);
+  const owners = candidates.flatMap(({ name, turnFields = {} }) =>
     Object.keys(turnFields).flatMap((key) => (turn[key] === undefined ? [] : [{ name, key }])),
   );
   const via = turn.via ?? owners[0]?.name;
-  const stray = owners.find(({ name }) => name !== via);
-  if (stray)
-    failAtKey(
-      locate(input, [stray.key]),
-      `"${stray.key}" is for a ${stray.name} turn, but this one is via ${via}`,
-    );
-  const [only, ...others] = channels.filter(({ name }) => seeded.includes(name));
-  return (
-    via ??
-    (only && others.length === 0 && !turn.event && !turn.do && turn.resume === undefined ? only.name : "none")
-  );
+  const mismatch = owners.find(({ name }) => name !== via);
+  if (mismatch) {
+    const { name, key } = mismatch;
+    failAtKey(locate(input, [key]), `"${key}" is for a ${name} turn, but this one is via ${via}`);
+  }
+  if (via !== undefined) return via;
+  const [only, another] = candidates.filter(({ name }) => seeded.includes(name));
+  const isBareText = !turn.event && !turn.do && turn.resume === undefined;
+  return only && !another && isBareText ? only.name : "none";
 }
 
-function readDeed({ op, input: given }: NonNullable<Turn["do"]>, at: Input, catalog: Catalog): Turn["do"] {
+function readOperation(
+  { op, input: given }: NonNullable<Turn["do"]>,
+  at: Input,
+  catalog: Catalog,
+): Turn["do"] {
   const known = catalog.operations.map(({ id }) => id);
   const operation = catalog.operation(op) ?? fail(locate(at, ["op"]), unknownName("operation", op, known));
   const typed = fieldOf(at, "input");
   return { op: operation.id, input: typed ? (parse(operation.input, typed) as Fields) : given };
 }
 
-export interface Setting {
+interface TurnContext {
   catalog: Catalog;
   /** The services in the seed. If only one takes turns, a bare text goes through it. */
   seeded: readonly string[];
-  /** Unknown in a live world, where nothing is delivered. */
+  /** The agents' names. A live world has none, because it delivers no turn. */
   agents?: readonly string[];
 }
 
-function recipients(to: readonly string[], at: Input, agents: readonly string[]): string[] {
+function resolveRecipients(to: readonly string[], at: Input, agents: readonly string[]): string[] {
   if (to.length === 0) fail(at, "name at least one agent");
-  const stranger = to.findIndex((name) => !agents.some((agent) => fitsGlob(agent, name)));
-  if (stranger >= 0) fail(locate(at, [stranger]), unknownName("agent", to[stranger] as string, agents));
+  const unknown = to.findIndex((name) => !agents.some((agent) => fitsGlob(agent, name)));
+  if (unknown >= 0) fail(locate(at, [unknown]), unknownName("agent", to[unknown] as string, agents));
   return agents.filter((agent) => to.some((name) => fitsGlob(agent, name)));
 }
 
-export function readTurn(input: Input, setting: Setting): Turn {
-  const { catalog, agents } = setting;
-  const turn = (
-    input.fields
-      ? parse(z.strictObject(turnFields(catalog.custom)), input)
-      : { text: parse(z.string(), input) }
-  ) as Partial<Turn>;
-  const via = viaOf(turn, input, setting);
-  if (via !== "none" && !catalog.services.includes(via)) {
+export function readTurn(input: Input, context: TurnContext): Turn {
+  const { catalog, agents } = context;
+  const schema = z.strictObject(turnFields(catalog.custom));
+  const turn: Partial<Turn> = input.fields ? parse(schema, input) : { text: parse(z.string(), input) };
+  const via = resolveVia(turn, input, context);
+  if (via !== "none" && !catalog.services.includes(via))
     fail(input, `this turn is via ${via}, which "backends" leaves out`);
-  }
-  if (turn.do) turn.do = readDeed(turn.do, locate(input, ["do"]), catalog);
-  if (turn.to && agents) turn.to = recipients(turn.to, locate(input, ["to"]), agents);
+  if (turn.do) turn.do = readOperation(turn.do, locate(input, ["do"]), catalog);
+  if (turn.to && agents) turn.to = resolveRecipients(turn.to, locate(input, ["to"]), agents);
   return { ...turn, via };
 }
 
-const overlapSchema = z.strictObject({
+const groupSchema = z.strictObject({
   together: z.array(z.unknown()).min(1),
-  delayMs: common.delayMs,
+  delayMs: commonFields.delayMs,
   via: z.enum(["none"]).optional(),
 });
 
-/** An item of `turns`: one turn, or several that overlap. */
-export function readStep(input: Input, setting: Setting): Turn {
-  if (!fieldOf(input, "together")) return readTurn(input, setting);
-  const { delayMs } = parse(overlapSchema, input);
-  const together = readEach(itemsOf(fieldOf(input, "together"), "turns"), (turn) => readTurn(turn, setting));
+/** Reads an item of `turns`, which is one turn or a `together` group of overlapping ones. */
+export function readTurnOrGroup(input: Input, context: TurnContext): Turn {
+  if (!fieldOf(input, "together")) return readTurn(input, context);
+  const { delayMs } = parse(groupSchema, input);
+  const together = readEach(itemsOf(fieldOf(input, "together"), "turns"), (turn) => readTurn(turn, context));
   return { via: "none", together, delayMs };
 }

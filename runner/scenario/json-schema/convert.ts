@@ -1,5 +1,5 @@
-// Zod's own converter describes a value once parse.ts has tidied it. An editor sees it as it was typed, so this
-// allows what parse.ts and scalars.ts allow. In doubt it allows more: `validate` has the last word.
+// Zod's converter describes a value after parse.ts has normalized it, but an editor sees it as it was typed. This
+// one allows what parse.ts and scalars.ts allow, and more when in doubt, since `validate` checks the file anyway.
 import { z } from "zod";
 import { spelling } from "../../../rules/match/nearest.ts";
 import { duration, isLoose } from "../../../rules/match/schemas.ts";
@@ -7,36 +7,38 @@ import { duration, isLoose } from "../../../rules/match/schemas.ts";
 export type Json = z.core.JSONSchema.JSONSchema;
 type Schema = z.core.$ZodType;
 
-/** Where a value stands. In a seed any scalar may hold `{{n}}`, and an item of a list may have `repeat`. */
-type Place = "plain" | "seed" | "seed item";
+/** Says where a value is. In a seed any scalar may hold `{{n}}`, and an item of a list may have `repeat`. */
+type Context = "plain" | "seed" | "seed item";
 
-/** A YAML merge, or a key such as `Name` or `NO_PII`, which may stand for any of an object's own. */
+/** Matches a YAML merge, or a key such as `Name` or `NO_PII`, which may stand for any key of the object. */
 const UNUSUAL_KEY = "^<<$|(^|[_A-Z])[A-Z]";
 const NUMBERED = String.raw`\{\{\s*n\s*\}\}`;
 const NUMBER = String.raw`^\s*[-+]?[\d.]+([eE][-+]?\d+)?\s*$`;
 const DURATION = String.raw`^\d+(\.\d+)? ?([mM]?[sS]|[mMhH])$`;
-const REPEAT = "Makes this item so many times, with {{n}} replaced by 1, 2, 3…";
+const REPEAT_NOTE = "Makes this item so many times, with {{n}} replaced by 1, 2, 3…";
 
-const verbatims = new WeakMap<Schema, Json>();
+const verbatimJson = new WeakMap<Schema, Json>();
 
-/** A zod schema that stands for this JSON, for what is read in a later step or refers to itself. */
+/** Makes a zod schema that converts to this JSON, for a value that is read later or refers to itself. */
 export function verbatim(json: Json): z.ZodType {
   const schema = z.custom((value) => value !== undefined);
-  verbatims.set(schema, json);
+  verbatimJson.set(schema, json);
   return schema;
 }
 
-/** Fits `Rate-Limit` and `rateLimit` for `rate_limit`. */
+/** Builds a pattern for any spelling of the words, such as `Rate-Limit` and `rateLimit` for `rate_limit`. */
 export function wordPattern(words: readonly unknown[]): string {
   const spelled = words.map((word) =>
     [...String(word).replace(/[\s_-]/g, "")]
-      .map((sign) => (/[a-z]/i.test(sign) ? `[${sign.toLowerCase()}${sign.toUpperCase()}]` : literally(sign)))
+      .map((char) =>
+        /[a-z]/i.test(char) ? `[${char.toLowerCase()}${char.toUpperCase()}]` : escapeRegex(char),
+      )
       .join("[ _-]*"),
   );
   return `^[ _-]*(${spelled.join("|")})[ _-]*$`;
 }
 
-function literally(text: string): string {
+function escapeRegex(text: string): string {
   return text.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&");
 }
 
@@ -46,7 +48,7 @@ function otherSpellings(key: string): string[] {
   return [...new Set([snake, camel])].filter((name) => name !== key);
 }
 
-function requiring(keys: readonly string[]): Json {
+function requireKeys(keys: readonly string[]): Json {
   if (keys.length === 0) return {};
   const each = keys.map((key): Json => {
     const ways = [key, ...otherSpellings(key)].map((name) => ({ required: [name] }));
@@ -55,26 +57,26 @@ function requiring(keys: readonly string[]): Json {
   return { if: { propertyNames: { not: { pattern: UNUSUAL_KEY } } }, then: { allOf: each } };
 }
 
-function objectOf(schema: z.ZodObject, place: Place): Json {
-  const inner = place === "plain" ? place : "seed";
+function convertObject(schema: z.ZodObject, context: Context): Json {
+  const inner = context === "plain" ? context : "seed";
   const fields = Object.entries<Schema>(schema.shape);
   const properties = Object.fromEntries(fields.map(([key, field]) => [key, jsonOf(field, inner)]));
-  // As patterns, so that an editor checks both spellings and offers one.
+  // Other spellings are patterns, so that an editor accepts them all and suggests only one.
   const respelled = Object.entries(properties).flatMap(([key, json]) =>
     otherSpellings(key)
       .filter((name) => !(name in properties))
-      .map((name) => [`^${literally(name)}$`, json]),
+      .map((name) => [`^${escapeRegex(name)}$`, json]),
   );
-  if (place === "seed item") {
+  if (context === "seed item") {
     const mayBeAField = isLoose(schema) || "repeat" in properties;
-    properties.repeat = { ...(mayBeAField ? {} : jsonOf(z.int().min(0), inner)), description: REPEAT };
+    properties.repeat = { ...(mayBeAField ? {} : jsonOf(z.int().min(0), inner)), description: REPEAT_NOTE };
   }
   return {
     ...nullOr("object"),
     properties,
     patternProperties: { ...Object.fromEntries(respelled), [UNUSUAL_KEY]: {} },
     additionalProperties: isLoose(schema),
-    ...requiring(fields.filter(([, field]) => !z.safeParse(field, undefined).success).map(([key]) => key)),
+    ...requireKeys(fields.filter(([, field]) => !z.safeParse(field, undefined).success).map(([key]) => key)),
   };
 }
 
@@ -83,8 +85,8 @@ function nullOr(type: "object" | "array"): Json {
   return { type: [type, "null"] };
 }
 
-function scalarOf(schema: Schema, place: Place): Json {
-  const pattern = (own: string): string => (place === "plain" ? own : `${own}|${NUMBERED}`);
+function convertScalar(schema: Schema, context: Context): Json {
+  const pattern = (plain: string): string => (context === "plain" ? plain : `${plain}|${NUMBERED}`);
   const words = (values: readonly unknown[], spellings = values): Json => ({
     anyOf: [{ enum: values as Json["enum"] }, { type: "string", pattern: pattern(wordPattern(spellings)) }],
   });
@@ -105,32 +107,28 @@ function scalarOf(schema: Schema, place: Place): Json {
   return {};
 }
 
-export function jsonOf(schema: Schema, place: Place = "plain"): Json {
-  const given = verbatims.get(schema);
+export function jsonOf(schema: Schema, context: Context = "plain"): Json {
+  const given = verbatimJson.get(schema);
   if (given) return given;
-  const inner = place === "plain" ? place : "seed";
+  const inner = context === "plain" ? context : "seed";
   if (schema instanceof z.ZodOptional || schema instanceof z.ZodDefault || schema instanceof z.ZodPrefault)
-    return jsonOf(schema.unwrap(), place);
-  if (schema instanceof z.ZodNullable) return { anyOf: [jsonOf(schema.unwrap(), place), { type: "null" }] };
-  if (schema instanceof z.ZodUnion) return { anyOf: schema.options.map((one) => jsonOf(one, place)) };
+    return jsonOf(schema.unwrap(), context);
+  if (schema instanceof z.ZodNullable) return { anyOf: [jsonOf(schema.unwrap(), context), { type: "null" }] };
+  if (schema instanceof z.ZodUnion) return { anyOf: schema.options.map((one) => jsonOf(one, context)) };
   if (schema instanceof z.ZodPipe && schema !== duration) {
     // There is no telling what a preprocessor takes, but what it gives is worth offering.
     return schema.in instanceof z.ZodTransform
-      ? { anyOf: [jsonOf(schema.out, place), {}] }
-      : jsonOf(schema.in, place);
+      ? { anyOf: [jsonOf(schema.out, context), {}] }
+      : jsonOf(schema.in, context);
   }
-  if (schema instanceof z.ZodObject) return objectOf(schema, place);
+  if (schema instanceof z.ZodObject) return convertObject(schema, context);
   if (schema instanceof z.ZodArray)
-    return { ...nullOr("array"), items: jsonOf(schema.element, place === "plain" ? place : "seed item") };
+    return { ...nullOr("array"), items: jsonOf(schema.element, context === "plain" ? context : "seed item") };
   if (schema instanceof z.ZodRecord) {
-    const properties: Json["properties"] = place === "seed item" ? { repeat: { description: REPEAT } } : {};
-    const values = jsonOf(schema.valueType, inner);
-    return {
-      ...nullOr("object"),
-      properties,
-      patternProperties: { "^<<$": {} },
-      additionalProperties: values,
-    };
+    const properties: Json["properties"] =
+      context === "seed item" ? { repeat: { description: REPEAT_NOTE } } : {};
+    const additionalProperties = jsonOf(schema.valueType, inner);
+    return { ...nullOr("object"), properties, patternProperties: { "^<<$": {} }, additionalProperties };
   }
-  return scalarOf(schema, place);
+  return convertScalar(schema, context);
 }

@@ -42,7 +42,7 @@ function recordsOf({ dir }) {
   return { calls: callsOf(entries), effects: effectsOf(entries), answers: entries.at(-1).outcome.output };
 }
 
-test("a clock and a seed give the same calls, ids and effects at every service and door", async () => {
+test("a clock and a seed give the same calls, ids and effects at every service and protocol", async () => {
   const [first, again, other] = await Promise.all(
     ["a1", "a1", "b2"].map((seed) => tour({ clock: CLOCK }, seed)),
   );

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { loadScenarios, runScenarios } from "../../../index.ts";
 import { checkIntegrity } from "../../../runner/evidence/integrity.ts";
-import { sealed } from "../../../runner/evidence/seal.ts";
+import { sealReceipt } from "../../../runner/evidence/seal.ts";
 import { verifyRun } from "../../../runner/evidence/verify.ts";
 import { formatVerification } from "../../../runner/reports/verification.ts";
 import { faultgate, folder, ROOT } from "../../support/cli.ts";
@@ -57,7 +57,7 @@ test.each(FILES)("%s is named when it grows, gets other line ends or is lost", a
   }
 });
 
-test("a log that the run never had is a change, and a stranger's file is only named", async () => {
+test("a log that the run never had is a change, and an unrelated file is only named", async () => {
   const { dir } = await play({ assert: [{ calls: "*" }] }, ({ read }) => read());
   writeFileSync(join(dir, "notes.txt"), "");
   expect(await verifyRun(dir)).toMatchObject({
@@ -75,7 +75,7 @@ test("an intact run that another release judged differently is told apart from a
   const dir = copyOf();
   edit(dir, "receipt.json", (text) => {
     const { seal: _seal, ...receipt } = JSON.parse(text);
-    return sealed({
+    return sealReceipt({
       ...receipt,
       verdict: "failed",
       assertions: [{ name: "says so", passed: false, detail: "" }],
@@ -148,6 +148,6 @@ test("failures that need no assertion are verified too", async () => {
 test("what is no run, or is from a later release, is refused", async () => {
   await expect(verifyRun(folder())).rejects.toThrow("is not a saved run");
   await expect(verifyRun(join(folder(), "gone"))).rejects.toThrow("there is no such folder");
-  const later = folder({ "receipt.json": sealed({ format: "faultgate-receipt", version: 2 }) });
+  const later = folder({ "receipt.json": sealReceipt({ format: "faultgate-receipt", version: 2 }) });
   await expect(verifyRun(later)).rejects.toThrow("format version 2 needs a newer faultgate");
 });

@@ -15,7 +15,7 @@ async function live(scenario = { seed: SEED }, files = {}) {
   return {
     ...gateway,
     cwd,
-    drill: (...args) => faultgate([...args, "--gateway", gateway.url], { cwd }),
+    command: (...args) => faultgate([...args, "--gateway", gateway.url], { cwd }),
     post: async (text = "a") =>
       (await fetch(`${gateway.url}/slack/api/chat.postMessage?channel=C1&text=${text}`)).status,
   };
@@ -24,7 +24,7 @@ async function live(scenario = { seed: SEED }, files = {}) {
 test.runIf(hasCurl)(
   "curl needs only HTTPS_PROXY and the CA, and a rule added to a running `up` applies to its next call",
   async () => {
-    const { url, ca, drill } = await live();
+    const { url, ca, command } = await live();
     const curl = async (...args) =>
       (await program("env", ["-i", `HTTPS_PROXY=${url}`, "curl", "-sS", "--cacert", ca, ...args])).stdout;
     const post = (text) =>
@@ -38,7 +38,7 @@ test.runIf(hasCurl)(
         `channel=C1&text=${text}`,
       );
     expect(await post("one")).toBe("200");
-    const added = await drill(
+    const added = await command(
       "fault",
       "add",
       "--op",
@@ -55,23 +55,23 @@ test.runIf(hasCurl)(
 );
 
 test("faults are listed and cleared, and a slip in one is refused", async () => {
-  const { drill, post } = await live();
-  await drill("fault", "add", "--kind", "error", "--status", "503", "--where", "{text: a}", "--for", "5m");
-  await drill("fault", "add", "--kind", "rate_limit", "--retry-after", "2", "--times", "always");
+  const { command, post } = await live();
+  await command("fault", "add", "--kind", "error", "--status", "503", "--where", "{text: a}", "--for", "5m");
+  await command("fault", "add", "--kind", "rate_limit", "--retry-after", "2", "--times", "always");
   expect([await post(), await post(), await post("b")]).toEqual([503, 503, 429]);
-  expect((await drill("fault", "list")).stdout).toMatch(
+  expect((await command("fault", "list")).stdout).toMatch(
     /^f1 error where {"text":"a"}: fired 2 times, until .*\nf2 rate_limit: fired 1 time\n$/,
   );
-  await drill("fault", "clear", "f1");
+  await command("fault", "clear", "f1");
   expect(await post()).toBe(429);
-  expect(await drill("fault", "clear", "f1")).toMatchObject({ code: 2, stderr: "there is no fault f1\n" });
-  await drill("fault", "clear");
+  expect(await command("fault", "clear", "f1")).toMatchObject({ code: 2, stderr: "there is no fault f1\n" });
+  await command("fault", "clear");
   expect(await post()).toBe(200);
-  expect(await drill("fault", "add", "--kind", "timeout", "--op", "slack.chat.post")).toMatchObject({
+  expect(await command("fault", "add", "--kind", "timeout", "--op", "slack.chat.post")).toMatchObject({
     code: 2,
     stderr: expect.stringMatching(/^--op: unknown operation "slack.chat.post". Did you mean/),
   });
-  expect((await drill("fault", "add", "--writes")).stderr).toBe('a fault needs "kind"\n');
+  expect((await command("fault", "add", "--writes")).stderr).toBe('a fault needs "kind"\n');
 });
 
 test("turn, report and reset drive a live world", async () => {
@@ -80,23 +80,23 @@ test("turn, report and reset drive a live world", async () => {
     faults: [{ kind: "partial" }],
     assert: [{ name: "one post", effects: "slack.message.post", count: 1 }],
   };
-  const { drill, post, control } = await live(scenario);
-  expect(JSON.parse((await drill("turn", "--ticket", "1", "Any news?")).stdout)).toMatchObject({
+  const { command, post, control } = await live(scenario);
+  expect(JSON.parse((await command("turn", "--ticket", "1", "Any news?")).stdout)).toMatchObject({
     turn: 1,
     via: "zendesk",
     event: { comment: { body: "Any news?" } },
   });
   expect([await post(), await post()]).toEqual([502, 200]);
-  const failed = await drill("report", "--assert", "s.yaml");
+  const failed = await command("report", "--assert", "s.yaml");
   expect(failed.code).toBe(1);
   expect(failed.stdout).toContain(
     'turn 1 via zendesk: "Any news?"\n  #2 slack.chat.postMessage {"channel":"C1","text":"a"} (partial: landed, agent saw 502)\n      → slack.message.post "a"',
   );
   expect(failed.stdout).toContain("FAIL\n  ✗ one post");
 
-  await drill("reset");
+  await command("reset");
   expect([await control("calls"), await post()]).toEqual([[], 502]);
-  const passed = await drill("report", "--assert", "s.yaml", "--json");
+  const passed = await command("report", "--assert", "s.yaml", "--json");
   expect([passed.code, JSON.parse(passed.stdout)]).toMatchObject([
     0,
     { verdict: "passed", effects: [{ kind: "slack.message.post" }] },
@@ -104,9 +104,9 @@ test("turn, report and reset drive a live world", async () => {
 });
 
 test("a turn's flag does not swallow its text", async () => {
-  const { drill } = await live();
+  const { command } = await live();
   expect(
-    JSON.parse((await drill("turn", "--channel", "C1", "--mention", "hello")).stdout).event.event.text,
+    JSON.parse((await command("turn", "--channel", "C1", "--mention", "hello")).stdout).event.event.text,
   ).toBe("<@UBOT> hello");
 });
 
@@ -174,8 +174,8 @@ describe("env", () => {
   const call = ["-e", "fetch('https://slack.com/api/auth.test').then((r) => console.log(r.status))"];
 
   test("puts a shell behind the gateway", async () => {
-    const { drill, control } = await live();
-    const { stdout } = await drill("env", "--as", "worker");
+    const { command, control } = await live();
+    const { stdout } = await command("env", "--as", "worker");
     expect((await program("sh", ["-c", `${stdout}\n"$@"`, "sh", process.execPath, ...call])).stdout).toBe(
       "200\n",
     );
@@ -183,10 +183,10 @@ describe("env", () => {
   });
 
   test("writes files that work where they are mounted, and no key", async () => {
-    const { drill, cwd } = await live();
+    const { command, cwd } = await live();
     const mount = join(folder(), "mounted");
-    const { stdout } = await drill("env", "--format", "dotenv", "--out", "kit", "--mount", mount);
-    renameSync(join(cwd, "kit"), mount);
+    const { stdout } = await command("env", "--format", "dotenv", "--out", "trust", "--mount", mount);
+    renameSync(join(cwd, "trust"), mount);
     expect((await program(process.execPath, call, { env: parseEnv(stdout) })).stdout).toBe("200\n");
     const files = readdirSync(mount, { recursive: true }).sort();
     expect(files).toEqual([

@@ -1,29 +1,28 @@
 import { z } from "zod";
-import { Catalog } from "../../fakes/catalog.ts";
-import { hostName } from "../../fakes/shared/host-name.ts";
-import type { Upstreams } from "../../fakes/upstream/index.ts";
-import { plainHost } from "../../gateway/net/hosts.ts";
-import type { Setup } from "../../gateway/session/setup.ts";
-import { expand } from "../agents/environment.ts";
-import { fail, failAtKey, type Input, readEach } from "./input.ts";
-import { parse } from "./parse.ts";
+import { Catalog } from "../../../fakes/catalog.ts";
+import { hostName } from "../../../fakes/shared/host-name.ts";
+import type { Upstreams } from "../../../fakes/upstream/index.ts";
+import { plainHost } from "../../../gateway/net/hosts.ts";
+import type { Setup } from "../../../gateway/session/setup.ts";
+import { expand } from "../../agents/environment.ts";
+import { fail, failAtKey, type Input, readEach } from "../input.ts";
+import { parse } from "../parse.ts";
 
-function expanded(url: string): string {
+function expandUrl(url: string): string {
   return expand(url, process.env, "this upstream").replace(/^ws/, "http");
 }
 
-/** As a world takes them. A scenario keeps `${VAR}` as it was written. */
+/** Expands `${VAR}` in the URLs for a world. The scenario keeps them as they were written. */
 export function resolveUpstreams(upstreams: Upstreams | undefined): Upstreams | undefined {
-  return (
-    upstreams && Object.fromEntries(Object.entries(upstreams).map(([host, url]) => [host, expanded(url)]))
-  );
+  if (!upstreams) return undefined;
+  return Object.fromEntries(Object.entries(upstreams).map(([host, url]) => [host, expandUrl(url)]));
 }
 
-function urlIn(input: Input): URL {
+function readUrl(input: Input): URL {
   const written = parse(z.string(), input);
   let text: string;
   try {
-    text = expanded(written);
+    text = expandUrl(written);
   } catch (error) {
     return fail(input, (error as Error).message);
   }
@@ -44,7 +43,7 @@ export function readUpstreams(input: Input, setup: Omit<Setup, "faults">): Upstr
       failAtKey(field, error?.issues[0]?.message ?? "an upstream is one host, so it takes no *");
     const owner = fakes.serviceAt(host);
     if (owner) failAtKey(field, `${host} belongs to the ${owner} fake`);
-    const { hostname } = urlIn(field);
+    const { hostname } = readUrl(field);
     const vendor = fakes.serviceAt(plainHost(hostname));
     if (vendor) fail(field, `${hostname} belongs to the ${vendor} fake, and a faked host is never reached`);
     return [host, parse(z.string(), field)];

@@ -1,12 +1,12 @@
 import type { Command } from "commander";
-import { type ReplayOptions, replayRun } from "../../runner/evidence/replay.ts";
-import { formatFindings } from "../../runner/reports/comparison.ts";
-import { jsonText, listedRun } from "../../runner/reports/json.ts";
-import { nearby, oneLine } from "../../runner/reports/phrases.ts";
-import { formatScenario } from "../../runner/reports/terminal.ts";
-import { paintFor } from "../../runner/reports/text.ts";
-import { EXIT_CODES } from "../../runner/verdict/judge.ts";
-import { withRunFlags } from "../shared/options.ts";
+import { type ReplayOptions, replayRun } from "../../../runner/evidence/replay.ts";
+import { formatFindings } from "../../../runner/reports/comparison.ts";
+import { jsonText, listedRun } from "../../../runner/reports/json.ts";
+import { nearby, oneLine } from "../../../runner/reports/phrases.ts";
+import { formatScenario } from "../../../runner/reports/terminal.ts";
+import { paintFor } from "../../../runner/reports/text.ts";
+import { EXIT_CODES } from "../../../runner/verdict/judge.ts";
+import { withRunFlags } from "../../shared/options.ts";
 
 export function replay(program: Command): void {
   const command = program
@@ -22,7 +22,7 @@ export function replay(program: Command): void {
       if (flags.json) return console.log(jsonText({ ...listedRun(run), comparison }));
       const paint = paintFor(process.stdout);
       console.log(formatScenario(result, paint));
-      // Any other verdict names its folder itself.
+      // For any other verdict, formatScenario has printed the run's folder already.
       if (run.verdict === "passed") console.log(paint("dim", `  evidence: ${oneLine(nearby(run.dir))}\n`));
       console.log(formatFindings(comparison, ["the saved run", "the replay"], paint));
     });

@@ -1,14 +1,14 @@
 import type { Command } from "commander";
 import type { z } from "zod";
-import type { FaultStatus } from "../../rules/faults/armed.ts";
-import { faultKinds } from "../../rules/faults/registry.ts";
-import { describeRule, ruleSchema } from "../../rules/faults/rule.ts";
-import { describeStatus } from "../../runner/reports/activity.ts";
-import { counted, printable } from "../../runner/reports/text.ts";
-import { UsageError } from "../../runner/scenario/input.ts";
-import type { Problem } from "../../runner/scenario/parsing/problem.ts";
-import { ControlClient, type GatewayFlags, withDrillFlags } from "../shared/control-client.ts";
-import { addFlags } from "../shared/schema-flags.ts";
+import type { FaultStatus } from "../../../rules/faults/armed.ts";
+import { faultKinds } from "../../../rules/faults/registry.ts";
+import { describeRule, ruleSchema } from "../../../rules/faults/rule.ts";
+import { describeStatus } from "../../../runner/reports/activity.ts";
+import { counted, printable } from "../../../runner/reports/text.ts";
+import { UsageError } from "../../../runner/scenario/input.ts";
+import type { Problem } from "../../../runner/scenario/parsing/problem.ts";
+import { ControlClient, type GatewayFlags, withControlFlags } from "../../shared/control-client.ts";
+import { addFlags } from "../../shared/schema-flags.ts";
 
 const kinds = [...faultKinds.values()];
 
@@ -30,7 +30,7 @@ const HELP: Record<string, string> = {
   optional: "it is fine if it never fires",
 };
 
-/** A kind's own setting is described by the kinds that have it. */
+/** The help of a setting lists the fault kinds that have it. */
 function settingsHelp(): Record<string, string> {
   const keys = kinds.flatMap(({ settings }) => Object.keys(settings));
   const kindsWith = (key: string): string[] =>
@@ -47,7 +47,7 @@ function locateAtFlag({ path, message }: Problem): Problem {
 export function fault(program: Command): void {
   const command = program.command("fault").description("add, list and clear faults in a live world");
 
-  const add = withDrillFlags(command.command("add")).description(
+  const add = withControlFlags(command.command("add")).description(
     "add a rule, which applies from the next call",
   );
   const shape = Object.assign({}, ...kinds.map((kind) => (ruleSchema(kind) as unknown as z.ZodObject).shape));
@@ -58,12 +58,11 @@ export function fault(program: Command): void {
       .catch((error: Error) => {
         throw error instanceof UsageError ? new UsageError(...error.problems.map(locateAtFlag)) : error;
       });
-    for (const { id, rule } of reply.faults.filter((one) => reply.added.includes(one.id))) {
-      console.log(printable(`added ${id}: ${describeRule(rule)}`));
-    }
+    for (const { id, rule } of reply.faults)
+      if (reply.added.includes(id)) console.log(printable(`added ${id}: ${describeRule(rule)}`));
   });
 
-  withDrillFlags(command.command("list"))
+  withControlFlags(command.command("list"))
     .description("show the rules and how often each has fired")
     .option("--json", "print them as JSON")
     .action(async (flags: GatewayFlags & { json?: boolean }) => {
@@ -73,15 +72,13 @@ export function fault(program: Command): void {
       );
     });
 
-  withDrillFlags(command.command("clear"))
+  withControlFlags(command.command("clear"))
     .description("remove one rule, or all")
     .argument("[id]", "as `fault list` shows it")
     .action(async (id: string | undefined, flags: GatewayFlags) => {
       const query = id === undefined ? "" : `?${new URLSearchParams({ id })}`;
-      const { removed } = await new ControlClient(flags).json<{ removed: string[] }>(
-        "DELETE",
-        `/faults${query}`,
-      );
+      const client = new ControlClient(flags);
+      const { removed } = await client.json<{ removed: string[] }>("DELETE", `/faults${query}`);
       console.log(`cleared ${counted(removed.length, "fault")}`);
     });
 }

@@ -1,11 +1,11 @@
-// The `services` key: modules that export a user's own fakes.
+// The `services` key names modules that export custom services.
 import { pathToFileURL } from "node:url";
 import { z } from "zod";
-import { type CustomService, loadCustomService } from "../../fakes/custom/load.ts";
-import { existingPath, fail, fieldOf, type Input, placed } from "./input.ts";
-import { parse } from "./parse.ts";
+import { type CustomService, loadCustomService } from "../../../fakes/custom/load.ts";
+import { existingPath, fail, fieldOf, type Input, locateErrors } from "../input.ts";
+import { parse } from "../parse.ts";
 
-async function exportsOf(input: Input, file: string): Promise<unknown[]> {
+async function importServices(input: Input, file: string): Promise<unknown[]> {
   const exported: Record<string, unknown> = await import(pathToFileURL(file).href).catch((error: Error) =>
     fail(input, `${file} could not be loaded: ${error.message}`),
   );
@@ -16,15 +16,15 @@ async function exportsOf(input: Input, file: string): Promise<unknown[]> {
     : fail(input, `${file} exports no service: add \`export default defineService({…})\``);
 }
 
-/** The services of the first holder that has the key: a scenario's replace its config's. */
-export async function loadServices(...holders: Input[]): Promise<CustomService[] | undefined> {
-  const input = holders.map((holder) => fieldOf(holder, "services")).find(Boolean);
+/** Loads the services of the first document that has the key, so a scenario's replace its config's. */
+export async function loadServices(...documents: Input[]): Promise<CustomService[] | undefined> {
+  const input = documents.map((document) => fieldOf(document, "services")).find(Boolean);
   if (!input || input.value === null) return undefined;
   const services: CustomService[] = [];
   for (const item of input.items ?? [input]) {
     const file = existingPath(item, parse(z.string().min(1), item));
-    for (const definition of await exportsOf(item, file))
-      services.push(placed(item, () => loadCustomService(definition, services, file)));
+    for (const definition of await importServices(item, file))
+      services.push(locateErrors(item, () => loadCustomService(definition, services, file)));
   }
   return services.length > 0 ? services : undefined;
 }

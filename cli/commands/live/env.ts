@@ -1,27 +1,28 @@
 import { readFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import { type Command, Option } from "commander";
-import { Authority } from "../../certs/authority.ts";
-import { defaultCaDir } from "../../certs/files.ts";
-import { Catalog } from "../../fakes/catalog.ts";
-import { CONTROL_PATH } from "../../gateway/http/destination.ts";
-import { type Advertised, gatewayVariables, type Variables } from "../../runner/launch/environment.ts";
+import { Authority } from "../../../certs/authority.ts";
+import { defaultCaDir } from "../../../certs/files.ts";
+import { Catalog } from "../../../fakes/catalog.ts";
+import { CONTROL_PATH } from "../../../gateway/http/destination.ts";
+import { gatewayVariables, type Variables } from "../../../runner/launch/environment.ts";
 import {
   exportTrustFiles,
   keepCertificate,
   type TrustFiles,
   trustFilesFor,
-} from "../../runner/launch/trust.ts";
-import { UsageError } from "../../runner/scenario/input.ts";
-import { loadScenarios } from "../../runner/scenario/load.ts";
+} from "../../../runner/launch/trust.ts";
+import { UsageError } from "../../../runner/scenario/input.ts";
+import { loadScenarios } from "../../../runner/scenario/load.ts";
 import {
   ControlClient,
   describeGateway,
   type GatewayFlags,
+  type RemoteGateway,
   withGatewayFlags,
-} from "../shared/control-client.ts";
-import { agentName, caDirOption, configOption, wholeNumber } from "../shared/options.ts";
-import { SHELLS, usualShell } from "../shared/shells.ts";
+} from "../../shared/control-client.ts";
+import { caDirOption, configOption, parseAgentName, parsePort } from "../../shared/options.ts";
+import { SHELLS, usualShell } from "../../shared/shells.ts";
 
 interface Flags extends GatewayFlags {
   format: keyof typeof SHELLS;
@@ -33,30 +34,24 @@ interface Flags extends GatewayFlags {
   caDir?: string;
 }
 
-interface Target {
-  url: string;
-  hosts: string[];
-  own: Advertised[];
-  ca: string;
-  token?: string;
-  extra: Variables;
-}
+type Target = Omit<RemoteGateway, "seed"> & { extra: Variables };
 
-async function runningGateway(flags: Flags): Promise<Target> {
+async function runningTarget(flags: Flags): Promise<Target> {
   const { seed, ...gateway } = await describeGateway(new ControlClient(flags));
   return { ...gateway, extra: { FAULTGATE_CONTROL_URL: gateway.url + CONTROL_PATH, FAULTGATE_SEED: seed } };
 }
 
-/** The gateway that `run --port` will start, for an agent that has to be running before it. */
-async function comingGateway(paths: string[], flags: Flags): Promise<Target> {
+/** Describes the gateway that `run --port` will start, for an agent that has to be running before it. */
+async function futureTarget(paths: string[], flags: Flags): Promise<Target> {
   const scenarios = await loadScenarios(paths, flags);
   const hosts = [...new Set(scenarios.flatMap((scenario) => new Catalog(scenario).hosts))];
-  const own = scenarios.flatMap(({ services = [] }) => services);
+  const custom = scenarios.flatMap(({ services = [] }) => services);
   const ca = await readFile(await (await Authority.open(flags.caDir)).certificateFor(hosts), "utf8");
-  return { url: `http://127.0.0.1:${flags.port}`, hosts, own, ca, extra: {} };
+  return { url: `http://127.0.0.1:${flags.port}`, hosts, own: custom, ca, extra: {} };
 }
 
-async function kitOf({ ca }: Target, { out, mount, caDir = defaultCaDir() }: Flags): Promise<TrustFiles> {
+async function writeTrustFiles(ca: string, flags: Flags): Promise<TrustFiles> {
+  const { out, mount, caDir = defaultCaDir() } = flags;
   try {
     if (out !== undefined) return await exportTrustFiles(ca, resolve(out), mount);
     return await trustFilesFor(await keepCertificate(ca, caDir), caDir, process.env);
@@ -72,10 +67,10 @@ export function env(program: Command): void {
     .addOption(
       new Option("--format <format>", "how to print them").choices(Object.keys(SHELLS)).default(usualShell()),
     )
-    .option("--as <name>", "the agent's name in the journal", agentName)
+    .option("--as <name>", "the agent's name in the journal", parseAgentName)
     .option("--out <dir>", "write the trust files and preloads here")
     .option("--mount <path>", "where a container will see the --out folder")
-    .option("--port <n>", "for a later `run --port`, in place of a running gateway", wholeNumber(1, 65_535))
+    .option("--port <n>", "for a later `run --port`, in place of a running gateway", parsePort)
     .addOption(configOption())
     .addOption(caDirOption())
     .action(async (paths: string[], flags: Flags) => {
@@ -83,9 +78,8 @@ export function env(program: Command): void {
         throw new UsageError("--mount needs --out, the folder to mount");
       if (paths.length > 0 && flags.port === undefined)
         throw new UsageError("scenario paths go with --port; to choose a shell, use --format");
-      const target =
-        flags.port === undefined ? await runningGateway(flags) : await comingGateway(paths, flags);
-      const access = { ...target, kit: await kitOf(target, flags), user: flags.as };
+      const target = flags.port === undefined ? await runningTarget(flags) : await futureTarget(paths, flags);
+      const access = { ...target, kit: await writeTrustFiles(target.ca, flags), user: flags.as };
       // A container inherits nothing from this shell.
       const variables = {
         ...gatewayVariables(access, flags.mount === undefined ? process.env : {}),

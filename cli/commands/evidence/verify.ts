@@ -1,9 +1,9 @@
 import type { Command } from "commander";
-import { verifyRun } from "../../runner/evidence/verify.ts";
-import { jsonText } from "../../runner/reports/json.ts";
-import { paintFor } from "../../runner/reports/text.ts";
-import { formatVerification } from "../../runner/reports/verification.ts";
-import { EXIT_CODES } from "../../runner/verdict/judge.ts";
+import { verifyRun } from "../../../runner/evidence/verify.ts";
+import { jsonText } from "../../../runner/reports/json.ts";
+import { paintFor } from "../../../runner/reports/text.ts";
+import { formatVerification } from "../../../runner/reports/verification.ts";
+import { EXIT_CODES } from "../../../runner/verdict/judge.ts";
 
 const CODES = { verified: EXIT_CODES.passed, changed: EXIT_CODES.failed, disagrees: EXIT_CODES.incomplete };
 
@@ -16,9 +16,8 @@ export function verify(program: Command): void {
     .option("--json", "print it as JSON")
     .action(async (dir: string, flags: { runCode?: boolean; json?: boolean }) => {
       const verification = await verifyRun(dir, flags);
-      console.log(
-        flags.json ? jsonText(verification) : formatVerification(verification, paintFor(process.stdout)),
-      );
+      const paint = paintFor(process.stdout);
+      console.log(flags.json ? jsonText(verification) : formatVerification(verification, paint));
       process.exitCode = CODES[verification.result];
     });
 }

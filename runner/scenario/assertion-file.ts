@@ -8,15 +8,15 @@ import { fail, fieldOf, inputOf, nestUnder } from "./input.ts";
 import type { LoadOptions } from "./load.ts";
 import { readAssertions } from "./rules.ts";
 import { scenarioFields } from "./scenario.ts";
-import { loadServices } from "./services.ts";
+import { loadServices } from "./sections/services.ts";
 import { parseSetup } from "./setup.ts";
 import { readYaml } from "./yaml-input.ts";
 
 /**
- * The assertions of a scenario file, or of a file that is only a list of them, for a world that already
+ * Loads the assertions of a scenario file, or of a file that is only a list of them, for a world that already
  * exists. Names are checked against that world, so the file needs no seed.
  */
-export async function loadStandards(
+export async function loadAssertionFile(
   file: string,
   entries: readonly Entry[],
   options: LoadOptions,
@@ -25,17 +25,16 @@ export async function loadStandards(
   const { inputs, warnings } = readYaml(file);
   const [input = inputOf({}), second] = inputs;
   if (second) fail(second, "--assert takes a file with one scenario, and this is a second");
-  const own = input.items ? nestUnder("assert", input) : input;
-  const holders = [own, defaults];
-  const services = await loadServices(...holders);
+  const document = input.items ? nestUnder("assert", input) : input;
+  const services = await loadServices(document, defaults);
   const catalog = catalogOf(entries, services);
   const names = new Names(catalog);
   const keys = {
     ...parseSetup(defaults, scenarioFields, await loadServices(defaults)).keys,
-    ...parseSetup(own, scenarioFields, services).keys,
+    ...parseSetup(document, scenarioFields, services).keys,
   };
   // A saved run's scenario.json has the config's assertions in it already.
-  const all = holders.flatMap((holder) => readAssertions(fieldOf(holder, "assert"), names));
+  const all = [document, defaults].flatMap((owner) => readAssertions(fieldOf(owner, "assert"), names));
   const assert = [...new Map(all.map((assertion) => [JSON.stringify(assertion), assertion])).values()];
   return { ...keys, assert, warnings, catalog };
 }

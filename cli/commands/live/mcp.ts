@@ -1,16 +1,21 @@
 import { Writable } from "node:stream";
 import type { Command } from "commander";
-import { Ports } from "../../gateway/listener/ports.ts";
-import { relayToGateway } from "../../gateway/listener/remote-port.ts";
-import { printable } from "../../runner/reports/text.ts";
-import { type ExecFlags, openVenue, summarize, withVenueFlags } from "../shared/exec-gateway.ts";
+import { Ports } from "../../../gateway/listener/ports.ts";
+import { relayToGateway } from "../../../gateway/listener/remote-port.ts";
+import { printable } from "../../../runner/reports/text.ts";
+import {
+  closeAndSummarize,
+  connectGateway,
+  type ExecFlags,
+  withExecFlags,
+} from "../../shared/gateway-handle.ts";
 
-interface Server {
+interface McpEndpoint {
   url: string;
   close(): Promise<void>;
 }
 
-function say(text: string): void {
+function log(text: string): void {
   console.error(`faultgate: ${text}`);
 }
 
@@ -21,8 +26,8 @@ function reserveStdout(): Writable {
   return new Writable({ write: (chunk, _encoding, done) => void write(chunk, () => done()) });
 }
 
-/** The gateway of the agent that started us. The preloads keep FAULTGATE_PROXY when a host scrubs the rest. */
-async function inheritedServer(): Promise<Server | undefined> {
+/** Finds the gateway of the agent that started us. The preloads keep FAULTGATE_PROXY when a host drops the rest. */
+async function inheritedEndpoint(): Promise<McpEndpoint | undefined> {
   const { FAULTGATE_PROXY: proxy = "", FAULTGATE_MCP_URL: url = "" } = process.env;
   if (!URL.canParse(proxy)) return URL.canParse(url) ? { url, close: async () => {} } : undefined;
   const ports = new Ports();
@@ -30,31 +35,31 @@ async function inheritedServer(): Promise<Server | undefined> {
   return { url: `${relay}/mcp`, close: () => ports.close() };
 }
 
-async function chosenServer(flags: ExecFlags): Promise<Server> {
+async function endpointFromFlags(flags: ExecFlags): Promise<McpEndpoint> {
   if (process.env.FAULTGATE_PROXY && (flags.redis ?? flags.gateway) === undefined)
-    say(
+    log(
       "this is a world of its own, so the run that started it sees none of its calls. Give no flag to join that.",
     );
-  const venue = await openVenue(flags);
-  say(`serving MCP on stdio. For drills and reports, pass --gateway ${new URL(venue.controlUrl).origin}`);
-  return { url: `${venue.place.url}/mcp`, close: async () => say(await summarize(venue, flags)) };
+  const gateway = await connectGateway(flags);
+  log(`serving MCP on stdio. For drills and reports, pass --gateway ${new URL(gateway.controlUrl).origin}`);
+  return { url: `${gateway.address.url}/mcp`, close: async () => log(await closeAndSummarize(gateway)) };
 }
 
 export function mcp(program: Command): void {
-  withVenueFlags(program.command("mcp"))
+  withExecFlags(program.command("mcp"))
     .description("serve the fakes' tools over MCP on stdin and stdout")
     .action(async (flags: ExecFlags) => {
       const output = reserveStdout();
-      const { bridgeStdio } = await import("../../gateway/mcp/stdio.ts");
-      const namesWorld = [flags.scenario, flags.config, flags.redis, flags.world, flags.gateway].some(
-        Boolean,
-      );
-      const server = (namesWorld ? undefined : await inheritedServer()) ?? (await chosenServer(flags));
+      const { bridgeStdio } = await import("../../../gateway/mcp/stdio.ts");
+      const { scenario, config, redis, world, gateway } = flags;
+      const namesWorld = [scenario, config, redis, world, gateway].some(Boolean);
+      const inherited = namesWorld ? undefined : await inheritedEndpoint();
+      const { url, close } = inherited ?? (await endpointFromFlags(flags));
       const stopper = new AbortController();
       for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => stopper.abort());
-      const warn = (message: string): void => say(printable(message));
-      await bridgeStdio({ url: server.url, input: process.stdin, output, stopped: stopper.signal, warn });
-      await server.close();
+      const warn = (message: string): void => log(printable(message));
+      await bridgeStdio({ url, input: process.stdin, output, stopped: stopper.signal, warn });
+      await close();
       process.stdin.destroy();
     });
 }

@@ -1,10 +1,10 @@
 import type { Command } from "commander";
-import { compareRuns } from "../../runner/evidence/compare.ts";
-import { openRun } from "../../runner/evidence/saved-run.ts";
-import { formatComparison } from "../../runner/reports/comparison.ts";
-import { jsonText } from "../../runner/reports/json.ts";
-import { paintFor } from "../../runner/reports/text.ts";
-import { EXIT_CODES } from "../../runner/verdict/judge.ts";
+import { compareRuns } from "../../../runner/evidence/compare.ts";
+import { openRun } from "../../../runner/evidence/saved-run.ts";
+import { formatComparison } from "../../../runner/reports/comparison.ts";
+import { jsonText } from "../../../runner/reports/json.ts";
+import { paintFor } from "../../../runner/reports/text.ts";
+import { EXIT_CODES } from "../../../runner/verdict/judge.ts";
 
 export function compare(program: Command): void {
   program

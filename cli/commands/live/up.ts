@@ -1,18 +1,18 @@
 import { once } from "node:events";
 import type { Command } from "commander";
-import type { World } from "../../gateway/session/world.ts";
-import { LiveGateway } from "../../runner/control/live-gateway.ts";
-import { printable } from "../../runner/reports/text.ts";
+import type { World } from "../../../gateway/session/world.ts";
+import { LiveGateway } from "../../../runner/control/live-gateway.ts";
+import { printable } from "../../../runner/reports/text.ts";
 import {
   DEFAULT_PORT,
   DEFAULT_WORLD,
-  liveScenario,
-  liveWorld,
-  portNumber,
+  loadWorldScenario,
+  openLiveWorld,
   tokenOption,
   type WorldFlags,
+  wholeNumber,
   withWorldFlags,
-} from "../shared/options.ts";
+} from "../../shared/options.ts";
 
 interface Flags extends WorldFlags {
   host: string;
@@ -21,19 +21,17 @@ interface Flags extends WorldFlags {
   json?: boolean;
 }
 
-const MAX_REMEMBERED = 1000;
+const MAX_REMEMBERED_NOTICES = 1000;
 
-/** Says each warning, refused host and unsupported call once, as it happens. */
-function echoNotices({ journal }: World): void {
-  const said = new Set<string>();
+/** Prints each warning, refused host and unsupported call once, as it happens. */
+function printNotices({ journal }: World): void {
+  const printed = new Set<string>();
   journal.watch((entries) => {
-    for (const { kind, message } of entries
-      .filter(({ notices }) => notices)
-      .flatMap(({ notices = [] }) => notices)) {
-      if (!said.has(message))
+    for (const { kind, message } of entries.flatMap(({ notices }) => notices ?? [])) {
+      if (!printed.has(message))
         console.error(`${kind === "unsupported" ? kind : "warning"}: ${printable(message)}`);
-      if (said.size >= MAX_REMEMBERED) said.clear();
-      said.add(message);
+      if (printed.size >= MAX_REMEMBERED_NOTICES) printed.clear();
+      printed.add(message);
     }
   });
 }
@@ -42,24 +40,19 @@ export function up(program: Command): void {
   withWorldFlags(program.command("up"))
     .description("serve a world until stopped")
     .option("--host <address>", "where to listen; anything but loopback needs --token", "127.0.0.1")
-    .option("--port <n>", "0 takes any free port", portNumber, DEFAULT_PORT)
+    .option("--port <n>", "0 takes any free port", wholeNumber(0, 65_535), DEFAULT_PORT)
     .addOption(tokenOption())
     .option("--json", "print one line of JSON when ready")
     .action(async (flags: Flags) => {
-      const scenario = await liveScenario(flags);
-      const world = await liveWorld(scenario, flags);
+      const scenario = await loadWorldScenario(flags);
+      const world = await openLiveWorld(scenario, flags);
       world.journal.packOldEntries();
-      const { host, port, token, caDir } = flags;
-      const gateway = await LiveGateway.start(world, {
-        scenario,
-        egress: scenario.egress,
-        host,
-        port,
-        token: token || undefined,
-        caDir,
-      });
+      const { host, port, caDir } = flags;
+      const { egress } = scenario;
+      const token = flags.token || undefined;
+      const gateway = await LiveGateway.start(world, { scenario, egress, host, port, token, caDir });
       const stopped = Promise.race(["SIGINT", "SIGTERM"].map((signal) => once(process, signal)));
-      echoNotices(world);
+      printNotices(world);
 
       const { url } = gateway;
       const env = await gateway.variables();

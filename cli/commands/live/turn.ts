@@ -1,9 +1,9 @@
 import type { Command } from "commander";
-import { services } from "../../fakes/registry.ts";
-import { UsageError } from "../../runner/scenario/input.ts";
-import { turnFields } from "../../runner/scenario/turn.ts";
-import { ControlClient, type GatewayFlags, withDrillFlags } from "../shared/control-client.ts";
-import { addFlags, mapIn } from "../shared/schema-flags.ts";
+import { services } from "../../../fakes/registry.ts";
+import { UsageError } from "../../../runner/scenario/input.ts";
+import { turnFields } from "../../../runner/scenario/turn.ts";
+import { ControlClient, type GatewayFlags, withControlFlags } from "../../shared/control-client.ts";
+import { addFlags, parseMapFlag } from "../../shared/schema-flags.ts";
 
 const HELP: Record<string, string> = {
   text: "what the person says",
@@ -20,14 +20,14 @@ const HELP: Record<string, string> = {
 };
 
 export function turn(program: Command): void {
-  const command = withDrillFlags(program.command("turn"))
+  const command = withControlFlags(program.command("turn"))
     .description("play a person's turn in a live world, and print it as an agent would get it")
     .argument("[turn]", "what the person says, or the whole turn as JSON");
-  // These are about a run's own agents and timing.
+  // These keys concern a run's agents and timing, which a live world does not have.
   const { to: _to, resume: _resume, delayMs: _delayMs, ...shape } = turnFields();
   const readFlags = addFlags(command, shape, HELP);
   command.action(async (given: string | undefined, flags: GatewayFlags) => {
-    const whole = given?.trimStart().startsWith("{") ? mapIn(given, "the turn") : { text: given };
+    const whole = given?.trimStart().startsWith("{") ? parseMapFlag(given, "the turn") : { text: given };
     const body = { ...whole, ...readFlags() };
     if (JSON.stringify(body) === "{}")
       throw new UsageError('say what the person does, as in: faultgate turn --ticket 1 "Where is my order?"');

@@ -1,5 +1,4 @@
-// Where `exec` and `mcp` are served from: a gateway in this process, or one that is running elsewhere.
-
+// `exec` and `mcp` run behind a gateway, which is either started in this process or running elsewhere.
 import type { Command } from "commander";
 import { defaultCaDir } from "../../certs/files.ts";
 import type { Catalog } from "../../fakes/catalog.ts";
@@ -23,9 +22,9 @@ import type { Entry } from "../../world/journal/entry.ts";
 import { parseJournal } from "../../world/journal/file.ts";
 import { ControlClient, describeGateway } from "./control-client.ts";
 import {
-  agentName,
-  liveScenario,
-  liveWorld,
+  loadWorldScenario,
+  openLiveWorld,
+  parseAgentName,
   tokenOption,
   type WorldFlags,
   withWorldFlags,
@@ -40,95 +39,92 @@ export interface ExecFlags extends WorldFlags {
   token?: string;
 }
 
-export interface Venue {
-  place: GatewayAddress;
+export interface GatewayHandle {
+  address: GatewayAddress;
   seed: string;
   egress: Egress;
   controlUrl: string;
-  /** Ends the gateway's part. Gives the journal, and the entry from which this command had joined it. */
-  close(): Promise<{ entries: Entry[]; catalog: Catalog; from: number }>;
+  /** In a shared world, the summary covers only this agent, from the entry at which it joined. */
+  scope?: { agent: string; from: number };
+  /** Stops or leaves the gateway, and gives its journal. */
+  close(): Promise<{ entries: Entry[]; catalog: Catalog }>;
 }
 
-async function ownGateway(flags: ExecFlags): Promise<Venue> {
-  const scenario = await liveScenario(flags);
-  const world = await liveWorld(scenario, flags);
+async function startGateway(flags: ExecFlags): Promise<GatewayHandle> {
+  const scenario = await loadWorldScenario(flags);
+  const world = await openLiveWorld(scenario, flags);
   const from = world.journal.seq + 1;
   const { egress } = scenario;
-  const gateway = await LiveGateway.start(world, {
-    scenario,
-    egress,
-    caDir: flags.caDir,
-    sealed: flags.sandbox,
-  });
+  const { caDir, sandbox } = flags;
+  const gateway = await LiveGateway.start(world, { scenario, egress, caDir, sealed: sandbox });
   const { session, controlUrl } = gateway;
   return {
-    place: await gateway.openAgentPort(flags.as, flags.sandbox),
+    address: await gateway.openAgentPort(flags.as, sandbox),
     seed: world.journal.seed.chanceSeed,
     egress,
     controlUrl,
+    scope: flags.redis === undefined ? undefined : { agent: flags.as, from },
     async close() {
       // Others may still be at work in a shared world, so only this agent's turn has ended.
-      if (flags.redis !== undefined)
+      if (flags.redis !== undefined) {
         await landUndatedWrites(world, flags.as).catch((error) => world.noteOutage(error));
-      const restless =
-        flags.redis === undefined && (await settle(session, { timeoutMs: scenario.settle?.timeoutMs }));
-      if (restless) await session.notice("warning", restless);
+      } else {
+        const unsettled = await settle(session, { timeoutMs: scenario.settle?.timeoutMs });
+        if (unsettled) await session.notice("warning", unsettled);
+      }
       await gateway.stop();
-      return { entries: await world.history().finally(() => world.close()), catalog: world.catalog, from };
+      return { entries: await world.history().finally(() => world.close()), catalog: world.catalog };
     },
   };
 }
 
-async function runningGateway(flags: ExecFlags & { gateway: string }): Promise<Venue> {
-  const owned = (["scenario", "config", "redis", "world"] as const).find((flag) => flags[flag] !== undefined);
-  if (owned) throw new UsageError(`--${owned} belongs to the gateway itself, so it cannot go with --gateway`);
+async function joinGateway(flags: ExecFlags, address: string): Promise<GatewayHandle> {
+  for (const flag of ["scenario", "config", "redis", "world"] as const)
+    if (flags[flag] !== undefined)
+      throw new UsageError(`--${flag} belongs to the gateway itself, so it cannot go with --gateway`);
   if (flags.allow && !flags.sandbox)
     throw new UsageError("--allow belongs to the gateway itself; pass it to `faultgate up`");
-  const client = new ControlClient(flags);
-  const { url, token = NO_AGENT, hosts, own, ca, seed } = await describeGateway(client);
+  const client = new ControlClient({ ...flags, gateway: address });
+  const { url, token = NO_AGENT, ca, seed, ...services } = await describeGateway(client);
   const { seq } = await client.json<{ seq: number }>("GET", "/health");
-  const gateway = Object.assign(new URL(url), { username: flags.as, password: encodeURIComponent(token) });
+  const proxy = Object.assign(new URL(url), { username: flags.as, password: encodeURIComponent(token) });
   const ports = new Ports();
   const caDir = flags.caDir ?? defaultCaDir();
   const caPath = await keepCertificate(ca, caDir);
-  const relay = await ports.listen(
-    "127.0.0.1",
-    0,
-    (raw) => void relayToGateway(raw, gateway, flags.sandbox ?? false),
-  );
+  const sealed = flags.sandbox ?? false;
+  const relay = await ports.listen("127.0.0.1", 0, (raw) => void relayToGateway(raw, proxy, sealed));
   return {
-    place: { url: relay, hosts, own, ca: caPath, caDir },
+    address: { url: relay, ...services, ca: caPath, caDir },
     seed,
     egress: { allow: flags.allow ?? [] },
     controlUrl: url + CONTROL_PATH,
+    scope: { agent: flags.as, from: seq + 1 },
     async close() {
       await ports.close();
       await client.text("POST", `/settle?agent=${flags.as}`);
       const entries = parseJournal(await client.text("GET", "/journal"), url);
-      return { entries, catalog: catalogOf(entries), from: seq + 1 };
+      return { entries, catalog: catalogOf(entries) };
     },
   };
 }
 
-export function withVenueFlags(command: Command): Command {
+export function withExecFlags(command: Command): Command {
   return withWorldFlags(command)
-    .option("--as <name>", "the agent's name in the journal", agentName, AGENT_NAME)
+    .option("--as <name>", "the agent's name in the journal", parseAgentName, AGENT_NAME)
     .option("--gateway <url>", "join this running gateway's world")
     .addOption(tokenOption());
 }
 
-export function openVenue(flags: ExecFlags): Promise<Venue> {
-  const { gateway } = flags;
-  return gateway === undefined ? ownGateway(flags) : runningGateway({ ...flags, gateway });
+export function connectGateway(flags: ExecFlags): Promise<GatewayHandle> {
+  return flags.gateway === undefined ? startGateway(flags) : joinGateway(flags, flags.gateway);
 }
 
-/** Closes the venue and says what happened there. It never fails, so that an exit code stays the command's. */
-export async function summarize(venue: Venue, flags: ExecFlags, warnings: string[] = []): Promise<string> {
+/** Closes the handle and summarizes the activity. It never throws, so that the exit code stays the command's. */
+export async function closeAndSummarize(gateway: GatewayHandle, warnings: string[] = []): Promise<string> {
   const paint = paintFor(process.stderr);
   try {
-    const { entries, catalog, from } = await venue.close();
-    const isShared = (flags.redis ?? flags.gateway) !== undefined;
-    const scope = { most: SUMMARY_LINES, ...(isShared ? { agent: flags.as, from } : {}) };
+    const { entries, catalog } = await gateway.close();
+    const scope = { most: SUMMARY_LINES, ...gateway.scope };
     return [formatActivity(entries, catalog, paint, scope), ...warningLines(warnings, paint)].join("\n");
   } catch (error) {
     return printable((error as Error).message);
