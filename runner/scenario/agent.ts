@@ -2,7 +2,7 @@ import { z } from "zod";
 import { services } from "../../fakes/registry.ts";
 import { looksLikeRegex, regexOf } from "../../rules/match/match.ts";
 import { duration } from "../../rules/match/schemas.ts";
-import { existingPath, fail, failAtKey, fieldOf, type Input, locate, nestUnder, readEach } from "./input.ts";
+import { existingPath, fail, failAtKey, fieldOf, type Input, locate, readEach } from "./input.ts";
 import { parse } from "./parse.ts";
 
 /** The name of a scenario's agent when it has only `agent`. */
@@ -66,7 +66,7 @@ export function logPatternIn(ready: string): RegExp | string | undefined {
 export function readAgent(input: Input, senders?: readonly string[]): AgentSpec {
   if (!input.fields) {
     const mode = /^https?:\/\//.test(String(input.value)) ? "url" : "command";
-    return readAgent(nestUnder(mode, input));
+    return readAgent({ ...input, fields: new Map([[mode, input]]) });
   }
   const agent = parse(
     senders ? agentSchema.extend({ webhooks: webhooksSchema(senders) }) : agentSchema,

@@ -4,7 +4,7 @@ import { Names } from "../../rules/names.ts";
 import type { Entry } from "../../world/journal/entry.ts";
 import type { VerdictOptions } from "../verdict/judge.ts";
 import { loadConfig } from "./config.ts";
-import { fail, fieldOf, inputOf, nestUnder } from "./input.ts";
+import { fail, fieldOf, inputOf } from "./input.ts";
 import type { LoadOptions } from "./load.ts";
 import { readAssertions } from "./rules.ts";
 import { scenarioFields } from "./scenario.ts";
@@ -25,7 +25,7 @@ export async function loadAssertionFile(
   const { inputs, warnings } = readYaml(file);
   const [input = inputOf({}), second] = inputs;
   if (second) fail(second, "--assert takes a file with one scenario, and this is a second");
-  const document = input.items ? nestUnder("assert", input) : input;
+  const document = input.items ? { ...input, items: undefined, fields: new Map([["assert", input]]) } : input;
   const services = await loadServices(document, defaults);
   const catalog = catalogOf(entries, services);
   const names = new Names(catalog);

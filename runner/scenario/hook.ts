@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { duration } from "../../rules/match/schemas.ts";
-import { existingPath, type Input, locate, nestUnder } from "./input.ts";
+import { existingPath, type Input, locate } from "./input.ts";
 import { parse } from "./parse.ts";
 
 export const hookSchema = z.strictObject({
@@ -15,7 +15,7 @@ export type Hook = z.output<typeof hookSchema>;
 /** Reads a hook, or a bare command. By default it runs in the folder of the file that holds it. */
 export function readHook(input: Input | undefined): Hook | undefined {
   if (!input) return undefined;
-  if (!input.fields) return readHook(nestUnder("command", input));
+  if (!input.fields) return readHook({ ...input, fields: new Map([["command", input]]) });
   const hook = parse(hookSchema, input);
   return { ...hook, cwd: existingPath(locate(input, ["cwd"]), hook.cwd ?? ".") };
 }

@@ -63,11 +63,6 @@ export function inputOf(value: unknown, ...root: Path): Input {
   return wrap(value, () => root);
 }
 
-/** Expands a shorthand: treats `input` as if it had been written under `key`. */
-export function nestUnder(key: string, input: Input): Input {
-  return { ...input, items: undefined, fields: new Map([[key, input]]) };
-}
-
 /** Finds a field of a map, whether its key was written in snake_case or in camelCase. */
 export function fieldOf(input: Input | undefined, key: string): Input | undefined {
   const found = [...(input?.fields ?? [])].find(([name]) => spelling(name) === spelling(key));
