@@ -91,6 +91,7 @@ test("the library exports what it promises, and no more", () => {
     "createWorld",
     "defineOperation",
     "defineService",
+    "defineTool",
     "loadScenarios",
     "runScenarios",
     "toJUnit",
