@@ -1,6 +1,6 @@
-// The control API. It is imported on first use, because fastify is slow to load and many runs never need it.
+// The control API is imported on first use, because fastify is slow to load and many runs never need it.
 import fastify, { type FastifyError, type FastifyInstance, type FastifyRequest } from "fastify";
-import type { Reply } from "../../fakes/contract/http.ts";
+import { json, type Reply } from "../../fakes/contract/http.ts";
 import { checkJsonLimits } from "../../fakes/shared/json-limits.ts";
 import { bodyTooLarge, decompress, MAX_BODY_BYTES } from "../../gateway/http/body.ts";
 import { problem, reportFailure } from "../../gateway/http/problem.ts";
@@ -30,9 +30,11 @@ async function parseJson({ headers }: FastifyRequest, bytes: Buffer): Promise<un
   }
 }
 
-async function replyFor(session: Session, error: FastifyError): Promise<Reply> {
+async function errorReply(session: Session, error: FastifyError): Promise<Reply> {
   const { message, statusCode } = error;
-  if (error instanceof UsageError || error instanceof SpecError) return problem(400, message);
+  if (error instanceof UsageError) return json(400, { error: message, problems: error.problems });
+  if (error instanceof SpecError)
+    return json(400, { error: message, problems: [{ path: error.path, message }] });
   if (error instanceof BodyTooDeep) return problem(413, message);
   if (error instanceof StoreError) return problem(503, message);
   return reportFailure(session, statusCode === 413 ? bodyTooLarge() : error);
@@ -60,7 +62,7 @@ export function controlApp(context: ControlContext): FastifyInstance {
   });
   app.setErrorHandler(async (error: FastifyError, { raw }, reply) =>
     // A client that vanished in the middle of its request is nobody's failure.
-    raw.errored ? reply.send() : sendReply(reply, await replyFor(session, error)),
+    raw.errored ? reply.send() : sendReply(reply, await errorReply(session, error)),
   );
   for (const register of [readRoutes, writeRoutes, pageRoutes]) register(app, context);
   return app;

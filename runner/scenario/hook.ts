@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { duration } from "../../rules/match/schemas.ts";
-import { type Input, locate } from "./input.ts";
+import { existingPath, type Input, locate } from "./input.ts";
 import { parse } from "./parse.ts";
-import { existingPath } from "./rules.ts";
 
 export const hookSchema = z.strictObject({
   command: z.string().min(1),
@@ -10,10 +9,10 @@ export const hookSchema = z.strictObject({
   timeoutMs: duration.optional(),
 });
 
-/** A `setup` or a `teardown`. */
+/** The command under a scenario's `setup` or `teardown` key. */
 export type Hook = z.output<typeof hookSchema>;
 
-/** A string is the command, which runs in the folder of the file that holds it. */
+/** Reads a hook, or a bare command. By default it runs in the folder of the file that holds it. */
 export function readHook(input: Input | undefined): Hook | undefined {
   if (!input) return undefined;
   if (!input.fields) return readHook({ ...input, fields: new Map([["command", input]]) });

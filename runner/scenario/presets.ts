@@ -1,27 +1,32 @@
-// The `presets` key, and `--fault`, which chooses the faults that a scenario runs with.
+// This file reads the `presets` key, and applies `--fault`, which chooses the faults that a scenario runs with.
 import { faultKinds } from "../../rules/faults/registry.ts";
 import type { Rule } from "../../rules/faults/rule.ts";
 import { unknownName } from "../../rules/match/nearest.ts";
 import type { Names } from "../../rules/names.ts";
 import { fail, failAtKey, fieldOf, type Input, readEach, UsageError } from "./input.ts";
 import { readFaults } from "./rules.ts";
-import type { Scenario } from "./scenario.ts";
 
 export type Presets = Record<string, Rule[]>;
 
-const RESERVED = ["none", "configured"];
+/** The part of a scenario that `--fault` chooses from. */
+interface FaultSource {
+  faults: Rule[];
+  presets?: Presets;
+}
 
-function presetsIn(holder: Input | undefined): [string, Input][] {
-  const input = fieldOf(holder, "presets");
+const RESERVED_NAMES = ["none", "configured"];
+
+function presetEntries(document: Input | undefined): [string, Input][] {
+  const input = fieldOf(document, "presets");
   if (!input || input.value === null) return [];
   return [...(input.fields ?? fail(input, "expected a map from each preset's name to its list of faults"))];
 }
 
-/** The config's presets and the scenario's own, which replace those of the same name. */
-export function readPresets(own: Input, defaults: Input | undefined, names: Names): Presets | undefined {
-  const written = new Map([...presetsIn(defaults), ...presetsIn(own)]);
+/** Reads the config's presets and the scenario's, which replace those of the same name. */
+export function readPresets(input: Input, defaults: Input | undefined, names: Names): Presets | undefined {
+  const written = new Map([...presetEntries(defaults), ...presetEntries(input)]);
   const presets = readEach(written, ([name, faults]): [string, Rule[]] => {
-    if (RESERVED.includes(name))
+    if (RESERVED_NAMES.includes(name))
       failAtKey(faults, `--fault ${name} has a meaning of its own, so give this preset another name`);
     if (faults.value === null)
       failAtKey(faults, `the preset "${name}" is empty: list its faults, or write [] to mean none`);
@@ -31,7 +36,7 @@ export function readPresets(own: Input, defaults: Input | undefined, names: Name
 }
 
 /** Gives nothing if the scenario has no faults by that name. */
-function faultsNamed(name: string, { faults, presets = {} }: Scenario): Rule[] | undefined {
+function faultsNamed(name: string, { faults, presets = {} }: FaultSource): Rule[] | undefined {
   if (name === "none") return [];
   if (name === "configured") return faults;
   if (Object.hasOwn(presets, name)) return presets[name];
@@ -39,30 +44,28 @@ function faultsNamed(name: string, { faults, presets = {} }: Scenario): Rule[] |
   return ofKind.length > 0 ? ofKind : undefined;
 }
 
-function describeMisfit(name: string, scenarios: readonly Scenario[]): string {
+function describeUnknownChoice(name: string, scenarios: readonly FaultSource[]): string {
   const presets = scenarios.flatMap((scenario) => Object.keys(scenario.presets ?? {}));
   const kinds = scenarios.flatMap(({ faults }) => faults.map(({ kind }) => kind));
-  const choices = [...new Set([...presets, ...kinds, ...RESERVED])];
+  const choices = [...new Set([...presets, ...kinds, ...RESERVED_NAMES])];
   return faultKinds.has(name)
     ? `none has a ${name} fault to keep, or a preset of that name. Choose from: ${choices.join(", ")}.`
     : unknownName("preset or kind", name, choices);
 }
 
-export interface Choice {
-  /** Each with the chosen faults in place of its own. */
-  chosen: Scenario[];
-  /** These have no such faults, and a pass without any would mislead. */
-  skipped: Scenario[];
-}
-
-export function chooseFaults(scenarios: readonly Scenario[], name = "configured"): Choice {
-  const choice: Choice = { chosen: [], skipped: [] };
+/** Swaps in the faults that `name` selects. A scenario without them is skipped, since a faultless pass would mislead. */
+export function chooseFaults<Scenario extends FaultSource>(
+  scenarios: readonly Scenario[],
+  name = "configured",
+): Record<"chosen" | "skipped", Scenario[]> {
+  const chosen: Scenario[] = [];
+  const skipped: Scenario[] = [];
   for (const scenario of scenarios) {
     const faults = faultsNamed(name, scenario);
-    if (faults) choice.chosen.push({ ...scenario, faults });
-    else choice.skipped.push(scenario);
+    if (faults) chosen.push({ ...scenario, faults });
+    else skipped.push(scenario);
   }
-  if (choice.chosen.length === 0 && scenarios.length > 0)
-    throw new UsageError(`--fault fits no scenario: ${describeMisfit(name, scenarios)}`);
-  return choice;
+  if (chosen.length === 0 && scenarios.length > 0)
+    throw new UsageError(`--fault fits no scenario: ${describeUnknownChoice(name, scenarios)}`);
+  return { chosen, skipped };
 }

@@ -63,8 +63,8 @@ function answerHook(request: Request, context: CallContext, response: string | u
 function readUpload(request: Request): Buffer {
   if (mediaType(request) !== "multipart/form-data") return request.body;
   const parts = orRefuse(multipartOf(request), "invalid_form_data");
-  const part = parts.find(({ filename }) => filename !== undefined) ?? parts.at(-1);
-  return part ? Buffer.from(part.arrayBuffer) : Buffer.alloc(0);
+  const part = parts.find(({ isFile }) => isFile) ?? parts.at(-1);
+  return part?.bytes ?? Buffer.alloc(0);
 }
 
 function answerUpload(request: Request, context: CallContext, file: string): Reply {

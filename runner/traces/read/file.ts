@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import { isDeeperThan, tryParseJson } from "../../../fakes/models/traces/values.ts";
-import { decodeText } from "../../../fakes/shared/text.ts";
+import { decodeText, firstDamagedLine } from "../../../fakes/shared/text.ts";
 import { UsageError } from "../../scenario/input.ts";
 import type { Notes, Trace } from "../trace.ts";
 import { TRACE_FORMATS } from "./formats.ts";
@@ -28,7 +28,9 @@ function readBytes(file: string): Buffer {
 
 /** Reads JSON or JSON Lines. The parser's own message is not shown, because it may quote a credential. */
 function readJsonValues(file: string): unknown[] {
-  const text = decodeText(readBytes(file));
+  const bytes = readBytes(file);
+  const text = decodeText(bytes);
+  if (firstDamagedLine(bytes, text)) throw notATrace(file, "it is not UTF-8 text. It may be compressed");
   const whole = tryParseJson(text);
   if (whole !== undefined) return [whole];
   const values: unknown[] = [];

@@ -7,8 +7,8 @@ import { expect, test } from "vitest";
 import { gatewayFor } from "../../support/library.ts";
 import { SEED } from "../../support/play.ts";
 import { send } from "../../support/send.ts";
-import { connectThrough, serve } from "../../support/servers.ts";
-import { inFrontOf } from "../upstream/support.ts";
+import { connectThrough, rawRequest, serve } from "../../support/servers.ts";
+import { HOST, inFrontOf } from "../upstream/support.ts";
 
 const OK = "HTTP/1.1 200 OK\r\ncontent-length: 2\r\n\r\nok";
 const CONTINUE = "HTTP/1.1 100 Continue\r\n\r\n";
@@ -29,9 +29,9 @@ test.each([
   ["a 100 in a packet of its own", [CONTINUE, OK], 200, "ok"],
   ["a 304 with a length", ["HTTP/1.1 304 Not Modified\r\ncontent-length: 50\r\n\r\n"], 304, ""],
 ])("an upstream may answer with %s", async (_case, pieces, status, text) => {
-  const { call, control } = await inFrontOf(await rawServer(...pieces));
-  const reply = await call("/refunds", { method: "POST", body: "{}" });
-  expect([reply.statusCode, await reply.body.text()]).toEqual([status, text]);
+  const { urls, control } = await inFrontOf(await rawServer(...pieces));
+  const request = { method: "POST", path: `http://${HOST}/refunds`, headers: { host: HOST } };
+  expect(await rawRequest(urls.base, request, "{}")).toEqual({ status, text });
   expect((await control("assert", { assert: [{ calls: "*", count: 0 }] })).verdict).toBe("failed");
 });
 
@@ -70,7 +70,7 @@ test("a webhook is sent again when Retry-After comes twice", async () => {
 });
 
 test.each([3, 60, -40])("a TLS hello that is split into records at byte %i reaches the fake", async (at) => {
-  const real = createServer((socket) => socket.destroy());
+  const real = createServer((socket) => socket.once("data", () => socket.destroy()));
   const { urls } = await gatewayFor({});
   const { socket } = await connectThrough(urls.base, `127.0.0.1:${await serve(real)}`);
   const record = (part) => Buffer.concat([Buffer.of(0x16, 3, 1, part.length >> 8, part.length), part]);

@@ -75,11 +75,6 @@ test.each([
   expect((await imported(saved)).yaml).toBe(await clean(write));
 });
 
-test("a byte that is not UTF-8 is read as the replacement character", async () => {
-  const { turns } = await imported(Buffer.from(JSON.stringify(chat({ ...REFUND, said: "Café" })), "latin1"));
-  expect(turns[0].text).toBe("Caf\ufffd");
-});
-
 test("the command's help names every format", async () => {
   const { stdout } = await faultgate(["from-trace", "--help"]);
   expect(stdout.replace(/\s+/g, " ")).toContain(
@@ -117,7 +112,8 @@ test.each([
   ['{\n"a": 1\n}\n{\n"a": 2\n}', NOT_JSON],
   ['{"hello": "world"}', "no spans, tool calls or HTTP entries"],
   [Buffer.from('{"a":1}', "utf16le"), NOT_JSON],
-  [gzipSync("{}"), NOT_JSON],
+  [Buffer.from('{"a":"é"}', "latin1"), "not UTF-8"],
+  [gzipSync("{}"), "compressed"],
 ])("unreadable input (%#) names its cause and the formats tried", async (saved, cause) => {
   const { message } = await imported(saved).catch((error) => error);
   expect(message).toContain(cause);

@@ -1,5 +1,7 @@
 // The live page talks to the gateway's control API through this client.
 
+import { formatProblem, type Problem } from "../../../../scenario/parsing/problem.ts";
+
 const TOKEN_KEY = "faultgate token";
 
 export class TokenError extends Error {}
@@ -26,10 +28,19 @@ export async function callApi<Result>(method: string, path: string, body?: unkno
   if (response.status === 401)
     throw new TokenError(token === null ? "" : "That is not this gateway's token.");
   const result = await response.json();
-  if (!response.ok) throw new Error(result.error);
+  if (!response.ok) throw new Error(result.error, { cause: result.problems });
   return result;
 }
 
 export function asError(thrown: unknown): Error {
   return thrown instanceof Error ? thrown : new Error(String(thrown));
+}
+
+/** Words a refused fault by the form's own keys, without the `faults[0]` that the request held it at. */
+export function formatFaultError(thrown: unknown): string {
+  const { message, cause } = asError(thrown);
+  if (!Array.isArray(cause)) return message;
+  return cause
+    .map((problem: Problem) => formatProblem({ ...problem, path: problem.path.slice(2) }))
+    .join("\n");
 }

@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useRef, useState } from "preact/hooks";
 import type { Choices, FaultView } from "../../model.ts";
 import { FaultList } from "../overview.tsx";
-import { asError, callApi } from "./control.ts";
+import { callApi, formatFaultError } from "./control.ts";
 import { readRule } from "./rule.ts";
 
 type FieldProps = { label: string; name: string; placeholder: string; list?: string };
@@ -67,7 +67,7 @@ export function FaultPanel({ faults, choices }: { faults: FaultView[]; choices?:
     try {
       setOutcome({ done: await act() });
     } catch (error) {
-      setOutcome({ error: asError(error).message.replace(/^faults\[0\](: |\.)/gm, "") });
+      setOutcome({ error: formatFaultError(error) });
     }
   };
   const add = (form: HTMLFormElement): Promise<void> =>
