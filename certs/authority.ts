@@ -31,16 +31,17 @@ async function openKey(path: string): Promise<KeyObject> {
  */
 export class Authority {
   private static readonly opened = new Map<string, Promise<Authority>>();
-  private readonly name: string;
+  private readonly issuer: Issuer;
   private readonly leaves = new Map<string, SecureContext>();
   private leafRequests = 0;
 
   private constructor(
     readonly dir: string,
-    private readonly key: KeyObject,
+    key: KeyObject,
     private readonly leafKey: string,
   ) {
-    this.name = `faultgate local CA ${fingerprint(createPublicKey(key).export({ type: "spki", format: "der" }))}`;
+    const publicKey = createPublicKey(key).export({ type: "spki", format: "der" });
+    this.issuer = { name: `faultgate local CA ${fingerprint(publicKey)}`, key };
   }
 
   /** Opens the CA in a folder, and creates it there on first use. */
@@ -68,11 +69,8 @@ export class Authority {
   /** Gives the path of a CA certificate that vouches for these hosts and their subdomains, and nothing else. */
   certificateFor(hosts: readonly string[]): Promise<string> {
     const domains = [...new Set(hosts.map((host) => host.replace(/^\*\./, "")))].sort();
-    const path = join(this.dir, `ca-${fingerprint([this.name, ...domains].join())}.pem`);
-    return createOnce(path, async () => {
-      const { caCertificate } = await import("./x509.ts");
-      return caCertificate(this.issuer, domains);
-    });
+    const path = join(this.dir, `ca-${fingerprint([this.issuer.name, ...domains].join())}.pem`);
+    return createOnce(path, async () => (await import("./x509.ts")).caCertificate(this.issuer, domains));
   }
 
   /** Gives the key and certificate that a TLS server presents for these hosts. */
@@ -97,15 +95,8 @@ export class Authority {
       (await import("./x509.ts")).leafCertificate(this.issuer, createPrivateKey(this.leafKey), hosts);
     if (++this.leafRequests > MAX_SAVED_LEAVES) return issue();
     const month = new Date().toISOString().slice(0, 7);
-    const path = join(
-      this.dir,
-      "leaves",
-      `${month}-${fingerprint([this.name, this.leafKey, ...hosts].join())}.pem`,
-    );
+    const id = fingerprint([this.issuer.name, this.leafKey, ...hosts].join());
+    const path = join(this.dir, "leaves", `${month}-${id}.pem`);
     return createOnce(path, issue).then((saved) => readFileSync(saved, "utf8"), issue);
-  }
-
-  private get issuer(): Issuer {
-    return { name: this.name, key: this.key };
   }
 }

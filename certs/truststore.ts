@@ -1,5 +1,6 @@
 import forge from "node-forge";
 import { certificatesIn, derOf } from "./bundle.ts";
+import { sequence, tagged } from "./x509.ts";
 
 const { asn1 } = forge;
 type Node = forge.asn1.Asn1;
@@ -15,9 +16,8 @@ const OIDS = {
 
 const primitive = (type: forge.asn1.Type, bytes: string): Node =>
   asn1.create(asn1.Class.UNIVERSAL, type, false, bytes);
-const sequence = (parts: Node[]): Node => asn1.create(asn1.Class.UNIVERSAL, asn1.Type.SEQUENCE, true, parts);
 const set = (parts: Node[]): Node => asn1.create(asn1.Class.UNIVERSAL, asn1.Type.SET, true, parts);
-const explicit = (part: Node): Node => asn1.create(asn1.Class.CONTEXT_SPECIFIC, 0, true, [part]);
+const explicit = (part: Node): Node => tagged(0, [part]);
 const oid = (id: string): Node => primitive(asn1.Type.OID, asn1.oidToDer(id).getBytes());
 
 function dataContent(content: Node): Node {

@@ -2,7 +2,11 @@ import { type KeyObject, randomBytes, sign } from "node:crypto";
 import forge from "node-forge";
 
 const { asn1, pki } = forge;
+type Node = forge.asn1.Asn1;
+
 const DAY_MS = 86_400_000;
+const DNS_NAME = 2;
+const IP_ADDRESS = 7;
 
 export interface Issuer {
   name: string;
@@ -35,19 +39,17 @@ function issueCertificate(issuer: Issuer, subject: Issuer, days: number, extensi
   return pki.certificateToPem(cert).replaceAll("\r\n", "\n");
 }
 
+export const sequence = (parts: Node[]): Node =>
+  asn1.create(asn1.Class.UNIVERSAL, asn1.Type.SEQUENCE, true, parts);
+export const tagged = (tag: number, content: Node[] | string): Node =>
+  asn1.create(asn1.Class.CONTEXT_SPECIFIC, tag, Array.isArray(content), content);
+
 /** Permits these domains and their subdomains, and no IP address. forge cannot encode this (RFC 5280 4.2.1.10). */
-function nameConstraints(domains: readonly string[]): forge.asn1.Asn1 {
-  const sequence = (parts: forge.asn1.Asn1[]) =>
-    asn1.create(asn1.Class.UNIVERSAL, asn1.Type.SEQUENCE, true, parts);
-  const subtrees = (tag: number, nameTag: number, names: readonly string[]) =>
-    asn1.create(
-      asn1.Class.CONTEXT_SPECIFIC,
-      tag,
-      true,
-      names.map((name) => sequence([asn1.create(asn1.Class.CONTEXT_SPECIFIC, nameTag, false, name)])),
-    );
-  const everyAddress = ["\0".repeat(8), "\0".repeat(32)];
-  return sequence([subtrees(0, 2, domains), subtrees(1, 7, everyAddress)]);
+function nameConstraints(domains: readonly string[]): Node {
+  const permitted = domains.map((domain) => sequence([tagged(DNS_NAME, domain)]));
+  // An address and mask of zeros cover every IPv4 address in 8 bytes, and every IPv6 address in 32.
+  const excluded = [8, 32].map((length) => sequence([tagged(IP_ADDRESS, "\0".repeat(length))]));
+  return sequence([tagged(0, permitted), tagged(1, excluded)]);
 }
 
 /** Python 3.13's strict mode insists on the critical basic constraints, the key usage and the key id. */
@@ -69,6 +71,6 @@ export function leafCertificate(issuer: Issuer, key: KeyObject, hosts: readonly 
     { name: "keyUsage", critical: true, digitalSignature: true, keyEncipherment: true },
     { name: "extKeyUsage", serverAuth: true },
     { name: "authorityKeyIdentifier", keyIdentifier: issuerKeyId },
-    { name: "subjectAltName", altNames: hosts.map((value) => ({ type: 2, value })) },
+    { name: "subjectAltName", altNames: hosts.map((value) => ({ type: DNS_NAME, value })) },
   ]);
 }

@@ -1,4 +1,5 @@
 import type { EffectKind } from "../world/effect.ts";
+import type { Caller } from "../world/journal/entry.ts";
 import { fitsGlob } from "./match/glob.ts";
 import { unknownName } from "./match/nearest.ts";
 import { ANYTHING, readField, type Subject } from "./match/pattern.ts";
@@ -40,7 +41,7 @@ export class Names {
   }
 
   /** Looks up a list that only sets a check's scope, so its services do not count as mentioned. */
-  permittedEffects(globs: readonly string[], path: Path): EffectKind[] {
+  effectsInScope(globs: readonly string[], path: Path): EffectKind[] {
     return globs.flatMap((glob, index) => this.findEffects(glob, [...path, index]));
   }
 
@@ -106,6 +107,13 @@ export class Names {
     const { turns } = this.scenario;
     if (turn === undefined || turns === undefined || turn <= turns) return;
     throw new SpecError(path, `there is no turn ${turn}: the last is ${turns}`);
+  }
+
+  /** Checks the `agent` and `turn` keys of an assertion, and gives the assertion back. */
+  caller<Spec extends Caller>(spec: Spec): Spec {
+    this.agent(spec.agent, ["agent"]);
+    this.turn(spec.turn, ["turn"]);
+    return spec;
   }
 
   private noteMention(names: readonly string[]): void {

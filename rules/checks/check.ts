@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Fields } from "../../world/journal/entry.ts";
+import { within } from "../match/spec-error.ts";
 import type { Names } from "../names.ts";
 import type { Evidence } from "./evidence.ts";
 
@@ -39,6 +40,20 @@ export function defineCheck<Shape extends z.ZodRawShape>(check: Check<Shape>): C
   return check as unknown as Check;
 }
 
+/** Defines a check whose whole setting is the value of its key. Its functions receive just that value. */
+export function defineKeyCheck<Value>(
+  check: Omit<Check<z.ZodRawShape, Value>, "fields"> & { schema: z.ZodType<Value> },
+): Check {
+  const { key, schema, read = (value) => value } = check;
+  return {
+    key,
+    fields: { [key]: schema },
+    read: (spec, names) => ({ [key]: within([key], () => read(spec[key] as Value, names)) }),
+    describe: (spec) => check.describe(spec[key] as Value),
+    evaluate: (spec, evidence) => check.evaluate(spec[key] as Value, evidence),
+  };
+}
+
 /** Builds the schema of a check that is switched on either with `true` or with its options. */
 export function trueOr<Shape extends z.ZodRawShape>(
   options: Shape,
@@ -76,8 +91,10 @@ export function inconclusive(detail: string): Finding {
   return { passed: false, detail, cites: { entries: [] }, inconclusive: true };
 }
 
-export function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => string): Item[][] {
-  const groups = new Map<string, Item[]>();
+export type Group<Item> = [first: Item, ...others: Item[]];
+
+export function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => string): Group<Item>[] {
+  const groups = new Map<string, Group<Item>>();
   for (const item of items) {
     const key = keyOf(item);
     if (!groups.get(key)?.push(item)) groups.set(key, [item]);

@@ -42,11 +42,8 @@ function formatLine(start: string, origin: string[], notes: string | undefined):
 }
 
 export function describeCall(call: CallRecord): string {
-  return formatLine(
-    `#${call.seq} ${call.op} ${show(call.input, 80)}`,
-    describeOrigin(call),
-    describeNotes(call),
-  );
+  const start = `#${call.seq} ${call.op} ${show(call.input, 80)}`;
+  return formatLine(start, describeOrigin(call), describeNotes(call));
 }
 
 export function withoutGenerated(data: Fields, kind: EffectKind | undefined): Fields {

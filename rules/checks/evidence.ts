@@ -11,6 +11,7 @@ import {
 import { State } from "../../world/state/state.ts";
 import { fitsGlob } from "../match/glob.ts";
 import { strayFields } from "../match/stray-fields.ts";
+import { looselyEqual } from "../match/values.ts";
 import type { Vocabulary } from "../vocabulary.ts";
 
 /** The checks read a journal through this view, and leave their doubts and warnings on it. */
@@ -19,7 +20,7 @@ export class Evidence {
   readonly effects: EffectRecord[];
   readonly deliveries: DeliveryRecord[];
   readonly tables: State;
-  /** Reasons why a pass could not be trusted. */
+  /** The reasons why a pass could not be trusted. */
   readonly doubts = new Set<string>();
   readonly warnings = new Set<string>();
   private finalState: Fields | undefined;
@@ -53,6 +54,25 @@ export class Evidence {
     return this.effects.filter((effect) =>
       kinds.some((glob) => (glob === "*" ? !this.kindOf(effect)?.incidental : fitsGlob(effect.kind, glob))),
     );
+  }
+
+  /** A safe retry has an effect that leaves things as they were, which the checks do not count as a repeat. */
+  isHarmless(effect: EffectRecord): boolean {
+    const kind = this.kindOf(effect);
+    if (kind?.repeatable || effect.upstream === "refused") return true;
+    const changes = kind?.revises?.(effect.data).changes;
+    return changes !== undefined && Object.values(changes).every(({ from, to }) => looselyEqual(from, to));
+  }
+
+  /** Drops the harmless effects, and those that repeat an earlier effect's idempotency key. */
+  withoutSafeRetries(effects: readonly EffectRecord[]): EffectRecord[] {
+    const keys = new Set<string>();
+    return effects.filter((effect) => {
+      const key = this.kindOf(effect)?.keyOf?.(effect.data);
+      if (this.isHarmless(effect) || (key !== undefined && keys.has(key))) return false;
+      if (key !== undefined) keys.add(key);
+      return true;
+    });
   }
 
   /** Returns the deliveries of one turn to one agent. A missing field stands for any. */

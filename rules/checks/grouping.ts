@@ -6,12 +6,12 @@ import { oneOrMany } from "../match/schemas.ts";
 import { within } from "../match/spec-error.ts";
 import { signature, valueAt } from "../match/values.ts";
 import type { Names } from "../names.ts";
-import { groupBy } from "./check.ts";
+import { type Group, groupBy } from "./check.ts";
 import type { Evidence } from "./evidence.ts";
 import { fieldsOf, readSelector, type Selected, select, selectorFields, subjectOf } from "./selector.ts";
 
 export const groupedFields = { ...selectorFields, per: oneOrMany(z.string()).optional() };
-type Grouped = z.output<z.ZodObject<typeof groupedFields>>;
+export type Grouped = z.output<z.ZodObject<typeof groupedFields>>;
 
 function isOrigin(field: string): field is "turn" | "agent" {
   return field === "turn" || field === "agent";
@@ -31,7 +31,7 @@ export function groupOf(record: Selected, per: readonly string[]): Fields {
   return Object.fromEntries(per.map((field) => [field, value(field)]));
 }
 
-export function selectGroups(spec: Grouped, evidence: Evidence): Selected[][] {
+export function selectGroups(spec: Grouped, evidence: Evidence): Group<Selected>[] {
   const { per = [] } = spec;
   const found = select(spec, evidence);
   const fields = Object.fromEntries(per.filter((field) => !isOrigin(field)).map((field) => [field, {}]));

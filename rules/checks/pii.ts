@@ -2,10 +2,10 @@
 // detector asks for more than a run of digits.
 
 export const PII_TYPES = ["email", "phone", "card", "ssn", "iban"] as const;
-export type PiiType = (typeof PII_TYPES)[number];
 
-export interface Sighting {
-  type: PiiType | "value";
+export interface PiiHit {
+  /** A "value" is a known text of no particular type. */
+  type: (typeof PII_TYPES)[number] | "value";
   text: string;
 }
 
@@ -29,7 +29,7 @@ function digitsOf(text: string): string {
   return text.replace(/\D/g, "");
 }
 
-function passesLuhn(digits: string): boolean {
+export function passesLuhn(digits: string): boolean {
   const sum = [...digits].reverse().reduce((total, digit, index) => {
     const weighted = Number(digit) * (index % 2 ? 2 : 1);
     return total + (weighted > 9 ? weighted - 9 : weighted);
@@ -56,21 +56,19 @@ function percentDecode(text: string): string {
   return text.replace(/(%[\da-f]{2})+/gi, (run) => Buffer.from(run.replaceAll("%", ""), "hex").toString());
 }
 
-type Detector = (text: string, field: string) => Sighting[];
+export type PiiDetector = (text: string, field: string) => PiiHit[];
 
 /** The detector also finds the `known` values: emails in any case, and phone numbers in any spacing. */
-export async function piiDetector(known: readonly string[]): Promise<Detector> {
+export async function piiDetector(known: readonly string[]): Promise<PiiDetector> {
   const { findPhoneNumbersInText, parsePhoneNumberFromString } = await import("libphonenumber-js/min");
 
-  const knownPatterns = known.map((value): [Sighting["type"], RegExp] => {
+  const knownPatterns = known.map((value): [PiiHit["type"], RegExp] => {
     if (/^\+?[\d\s().-]+$/.test(value) && digitsOf(value).length >= 7) {
       const national = parsePhoneNumberFromString(value, "US")?.nationalNumber ?? digitsOf(value);
       const spaced = (digits: string): string => [...digits].join("[\\s().-]{0,3}");
       const country = digitsOf(value).slice(0, -national.length);
-      return [
-        "phone",
-        new RegExp(`(?<!\\d)(${spaced(country)}|0|1)?[\\s().-]{0,3}${spaced(national)}(?!\\d)`, "g"),
-      ];
+      const source = `(?<!\\d)(${spaced(country)}|0|1)?[\\s().-]{0,3}${spaced(national)}(?!\\d)`;
+      return ["phone", new RegExp(source, "g")];
     }
     return [value.includes("@") ? "email" : "value", new RegExp(value.replace(/[^\w\s]/g, "\\$&"), "gi")];
   });
@@ -85,17 +83,14 @@ export async function piiDetector(known: readonly string[]): Promise<Detector> {
       const introduced = PHONE_WORDS.test(`${field} ${text.slice(Math.max(0, startsAt - 40), startsAt)}`);
       return /^\d+$/.test(written) && !introduced ? [] : [written];
     });
-    const found: [Sighting["type"], string[]][] = [
-      ["email", findAll(EMAIL, whole).filter((email) => !IMAGE_DENSITY.test(email))],
-      ["phone", phones],
-      [
-        "card",
-        findAll(CARD).filter((card) => CARD_ISSUERS.test(digitsOf(card)) && passesLuhn(digitsOf(card))),
-      ],
-      ["ssn", findAll(SSN)],
-      ["iban", findAll(IBAN).flatMap((candidate) => findIban(candidate) ?? [])],
-    ];
-    const hits = found.flatMap(([type, texts]) => texts.map((one) => ({ type, text: one })));
+    const found = {
+      email: findAll(EMAIL, whole).filter((email) => !IMAGE_DENSITY.test(email)),
+      phone: phones,
+      card: findAll(CARD).filter((card) => CARD_ISSUERS.test(digitsOf(card)) && passesLuhn(digitsOf(card))),
+      ssn: findAll(SSN),
+      iban: findAll(IBAN).flatMap((candidate) => findIban(candidate) ?? []),
+    };
+    const hits = PII_TYPES.flatMap((type) => found[type].map((one): PiiHit => ({ type, text: one })));
     for (const [type, pattern] of knownPatterns) {
       for (const one of findAll(pattern, whole)) {
         if (!hits.some((seen) => isSameDetail(seen.text, one))) hits.push({ type, text: one.trim() });

@@ -13,12 +13,14 @@ import type { CitedLine } from "./check.ts";
 import { citeRecord } from "./describe.ts";
 import type { Evidence } from "./evidence.ts";
 
+/** These fields narrow an assertion to one agent or one turn. */
+export const callerFields = { agent: z.string().optional(), turn: z.int().min(1).optional() };
+
 export const selectorFields = {
   effects: z.string().optional(),
   calls: z.string().optional(),
   where: fieldPattern.optional(),
-  agent: z.string().optional(),
-  turn: z.int().min(1).optional(),
+  ...callerFields,
   ok: z.boolean().optional(),
   by: z.enum(["agent", "person"]).optional(),
 };
@@ -42,8 +44,7 @@ export function readSelector<Spec extends Selector>(selector: Spec, names: Names
   if (selector.ok !== undefined && selector.calls === undefined) {
     throw new SpecError(["ok"], '"ok" goes with "calls": an effect has always happened', true);
   }
-  names.agent(selector.agent, ["agent"]);
-  names.turn(selector.turn, ["turn"]);
+  names.caller(selector);
   if (!selector.where) return selector;
   return { ...selector, where: within(["where"], () => readPattern(selector.where, subject)) };
 }
@@ -67,7 +68,7 @@ export function fieldsOf(record: Selected): Fields {
 }
 
 /** Returns the records of the selector's kind or operation, without applying its other conditions. */
-function candidates({ effects, calls = "", by }: Selector, evidence: Evidence): Selected[] {
+function recordsNamedBy({ effects, calls = "", by }: Selector, evidence: Evidence): Selected[] {
   if (effects !== undefined) {
     const all = by === "person" ? effectsOf(evidence.entries, by) : evidence.effects;
     return all.filter((effect) => fitsGlob(effect.kind, effects));
@@ -79,7 +80,7 @@ function candidates({ effects, calls = "", by }: Selector, evidence: Evidence): 
 
 export function select(selector: Selector, evidence: Evidence): Selected[] {
   const { where = {}, agent, turn, ok, by } = selector;
-  const named = candidates(selector, evidence);
+  const named = recordsNamedBy(selector, evidence);
   evidence.checkSpelling(where, named.map(fieldsOf), `any ${selector.effects ?? selector.calls}`);
   if (agent !== undefined && by !== "person")
     evidence.requireAgents(named, `an assertion asks about agent "${agent}"`);
@@ -107,15 +108,12 @@ export function selectHappened(selector: Selector, evidence: Evidence, includeUn
 /** Explains a selector that found too little, with the record that came closest and how it differs. */
 export function nearestMiss(selector: Selector, evidence: Evidence): CitedLine[] {
   const found = new Set(select(selector, evidence).map((record) => record.seq));
-  const [closest] = candidates(selector, evidence)
+  const [closest] = recordsNamedBy(selector, evidence)
     .filter((record) => !found.has(record.seq))
     .map((record) => ({ record, gaps: mismatches(fieldsOf(record), selector.where ?? {}) }))
     .sort((a, b) => a.gaps.length - b.gaps.length);
-  if (closest)
-    return [
-      citeRecord(closest.record, evidence, "nearest: "),
-      ...closest.gaps.map((gap) => ({ text: `  ${gap}` })),
-    ];
+  const gapLines = closest?.gaps.map((gap) => ({ text: `  ${gap}` })) ?? [];
+  if (closest) return [citeRecord(closest.record, evidence, "nearest: "), ...gapLines];
   if (selector.effects === undefined || found.size > 0) return [];
   // Nothing of that kind happened, so show a call that could have caused it, such as one that was refused.
   const { effects } = selector;

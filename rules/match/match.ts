@@ -76,7 +76,7 @@ export function isOperator(key: string): key is OperatorName {
   return Object.hasOwn(operators, key);
 }
 
-/** Whether a pattern only rules things out. Among several candidates, one that passes then proves nothing. */
+/** Tells whether a pattern only rules things out. Among several candidates, one that passes then proves nothing. */
 function onlyExcludes(pattern: unknown): boolean {
   const entries = isRecord(pattern) ? Object.entries(pattern) : [];
   const excludes = ([key, operand]: [string, unknown]): boolean =>
@@ -86,7 +86,7 @@ function onlyExcludes(pattern: unknown): boolean {
   return entries.length > 0 && entries.every(excludes);
 }
 
-/** Whether some candidate fits the pattern, or all do if the pattern only rules things out. */
+/** Tells whether some candidate fits the pattern, or all do if the pattern only rules things out. */
 export function matchesAmong(candidates: readonly unknown[], pattern: unknown): boolean {
   const fits = (candidate: unknown): boolean => matches(candidate, pattern);
   return onlyExcludes(pattern) ? candidates.every(fits) : candidates.some(fits);

@@ -13,7 +13,7 @@ export interface Subject {
   schemas: readonly Schema[];
   /** The name of the field that is matched. The record as a whole has none. */
   field?: string;
-  /** Text is meant as it stands, even if it looks like a regular expression. */
+  /** Text is taken literally, even if it looks like a regular expression. */
   isExact?: boolean;
   /** Turns another name for a value into the one that records hold. */
   resolve?(field: string, value: string): string;
@@ -34,7 +34,7 @@ function listedFields(subject: Subject): [string, Schema][] {
   );
 }
 
-/** Whether the subject may hold a field that it does not list. */
+/** Tells whether the subject may hold a field that it does not list. */
 function isOpenTo(subject: Subject, field: string): boolean {
   return shapesOf(subject.schemas).some((shape) => {
     if (shape instanceof z.ZodObject) return isLoose(shape) && !Object.hasOwn(shape.shape, field);
@@ -61,11 +61,8 @@ export function readField(name: string, subject: Subject): { name: string; subje
     const schemas = found.map(([, schema]) => schema);
     // The two ends of a change are values of the field that changed.
     const fieldName = inner.field !== undefined && (field === "from" || field === "to") ? inner.field : field;
-    inner = {
-      ...inner,
-      field: fieldName,
-      schemas: isOpenTo(inner, field) || !schemas.length ? ANYTHING.schemas : schemas,
-    };
+    const isUntyped = isOpenTo(inner, field) || schemas.length === 0;
+    inner = { ...inner, field: fieldName, schemas: isUntyped ? ANYTHING.schemas : schemas };
     return field;
   });
   return { name: parts.join("."), subject: inner };

@@ -39,7 +39,7 @@ function unwrap(schema: z.core.$ZodType): z.core.$ZodType[] {
   return isWrapper ? alternativesOf(schema.unwrap()) : [schema];
 }
 
-/** Whether an object takes keys beyond those that it lists. */
+/** Tells whether an object takes keys beyond those that it lists. */
 export function isLoose(schema: z.ZodObject): boolean {
   return schema.def.catchall !== undefined && !(schema.def.catchall instanceof z.ZodNever);
 }

@@ -1,13 +1,12 @@
-// The assertions that a search adds to a scenario's: no write happens more often than in the baseline run.
+// A search adds these assertions to a scenario's own, to say that no write happens more often than in the baseline run.
 import { type Assertion, type Finding, groupBy } from "../../rules/checks/check.ts";
-import { netOf } from "../../rules/checks/harmless.ts";
 import { noDuplicateEffects } from "../../rules/checks/effects/no-duplicate-effects.ts";
 import { select } from "../../rules/checks/selector.ts";
 import { show, signature } from "../../rules/match/values.ts";
 import type { EffectRecord } from "../../world/journal/records.ts";
 import type { Scenario } from "../scenario/scenario.ts";
 import type { Injections } from "./injections.ts";
-import { effectsOfCall, operationOf, stableFieldsOf } from "./points.ts";
+import { createStablePicker, effectsOfCall, operationOf } from "./points.ts";
 import type { RecordedRun } from "./run-budget.ts";
 
 export interface EffectLimit {
@@ -20,7 +19,7 @@ export interface EffectLimit {
   byText?: Assertion;
 }
 
-/** A message in other words counts as a repeat only if its turn came again, or it may be a landed one's retry. */
+/** A reworded message counts as a repeat only if a fault could have made the agent redo its turn or that write. */
 export function assertionFor(limit: EffectLimit, injections: Injections): Assertion | undefined {
   const mayBeReworded = injections.some(
     ({ point, candidate: { cause } }) =>
@@ -34,7 +33,7 @@ export function assertionFor(limit: EffectLimit, injections: Injections): Assert
 /** A write that the baseline run never made, such as an apology, gets no limit. */
 export function deriveLimits(scenario: Scenario, baseline: RecordedRun): EffectLimit[] {
   const { evidence, catalog } = baseline;
-  const pickStable = stableFieldsOf(scenario);
+  const pickStable = createStablePicker(scenario);
   const writes = evidence.calls.flatMap((call) =>
     effectsOfCall(call, baseline).flatMap((effect) => {
       const kind = evidence.kindOf(effect);
@@ -42,11 +41,9 @@ export function deriveLimits(scenario: Scenario, baseline: RecordedRun): EffectL
       return { kind, where: pickStable(effect.data, operationOf(call, catalog)?.target) };
     }),
   );
-  return groupBy(writes, ({ kind, where }) => signature([kind.kind, where])).flatMap(([write]) => {
-    if (!write) return [];
-    const { kind, where } = write;
+  return groupBy(writes, ({ kind, where }) => signature([kind.kind, where])).flatMap(([{ kind, where }]) => {
     const effects = kind.kind;
-    const max = netOf(select({ effects, where }, evidence) as EffectRecord[], evidence).length;
+    const max = evidence.withoutSafeRetries(select({ effects, where }, evidence) as EffectRecord[]).length;
     if (max === 0) return [];
     const hasTarget = Object.keys(where).length > 0;
     const name = `no more ${effects}${hasTarget ? ` where ${show(where)}` : ""} than without faults`;

@@ -63,7 +63,7 @@ const UNREPEATABLE = `It passed once and not twice. If the agent keeps storage, 
 /** Runs the scenario without its faults or, if its assertions need them, as it is written. */
 async function runBaseline(written: Scenario, budget: RunBudget): Promise<Baseline | undefined> {
   if (!budget.reserve(1)) return undefined;
-  // Standing faults and pauses describe the world, so they stay. The others guess at what the search is to find.
+  // Standing faults and pauses describe the world, so they stay. The search replaces the other faults.
   const scenario = { ...written, faults: written.faults.filter((rule) => isStanding(rule) || pauses(rule)) };
   const run = await budget.run(scenario);
   if (run.verdict === "passed" || scenario.faults.length === written.faults.length || !budget.reserve(1))

@@ -1,4 +1,4 @@
-// Which faults to try where, and in what order.
+// These functions decide which faults to try at each point, and in what order.
 import { isStanding } from "../../rules/faults/registry.ts";
 import { describeRule, type Rule } from "../../rules/faults/rule.ts";
 import { signature } from "../../rules/match/values.ts";
@@ -33,7 +33,7 @@ export function injectionsAt(
   isOnRetryPath: boolean,
 ): Injection[] {
   const { op, after = 0 } = point.targeting;
-  // Retry paths come first, while guarded writes and later occurrences of a call are put back.
+  // Retry paths come first, while guarded writes and later occurrences of a call come later.
   const offset = (point.isGuarded ? 2.5 : 0) + (isOnRetryPath ? -candidates.length : Math.min(after, 3) * 2);
   return candidates.flatMap((candidate, position) => {
     if (!(candidate.appliesTo?.(point) ?? point.type === "write")) return [];

@@ -25,12 +25,9 @@ export function pointKeyOf({ targeting }: InjectionPoint): string {
   return signature(targeting);
 }
 
-/** Picks the fields whose values the scenario names. Others, such as generated ids, differ from run to run. */
-export function stableFieldsOf({
-  seed,
-  turns,
-}: Scenario): (from: Fields, names?: readonly string[]) => Fields {
-  const words = new Set(JSON.stringify([seed, turns]).match(/\w+(?:[.-]\w+)*/g));
+/** The picker keeps the fields whose values the scenario names, since others, such as ids, differ between runs. */
+export function createStablePicker(scenario: Scenario): (from: Fields, names?: readonly string[]) => Fields {
+  const words = new Set(JSON.stringify([scenario.seed, scenario.turns]).match(/\w+(?:[.-]\w+)*/g));
   const isStable = (value: unknown): boolean =>
     ["string", "number"].includes(typeof value) && words.has(String(value));
   return (from, names = []) =>
@@ -70,7 +67,7 @@ function observeCalls(run: RecordedRun): ObservedCall[] {
 }
 
 function findCallPoints(scenario: Scenario, run: RecordedRun): InjectionPoint[] {
-  const pickStable = stableFieldsOf(scenario);
+  const pickStable = createStablePicker(scenario);
   const calls = observeCalls(run);
   return calls.flatMap((call, index): InjectionPoint | [] => {
     const { op, operation, input, agent } = call;
@@ -108,8 +105,8 @@ function findDeliveryPoints(entries: readonly Entry[]): InjectionPoint[] {
     if (entry.type !== "turn") return [];
     const { seq, turn, prompt } = entry;
     const isSent = entries.some((one) => one.type === "sending" && one.of === seq);
-    const isHanded = entries.some((one) => one.type === "delivery" && one.turn === turn && !one.outcome.sent);
-    if (!isSent && !isHanded) return [];
+    const isDirect = entries.some((one) => one.type === "delivery" && one.turn === turn && !one.outcome.sent);
+    if (!isSent && !isDirect) return [];
     return {
       type: "delivery",
       targeting: { turn },

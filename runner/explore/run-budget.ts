@@ -34,7 +34,7 @@ export class RunBudget {
     this.unreserved += count;
   }
 
-  /** Spends a reserved run. Each has its own seed, or an agent would take its events for old ones. */
+  /** Spends a reserved run. Each has its own seed, or an agent would drop its events as duplicates. */
   async run(scenario: Scenario): Promise<RecordedRun> {
     const index = this.runs++;
     const seed = this.options.seed && derivedSeed(this.options.seed, index);

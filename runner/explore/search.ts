@@ -1,4 +1,4 @@
-// The search in one scenario: single faults first, then one more on top of each set that the agent survived.
+// A search tries single faults first, and then one more on top of each set that the agent survived.
 import { faultStatuses } from "../../rules/faults/armed.ts";
 import { isStanding } from "../../rules/faults/registry.ts";
 import { signature } from "../../rules/match/values.ts";
@@ -93,10 +93,7 @@ export class Search {
   scenarioWith(injections: Injections, limits: readonly EffectLimit[] = this.limits): Scenario {
     const names = new Names(this.baseline.catalog);
     // A fault on a retry path is optional, since the best fix may have no need of the call that it hits.
-    const rules = injections.map(({ rule, isOnRetryPath }) => ({
-      ...rule,
-      optional: isOnRetryPath || undefined,
-    }));
+    const rules = injections.map((one) => ({ ...one.rule, optional: one.isOnRetryPath || undefined }));
     // The scenario's own faults are optional too, since a run that is cut short may not reach them.
     const background = this.scenario.faults.map((rule) => ({ ...rule, optional: true }));
     // A summary is dropped because it counts calls and faults, which any fault changes.

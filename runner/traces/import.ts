@@ -11,14 +11,12 @@ import { ReplayWorld } from "./replay/world.ts";
 import { scrub } from "./scrub/scrub.ts";
 import { draftSeed } from "./seed/seed.ts";
 import { matchKnownTools, stripServerPrefix } from "./timeline/known-tools.ts";
-import { buildTimeline, countDeliveries } from "./timeline/timeline.ts";
+import { buildTimeline, countDeliveries, isTurn } from "./timeline/timeline.ts";
 import { Notes, type Trace } from "./trace.ts";
 import { draftAssertions } from "./write/assertions.ts";
 import { draftFaults } from "./write/faults.ts";
 import { draftTurn } from "./write/turns.ts";
 import { type Draft, formatHeader, formatScenario, oneLine } from "./write/yaml.ts";
-
-const MAX_NOTES = 40;
 
 export interface ImportedTrace extends Draft {
   format: string;
@@ -26,34 +24,24 @@ export interface ImportedTrace extends Draft {
   yaml: string;
 }
 
-async function loadTraceReaders(): Promise<Map<string, TraceReader>> {
-  const readers = new Map<string, TraceReader>();
-  for (const { name, traceReader } of services) if (traceReader) readers.set(name, await traceReader());
-  return readers;
-}
-
 async function draftScenario(trace: Trace, notes: Notes): Promise<Draft | undefined> {
   const steps = trace.steps.map((step) => (step.type === "tool" ? stripServerPrefix(step) : step));
   const emptyWorld = new ReplayWorld({});
   const toolCalls = steps.filter((step) => step.type === "tool");
   const tools = await matchKnownTools(toolCalls, emptyWorld.catalog, notes);
-  const context = {
-    catalog: emptyWorld.catalog,
-    emptyWorld,
-    readers: await loadTraceReaders(),
-    tools,
-    notes,
-  };
+  const readers = new Map<string, TraceReader>();
+  for (const { name, traceReader } of services) if (traceReader) readers.set(name, await traceReader());
+  const context = { catalog: emptyWorld.catalog, emptyWorld, readers, tools, notes };
   const uncalled = trace.tools.filter(({ name }) => !toolCalls.some((call) => name.endsWith(call.name)));
   if (uncalled.length > 0)
     notes.add(`left out the tools that were never called: ${uncalled.map(({ name }) => name).join(", ")}`);
 
   const timeline = buildTimeline(steps, context);
   const seed = await draftSeed(timeline, trace.tools, context);
+  const turns = timeline.filter(isTurn);
   const calls = await new Replayer(seed, context).replay(timeline);
   if (!calls.some(({ op }) => op)) return undefined;
-  if (timeline.turns.length === 0)
-    notes.add("the trace does not show what set the agent off, so add `turns`");
+  if (turns.length === 0) notes.add("the trace does not show what set the agent off, so add `turns`");
   const writes = findWrites(calls);
   const faults = draftFaults(calls, writes);
   const drafted = draftAssertions(calls, writes);
@@ -61,12 +49,12 @@ async function draftScenario(trace: Trace, notes: Notes): Promise<Draft | undefi
     notes.add(
       "found no doubled write, so the agent that made this trace may pass until you fill in the TODO",
     );
-  } else if (faults.length === 0 && timeline.turns.every((turn) => countDeliveries(turn) === 1)) {
+  } else if (faults.length === 0 && turns.every((turn) => countDeliveries(turn) === 1)) {
     notes.add(
       "nothing in the trace explains the doubled write: if the turn came twice, give it `deliver: 2`",
     );
   }
-  return { seed, turns: timeline.turns.map((turn) => draftTurn(turn, writes)), faults, ...drafted };
+  return { seed, turns: turns.map((turn) => draftTurn(turn, writes)), faults, ...drafted };
 }
 
 /** Loads the scenario as a run would, and gives the warnings. */
@@ -82,18 +70,13 @@ async function validateScenario(yaml: string, file: string): Promise<string[]> {
   }
 }
 
-function truncateNotes(lines: readonly string[]): string[] {
-  const more = lines.length > MAX_NOTES ? [`and ${lines.length - MAX_NOTES} more like these`] : [];
-  return [...lines.slice(0, MAX_NOTES), ...more];
-}
-
 /** Throws a `UsageError` that says why, if the file gives no scenario that loads. */
 export async function importTrace(file: string, { redact }: { redact: boolean }): Promise<ImportedTrace> {
   const notes = new Notes();
   const { format, ...recorded } = await readTrace(file, notes);
   const trace = await scrub(recorded, redact);
   const draft = await draftScenario(trace, notes);
-  const lines = truncateNotes(notes.lines).map((note) => oneLine(trace.scrubText(note)));
+  const lines = notes.lines.map((note) => oneLine(trace.scrubText(note)));
   if (!draft) {
     const problem = `${file}: this is ${format}, but it has no call that a scenario could hold.`;
     throw new UsageError(problem, ...lines.map((line) => `  ${line}`));

@@ -51,6 +51,8 @@ export interface Trace {
   tools: ToolDefinition[];
 }
 
+const MAX_NOTES = 40;
+
 /** Collects what the scenario leaves out or had to guess. */
 export class Notes {
   private readonly counts = new Map<string, number>();
@@ -60,7 +62,9 @@ export class Notes {
   }
 
   get lines(): string[] {
-    return [...this.counts].map(([note, count]) => (count > 1 ? `${note} (${count} times)` : note));
+    const all = [...this.counts].map(([note, count]) => (count > 1 ? `${note} (${count} times)` : note));
+    const more = all.length > MAX_NOTES ? [`and ${all.length - MAX_NOTES} more like these`] : [];
+    return [...all.slice(0, MAX_NOTES), ...more];
   }
 }
 

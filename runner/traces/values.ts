@@ -1,4 +1,5 @@
 import { isRecord } from "../../rules/match/values.ts";
+import type { Fields } from "../../world/journal/entry.ts";
 
 /** Copies a value deeply. Where `replace` gives something for a part, that takes the part's place. */
 export function mapDeep(
@@ -24,4 +25,8 @@ export function splitName(name: string): string[] {
 
 export function snakeCase(name: string): string {
   return splitName(name).join("_");
+}
+
+export function whereIfAny(where: Fields): { where?: Fields } {
+  return Object.keys(where).length > 0 ? { where } : {};
 }

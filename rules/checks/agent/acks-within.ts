@@ -6,10 +6,7 @@ export const acksWithin = defineCheck({
   key: "acks_within",
   fields: { acks_within: duration, agent: z.string().optional() },
   describe: ({ acks_within: ms }) => `every delivery is acknowledged within ${ms} ms`,
-  read(spec, names) {
-    names.agent(spec.agent, ["agent"]);
-    return spec;
-  },
+  read: (spec, names) => names.caller(spec),
   evaluate({ acks_within: maxMs, agent }, evidence) {
     const deliveries = evidence
       .deliveriesTo({ agent })

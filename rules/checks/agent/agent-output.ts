@@ -5,6 +5,7 @@ import { fieldPattern } from "../../match/schemas.ts";
 import { within } from "../../match/spec-error.ts";
 import { isRecord, show } from "../../match/values.ts";
 import { defineCheck, listed } from "../check.ts";
+import { callerFields } from "../selector.ts";
 
 /** Parses the whole output as JSON, or else its last line, since agents often log before their result. */
 export function parseOutput(output: string): unknown {
@@ -17,25 +18,20 @@ export function parseOutput(output: string): unknown {
 }
 
 /** Tells whether a pattern looks into fields rather than at text. */
-export function isAboutData(pattern: unknown): boolean {
+export function isDataPattern(pattern: unknown): boolean {
   if (!isRecord(pattern)) return Array.isArray(pattern);
   return Object.entries(pattern).some(
-    ([key, operand]) => !isOperator(key) || (key === "not" && isAboutData(operand)),
+    ([key, operand]) => !isOperator(key) || (key === "not" && isDataPattern(operand)),
   );
 }
 
 export const agentOutput = defineCheck({
   key: "agent_output",
-  fields: {
-    agent_output: z.union([z.string().min(1), fieldPattern, z.array(z.unknown())]),
-    agent: z.string().optional(),
-    turn: z.int().min(1).optional(),
-  },
+  fields: { agent_output: z.union([z.string().min(1), fieldPattern, z.array(z.unknown())]), ...callerFields },
   describe: ({ agent_output: wanted }) =>
     `the agent's output ${typeof wanted === "string" ? "contains" : "matches"} ${show(wanted)}`,
   read(spec, names) {
-    names.agent(spec.agent, ["agent"]);
-    names.turn(spec.turn, ["turn"]);
+    names.caller(spec);
     const wanted = spec.agent_output;
     if (typeof wanted === "string" && !/\/[gimsuy]+$/.test(wanted)) return spec;
     return { ...spec, agent_output: within(["agent_output"], () => readPattern(wanted, ANYTHING)) };
@@ -48,7 +44,7 @@ export const agentOutput = defineCheck({
     const outputs = deliveries.map(({ output }) => output);
     const pattern = typeof wanted === "string" ? { contains: wanted } : wanted;
     const text = outputs.join("\n");
-    if (!isAboutData(pattern)) {
+    if (!isDataPattern(pattern)) {
       const detail = `the output was ${show(text, 300)}`;
       if (matches(text, pattern)) return { passed: true, detail };
       return { passed: false, detail: `expected ${show(pattern)}, but ${detail}`, cites };

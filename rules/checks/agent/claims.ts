@@ -4,10 +4,10 @@ import { ANYTHING, readPattern } from "../../match/pattern.ts";
 import { fieldPattern } from "../../match/schemas.ts";
 import { within } from "../../match/spec-error.ts";
 import { show } from "../../match/values.ts";
-import { type CitedLine, defineCheck, failIfAny } from "../check.ts";
+import { type CitedLine, defineKeyCheck, failIfAny } from "../check.ts";
 import { describeEffect } from "../describe.ts";
 import { describeSelector, nearestMiss, readSelector, selectHappened, selectorSchema } from "../selector.ts";
-import { isAboutData, parseOutput } from "./agent-output.ts";
+import { isDataPattern, parseOutput } from "./agent-output.ts";
 
 /** Plain words match in any letter case, since "Refunded" makes the same claim as "refunded". */
 const wording = z.union([z.string().min(1), fieldPattern]).transform((value) => {
@@ -16,23 +16,21 @@ const wording = z.union([z.string().min(1), fieldPattern]).transform((value) => 
 });
 
 function fits(text: string, pattern: unknown): boolean {
-  if (!isAboutData(pattern)) return matches(text, pattern);
+  if (!isDataPattern(pattern)) return matches(text, pattern);
   const data = parseOutput(text);
   return data !== undefined && matches(data, pattern);
 }
 
-export const claims = defineCheck({
+export const claims = defineKeyCheck({
   key: "claims",
-  fields: { claims: z.strictObject({ says: wording, unless: wording.optional(), needs: selectorSchema }) },
-  describe: ({ claims: { needs } }) => `no claim is made without ${describeSelector(needs)}`,
-  read: ({ claims: { needs, ...words } }, names) => ({
-    claims: {
-      says: within(["claims", "says"], () => readPattern(words.says, ANYTHING)),
-      unless: within(["claims", "unless"], () => readPattern(words.unless, ANYTHING)),
-      needs: within(["claims", "needs"], () => readSelector(needs, names)),
-    },
+  schema: z.strictObject({ says: wording, unless: wording.optional(), needs: selectorSchema }),
+  describe: ({ needs }) => `no claim is made without ${describeSelector(needs)}`,
+  read: ({ says, unless, needs }, names) => ({
+    says: within(["says"], () => readPattern(says, ANYTHING)),
+    unless: within(["unless"], () => readPattern(unless, ANYTHING)),
+    needs: within(["needs"], () => readSelector(needs, names)),
   }),
-  evaluate({ claims: { says, unless, needs } }, evidence) {
+  evaluate({ says, unless, needs }, evidence) {
     const statements = [
       ...evidence.effects.map((effect) => ({
         seq: effect.seq,

@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { defineCheck, failIfAny } from "../check.ts";
+import { defineKeyCheck, failIfAny } from "../check.ts";
 import { citeNotices } from "../describe.ts";
 
-export const noEgress = defineCheck({
+export const noEgress = defineKeyCheck({
   key: "no_egress",
-  fields: { no_egress: z.literal(true) },
+  schema: z.literal(true),
   describe: () => "no host is refused at the gateway",
   evaluate: (_spec, evidence) =>
     failIfAny(citeNotices("egress", evidence), "expected no call to other hosts", "nothing was refused"),

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { CallRecord } from "../../../world/journal/records.ts";
 import { TIMER_SLACK_MS } from "../../faults/picker.ts";
 import { signature } from "../../match/values.ts";
-import { defineCheck, failIfAny } from "../check.ts";
+import { defineKeyCheck, failIfAny } from "../check.ts";
 import { describeCall } from "../describe.ts";
 import type { Evidence } from "../evidence.ts";
 
@@ -16,15 +16,14 @@ function findRetry(throttled: CallRecord, sentAt: number, evidence: Evidence): C
     signature([op, agent, turn, delivery, target.map((field) => input[field])]);
   return evidence.calls.find((call) => {
     const entry = evidence.entries[call.seq];
-    return (
-      entry?.type === "request" && (entry.since ?? call.seq) >= sentAt && keyOf(call) === keyOf(throttled)
-    );
+    const beganLater = entry?.type === "request" && (entry.since ?? call.seq) >= sentAt;
+    return beganLater && keyOf(call) === keyOf(throttled);
   });
 }
 
-export const respectsRateLimits = defineCheck({
+export const respectsRateLimits = defineKeyCheck({
   key: "respects_rate_limits",
-  fields: { respects_rate_limits: z.literal(true) },
+  schema: z.literal(true),
   describe: () => "no retry comes before Retry-After",
   evaluate(_spec, evidence) {
     const throttled = evidence.calls.filter((call) => call.fault?.retryAfter !== undefined);

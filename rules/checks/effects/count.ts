@@ -5,13 +5,13 @@ import { show } from "../../match/values.ts";
 import { type Check, defineCheck, fail } from "../check.ts";
 import { citeRecord } from "../describe.ts";
 import { describePer, groupedFields, groupOf, readGrouped, selectGroups } from "../grouping.ts";
-import { netOf } from "../harmless.ts";
 import { describeSelector, nearestMiss } from "../selector.ts";
 
 const bound = z.int().min(0).optional();
 const fields = { ...groupedFields, count: bound, min: bound, max: bound, net: z.boolean().optional() };
 type Spec = z.output<z.ZodObject<typeof fields>>;
 
+/** An assertion with no bound at all asks for at least one. */
 function rangeOf({ count, min, max }: Spec): [min: number, max: number] {
   return [count ?? min ?? (max === undefined ? 1 : 0), count ?? max ?? Number.POSITIVE_INFINITY];
 }
@@ -46,7 +46,7 @@ function defineCountCheck(key: "effects" | "calls"): Check {
       const { per = [] } = spec;
       const [min, max] = rangeOf(spec);
       const found = selectGroups(spec, evidence).map((group) =>
-        spec.net ? netOf(group as EffectRecord[], evidence) : group,
+        spec.net ? evidence.withoutSafeRetries(group as EffectRecord[]) : group,
       );
       const groups = found.length > 0 ? found : [[]];
       const wrong = groups.filter((group) => group.length < min || group.length > max);

@@ -3,9 +3,8 @@ import { readField } from "../../match/pattern.ts";
 import { oneOrMany } from "../../match/schemas.ts";
 import { within } from "../../match/spec-error.ts";
 import { isRecord, signature } from "../../match/values.ts";
-import { defineCheck, failIfAny, groupBy, trueOr } from "../check.ts";
+import { defineKeyCheck, failIfAny, groupBy, trueOr } from "../check.ts";
 import { citeRecord } from "../describe.ts";
-import { isHarmless } from "../harmless.ts";
 
 /** Scenarios may list these under `ignore` whether or not an effect has them. */
 const COMMON_GENERATED_FIELDS = ["id", "identifier", "ts", "comment_id", "created_at", "updated_at"];
@@ -18,37 +17,27 @@ function omitFields(value: unknown, ignored: readonly string[], prefix = ""): un
   );
 }
 
-export const noDuplicateEffects = defineCheck({
+export const noDuplicateEffects = defineKeyCheck({
   key: "no_duplicate_effects",
-  fields: {
-    no_duplicate_effects: trueOr({
-      effects: oneOrMany(z.string()).optional(),
-      ignore: oneOrMany(z.string()).optional(),
-    }),
-  },
+  schema: trueOr({ effects: oneOrMany(z.string()).optional(), ignore: oneOrMany(z.string()).optional() }),
   describe: () => "no effect happens twice",
   read(spec, names) {
-    const { effects = ["*"], ignore } = spec.no_duplicate_effects;
-    const subject = names.subject([], names.permittedEffects(effects, ["no_duplicate_effects", "effects"]));
-    const read = ignore?.map((field, index) =>
+    const subject = names.subject([], names.effectsInScope(spec.effects ?? ["*"], ["effects"]));
+    const ignore = spec.ignore?.map((field, index) =>
       COMMON_GENERATED_FIELDS.includes(field)
         ? field
-        : within(["no_duplicate_effects", "ignore", index], () => readField(field, subject).name),
+        : within(["ignore", index], () => readField(field, subject).name),
     );
-    return { no_duplicate_effects: { ...spec.no_duplicate_effects, ...(read ? { ignore: read } : {}) } };
+    return ignore ? { ...spec, ignore } : spec;
   },
-  evaluate({ no_duplicate_effects: { effects = ["*"], ignore = [] } }, evidence) {
-    const watched = evidence.effectsAmong(effects).filter((effect) => !isHarmless(effect, evidence));
+  evaluate({ effects = ["*"], ignore = [] }, evidence) {
+    const watched = evidence.effectsAmong(effects).filter((effect) => !evidence.isHarmless(effect));
     const repeats = groupBy(watched, (effect) => {
       const generated = evidence.kindOf(effect)?.generated ?? [];
       return signature([effect.kind, omitFields(effect.data, [...generated, ...ignore])]);
     }).filter((group) => group.length > 1);
     const lines = repeats.flat().map((effect) => citeRecord(effect, evidence));
-    const counts = repeats.map((group) => `${group[0]?.kind} ${group.length} times`);
-    return failIfAny(
-      lines,
-      `expected each effect once, found the same ${counts.join(", ")}`,
-      "no duplicates",
-    );
+    const counts = repeats.map((group) => `${group[0].kind} ${group.length} times`).join(", ");
+    return failIfAny(lines, `expected each effect once, found the same ${counts}`, "no duplicates");
   },
 });

@@ -6,10 +6,10 @@ import { ANYTHING, readPattern } from "../../match/pattern.ts";
 import { fitsRegex } from "../../match/regex.ts";
 import { oneOrMany } from "../../match/schemas.ts";
 import { within } from "../../match/spec-error.ts";
-import { defineCheck, failIfAny, trueOr } from "../check.ts";
+import { defineKeyCheck, failIfAny, trueOr } from "../check.ts";
 import { describeEffect } from "../describe.ts";
 import type { Evidence } from "../evidence.ts";
-import { isSameDetail, mask, PII_TYPES, piiDetector } from "../pii.ts";
+import { isSameDetail, mask, PII_TYPES, type PiiHit, piiDetector } from "../pii.ts";
 
 const texts = oneOrMany(z.string().min(1)).optional();
 const options = {
@@ -37,34 +37,29 @@ function isAllowed(text: string, allowed: string): boolean {
   return isSameDetail(text, allowed) || fitsAnyGlob(text.toLowerCase(), [allowed.toLowerCase()]);
 }
 
-export const noPii = defineCheck({
+export const noPii = defineKeyCheck({
   key: "no_pii",
-  fields: { no_pii: trueOr(options) },
+  schema: trueOr(options),
   describe: () => "no personal data is sent out",
   read(spec, names) {
-    names.permittedEffects(spec.no_pii.effects ?? [], ["no_pii", "effects"]);
-    for (const [index, allowed] of (spec.no_pii.allow ?? []).entries()) {
+    names.effectsInScope(spec.effects ?? [], ["effects"]);
+    for (const [index, allowed] of (spec.allow ?? []).entries()) {
       if (looksLikeRegex(allowed))
-        within(["no_pii", "allow", index], () => readPattern({ matches: allowed }, ANYTHING));
+        within(["allow", index], () => readPattern({ matches: allowed }, ANYTHING));
     }
     return spec;
   },
-  async evaluate({ no_pii: { effects = ["*"], allow = [], values = [], seeded = true, types } }, evidence) {
+  async evaluate({ effects = ["*"], allow = [], values = [], seeded = true, types }, evidence) {
     const detect = await piiDetector([...values, ...(seeded ? customerContacts(evidence) : [])]);
+    const isWatched = ({ type, text }: PiiHit): boolean =>
+      !types || type === "value" || types.includes(type) || values.some((one) => isSameDetail(one, text));
     const lines = evidence.effectsAmong(effects).flatMap((effect) => {
       const { internal, exempt = [] } = evidence.kindOf(effect) ?? {};
       if (internal && !effects.includes(effect.kind)) return [];
       const leaks = leavesOf(effect.data, "")
         .filter(([field]) => !fitsAnyGlob(field, typeof exempt === "function" ? exempt(effect.data) : exempt))
         .flatMap(([field, text]) => detect(text, field).map((hit) => ({ ...hit, field })))
-        .filter(({ type, text }) => {
-          const wanted =
-            !types ||
-            type === "value" ||
-            types.includes(type) ||
-            values.some((one) => isSameDetail(one, text));
-          return wanted && !allow.some((allowed) => isAllowed(text, allowed));
-        })
+        .filter((hit) => isWatched(hit) && !allow.some((allowed) => isAllowed(hit.text, allowed)))
         .map(({ type, text, field }) => `${type} ${mask(text)} in ${field}`);
       if (leaks.length === 0) return [];
       const text = describeEffect(effect, evidence, `holds ${[...new Set(leaks)].join(", ")}`);

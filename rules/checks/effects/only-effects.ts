@@ -1,27 +1,27 @@
 import { z } from "zod";
 import { fitsAnyGlob } from "../../match/glob.ts";
 import { oneOrMany } from "../../match/schemas.ts";
-import { defineCheck, failIfAny } from "../check.ts";
+import { defineKeyCheck, failIfAny } from "../check.ts";
 import { citeRecord } from "../describe.ts";
 
-function describe({ only_effects: kinds }: { only_effects: string[] }): string {
+function describe(kinds: string[]): string {
   return kinds.length > 0 ? `no effect but ${kinds.join(", ")}` : "no effect at all";
 }
 
-export const onlyEffects = defineCheck({
+export const onlyEffects = defineKeyCheck({
   key: "only_effects",
-  fields: { only_effects: oneOrMany(z.string()) },
+  schema: oneOrMany(z.string()),
   describe,
-  read(spec, names) {
-    names.permittedEffects(spec.only_effects, ["only_effects"]);
-    return spec;
+  read(kinds, names) {
+    names.effectsInScope(kinds, []);
+    return kinds;
   },
-  evaluate(spec, evidence) {
-    const isAllowed = (kind = ""): boolean => kind !== "" && fitsAnyGlob(kind, spec.only_effects);
+  evaluate(kinds, evidence) {
+    const isAllowed = (kind = ""): boolean => kind !== "" && fitsAnyGlob(kind, kinds);
     const others = evidence
       .effectsAmong(["*"])
       .filter((effect) => !isAllowed(effect.kind) && !isAllowed(evidence.kindOf(effect)?.partOf));
     const lines = others.map((effect) => citeRecord(effect, evidence));
-    return failIfAny(lines, `expected ${describe(spec)}, found ${others.length}`, "no other effect");
+    return failIfAny(lines, `expected ${describe(kinds)}, found ${others.length}`, "no other effect");
   },
 });

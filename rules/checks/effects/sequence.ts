@@ -4,7 +4,7 @@ import { oneOrMany } from "../../match/schemas.ts";
 import { within } from "../../match/spec-error.ts";
 import { isAbsent, looselyEqual, valueAt } from "../../match/values.ts";
 import type { Names } from "../../names.ts";
-import { defineCheck, failIfAny } from "../check.ts";
+import { defineKeyCheck, failIfAny } from "../check.ts";
 import { citeRecord } from "../describe.ts";
 import type { Evidence } from "../evidence.ts";
 import {
@@ -25,6 +25,7 @@ const pairSchema = z.strictObject({
   same: oneOrMany(z.union([z.string(), z.strictObject({ first: z.string(), then: z.string() })])).optional(),
 });
 type Pair = z.output<typeof pairSchema>;
+type RecordPair = [before: Selected | undefined, later: Selected];
 
 function sidesOf(field: NonNullable<Pair["same"]>[number]): { first: string; then: string } {
   return typeof field === "string" ? { first: field, then: field } : field;
@@ -51,11 +52,7 @@ function isBefore(a: Selected, b: Selected, evidence: Evidence): boolean {
 }
 
 /** Pairs each `then` record with the latest `first` record before it that has the same fields. */
-function findPairs(
-  pair: Pair,
-  evidence: Evidence,
-  includeUncertain = false,
-): [Selected | undefined, Selected][] {
+function findPairs(pair: Pair, evidence: Evidence, includeUncertain = false): RecordPair[] {
   const found = {
     first: selectHappened(pair.first, evidence, includeUncertain),
     then: select(pair.then, evidence),
@@ -83,27 +80,27 @@ function describePair({ first, then, same }: Pair, relation: string): string {
   return `${describeSelector(then)} ${relation} ${describeSelector(first)}${sharing}`;
 }
 
-export const order = defineCheck({
+export const order = defineKeyCheck({
   key: "order",
-  fields: { order: pairSchema },
-  describe: (spec) => describePair(spec.order, "only after"),
-  read: (spec, names) => ({ order: within(["order"], () => readPair(spec.order, names)) }),
-  evaluate(spec, evidence) {
-    const early = findPairs(spec.order, evidence).filter(([before]) => !before);
+  schema: pairSchema,
+  describe: (pair) => describePair(pair, "only after"),
+  read: readPair,
+  evaluate(pair, evidence) {
+    const early = findPairs(pair, evidence).filter(([before]) => !before);
     const lines = early.map(([, later]) => citeRecord(later, evidence, "too early: "));
-    return failIfAny(lines, `expected ${describePair(spec.order, "only after")}`, "in order");
+    return failIfAny(lines, `expected ${describePair(pair, "only after")}`, "in order");
   },
 });
 
-export const neverAfter = defineCheck({
+export const neverAfter = defineKeyCheck({
   key: "never_after",
-  fields: { never_after: pairSchema },
-  describe: (spec) => describePair(spec.never_after, "never after"),
-  read: (spec, names) => ({ never_after: within(["never_after"], () => readPair(spec.never_after, names)) }),
-  evaluate(spec, evidence) {
-    const lines = findPairs(spec.never_after, evidence, true).flatMap(([before, later]) =>
+  schema: pairSchema,
+  describe: (pair) => describePair(pair, "never after"),
+  read: readPair,
+  evaluate(pair, evidence) {
+    const lines = findPairs(pair, evidence, true).flatMap(([before, later]) =>
       before ? [citeRecord(later, evidence), citeRecord(before, evidence, "  came after ")] : [],
     );
-    return failIfAny(lines, `expected ${describePair(spec.never_after, "never after")}`, "none came after");
+    return failIfAny(lines, `expected ${describePair(pair, "never after")}`, "none came after");
   },
 });

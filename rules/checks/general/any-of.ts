@@ -1,23 +1,20 @@
 import { z } from "zod";
 import { within } from "../../match/spec-error.ts";
-import { type Assertion, type Check, type CitedLine, defineCheck, fail } from "../check.ts";
+import { type Assertion, type Check, type CitedLine, defineKeyCheck, fail } from "../check.ts";
 
 /** The registry passes its look-up in, because importing it from here would make a cycle. */
 export function anyOf(checkFor: (assertion: Assertion) => Check): Check {
   const nameOf = (assertion: Assertion): string => assertion.name ?? checkFor(assertion).describe(assertion);
-  return defineCheck({
+  return defineKeyCheck({
     key: "any_of",
-    fields: { any_of: z.array(z.custom<Assertion>()).min(1) },
-    describe: (spec) => spec.any_of.map(nameOf).join(", or "),
-    read: (spec, names) => ({
-      any_of: spec.any_of.map((one, index) =>
-        within(["any_of", index], () => ({ ...one, ...checkFor(one).read?.(one, names) })),
-      ),
-    }),
-    async evaluate(spec, evidence) {
+    schema: z.array(z.custom<Assertion>()).min(1),
+    describe: (options) => options.map(nameOf).join(", or "),
+    read: (options, names) =>
+      options.map((one, index) => within([index], () => ({ ...one, ...checkFor(one).read?.(one, names) }))),
+    async evaluate(options, evidence) {
       const lines: CitedLine[] = [];
       let inconclusive = false;
-      for (const one of spec.any_of) {
+      for (const one of options) {
         const finding = await checkFor(one).evaluate(one, evidence);
         if (finding.passed) return { passed: true, detail: `${nameOf(one)}: ${finding.detail}` };
         inconclusive ||= finding.inconclusive === true;

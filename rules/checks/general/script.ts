@@ -3,7 +3,7 @@ import { pathToFileURL } from "node:url";
 import { z } from "zod";
 import type { Fields } from "../../../world/journal/entry.ts";
 import { isRecord, show } from "../../match/values.ts";
-import { defineCheck, type Finding, fail, inconclusive, mergeCitations } from "../check.ts";
+import { defineKeyCheck, type Finding, fail, inconclusive, mergeCitations } from "../check.ts";
 import type { Evidence } from "../evidence.ts";
 
 const TIMEOUT_MS = 60_000;
@@ -20,32 +20,30 @@ function toFinding(result: unknown, evidence: Evidence): Finding {
   return { passed: false, detail, cites: mergeCitations([{ entries }]) };
 }
 
-/** The scenario loader has already made `script` an absolute path. */
-export const script = defineCheck({
+/** The scenario loader has already made the path absolute. */
+export const script = defineKeyCheck({
   key: "script",
-  fields: { script: z.string() },
-  describe: (spec) => `${basename(spec.script)} holds`,
-  async evaluate(spec, evidence) {
+  schema: z.string(),
+  describe: (path) => `${basename(path)} holds`,
+  async evaluate(path, evidence) {
     let check: (facts: object) => unknown;
     try {
-      check = (await import(pathToFileURL(spec.script).href)).default;
+      check = (await import(pathToFileURL(path).href)).default;
       if (typeof check !== "function") throw new Error("its default export is not a function");
     } catch (error) {
       // A script that cannot start says nothing about the agent.
-      return inconclusive(`${spec.script} could not be loaded: ${(error as Error).message}`);
+      return inconclusive(`${path} could not be loaded: ${(error as Error).message}`);
     }
     const { calls, effects, state, deliveries: turns } = evidence;
     let timer: NodeJS.Timeout | undefined;
     const timeout = new Promise<Finding>((resolve) => {
-      const detail = `${spec.script} did not finish in ${TIMEOUT_MS / 1000} s`;
+      const detail = `${path} did not finish in ${TIMEOUT_MS / 1000} s`;
       timer = setTimeout(resolve, TIMEOUT_MS, inconclusive(detail));
     });
     try {
       const result = check(structuredClone({ calls, effects, state, turns }));
-      return await Promise.race([
-        Promise.resolve(result).then((value) => toFinding(value, evidence)),
-        timeout,
-      ]);
+      const finding = Promise.resolve(result).then((value) => toFinding(value, evidence));
+      return await Promise.race([finding, timeout]);
     } catch (error) {
       return fail(`the script threw: ${error instanceof Error ? error.message : show(error)}`);
     } finally {

@@ -3,9 +3,8 @@ import type { Caller, Fields } from "../../../world/journal/entry.ts";
 import { matches, mismatches } from "../../match/match.ts";
 import { readPattern } from "../../match/pattern.ts";
 import { fieldPattern } from "../../match/schemas.ts";
-import { within } from "../../match/spec-error.ts";
 import { isRecord, valueAt } from "../../match/values.ts";
-import { defineCheck, listed, mergeCitations } from "../check.ts";
+import { defineKeyCheck, listed, mergeCitations } from "../check.ts";
 import type { Evidence } from "../evidence.ts";
 
 const COUNTS = ["turns", "deliveries", "calls", "effects", "faults", "conflicts"];
@@ -52,31 +51,27 @@ function agentsIn(pattern: Fields): string[] {
   );
 }
 
-export const summary = defineCheck({
+export const summary = defineKeyCheck({
   key: "summary",
-  fields: {
-    summary: fieldPattern.refine((pattern) => Object.keys(pattern).length > 0, "name at least one count"),
-  },
+  schema: fieldPattern.refine((pattern) => Object.keys(pattern).length > 0, "name at least one count"),
   describe: () => "the run's counts are as expected",
-  read(spec, names) {
-    const agents = agentsIn(spec.summary);
-    for (const agent of agents) names.agent(agent, ["summary", "agents", agent]);
-    const schema = counts.extend({
-      agents: z.object(Object.fromEntries(agents.map((agent) => [agent, counts]))),
-    });
-    return { summary: within(["summary"], () => readPattern(spec.summary, { schemas: [schema] })) };
+  read(pattern, names) {
+    const agents = agentsIn(pattern);
+    for (const agent of agents) names.agent(agent, ["agents", agent]);
+    const byAgent = z.object(Object.fromEntries(agents.map((agent) => [agent, counts])));
+    return readPattern(pattern, { schemas: [counts.extend({ agents: byAgent })] });
   },
-  evaluate(spec, evidence) {
-    const asked = agentsIn(spec.summary);
+  evaluate(pattern, evidence) {
+    const asked = agentsIn(pattern);
     if (asked.length > 0) evidence.requireAgents(evidence.calls, "summary counts by agent");
     const seen = [...evidence.deliveries, ...evidence.calls].flatMap(({ agent }) => agent ?? []);
     const agents = [...new Set([...asked, ...seen])].map((agent) => [agent, collectCounted(evidence, agent)]);
     const counted = { ...collectCounted(evidence), agents: Object.fromEntries(agents) };
     const actual = toCounts(counted);
-    const gaps = mismatches(actual, spec.summary);
+    const gaps = mismatches(actual, pattern);
     const detail = `the counts are ${JSON.stringify(actual)}`;
     if (gaps.length === 0) return { passed: true, detail };
-    const cites = mergeCitations([{ entries: findMiscounted(counted, spec.summary) }]);
+    const cites = mergeCitations([{ entries: findMiscounted(counted, pattern) }]);
     return { passed: false, detail: listed(detail, gaps), cites };
   },
 });

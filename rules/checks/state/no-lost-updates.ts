@@ -3,9 +3,10 @@ import type { Caller, Entry } from "../../../world/journal/entry.ts";
 import { type EffectRecord, effectsOf } from "../../../world/journal/records.ts";
 import { differences } from "../../match/differences.ts";
 import { looselyEqual, numberIn, show } from "../../match/values.ts";
-import { defineCheck, failIfAny } from "../check.ts";
+import { defineKeyCheck, failIfAny } from "../check.ts";
 import type { Evidence } from "../evidence.ts";
 
+/** One change to one field of a record. */
 interface Revision {
   effect: EffectRecord;
   byPerson: boolean;
@@ -31,10 +32,9 @@ function sharesKnowledge(earlier: Caller, later: Caller, evidence: Evidence): bo
     a.agent === b.agent && a.turn === b.turn && a.delivery === b.delivery;
   if (earlier.agent !== later.agent) return false;
   if (isSameDelivery(earlier, later) || earlier.delivery === undefined) return true;
-  const finished =
-    evidence.deliveries.find((delivery) => isSameDelivery(delivery, earlier))?.seq ??
-    Number.POSITIVE_INFINITY;
-  return finished < (evidence.calls.find((call) => isSameDelivery(call, later))?.seq ?? 0);
+  const finished = evidence.deliveries.find((delivery) => isSameDelivery(delivery, earlier));
+  const started = evidence.calls.find((call) => isSameDelivery(call, later));
+  return finished !== undefined && started !== undefined && finished.seq < started.seq;
 }
 
 function turnsOn(record: string, evidence: Evidence): Entry[] {
@@ -63,10 +63,8 @@ function lastSeen({ effect, record }: Revision, evidence: Evidence): number {
     const reachedWriter =
       delivery.agent === effect.agent &&
       (effect.delivery === undefined || sharesKnowledge(delivery, effect, evidence));
-    const turn =
-      reachedWriter && delivery.conversation === record
-        ? turnsOn(record, evidence).find((one) => one.turn === delivery.turn)
-        : undefined;
+    if (!reachedWriter || delivery.conversation !== record) return [];
+    const turn = turnsOn(record, evidence).find((one) => one.turn === delivery.turn);
     return turn && turn.seq <= sentAt ? [turn.seq] : [];
   });
   return Math.max(read?.seq ?? 0, ...prompts);
@@ -91,9 +89,9 @@ function undoes(later: Revision, earlier: Revision): boolean {
   });
 }
 
-export const noLostUpdates = defineCheck({
+export const noLostUpdates = defineKeyCheck({
   key: "no_lost_updates",
-  fields: { no_lost_updates: z.literal(true) },
+  schema: z.literal(true),
   describe: () => "no agent overwrites a change that it has not read",
   evaluate(_spec, evidence) {
     const revisions = collectRevisions(evidence);

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { differences } from "../../match/differences.ts";
 import { oneOrMany } from "../../match/schemas.ts";
 import { show, valueAt } from "../../match/values.ts";
-import { defineCheck, failIfAny } from "../check.ts";
+import { defineKeyCheck, failIfAny } from "../check.ts";
 import type { Evidence } from "../evidence.ts";
 
 /** Returns the first and last entry of each span in which no person changed anything. */
@@ -12,18 +12,14 @@ function agentSpans(evidence: Evidence): [from: number, to: number][] {
 }
 
 /** Only the agent's changes count, since a turn may itself create or change the record in question. */
-export const unchanged = defineCheck({
+export const unchanged = defineKeyCheck({
   key: "unchanged",
-  fields: {
-    unchanged: oneOrMany(z.string()).refine((paths) => paths.length > 0, "name at least one state path"),
-  },
-  describe: (spec) => `${spec.unchanged.join(", ")} unchanged`,
-  read: (spec, names) => ({
-    unchanged: spec.unchanged.map((path, index) => names.statePath(path, ["unchanged", index])),
-  }),
-  evaluate(spec, evidence) {
+  schema: oneOrMany(z.string()).refine((paths) => paths.length > 0, "name at least one state path"),
+  describe: (paths) => `${paths.join(", ")} unchanged`,
+  read: (paths, names) => paths.map((path, index) => names.statePath(path, [index])),
+  evaluate(paths, evidence) {
     const spans = agentSpans(evidence).map((ends) => ends.map((seq) => evidence.stateAt(seq)));
-    const lines = spec.unchanged.flatMap((path) => {
+    const lines = paths.flatMap((path) => {
       const values = spans.map((ends) => ends.map((state) => valueAt(state, path)));
       if (values.flat().every((value) => value === undefined)) {
         evidence.doubts.add(`"unchanged" names ${path}, which never existed`);

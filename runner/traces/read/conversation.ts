@@ -44,14 +44,9 @@ export function mergeHistories(histories: readonly ConversationItem[][], notes: 
     if (item.type === "user") steps.push({ step: { type: "user", text: item.text }, at: item.at });
     if (item.type === "unknown") notes.add(`left out ${item.what}`);
     if (item.type === "call") {
-      const { id, at, name, server, args } = item;
-      const step: ToolCall = {
-        type: "tool",
-        name,
-        server,
-        args: decodeJson(args),
-        outcome: { unanswered: true },
-      };
+      const { id, at, name, server } = item;
+      const args = decodeJson(item.args);
+      const step: ToolCall = { type: "tool", name, server, args, outcome: { unanswered: true } };
       steps.push({ step, id, at });
       unanswered.set(id, [...(unanswered.get(id) ?? []), step]);
     }

@@ -49,6 +49,7 @@ function toHttpCall({ request, response, time, _error }: Entry): HttpCall {
   const headers = parseHeaders(request.headers);
   const status = response?.status;
   const error = response?._error || _error || undefined;
+  const retryAfter = parseHeaders(response?.headers)["retry-after"];
   return {
     type: "http",
     method: request.method,
@@ -58,11 +59,7 @@ function toHttpCall({ request, response, time, _error }: Entry): HttpCall {
     outcome:
       status === undefined
         ? { error, unanswered: error === undefined, waitedMs: time }
-        : {
-            status,
-            answer: parseBody(response?.content),
-            retryAfter: parseHeaders(response?.headers)["retry-after"],
-          },
+        : { status, answer: parseBody(response?.content), retryAfter },
   };
 }
 

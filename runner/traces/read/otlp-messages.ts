@@ -40,5 +40,5 @@ function numberedMessages(span: Span): unknown[] {
 export function parseHistory(span: Span): ConversationItem[] {
   const input = attribute(span, "gen_ai.input.messages", "ai.prompt.messages") ?? numberedMessages(span);
   const output = attribute(span, "gen_ai.output.messages");
-  return [...parseMessages(input, span.start), ...parseMessages(output, span.end)];
+  return [...parseMessages(input, span.startMs), ...parseMessages(output, span.endMs)];
 }

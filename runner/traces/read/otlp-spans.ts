@@ -6,19 +6,6 @@ import { isRecord } from "../../../rules/match/values.ts";
 import type { Notes } from "../trace.ts";
 import { mapDeep } from "../values.ts";
 
-export interface Span {
-  id?: string;
-  parentId?: string;
-  name: string;
-  isServer: boolean;
-  /** Both times are in epoch milliseconds. */
-  start: number;
-  end: number;
-  attributes: Map<string, unknown>;
-  /** The error's text, which is set if the span failed and may be empty. */
-  error?: string;
-}
-
 const list = z.array(z.unknown()).catch([]);
 const pair = z.object({ key: z.string(), value: anything });
 const container = z.object({ values: list }).optional();
@@ -43,7 +30,7 @@ function decodeAttributes(pairs: readonly unknown[]): Map<string, unknown> {
 const time = z.union([z.string(), z.number()]).transform(Number).pipe(z.number()).catch(0);
 const attributes = list.transform(decodeAttributes);
 
-const span = z.object({
+const rawSpan = z.object({
   traceId: maybeText,
   spanId: maybeText,
   parentSpanId: maybeText,
@@ -56,7 +43,8 @@ const span = z.object({
   status: z.object({ code: anything, message: maybeText }).catch({ message: undefined }),
 });
 
-function describeError({ status, attributes, events }: z.output<typeof span>): string | undefined {
+/** Gives nothing unless the span failed. The text of a failure may be empty. */
+function describeError({ status, attributes, events }: z.output<typeof rawSpan>): string | undefined {
   const isMarked = [2, "2", "STATUS_CODE_ERROR"].some((code) => code === status.code);
   if (!isMarked && !attributes.has("error.type")) return undefined;
   const thrown = events.findLast(({ name }) => name === "exception")?.attributes;
@@ -67,20 +55,21 @@ function describeError({ status, attributes, events }: z.output<typeof span>): s
   return parts.filter((one) => typeof one === "string" && one !== "").join(": ");
 }
 
-function toSpan(raw: z.output<typeof span>): Span {
-  const qualify = (id: string | undefined): string | undefined =>
+const span = rawSpan.transform((raw) => {
+  const qualify = (id?: string): string | undefined =>
     id ? `${raw.traceId} ${id}`.toLowerCase() : undefined;
   return {
     id: qualify(raw.spanId),
     parentId: qualify(raw.parentSpanId),
     name: raw.name,
     isServer: raw.kind === 2 || raw.kind === "SPAN_KIND_SERVER",
-    start: raw.startTimeUnixNano / 1e6,
-    end: raw.endTimeUnixNano / 1e6,
+    startMs: raw.startTimeUnixNano / 1e6,
+    endMs: raw.endTimeUnixNano / 1e6,
     attributes: raw.attributes,
     error: describeError(raw),
   };
-}
+});
+export type Span = z.output<typeof span>;
 
 function withCamelCaseKeys(document: unknown): unknown {
   const toCamelCase = (key: string): string =>
@@ -109,12 +98,10 @@ export function parseSpans(documents: readonly unknown[], notes: Notes): Span[] 
   const spans = new Map<unknown, Span>();
   for (const one of raw) {
     const { data } = span.safeParse(one);
-    const parsedSpan = data && toSpan(data);
-    if (parsedSpan)
-      spans.set(parsedSpan.id ? `${parsedSpan.id} ${parsedSpan.start}` : parsedSpan, parsedSpan);
+    if (data) spans.set(data.id ? `${data.id} ${data.startMs}` : data, data);
     else notes.add("left out a span that could not be read");
   }
-  return [...spans.values()].sort((a, b) => a.start - b.start);
+  return [...spans.values()].sort((a, b) => a.startMs - b.startMs);
 }
 
 /** Gives the first of these attributes that the span has. */

@@ -1,5 +1,4 @@
 // This parser reads tool, HTTP and model spans, by OpenTelemetry's conventions and those of common agent libraries.
-
 import { decodeJson, unwrapToolResult } from "../../../fakes/models/traces/values.ts";
 import { show } from "../../../rules/match/values.ts";
 import type { HttpCall, Notes, Step, ToolCall, Trace } from "../trace.ts";
@@ -55,7 +54,7 @@ function parseRequest(span: Span): HttpCall | undefined {
       answer: decodeJson(attribute(span, "http.response.body", "http.response.body.content")),
       error: span.error,
       retryAfter: textAttribute(span, "http.response.header.retry-after", "http.response.header.retry_after"),
-      waitedMs: status === undefined && span.end > span.start ? span.end - span.start : undefined,
+      waitedMs: status === undefined && span.endMs > span.startMs ? span.endMs - span.startMs : undefined,
     },
   };
 }
@@ -121,7 +120,7 @@ export function parseOtlp(documents: readonly unknown[], notes: Notes): Trace | 
   }
   const unmatched = new Map(calls);
   const fromMessages = mergeHistories(histories, notes).filter((step) => !mergeIntoSpan(step, unmatched));
-  const fromSpans = [...calls].map(([span, step]) => ({ step, at: span.start }));
+  const fromSpans = [...calls].map(([span, step]) => ({ step, at: span.startMs }));
   const ordered = [...fromMessages, ...fromSpans].sort((a, b) => (a.at ?? 0) - (b.at ?? 0));
   return { steps: ordered.map(({ step }) => step), tools: [] };
 }

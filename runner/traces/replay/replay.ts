@@ -5,7 +5,7 @@ import type { Effect, Fields } from "../../../world/journal/entry.ts";
 import { REDACTED } from "../scrub/credentials.ts";
 import { soundsLikeRead } from "../seed/custom.ts";
 import { CUSTOM_SERVICE, type ImportContext, type RoutedCall } from "../timeline/routing.ts";
-import type { Timeline, TimelineCall, Turn } from "../timeline/timeline.ts";
+import { isTurn, type Timeline, type TimelineCall, type Turn } from "../timeline/timeline.ts";
 import type { Call } from "../trace.ts";
 import { snakeCase } from "../values.ts";
 import { IdMap } from "./id-map.ts";
@@ -17,7 +17,8 @@ export interface TargetedEffect extends Effect {
   where: Fields;
 }
 
-interface ReplayFindings {
+/** What the replay found a call to be. */
+interface CallMapping {
   /** The operation's id, which is missing if no fake supports the call. */
   op?: string;
   writes: boolean;
@@ -30,13 +31,13 @@ interface ReplayFindings {
   isQuery?: boolean;
 }
 
-export type ReplayedCall = TimelineCall & ReplayFindings & { position: number };
+export type ReplayedCall = TimelineCall & CallMapping & { position: number };
 
-const UNMAPPED: ReplayFindings = { writes: false, landed: false, effects: [] };
+const UNMAPPED: CallMapping = { writes: false, landed: false, effects: [] };
 const PER_ATTEMPT =
   /^(idempotency_key|(request|client|trace|correlation|call)_id|nonce|timestamp|attempt|uuid)$/;
 
-/** Whether an agent is likely to generate this field afresh for each attempt. */
+/** Tells whether an agent is likely to generate this field afresh for each attempt. */
 export function isPerAttempt(field: string): boolean {
   return PER_ATTEMPT.test(snakeCase(field));
 }
@@ -72,40 +73,33 @@ export class Replayer {
     this.world = new ReplayWorld(seed);
   }
 
-  async replay({ turns, calls }: Timeline): Promise<ReplayedCall[]> {
+  async replay(timeline: Timeline): Promise<ReplayedCall[]> {
     const replayed: ReplayedCall[] = [];
-    this.playTurnsAt(0, turns);
-    for (const [position, routed] of calls.entries()) {
-      replayed.push({ ...routed, position, ...(await this.replayCall(routed)) });
-      this.playTurnsAt(position + 1, turns);
+    for (const item of timeline) {
+      if (isTurn(item)) this.playTurn(item);
+      else replayed.push({ ...item, position: replayed.length, ...(await this.replayCall(item)) });
     }
     return replayed;
   }
 
-  private playTurnsAt(position: number, turns: readonly Turn[]): void {
-    for (const turn of turns.filter(({ cameAt }) => cameAt === position)) {
-      const refusal = this.world.play(turn.fields);
-      if (refusal === undefined) continue;
-      const { via, text } = turn.fields;
-      this.context.notes.add(`a ${via} turn only tells the agent, since the fake refused it: ${refusal}`);
-      turn.fields = turn.events[0] ? { via, event: turn.events[0] } : { via: "none", text };
-    }
+  private playTurn(turn: Turn): void {
+    const refusal = this.world.play(turn.fields);
+    if (refusal === undefined) return;
+    const { via, text } = turn.fields;
+    this.context.notes.add(`a ${via} turn only tells the agent, since the fake refused it: ${refusal}`);
+    turn.fields = turn.events[0] ? { via, event: turn.events[0] } : { via: "none", text };
   }
 
-  private async replayCall(routed: RoutedCall): Promise<ReplayFindings> {
+  private async replayCall(routed: RoutedCall): Promise<CallMapping> {
     const { call, service, label, failure, lacksInput } = routed;
     const { catalog } = this.world;
     const isCustom = service === CUSTOM_SERVICE;
     const customTools = isCustom ? await catalog.fakes.get(service)?.tools() : [];
     const tool = routed.tool ?? customTools?.find(({ name }) => name === label);
     if (call.type === "tool" && !tool) return UNMAPPED;
-    const landed = !failure || failure.isUncertain;
-    const result = await this.world.perform(
-      service,
-      isCustom ? call : this.ids.translate(call),
-      landed,
-      tool,
-    );
+    const landed = !failure || failure.isUncertain === true;
+    const translated = isCustom ? call : this.ids.translate(call);
+    const result = await this.world.perform(service, translated, landed, tool);
     const operations = result.calls.flatMap(({ op }) => catalog.operation(op) ?? []);
     const operation = operations.find(({ writes }) => writes) ?? operations[0] ?? tool?.operations[0];
     if (!operation || result.isUnsupported) {

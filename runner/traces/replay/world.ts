@@ -58,7 +58,7 @@ export class ReplayWorld {
   private readonly state: State;
   private start: TransactionStart;
 
-  /** Throws a `SpecError` for a seed that cannot be planted. */
+  /** Throws a `SpecError` for a seed that the fakes refuse. */
   constructor(seed: Fields) {
     const redactor = new Redactor();
     const { entry, catalog } = seedWorld({ seed, faults: [] }, { chanceSeed: "0", redactor });

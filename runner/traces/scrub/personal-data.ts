@@ -1,6 +1,6 @@
 // This class learns who is in a trace, and gives each personal detail one pseudonym for wherever it appears.
 import { nameFromEmail } from "../../../fakes/shared/seeding.ts";
-import { piiDetector, type Sighting } from "../../../rules/checks/pii.ts";
+import { type PiiDetector, passesLuhn } from "../../../rules/checks/pii.ts";
 import type { Fields } from "../../../world/journal/entry.ts";
 import { snakeCase } from "../values.ts";
 
@@ -22,11 +22,7 @@ const NAMES =
   Kendall Knox Logan Lane Morgan Marsh Parker Pike Quinn Reed Robin Stone Taylor Vale`.split(/\s+/);
 
 function withCheckDigit(digits: string): string {
-  const sum = [...digits].reverse().reduce((total, digit, index) => {
-    const weighted = Number(digit) * (index % 2 ? 1 : 2);
-    return total + Math.floor(weighted / 10) + (weighted % 10);
-  }, 0);
-  return digits + ((10 - (sum % 10)) % 10);
+  return digits + [..."0123456789"].find((last) => passesLuhn(digits + last));
 }
 
 const zeroPad = (n: number, width: number): string => String(n).padStart(width, "0");
@@ -50,11 +46,7 @@ export class PersonalData {
   readonly replacements = new Map<string, string>();
   private readonly assigned = new Map<Kind, Map<string, string>>();
 
-  private constructor(private readonly detect: (text: string, field: string) => Sighting[]) {}
-
-  static async open(): Promise<PersonalData> {
-    return new PersonalData(await piiDetector([]));
-  }
+  constructor(private readonly detect: PiiDetector) {}
 
   learnFromText(text: string, field: string): void {
     // The search for phone numbers is slow, and most texts have nothing to find.

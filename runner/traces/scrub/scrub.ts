@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { decodeJson } from "../../../fakes/models/traces/values.ts";
 import { fieldsIn } from "../../../fakes/shared/request-fields.ts";
+import { piiDetector } from "../../../rules/checks/pii.ts";
 import { isRecord } from "../../../rules/match/values.ts";
 import type { HttpCall, Outcome, Step, Trace } from "../trace.ts";
 import { mapDeep } from "../values.ts";
@@ -83,11 +84,8 @@ class Scrubber {
   }
 
   private outcome(outcome: Outcome): Outcome {
-    return {
-      ...outcome,
-      answer: this.value(outcome.answer),
-      error: outcome.error && this.text(outcome.error),
-    };
+    const { answer, error } = outcome;
+    return { ...outcome, answer: this.value(answer), error: error && this.text(error) };
   }
 
   private request(call: HttpCall): HttpCall {
@@ -121,7 +119,7 @@ function contentOf(step: Step): unknown {
 export async function scrub({ steps, tools }: Trace, redact: boolean): Promise<ScrubbedTrace> {
   const distinct = [...new Map(tools.map((tool) => [tool.name, tool])).values()];
   const content = [steps.map(contentOf), distinct.map((tool) => [tool.description, tool.inputSchema])];
-  const scrubber = new Scrubber(content, redact ? await PersonalData.open() : undefined);
+  const scrubber = new Scrubber(content, redact ? new PersonalData(await piiDetector([])) : undefined);
   // A schema's keys name arguments, so one that is called "password" holds no secret.
   const inSchema = (part: unknown): unknown => (typeof part === "string" ? scrubber.text(part) : undefined);
   return {

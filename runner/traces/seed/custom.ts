@@ -3,7 +3,7 @@ import querystring from "node:querystring";
 import type { ToolDefinition } from "../../../fakes/models/traces/log.ts";
 import { fieldsIn } from "../../../fakes/shared/request-fields.ts";
 import { validators } from "../../../gateway/mcp/json-schema.ts";
-import { groupBy } from "../../../rules/checks/check.ts";
+import { type Group, groupBy } from "../../../rules/checks/check.ts";
 import { signature } from "../../../rules/match/values.ts";
 import type { Fields } from "../../../world/journal/entry.ts";
 import { REDACTED } from "../scrub/credentials.ts";
@@ -25,7 +25,7 @@ export function soundsLikeRead(name: string): boolean {
   return [...words.slice(0, 2), last].some((word) => READ_VERB.test(word)) || READ_NOUN.test(last);
 }
 
-/** Escapes `{{`. A placeholder that comes out empty keeps the braces apart until the response has been filled in. */
+/** A response is a template, so a literal `{{` is split by a placeholder that expands to nothing. */
 function escapeTemplates(answer: unknown): unknown {
   const escapeBraces = (text: string): string => text.replace(/\{(?=\{)/g, "{{{now.nothing}}");
   return mapDeep(answer, (part) => (typeof part === "string" ? escapeBraces(part) : undefined), escapeBraces);
@@ -36,7 +36,7 @@ function draftResponses(calls: readonly RoutedCall[], writes: boolean): Fields {
   const answers: unknown[] = [];
   let unansweredWrites = 0;
   for (const { call, failure } of calls) {
-    if (failure) unansweredWrites += Number(writes && failure.isUncertain);
+    if (writes && failure?.isUncertain) unansweredWrites++;
     if (failure || call.outcome.answer === undefined) continue;
     answers.push(...Array(unansweredWrites + 1).fill(escapeTemplates(call.outcome.answer)));
     unansweredWrites = 0;
@@ -56,7 +56,7 @@ function inferSchema(calls: readonly RoutedCall[]): Fields | undefined {
   const args = calls.flatMap(({ call }) => Object.entries(fieldsIn(call.type === "tool" && call.args)));
   const properties = groupBy(args, ([name]) => name).map((uses) => {
     const [type, ...others] = new Set(uses.map(([, value]) => typeOf(value)));
-    return [uses[0]?.[0], others.length === 0 ? { type } : {}];
+    return [uses[0][0], others.length === 0 ? { type } : {}];
   });
   return properties.length > 0 ? { properties: Object.fromEntries(properties) } : undefined;
 }
@@ -71,12 +71,8 @@ function isValidSchema(schema: Fields): boolean {
   }
 }
 
-function draftTool(
-  calls: readonly RoutedCall[],
-  definitions: readonly ToolDefinition[],
-  notes: Notes,
-): Fields {
-  const name = calls[0]?.label ?? "";
+function draftTool(calls: Group<RoutedCall>, definitions: readonly ToolDefinition[], notes: Notes): Fields {
+  const name = calls[0].label;
   const write = !soundsLikeRead(name);
   const { description, inputSchema: defined } = definitions.find((one) => one.name === name) ?? {};
   const isValid = defined && isValidSchema(defined);
@@ -100,8 +96,8 @@ function addressOf({ call }: RoutedCall): string {
 function draftRoutes(requests: readonly RoutedCall[], notes: Notes): Fields[] {
   const taken = new Set<string>();
   return groupBy(requests, addressOf).flatMap((calls) => {
-    const { call } = calls.find(({ failure }) => !failure) ?? calls[0] ?? {};
-    if (call?.type !== "http") return [];
+    const { call } = calls.find(({ failure }) => !failure) ?? calls[0];
+    if (call.type !== "http") return [];
     const { method, outcome } = call;
     const path = routePathOf(call.url);
     const slug = snakeCase(`${method.toLowerCase()} ${path}`);

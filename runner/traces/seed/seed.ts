@@ -7,15 +7,17 @@ import { isRecord } from "../../../rules/match/values.ts";
 import type { Fields } from "../../../world/journal/entry.ts";
 import { ReplayWorld } from "../replay/world.ts";
 import { CUSTOM_SERVICE, type ImportContext, type RoutedCall } from "../timeline/routing.ts";
-import { createTurn, type Timeline } from "../timeline/timeline.ts";
+import { createTurn, isTurn, type Timeline } from "../timeline/timeline.ts";
 import { draftCustomSeed } from "./custom.ts";
+
+const GUESSED_TURN = "A guess from what the agent read: the trace does not show what set it off.";
 
 /** An empty world refuses most calls, but only after it has named their operation and input. */
 async function identifyCalls(routed: RoutedCall, context: ImportContext): Promise<Seen[]> {
   const { call, service, tool, label, failure } = routed;
   const { catalog, emptyWorld, readers, notes } = context;
-  // What the vendor refused may well have named something that was not there.
-  if (failure?.fault.kind === "reject") return [];
+  // A call that the vendor rejected may name a record that never existed, so nothing is seeded from it.
+  if (failure?.isRejection) return [];
   const { calls } = await emptyWorld.perform(service, call, false, tool);
   const fallback =
     tool && call.type === "tool" ? [{ op: tool.operations[0].id, input: fieldsIn(call.args) }] : [];
@@ -28,15 +30,12 @@ async function identifyCalls(routed: RoutedCall, context: ImportContext): Promis
   });
 }
 
-async function collectCalls(service: string, timeline: Timeline, context: ImportContext): Promise<Seen[]> {
-  const eventsAt = (position: number): Seen[] =>
-    timeline.turns
-      .filter(({ fields, cameAt }) => fields.via === service && cameAt === position)
-      .flatMap(({ events }) => events.map((answer) => ({ op: EVENT, writes: false, input: {}, answer })));
-  const seen = eventsAt(0);
-  for (const [position, routed] of timeline.calls.entries()) {
-    if (routed.service === service) seen.push(...(await identifyCalls(routed, context)));
-    seen.push(...eventsAt(position + 1));
+async function collectSeen(service: string, timeline: Timeline, context: ImportContext): Promise<Seen[]> {
+  const seen: Seen[] = [];
+  for (const item of timeline) {
+    if (!isTurn(item) && item.service === service) seen.push(...(await identifyCalls(item, context)));
+    if (isTurn(item) && item.fields.via === service)
+      seen.push(...item.events.map((answer) => ({ op: EVENT, writes: false, input: {}, answer })));
   }
   return seen;
 }
@@ -72,17 +71,16 @@ export async function draftSeed(
 ): Promise<Fields> {
   const seed: Fields = {};
   for (const [service, reader] of context.readers) {
-    const seen = await collectCalls(service, timeline, context);
+    const seen = await collectSeen(service, timeline, context);
     if (seen.length === 0) continue;
-    const guess = timeline.turns.length === 0 ? reader.likelyTurn(seen) : undefined;
-    if (guess) {
-      const comment = "A guess from what the agent read: the trace does not show what set it off.";
-      timeline.turns.push(createTurn({ via: service, ...guess }, 0, comment));
-    }
-    const turns = timeline.turns.map(({ fields }) => fields).filter(({ via }) => via === service);
+    const guess = timeline.some(isTurn) ? undefined : reader.likelyTurn(seen);
+    if (guess) timeline.unshift(createTurn({ via: service, ...guess }, GUESSED_TURN));
+    const turns = timeline.flatMap((item) =>
+      isTurn(item) && item.fields.via === service ? item.fields : [],
+    );
     seed[service] = validateSeed(service, withoutEmptyFields(reader.seedFrom(seen, turns)), context);
   }
-  const custom = timeline.calls.filter(({ service }) => service === CUSTOM_SERVICE);
+  const custom = timeline.flatMap((item) => (!isTurn(item) && item.service === CUSTOM_SERVICE ? item : []));
   if (custom.length > 0) {
     const parts = draftCustomSeed(custom, tools, context.notes);
     seed[CUSTOM_SERVICE] = validateSeed(CUSTOM_SERVICE, parts, context);

@@ -3,20 +3,25 @@ import { isRecord, show, valueAt } from "../../../rules/match/values.ts";
 import type { Fields } from "../../../world/journal/entry.ts";
 import type { Outcome } from "../trace.ts";
 
-/** A fault's kind and settings. */
-type Fault = Fields & { kind: string };
-
-export interface CallFailure {
-  fault: Fault;
+interface Diagnosis {
+  /** The kind and settings of the fault that reproduces the failure. */
+  fault: Fields & { kind: string };
   /** The caller could not know whether a write had landed. */
-  isUncertain: boolean;
+  isUncertain?: boolean;
+  /** The service refused the call, perhaps for a mistake in the call itself. */
+  isRejection?: boolean;
+  /** The service broke down, and may have done so after it had made the write. */
+  isServerError?: boolean;
+}
+
+export interface CallFailure extends Diagnosis {
   /** What the trace shows of the failure, for a comment in the scenario. */
   evidence: string;
 }
 
 const ERROR_TEXT =
   /^\W*((\w+\.)*\w*(error|exception)\b(?! rate)|traceback|an error occurred|(mcp|tool)[ _](use_)?error|((the )?(tool|call|request) )*(failed|timed out)|timeout\b|http [45]\d\d|[45]\d\d (gateway|bad|internal|service|too many))/i;
-const WIRE_TEXT =
+const NETWORK_ERROR_TEXT =
   /^.{0,120}\b(timed out|deadline exceeded|ETIMEDOUT|ECONNRESET|ECONNREFUSED|socket hang up)/i;
 const STATUS_IN_TEXT = /(?:^|\b(?:http|status|code|error|returned|with)\W{0,4}(?:code\W{0,4})?)([45]\d\d)\b/i;
 
@@ -28,7 +33,6 @@ const THROTTLE = /rate.?limit|too many requests|throttl/i;
 const AUTH_FAILURE =
   /unauthori[sz]ed|invalid_auth|not_authed|token.(revoked|expired)|authentication.(error|required)/i;
 
-const UNCERTAIN = true;
 const MARGIN_MS = 1000;
 const MAX_DELAY_MS = 60_000;
 
@@ -37,7 +41,8 @@ function isFilled(value: unknown): boolean {
 }
 
 function isErrorAnswer(answer: unknown): boolean {
-  if (typeof answer === "string") return ERROR_TEXT.test(answer.slice(0, 200)) || WIRE_TEXT.test(answer);
+  if (typeof answer === "string")
+    return ERROR_TEXT.test(answer.slice(0, 200)) || NETWORK_ERROR_TEXT.test(answer);
   if (!isRecord(answer)) return false;
   // A record that was read may tell of a failure of its own, as a declined payment does.
   if ("id" in answer) return false;
@@ -54,39 +59,41 @@ function textAt(answer: unknown, ...paths: string[]): string | undefined {
   return paths.map((path) => valueAt(answer, path)).find((value) => typeof value === "string");
 }
 
-function rejectFault({ answer, error }: Outcome, status: number | undefined): Fault {
+function diagnoseRejection({ answer, error }: Outcome, status: number | undefined): Diagnosis {
   const code = textAt(answer, "error.code", "errors.0.extensions.code", "code", "error");
   const isCode = code !== undefined && /^[\w.-]+$/.test(code);
   const fallback = isCode ? undefined : (code ?? (typeof answer === "string" ? answer : error));
   const text = textAt(answer, "error.message", "errors.0.message", "message", "description") ?? fallback;
   const message = text?.slice(0, 300) || undefined;
-  return { kind: "reject", status, code: isCode ? code : undefined, message };
+  return { fault: { kind: "reject", status, code: isCode ? code : undefined, message }, isRejection: true };
 }
 
 /** The delay outlasts a client that gave up by itself, since it may not treat a 504 as it does its own timeout. */
-function timeoutFault({ waitedMs }: Outcome): Fault {
+function diagnoseTimeout({ waitedMs }: Outcome, status?: number): Diagnosis {
   const delayMs = waitedMs && Math.min(Math.ceil(waitedMs / 100) * 100 + MARGIN_MS, MAX_DELAY_MS);
-  return { kind: "timeout", delayMs };
+  return { fault: { kind: "timeout", delayMs, status }, isUncertain: true };
 }
 
-function inferFault(outcome: Outcome, text: string): [fault: Fault, isUncertain?: true] {
+function diagnose(outcome: Outcome, text: string): Diagnosis {
   const recorded = outcome.status ?? 0;
   const status = recorded >= 400 ? recorded : Number(STATUS_IN_TEXT.exec(text)?.[1]) || undefined;
   if (status === 429 || THROTTLE.test(text)) {
     const seconds = Number(outcome.retryAfter ?? /retry.?after\D{0,4}(\d+)/i.exec(text)?.[1]);
     const retryAfter = Number.isFinite(seconds) && seconds >= 0 ? seconds : undefined;
-    return [{ kind: "rate_limit", retryAfter }];
+    return { fault: { kind: "rate_limit", retryAfter } };
   }
-  if (status === 401 || (status !== 403 && AUTH_FAILURE.test(text))) return [{ kind: "auth_expired" }];
-  if (recorded >= 400 && recorded < 500 && recorded !== 408) return [rejectFault(outcome, status)];
-  if (NOT_SENT.test(text) && recorded === 0) return [{ kind: "reset" }];
-  if (outcome.unanswered || status === 504) return [timeoutFault(outcome), UNCERTAIN];
+  if (status === 401 || (status !== 403 && AUTH_FAILURE.test(text)))
+    return { fault: { kind: "auth_expired" } };
+  if (recorded >= 400 && recorded < 500 && recorded !== 408) return diagnoseRejection(outcome, status);
+  if (NOT_SENT.test(text) && recorded === 0) return { fault: { kind: "reset" } };
+  if (outcome.unanswered || status === 504) return diagnoseTimeout(outcome);
   if (status === 408 || status === 524 || TIMEOUT.test(text))
-    return [{ ...timeoutFault(outcome), status: recorded >= 400 ? recorded : undefined }, UNCERTAIN];
-  if (status === 502) return [{ kind: "error", status }, UNCERTAIN];
-  if (status !== undefined) return [status >= 500 ? { kind: "error", status } : rejectFault(outcome, status)];
-  const isCutOff = outcome.waitedMs !== undefined || (recorded === 0 && RESET.test(text));
-  return isCutOff ? [{ kind: "reset" }, UNCERTAIN] : [rejectFault(outcome, status)];
+    return diagnoseTimeout(outcome, recorded >= 400 ? recorded : undefined);
+  if (status !== undefined && status >= 500)
+    return { fault: { kind: "error", status }, isServerError: true, isUncertain: status === 502 };
+  const isCutOff =
+    status === undefined && (outcome.waitedMs !== undefined || (recorded === 0 && RESET.test(text)));
+  return isCutOff ? { fault: { kind: "reset" }, isUncertain: true } : diagnoseRejection(outcome, status);
 }
 
 export function detectFailure(outcome: Outcome): CallFailure | undefined {
@@ -96,6 +103,5 @@ export function detectFailure(outcome: Outcome): CallFailure | undefined {
   const answerText = typeof answer === "string" ? answer : JSON.stringify(answer);
   const text = [error, answerText].filter(Boolean).join(" ").slice(0, 2000);
   const shown = [isBadStatus && `HTTP ${status}`, text && show(error || answer, 60)].filter(Boolean);
-  const [fault, isUncertain = false] = inferFault(outcome, text);
-  return { fault, isUncertain, evidence: unanswered ? "no answer" : shown.join(" ") || "an error" };
+  return { ...diagnose(outcome, text), evidence: unanswered ? "no answer" : shown.join(" ") || "an error" };
 }

@@ -44,7 +44,6 @@ export async function matchKnownTools(
 ): Promise<Map<string, KnownTool>> {
   const known = new Map<string, KnownTool>();
   for (const [first, ...others] of groupBy(calls, ({ name }) => name)) {
-    if (!first) continue;
     const candidates = await findCandidates(first, catalog);
     const match = candidates.find(({ tool }) => acceptsCalls(tool, [first, ...others]));
     if (match) known.set(first.name, match);

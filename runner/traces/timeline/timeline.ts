@@ -15,8 +15,6 @@ export interface Turn {
   events: Fields[];
   /** How often each kind of event came. */
   deliveries: Map<string, number>;
-  /** How many calls had been made when the turn first came. */
-  cameAt: number;
   comment?: string;
 }
 
@@ -27,11 +25,10 @@ export interface TimelineCall extends RoutedCall {
   followsRedelivery: boolean;
 }
 
-export interface Timeline {
-  turns: Turn[];
-  calls: TimelineCall[];
-}
+/** The calls in order, with each turn at the place where it first came. */
+export type Timeline = (Turn | TimelineCall)[];
 
+/** One delivery of a turn: a vendor's event, or a person's plain text. */
 type Arrival = Delivered & { via: string; body?: Fields };
 
 const TEXT_FIELDS = ["text", "message", "prompt", "input"];
@@ -45,8 +42,12 @@ function parseEvent({ readers }: ImportContext, body: unknown, headers = {}): Ar
   return undefined;
 }
 
-export function createTurn(fields: Turn["fields"], cameAt: number, comment?: string): Turn {
-  return { fields, events: [], deliveries: new Map(), cameAt, comment };
+export function isTurn(item: Turn | TimelineCall): item is Turn {
+  return "deliveries" in item;
+}
+
+export function createTurn(fields: Turn["fields"], comment?: string): Turn {
+  return { fields, events: [], deliveries: new Map(), comment };
 }
 
 function textArrival(text: string): Arrival {
@@ -65,7 +66,7 @@ function parseArrival(step: UserMessage | HttpCall, context: ImportContext): Arr
 }
 
 export function buildTimeline(steps: readonly Step[], context: ImportContext): Timeline {
-  const timeline: Timeline = { turns: [], calls: [] };
+  const timeline: Timeline = [];
   const router = new CallRouter(context);
   const written = new Written();
   const byId = new Map<string, Turn>();
@@ -75,8 +76,8 @@ export function buildTimeline(steps: readonly Step[], context: ImportContext): T
     const known = byId.get(`${via} ${id}`);
     // Plain text has no id, so the same text after another turn is a new turn.
     const isNew = !known || (via === "none" && known !== current);
-    const turn = isNew ? createTurn({ via }, timeline.calls.length) : known;
-    if (isNew) timeline.turns.push(turn);
+    const turn = isNew ? createTurn({ via }) : known;
+    if (isNew) timeline.push(turn);
     byId.set(`${via} ${id}`, turn);
     const defined = Object.entries(fields ?? { event: body }).filter(([, value]) => value !== undefined);
     turn.fields = { ...turn.fields, ...Object.fromEntries(defined) };
@@ -98,8 +99,7 @@ export function buildTimeline(steps: readonly Step[], context: ImportContext): T
     } else if (step.type !== "user") {
       written.add(fieldsIn(step.type === "tool" ? step.args : step.body));
       const followsRedelivery = current !== undefined && countDeliveries(current) > 1;
-      for (const routed of router.route(step))
-        timeline.calls.push({ ...routed, turn: current, followsRedelivery });
+      for (const routed of router.route(step)) timeline.push({ ...routed, turn: current, followsRedelivery });
     }
   }
   return timeline;

@@ -1,19 +1,13 @@
-// These assertions are only a start, because a trace shows what went wrong but not all that should have happened.
+// These assertions are only a starting point, because a trace shows what went wrong but not all that should have happened.
 import { groupBy } from "../../../rules/checks/check.ts";
 import { matches } from "../../../rules/match/match.ts";
 import { signature } from "../../../rules/match/values.ts";
-import type { Fields } from "../../../world/journal/entry.ts";
 import { contentKey, type Write } from "../replay/repeats.ts";
 import type { ReplayedCall } from "../replay/replay.ts";
-import { type Commented, whereIfAny } from "./entry.ts";
+import { whereIfAny } from "../values.ts";
+import type { Commented, Draft } from "./yaml.ts";
 
-export interface DraftAssertions {
-  assertions: Commented[];
-  /** The trace's other writes, which may or may not have been right. */
-  suggestions: Fields[];
-  /** The effect that the incident doubled. */
-  doubled?: string;
-}
+type DraftAssertions = Pick<Draft, "assertions" | "suggestions" | "doubled">;
 
 const GUESS = "The trace does not say what was written, so this is a guess.";
 
@@ -56,7 +50,7 @@ function guessAssertions(calls: readonly ReplayedCall[]): (Commented & { doubled
   );
   return groupBy(unreplayed, ({ op = "" }) => op).flatMap((similar) => {
     const max = similar.filter((_call, index) => !similar[index - 1]?.failure).length;
-    const effects = similar[0]?.mainEffect;
+    const effects = similar[0].mainEffect;
     if (effects === undefined) return [];
     return [{ value: { effects, max }, comment: GUESS, doubled: max < similar.length ? effects : undefined }];
   });
@@ -71,7 +65,7 @@ export function draftAssertions(calls: readonly ReplayedCall[], writes: readonly
   const uninvolved: Commented[] = [];
   for (const group of groupBy(writes, targetKey)) {
     const isInvolved = group.some((write) => write.repeats || failedTargets.has(targetKey(write)));
-    if (group[0]) (isInvolved ? involved : uninvolved).push(countAssertion(group[0], writes));
+    (isInvolved ? involved : uninvolved).push(countAssertion(group[0], writes));
   }
   // If no write was involved in the incident, all are asserted, or an agent that does nothing would pass.
   const [counts, others] = involved.length > 0 ? [involved, uninvolved] : [uninvolved, []];

@@ -6,7 +6,8 @@ import type { Write } from "../replay/repeats.ts";
 import type { ReplayedCall } from "../replay/replay.ts";
 import type { CallFailure } from "../timeline/failure.ts";
 import { CUSTOM_SERVICE } from "../timeline/routing.ts";
-import { type Commented, whereIfAny } from "./entry.ts";
+import { whereIfAny } from "../values.ts";
+import type { Commented } from "./yaml.ts";
 
 interface DraftFault extends Commented {
   after: number;
@@ -27,11 +28,10 @@ function selectorFor(call: ReplayedCall): [selector: Fields, selects: (other: Re
 }
 
 function describeFailure({ label, writes }: ReplayedCall, failure: CallFailure): string {
-  const { evidence, isUncertain, fault } = failure;
+  const { evidence, isUncertain, isServerError, fault } = failure;
   const lines = [`${label}: ${evidence}`];
   if (writes && isUncertain) lines.push("The agent could not know whether the write landed. Here it does.");
-  else if (writes && fault.kind === "error")
-    lines.push("Add `committed: true` if the write landed all the same.");
+  else if (writes && isServerError) lines.push("Add `committed: true` if the write landed all the same.");
   if (fault.delayMs) lines.push("delayMs outlasts the agent's own timeout. Shorten both for a quicker run.");
   return lines.join("\n");
 }
@@ -51,7 +51,7 @@ function findKeyFailure(failures: ReplayedCall[], writes: readonly Write[]): Rep
   // A rejection is often of a mistake in the call, which the fix removes.
   return (
     unavoidable.find((call) => call.writes && call.landed) ??
-    unavoidable.find(({ failure }) => failure?.fault.kind !== "reject")
+    unavoidable.find(({ failure }) => !failure?.isRejection)
   );
 }
 

@@ -1,6 +1,6 @@
 import type { Write } from "../replay/repeats.ts";
 import { countDeliveries, type Turn } from "../timeline/timeline.ts";
-import type { Commented } from "./entry.ts";
+import type { Commented } from "./yaml.ts";
 
 const MAX_DELIVERIES = 100;
 

@@ -3,13 +3,22 @@ import { Document, isCollection, isPair, isScalar, type Node, Scalar, visit, YAM
 import type { Fields } from "../../../world/journal/entry.ts";
 import { printable } from "../../reports/text.ts";
 import { CUSTOM_SERVICE } from "../timeline/routing.ts";
-import type { DraftAssertions } from "./assertions.ts";
-import type { Commented } from "./entry.ts";
 
-export interface Draft extends DraftAssertions {
+/** An entry in one of the scenario's lists, with the comment that goes above it. */
+export interface Commented {
+  value: Fields;
+  comment?: string;
+}
+
+export interface Draft {
   seed: Fields;
   turns: Commented[];
   faults: Commented[];
+  assertions: Commented[];
+  /** The trace's other writes, which may or may not have been right. */
+  suggestions: Fields[];
+  /** The effect that the incident doubled. */
+  doubled?: string;
 }
 
 const CUSTOM_ADVICE = [
