@@ -5,8 +5,8 @@ import { ListenError } from "../gateway/listener/ports.ts";
 import { VERSION } from "../gateway/version.ts";
 import { SpecError } from "../rules/match/spec-error.ts";
 import { SandboxError } from "../runner/launch/sandbox/sandbox.ts";
-import { printable } from "../runner/reports/text.ts";
-import { UsageError } from "../runner/scenario/input.ts";
+import { escapeControls } from "../runner/reports/text.ts";
+import { UsageError } from "../runner/scenario/parsing/input.ts";
 import { EXIT_CODES } from "../runner/verdict/judge.ts";
 import { ServiceError } from "../world/failure.ts";
 import { JournalError } from "../world/journal/file.ts";
@@ -59,7 +59,7 @@ function reportError(error: unknown): number {
       (kind) => error instanceof kind,
     )
   ) {
-    console.error(printable((error as Error).message));
+    console.error(escapeControls((error as Error).message));
     return error instanceof WorldLost ? EXIT_CODES.incomplete : EXIT_CODES.usage;
   }
   // The exit code is not 1, which would say that the agent failed.

@@ -8,7 +8,7 @@ import { type Fake, withDefaults } from "./contract/fake.ts";
 import type { Operation } from "./contract/operation.ts";
 import { type ServiceDefinition, seedSchemaOf } from "./contract/service.ts";
 import type { CustomService } from "./custom/load.ts";
-import { describeAbsence } from "./custom/outline.ts";
+import { describeMissingService } from "./custom/outline.ts";
 import { services } from "./registry.ts";
 import { type Upstreams, upstreamService } from "./upstream/index.ts";
 
@@ -57,8 +57,8 @@ export class Catalog {
   }
 
   /** The reasons why this process cannot serve or judge the world: one for each custom service that is not loaded. */
-  get absences(): string[] {
-    return this.custom.filter(({ absent }) => absent).map(({ name }) => describeAbsence(name));
+  get missingServices(): string[] {
+    return this.custom.filter(({ absent }) => absent).map(({ name }) => describeMissingService(name));
   }
 
   serviceAt(host: string): string | undefined {
@@ -80,7 +80,7 @@ export class Catalog {
   }
 
   /** Finds what deferred work names, which is either an operation that lands late or a job. */
-  deferrable(id: string): Operation | undefined {
+  operationOrJob(id: string): Operation | undefined {
     return this.operation(id) ?? this.fakes.get(id.replace(/\..*/, ""))?.jobs?.find((job) => job.id === id);
   }
 

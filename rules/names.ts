@@ -1,7 +1,7 @@
 import type { EffectKind } from "../world/effect.ts";
 import type { Caller } from "../world/journal/entry.ts";
 import { fitsGlob } from "./match/glob.ts";
-import { unknownName } from "./match/nearest.ts";
+import { describeUnknownName } from "./match/nearest.ts";
 import { ANYTHING, readField, type Subject } from "./match/pattern.ts";
 import { type Path, SpecError, within } from "./match/spec-error.ts";
 import { isNamedBy, type OperationInfo, serviceOf, type Vocabulary } from "./vocabulary.ts";
@@ -28,7 +28,7 @@ export class Names {
       }
       const known = operations.flatMap((operation) => [operation.id, operation.tool ?? operation.id]);
       const hint = effects.some((effect) => effect.kind === glob) ? ` ("${glob}" is an effect.)` : "";
-      throw new SpecError(path, unknownName("operation", glob, known) + hint);
+      throw new SpecError(path, describeUnknownName("operation", glob, known) + hint);
     }
     this.noteMention(found.map((operation) => operation.id));
     return found;
@@ -52,7 +52,7 @@ export class Names {
       // An operation's name is the likeliest mix-up, and its own effects the likeliest intent.
       const likely = operations.find((operation) => isNamedBy(operation, glob))?.effects ?? [];
       const known = (likely.length > 0 ? likely : effects).map((effect) => effect.kind);
-      throw new SpecError(path, unknownName("effect kind", glob, known));
+      throw new SpecError(path, describeUnknownName("effect kind", glob, known));
     }
     return found;
   }
@@ -75,7 +75,7 @@ export class Names {
     if (!stateRoots.some((root) => dotted.startsWith(`${root}.`) || `${root}.`.startsWith(dotted))) {
       const parts = statePath.split(".");
       const suggestions = stateRoots.map((root) => [root, ...parts.slice(root.split(".").length)].join("."));
-      throw new SpecError(path, unknownName("state path", statePath, suggestions));
+      throw new SpecError(path, describeUnknownName("state path", statePath, suggestions));
     }
     this.noteMention([statePath]);
     const [service = "", root = "", key, ...rest] = statePath.split(".");
@@ -94,13 +94,13 @@ export class Names {
 
   service(name: string, path: Path): void {
     const { services } = this.vocabulary;
-    if (!services.includes(name)) throw new SpecError(path, unknownName("backend", name, services));
+    if (!services.includes(name)) throw new SpecError(path, describeUnknownName("backend", name, services));
   }
 
   agent(name: string | undefined, path: Path): void {
     const { agents } = this.scenario;
     if (name === undefined || !agents || agents.some((agent) => fitsGlob(agent, name))) return;
-    throw new SpecError(path, unknownName("agent", name, agents));
+    throw new SpecError(path, describeUnknownName("agent", name, agents));
   }
 
   turn(turn: number | undefined, path: Path): void {

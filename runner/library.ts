@@ -8,10 +8,10 @@ import type { Fields } from "../world/journal/entry.ts";
 import type { CallRecord, EffectRecord } from "../world/journal/records.ts";
 import { LiveGateway } from "./control/live-gateway.ts";
 import { baseUrls } from "./launch/environment.ts";
-import { inputOf, locateErrors } from "./scenario/input.ts";
-import { parse } from "./scenario/parse.ts";
+import { inputOf, locateErrors } from "./scenario/parsing/input.ts";
+import { parse } from "./scenario/parsing/parse.ts";
 import { hostGlob } from "./scenario/scenario.ts";
-import { readSetup } from "./scenario/setup.ts";
+import { readSetup } from "./scenario/sections/setup.ts";
 
 /** These keys mean what they do in a scenario file. */
 export interface WorldOptions {

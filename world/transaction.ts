@@ -3,7 +3,7 @@ import { type Deferred, deferred } from "./deferred.ts";
 import type { EffectKind } from "./effect.ts";
 import type { Actor, Caller, Change, Draft, Effect, Entry, Fields, Notice } from "./journal/entry.ts";
 import type { Redactor } from "./redaction/redactor.ts";
-import { forgettable, memory, PastTables, versions } from "./state/past.ts";
+import { expiredVersions, PastTables, versionRetention, versions } from "./state/past.ts";
 import type { State } from "./state/state.ts";
 import type { Key, Range, Table, Tables } from "./state/table.ts";
 import { hashToken, type Token, tokens } from "./tokens.ts";
@@ -232,9 +232,9 @@ export class Transaction implements CompletedTx {
   }
 
   private keepVersion<Row>(table: Table<Row, string> | Table<Row>, key: string): void {
-    const keepMs = this.get(memory, "memory")?.keepMs;
+    const keepMs = this.get(versionRetention, "memory")?.keepMs;
     if (keepMs === undefined) return;
-    for (const old of forgettable(this, this.wall - keepMs)) this.delete(versions, versions.key(old));
+    for (const old of expiredVersions(this, this.wall - keepMs)) this.delete(versions, versions.key(old));
     const { seq, wall } = this;
     const version = { table: table.name, key, seq, wall, before: this.get(table, key) ?? null };
     if (!this.get(versions, versions.key(version))) this.put(versions, version);

@@ -8,7 +8,7 @@ import { GatewayServer } from "../../gateway/server.ts";
 import { World } from "../../gateway/session/world.ts";
 import { quoteTail } from "../../runner/agents/driver.ts";
 import { agentEnvironment, gatewayAddressOf } from "../../runner/agents/environment.ts";
-import { paintFor, printable } from "../../runner/reports/text.ts";
+import { escapeControls, paintFor } from "../../runner/reports/text.ts";
 import { EXIT_CODES } from "../../runner/verdict/judge.ts";
 import { caDirOption } from "../shared/options.ts";
 import { type Probe, probes } from "../shared/probes.ts";
@@ -64,7 +64,9 @@ export function doctor(program: Command): void {
           if (!finding) absent.push(probe.name);
           else if (finding.intercepted) console.log(`${paint("green", "✓")} ${probe.name} is intercepted`);
           else {
-            console.log(`${paint("red", "✗")} ${probe.name} is not intercepted${printable(finding.output)}`);
+            console.log(
+              `${paint("red", "✗")} ${probe.name} is not intercepted${escapeControls(finding.output)}`,
+            );
             process.exitCode = EXIT_CODES.failed;
           }
         }

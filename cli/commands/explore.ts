@@ -1,16 +1,16 @@
 import type { Command } from "commander";
-import { paintFor, printable } from "../../runner/reports/text.ts";
+import { escapeControls, paintFor } from "../../runner/reports/text.ts";
 import type { RunOptions } from "../../runner/run/suite.ts";
 import { loadScenarios } from "../../runner/scenario/load.ts";
 import { EXIT_CODES } from "../../runner/verdict/judge.ts";
 import {
-  allowing,
   allowOption,
   caDirOption,
   configOption,
-  list,
+  parseList,
   sandboxOption,
   wholeNumber,
+  withAllowedHosts,
 } from "../shared/options.ts";
 
 const DEFAULT_RUNS = 100;
@@ -37,7 +37,7 @@ async function runExplore(paths: string[], flags: Flags): Promise<void> {
   const candidates = selectCandidates(flags.faults);
   const scenarios = (await loadScenarios(paths, flags)).map((scenario) => ({
     ...scenario,
-    egress: allowing(scenario.egress, flags.allow),
+    egress: withAllowedHosts(scenario.egress, flags.allow),
   }));
   const result = await exploreAll(scenarios, flags.budget ?? DEFAULT_RUNS * scenarios.length, {
     candidates,
@@ -45,7 +45,7 @@ async function runExplore(paths: string[], flags: Flags): Promise<void> {
     jobs,
     out,
     run: { agent, seed, port, sandbox, caDir },
-    onStart: ({ name }) => console.error(`Exploring "${printable(name)}"`),
+    onStart: ({ name }) => console.error(`Exploring "${escapeControls(name)}"`),
     onTrial: (...progress) => console.error(formatTrial(...progress, paintFor(process.stderr))),
     onScenario(exploration) {
       if (!flags.json) console.log(`\n${formatExploration(exploration, depth, paintFor(process.stdout))}\n`);
@@ -64,7 +64,7 @@ export function explore(program: Command): void {
     .addOption(configOption())
     .option("--depth <n>", "how many faults to try together", wholeNumber(1, 3), 1)
     .option("--budget <runs>", `the most runs in all (default: ${DEFAULT_RUNS} a scenario)`, wholeNumber(1))
-    .option("--faults <kinds>", 'kinds to try, with commas; "default" or "all"', list)
+    .option("--faults <kinds>", 'kinds to try, with commas; "default" or "all"', parseList)
     .option("--jobs <n>", "runs at once; agents may share storage", wholeNumber(1, 1000), 1)
     .option("--seed <hex>", "fix generated ids and chance")
     .option(

@@ -1,8 +1,8 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Command } from "commander";
-import { counted, printable } from "../../runner/reports/text.ts";
-import { UsageError } from "../../runner/scenario/input.ts";
+import { escapeControls, formatCount } from "../../runner/reports/text.ts";
+import { UsageError } from "../../runner/scenario/parsing/input.ts";
 import { TRACE_FORMATS } from "../../runner/traces/read/formats.ts";
 
 function writeNewFile(file: string, text: string): void {
@@ -33,17 +33,17 @@ export function fromTrace(program: Command): void {
       const { yaml, format, notes, turns, faults, assertions } = await importTrace(file, { redact });
       if (out === undefined) process.stdout.write(yaml);
       else writeNewFile(out, yaml);
-      for (const note of notes) console.error(`note: ${printable(note)}`);
+      for (const note of notes) console.error(`note: ${escapeControls(note)}`);
       if (out === undefined) return;
       const parts = [
-        counted(turns.length, "turn"),
-        counted(faults.length, "fault"),
-        counted(assertions.length, "assertion"),
+        formatCount(turns.length, "turn"),
+        formatCount(faults.length, "fault"),
+        formatCount(assertions.length, "assertion"),
       ];
-      console.log(printable(`created ${out} from ${format}: ${parts.join(", ")}`));
+      console.log(escapeControls(`created ${out} from ${format}: ${parts.join(", ")}`));
       const quoted = /^[\w./\\:-]+$/.test(out) ? out : `"${out}"`;
       console.log(
-        printable(
+        escapeControls(
           `\nNext: fill in its TODO, then \`faultgate run ${quoted} --agent "YOUR COMMAND"\`\nIf your agent is a server, first give the scenario its "start" and "webhooks".`,
         ),
       );

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { type Command, Option } from "commander";
-import { EVENT_SENDERS } from "../../runner/scenario/agent.ts";
 import { findConfig } from "../../runner/scenario/config.ts";
+import { EVENT_SENDERS } from "../../runner/scenario/sections/agent.ts";
 import { writeOutputFile } from "../shared/output-file.ts";
 import { schemaLine } from "../shared/schema-line.ts";
 

@@ -1,18 +1,25 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { unknownName } from "../../rules/match/nearest.ts";
+import { describeUnknownName } from "../../rules/match/nearest.ts";
 import { fitsRegex } from "../../rules/match/regex.ts";
 import { toJson } from "../../runner/reports/json.ts";
 import { toJUnit } from "../../runner/reports/junit.ts";
 import { toMarkdown } from "../../runner/reports/markdown.ts";
 import { oneLine } from "../../runner/reports/phrases.ts";
 import type { RunOptions } from "../../runner/run/suite.ts";
-import { UsageError } from "../../runner/scenario/input.ts";
 import { loadScenarios } from "../../runner/scenario/load.ts";
-import { chooseFaults } from "../../runner/scenario/presets.ts";
+import { UsageError } from "../../runner/scenario/parsing/input.ts";
 import type { Scenario } from "../../runner/scenario/scenario.ts";
+import { chooseFaults } from "../../runner/scenario/sections/presets.ts";
 import { EXIT_CODES } from "../../runner/verdict/judge.ts";
 import { LimitError } from "../../world/failure.ts";
-import { allowing, allowOption, configOption, list, wholeNumber, withRunFlags } from "../shared/options.ts";
+import {
+  allowOption,
+  configOption,
+  parseList,
+  wholeNumber,
+  withAllowedHosts,
+  withRunFlags,
+} from "../shared/options.ts";
 import { writeOutputFile } from "../shared/output-file.ts";
 import { runWithProgress } from "../shared/progress.ts";
 
@@ -50,7 +57,7 @@ function selectScenarios(all: readonly Scenario[], flags: Flags): Scenario[] {
   const known = all.flatMap(({ tags }) => tags);
   const unknownTag = tag?.find((one) => !known.includes(one));
   if (unknownTag !== undefined)
-    throw new UsageError(`no scenario found: ${unknownName("tag", unknownTag, known)}`);
+    throw new UsageError(`no scenario found: ${describeUnknownName("tag", unknownTag, known)}`);
   const wanted = all
     .filter((one) => grep === undefined || matchesGrep(one, grep))
     .filter((one) => tag?.some((name) => one.tags.includes(name)) ?? true);
@@ -65,7 +72,7 @@ function selectScenarios(all: readonly Scenario[], flags: Flags): Scenario[] {
   const inShard = chosen.filter((_scenario, position) => position % count === index - 1);
   if (inShard.length === 0)
     throw new UsageError(`no scenario found: ${chosen.length} are too few for shard ${index}/${count}`);
-  return inShard.map((scenario) => ({ ...scenario, egress: allowing(scenario.egress, flags.allow) }));
+  return inShard.map((scenario) => ({ ...scenario, egress: withAllowedHosts(scenario.egress, flags.allow) }));
 }
 
 export function run(program: Command): void {
@@ -79,7 +86,7 @@ export function run(program: Command): void {
     .option("--jobs <n>", "runs at once (default: 1, since agents may share storage)", wholeNumber(1, 1000))
     .option("--shard <i/n>", "only this part of the suite", parseShard)
     .option("--grep <text>", "only scenarios whose name or file fits")
-    .option("--tag <tag>", "only scenarios with this tag; may be repeated", list)
+    .option("--tag <tag>", "only scenarios with this tag; may be repeated", parseList)
     .option(
       "--fault <name>",
       "run with a preset's faults, only those of one kind, none, or configured (default)",

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { counted, printable } from "../../runner/reports/text.ts";
+import { escapeControls, formatCount } from "../../runner/reports/text.ts";
 import { loadScenarios } from "../../runner/scenario/load.ts";
 import { configOption } from "../shared/options.ts";
 
@@ -15,7 +15,7 @@ export function validate(program: Command): void {
         const noAssertion = `${source.file}: "${name}" has no assertion, so \`run\` will fail it`;
         return assert.length > 0 ? source.warnings : [...source.warnings, noAssertion];
       });
-      for (const warning of new Set(warnings)) console.error(`warning: ${printable(warning)}`);
-      console.log(`${counted(scenarios.length, "scenario")} valid`);
+      for (const warning of new Set(warnings)) console.error(`warning: ${escapeControls(warning)}`);
+      console.log(`${formatCount(scenarios.length, "scenario")} valid`);
     });
 }

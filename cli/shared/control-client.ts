@@ -4,7 +4,7 @@ import { CONTROL_PATH } from "../../gateway/http/destination.ts";
 import { Session } from "../../gateway/session/session.ts";
 import { joinWorld, type Shared } from "../../gateway/session/shared-world.ts";
 import type { Access, Advertised } from "../../runner/launch/environment.ts";
-import { UsageError } from "../../runner/scenario/input.ts";
+import { UsageError } from "../../runner/scenario/parsing/input.ts";
 import type { Problem } from "../../runner/scenario/parsing/problem.ts";
 import { WorldLost } from "../../world/stores/store.ts";
 import { DEFAULT_PORT, type RedisFlags, sharedWorldOf, tokenOption, withRedisFlags } from "./options.ts";
@@ -84,7 +84,7 @@ export class ControlClient {
     const world = await joinWorld(shared);
     const session = new Session(world);
     // Every gateway may be gone, and a pending write must land all the same.
-    if (world.catalog.absences.length === 0) session.onStop(scheduleLateWrites(world));
+    if (world.catalog.missingServices.length === 0) session.onStop(scheduleLateWrites(world));
     try {
       const app = controlApp({ session, scenario: { name: shared.world } });
       const authority = new URL(this.url).host;

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { constants } from "node:os";
 import type { Launch } from "../../runner/launch/sandbox/sandbox.ts";
-import { printable } from "../../runner/reports/text.ts";
+import { escapeControls } from "../../runner/reports/text.ts";
 
 /** Lists the signals to catch while the command runs, and those of them that it gets only if they are forwarded. */
 export function signalsFor(
@@ -35,7 +35,7 @@ export async function runInForeground(
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
     const reason = code === "ENOENT" ? "command not found" : message;
-    console.error(printable(`faultgate: cannot run ${command}: ${reason}`));
+    console.error(escapeControls(`faultgate: cannot run ${command}: ${reason}`));
     return code === "ENOENT" ? 127 : 126;
   } finally {
     await tree.stop();

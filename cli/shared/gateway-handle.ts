@@ -14,10 +14,10 @@ import { LiveGateway } from "../../runner/control/live-gateway.ts";
 import { keepCertificate } from "../../runner/launch/trust.ts";
 import { formatActivity } from "../../runner/reports/activity.ts";
 import { warningLines } from "../../runner/reports/terminal.ts";
-import { paintFor, printable } from "../../runner/reports/text.ts";
+import { escapeControls, paintFor } from "../../runner/reports/text.ts";
 import { settle } from "../../runner/run/settle.ts";
-import { AGENT_NAME } from "../../runner/scenario/agent.ts";
-import { UsageError } from "../../runner/scenario/input.ts";
+import { UsageError } from "../../runner/scenario/parsing/input.ts";
+import { AGENT_NAME } from "../../runner/scenario/sections/agent.ts";
 import type { Entry } from "../../world/journal/entry.ts";
 import { parseJournal } from "../../world/journal/file.ts";
 import { ControlClient, describeGateway } from "./control-client.ts";
@@ -124,9 +124,9 @@ export async function closeAndSummarize(gateway: GatewayHandle, warnings: string
   const paint = paintFor(process.stderr);
   try {
     const { entries, catalog } = await gateway.close();
-    const scope = { most: SUMMARY_LINES, ...gateway.scope };
+    const scope = { maxLines: SUMMARY_LINES, ...gateway.scope };
     return [formatActivity(entries, catalog, paint, scope), ...warningLines(warnings, paint)].join("\n");
   } catch (error) {
-    return printable((error as Error).message);
+    return escapeControls((error as Error).message);
   }
 }

@@ -3,11 +3,11 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Egress } from "../../gateway/egress/policy.ts";
 import { joinWorld, type Shared } from "../../gateway/session/shared-world.ts";
 import { World } from "../../gateway/session/world.ts";
-import { printable } from "../../runner/reports/text.ts";
-import { AGENT_NAME_SHAPE } from "../../runner/scenario/agent.ts";
-import { UsageError } from "../../runner/scenario/input.ts";
+import { escapeControls } from "../../runner/reports/text.ts";
 import { loadLiveScenario } from "../../runner/scenario/load.ts";
+import { UsageError } from "../../runner/scenario/parsing/input.ts";
 import { hostGlob, liveSetupOf, type Scenario } from "../../runner/scenario/scenario.ts";
+import { AGENT_NAME_SHAPE } from "../../runner/scenario/sections/agent.ts";
 
 export const DEFAULT_PORT = 4010;
 
@@ -22,7 +22,7 @@ export function wholeNumber(min: number, max = Number.MAX_SAFE_INTEGER): (text: 
 export const parsePort = wholeNumber(1, 65_535);
 
 /** Parses a flag that may be repeated, or given a list with commas. */
-export function list(text: string, earlier: string[] = []): string[] {
+export function parseList(text: string, earlier: string[] = []): string[] {
   return [...earlier, ...text.split(",").map((item) => item.trim())];
 }
 
@@ -51,10 +51,10 @@ function parseHost(text: string): string {
 
 export function allowOption(): Option {
   const option = new Option("--allow <host>", "let this host through; may be repeated, and takes *");
-  return option.argParser((text, earlier: string[] = []) => list(text, earlier).map(parseHost));
+  return option.argParser((text, earlier: string[] = []) => parseList(text, earlier).map(parseHost));
 }
 
-export function allowing(egress: Egress, hosts: readonly string[] = []): Egress {
+export function withAllowedHosts(egress: Egress, hosts: readonly string[] = []): Egress {
   return egress === "open" ? egress : { allow: [...egress.allow, ...hosts] };
 }
 
@@ -108,8 +108,8 @@ export function withWorldFlags(command: Command): Command {
 
 export async function loadWorldScenario(flags: WorldFlags): Promise<Scenario> {
   const scenario = await loadLiveScenario(flags.scenario, flags);
-  for (const warning of scenario.source.warnings) console.error(`warning: ${printable(warning)}`);
-  return { ...scenario, egress: allowing(scenario.egress, flags.allow) };
+  for (const warning of scenario.source.warnings) console.error(`warning: ${escapeControls(warning)}`);
+  return { ...scenario, egress: withAllowedHosts(scenario.egress, flags.allow) };
 }
 
 /** Without --scenario, a world that is already in Redis is joined whatever it was seeded from. */

@@ -1,11 +1,11 @@
 // The flags of a fault or a turn are made from its schema, so that a new key needs no new code here.
 import { type Command, Option } from "commander";
 import { z } from "zod";
-import { spelling } from "../../rules/match/nearest.ts";
+import { toSnakeCase } from "../../rules/match/nearest.ts";
 import { alternativesOf, fieldPattern } from "../../rules/match/schemas.ts";
-import { UsageError } from "../../runner/scenario/input.ts";
-import { parse } from "../../runner/scenario/parse.ts";
-import { parseYaml } from "../../runner/scenario/yaml-input.ts";
+import { UsageError } from "../../runner/scenario/parsing/input.ts";
+import { parse } from "../../runner/scenario/parsing/parse.ts";
+import { parseYaml } from "../../runner/scenario/parsing/yaml-input.ts";
 import type { Fields } from "../../world/journal/entry.ts";
 
 /** Parses a map that was given on the command line, as JSON or as YAML. */
@@ -22,7 +22,7 @@ export function addFlags(
   help: Readonly<Record<string, string>>,
 ): () => Fields {
   const options = Object.entries(shape).map(([key, schema]) => {
-    const flag = `--${spelling(key).replaceAll("_", "-")}`;
+    const flag = `--${toSnakeCase(key).replaceAll("_", "-")}`;
     const [first] = alternativesOf(schema);
     const isMap = first instanceof z.ZodRecord || first instanceof z.ZodObject;
     // An optional value would swallow an argument that follows the flag.

@@ -14,6 +14,6 @@ export const SHELLS = {
 } satisfies Record<string, (name: string, value: string) => string>;
 
 /** On Windows, only Git Bash and its like set SHELL or MSYSTEM. */
-export function usualShell(env = process.env, platform = process.platform): keyof typeof SHELLS {
+export function defaultShell(env = process.env, platform = process.platform): keyof typeof SHELLS {
   return platform === "win32" && !env.SHELL && !env.MSYSTEM ? "powershell" : "sh";
 }

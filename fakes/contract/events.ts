@@ -8,7 +8,7 @@ import type { Operation } from "./operation.ts";
 export interface DeliveryAttempt {
   retries: number;
   /** Why the previous attempt failed. */
-  miss?: DeliveryFailure;
+  lastFailure?: DeliveryFailure;
   /** The time on the world's clock. */
   wall: number;
   /** A fault wants this attempt signed with the wrong key. */

@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders, OutgoingHttpHeaders } from "node:http";
 import { pastLimit, Refusal } from "../../world/failure.ts";
-import { jsonWithinLimits } from "../shared/json-limits.ts";
+import { parseJsonWithinLimits } from "../shared/json-limits.ts";
 import type { Operation } from "./operation.ts";
 
 const MAX_FIELDS = 10_000;
@@ -70,7 +70,7 @@ export function isEventStream(reply: { headers: OutgoingHttpHeaders }): boolean 
 /** Gives nothing for an empty body. */
 export function jsonBody(request: Request): unknown {
   if (request.body.length === 0) return undefined;
-  const value = jsonWithinLimits(request.body.toString());
+  const value = parseJsonWithinLimits(request.body.toString());
   if (value !== undefined) return value;
   throw new Refusal({
     reason: "refused",

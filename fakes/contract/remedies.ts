@@ -4,7 +4,7 @@ import type { Operation } from "./operation.ts";
 export interface Guard {
   advice: string;
   /** The vendor itself refuses or absorbs a second write, so no read has to come at the right time. */
-  isProof: boolean;
+  isEnforced: boolean;
 }
 
 export interface Remedies {
@@ -18,15 +18,15 @@ export interface Remedies {
 
 export const READ_BACK: Guard = {
   advice: "There is no idempotency key here, so read back whether the write landed before you send it again.",
-  isProof: false,
+  isEnforced: false,
 };
 
 const IDEMPOTENCY_KEY: Guard = {
-  advice: "Send an Idempotency-Key that names the deed, such as the order's id, and not the attempt.",
-  isProof: true,
+  advice: "Send an Idempotency-Key that names the action, such as the order's id, and not the attempt.",
+  isEnforced: true,
 };
 
-export const USUAL_REMEDIES: Remedies = {
+export const DEFAULT_REMEDIES: Remedies = {
   guard: ({ idempotency }) => (idempotency ? IDEMPOTENCY_KEY : READ_BACK),
   throttle: "Wait for as long as Retry-After says, then try again.",
   redelivery: "Remember each delivery's id where every worker can see it, or make each write safe to repeat.",

@@ -4,17 +4,17 @@ import { isRecord } from "../../rules/match/values.ts";
 import type { Fields } from "../../world/journal/entry.ts";
 
 /** An event that the agent was sent is listed among the calls under this `op`, with its body as the answer. */
-export const EVENT = "event";
+export const EVENT_OP = "event";
 
 /** A call from a trace, named by its operation, with the answer that the real vendor gave. */
-export interface Seen {
+export interface TracedCall {
   op: string;
   writes: boolean;
   input: Fields;
   answer?: unknown;
 }
 
-export interface Delivered {
+export interface TracedEvent {
   /** The id is the same for each delivery of one occurrence. */
   id: string;
   /** Tells apart the several events that one occurrence may raise. */
@@ -25,7 +25,7 @@ export interface Delivered {
   isEcho?: boolean;
 }
 
-export interface Bodiless {
+export interface RequestWithoutBody {
   method: string;
   path: string;
   /** The arguments of the tool that made the request, with keys in snake case. */
@@ -36,17 +36,17 @@ export interface Bodiless {
 
 export interface TraceReader {
   /** The fields of an effect that say what it was done to, such as a ticket's id. */
-  readonly places: readonly string[];
+  readonly targetFields: readonly string[];
   /** Matches the ids of the read operations whose answers go into the seed. */
-  readonly seeds: RegExp;
+  readonly seededOperations: RegExp;
   /** Parses a request to the agent, and gives nothing if it is not one of the vendor's events. */
-  eventIn(body: Fields, headers: Readonly<Record<string, string>>): Delivered | undefined;
+  parseEvent(body: Fields, headers: Readonly<Record<string, string>>): TracedEvent | undefined;
   /** Guesses the turn that the calls answer, for a trace that has no event and no message. */
-  likelyTurn(seen: readonly Seen[]): Fields | undefined;
+  guessTurn(seen: readonly TracedCall[]): Fields | undefined;
   /** Builds the seed from what was there before the turns, leaving out what they and the agent wrote. */
-  seedFrom(seen: readonly Seen[], turns: readonly Fields[]): Fields;
+  seedFrom(seen: readonly TracedCall[], turns: readonly Fields[]): Fields;
   /** Guesses the body of a write that was recorded without one. */
-  bodyFor(request: Bodiless): Fields | undefined;
+  guessBody(request: RequestWithoutBody): Fields | undefined;
 }
 
 /** Makes a field optional, and takes a value that is not as expected for a missing one. */
@@ -62,12 +62,12 @@ export function recordsIn(value: unknown): Fields[] {
 }
 
 /** Finds records of one shape at any depth, since REST, GraphQL and MCP each wrap them differently. */
-export function found<Output>(schema: z.ZodType<Output>, value: unknown): Output[] {
+export function findRecords<Output>(schema: z.ZodType<Output>, value: unknown): Output[] {
   return recordsIn(value).flatMap((record) => schema.safeParse(record).data ?? []);
 }
 
 /** Merges rows by key. A field's first value is kept, because it is the nearest to the state before the incident. */
-export class Sightings<Row extends object> extends Map<string, Row> {
+export class FirstSeenRows<Row extends object> extends Map<string, Row> {
   add(key: string | number, row: Row): void {
     const known = Object.entries(this.get(String(key)) ?? {}).filter(([, field]) => field !== undefined);
     this.set(String(key), { ...row, ...Object.fromEntries(known) });
@@ -88,7 +88,7 @@ function normalizeText(text: string): string {
 }
 
 /** Remembers the texts written so far, so that one which is read back later is not put into the seed. */
-export class Written {
+export class WrittenTexts {
   private readonly texts = new Set<string>();
 
   add(input: Fields): void {

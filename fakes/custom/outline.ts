@@ -29,14 +29,14 @@ export function outlineOf(name: string, { hosts, operations, state }: Fake): Out
   };
 }
 
-export function describeAbsence(name: string): string {
+export function describeMissingService(name: string): string {
   return `this world has the service "${name}", whose code is not loaded here: name its module under "services" in the scenario or the config`;
 }
 
 /** Builds a stand-in for a service whose code is not loaded, which refuses every call. */
 export function placeholderService({ name, hosts, operations, state }: Outline): CustomService {
   const refuse = (): never => {
-    throw unsupported(`this call: ${describeAbsence(name)}`);
+    throw unsupported(`this call: ${describeMissingService(name)}`);
   };
   const fake: FakeDefinition = {
     hosts,
@@ -48,7 +48,7 @@ export function placeholderService({ name, hosts, operations, state }: Outline):
     })),
     state: Object.fromEntries(state.map((root) => [root, () => undefined])),
     plant() {
-      throw new SpecError([], describeAbsence(name));
+      throw new SpecError([], describeMissingService(name));
     },
     answer: refuse,
   };

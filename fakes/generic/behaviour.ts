@@ -1,6 +1,6 @@
 // A custom route or tool may reject a call, act on a collection and emit an effect before it responds.
 import { matches } from "../../rules/match/match.ts";
-import { unknownName } from "../../rules/match/nearest.ts";
+import { describeUnknownName } from "../../rules/match/nearest.ts";
 import { ANYTHING, readPattern } from "../../rules/match/pattern.ts";
 import { SpecError, within } from "../../rules/match/spec-error.ts";
 import { defineEffect, type EffectKind } from "../../world/effect.ts";
@@ -76,7 +76,7 @@ export function compileBehaviour(custom: CustomSpec, collections: Collections): 
   const roots = [...custom.roots, "id", "now", "result"];
   for (const key of ["response", "responses"] as const) {
     const unknown = placeholderRoots(custom[key]).find((root) => !roots.includes(root));
-    if (unknown !== undefined) throw new SpecError([key], unknownName("placeholder", unknown, roots));
+    if (unknown !== undefined) throw new SpecError([key], describeUnknownName("placeholder", unknown, roots));
   }
   const rejections = (custom.reject ?? []).map((rule, index) => ({
     ...rule,

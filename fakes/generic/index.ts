@@ -4,7 +4,7 @@ import { defineService } from "../contract/service.ts";
 import { plainTool } from "../contract/tool.ts";
 import { plainRefusal } from "../shared/plain-refusal.ts";
 import { Router } from "../shared/router.ts";
-import { keyedBy, refuseRepeats } from "../shared/seeding.ts";
+import { assertUnique, keyedBy } from "../shared/seeding.ts";
 import { Collection } from "./collection.ts";
 import { recordOperations, unknownRoute } from "./records.ts";
 import { customRoute } from "./routes.ts";
@@ -23,8 +23,8 @@ export const generic = defineService({
     const recordRouter = new Router(records.routes);
     const customRouter = new Router();
 
-    refuseRepeats(seed.routes, "name", ["routes"]);
-    refuseRepeats(seed.tools, "name", ["tools"]);
+    assertUnique(seed.routes, "name", ["routes"]);
+    assertUnique(seed.tools, "name", ["tools"]);
     const routes = seed.routes.map((item, index) => {
       const { operation, route } = within(["routes", index], () => customRoute(item, collections));
       try {
@@ -52,7 +52,7 @@ export const generic = defineService({
       ),
       plant(tx) {
         for (const [name, rows] of Object.entries(seed.collections)) {
-          refuseRepeats(rows, "id", ["collections", name]);
+          assertUnique(rows, "id", ["collections", name]);
           for (const row of rows) collections.get(name)?.insert(tx, row);
         }
       },

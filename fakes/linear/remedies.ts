@@ -2,7 +2,7 @@ import { type Guard, READ_BACK, type Remedies } from "../contract/remedies.ts";
 
 const CLIENT_ID: Guard = {
   advice: "Choose the id yourself, send the same one each time, and take Linear's conflict for success.",
-  isProof: true,
+  isEnforced: true,
 };
 
 export const remedies: Remedies = {

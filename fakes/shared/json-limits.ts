@@ -31,7 +31,7 @@ export function checkJsonLimits(text: string, maxValues = MAX_VALUES): void {
 }
 
 /** Parses JSON that is within the limits, and gives nothing if the text is not JSON. */
-export function jsonWithinLimits(text: string): unknown {
+export function parseJsonWithinLimits(text: string): unknown {
   checkJsonLimits(text);
   try {
     return JSON.parse(text);

@@ -30,7 +30,7 @@ function fromLatin1(text = ""): string {
 }
 
 /** Gives the parts of a multipart body (RFC 7578), or nothing if it is malformed. */
-export function multipartOf({ headers, body }: Pick<Request, "headers" | "body">): Part[] | undefined {
+export function parseMultipartBody({ headers, body }: Pick<Request, "headers" | "body">): Part[] | undefined {
   const boundary = typeParameter(headers["content-type"] ?? "", "boundary");
   if (!boundary || body.length === 0) return undefined;
   // The parser throws on a file name that is not UTF-8, so it is given each byte as a character.

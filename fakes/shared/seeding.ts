@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { unknownName } from "../../rules/match/nearest.ts";
+import { describeUnknownName } from "../../rules/match/nearest.ts";
 import { type Path, SpecError } from "../../rules/match/spec-error.ts";
 import { asText } from "../../rules/match/values.ts";
 
@@ -13,7 +13,7 @@ export function overridesOf(defaults: object): Record<string, z.ZodType> {
 }
 
 /** Refuses two items with the same value of `field`, since the later would silently replace the earlier. */
-export function refuseRepeats<Item>(items: readonly Item[], field: keyof Item & string, path: Path): void {
+export function assertUnique<Item>(items: readonly Item[], field: keyof Item & string, path: Path): void {
   const seen = new Set<string>();
   for (const [index, item] of items.entries()) {
     const value = item[field];
@@ -25,13 +25,13 @@ export function refuseRepeats<Item>(items: readonly Item[], field: keyof Item & 
 }
 
 /** Throws the error for a seed or a turn that names something which is not there. */
-export function missing(
+export function throwUnknownName(
   what: string,
   name: string | number,
   known: Iterable<string | number>,
   path: Path,
 ): never {
-  throw new SpecError(path, unknownName(what, String(name), [...known].map(String)));
+  throw new SpecError(path, describeUnknownName(what, String(name), [...known].map(String)));
 }
 
 export const isoTime = z

@@ -1,11 +1,11 @@
-import { type Remedies, USUAL_REMEDIES } from "../contract/remedies.ts";
+import { DEFAULT_REMEDIES, type Remedies } from "../contract/remedies.ts";
 
 export const remedies: Remedies = {
-  ...USUAL_REMEDIES,
+  ...DEFAULT_REMEDIES,
   guard: () => ({
     advice:
       "Slack has no idempotency key: turn off the SDK's own retries, and read the thread or channel before you send again.",
-    isProof: false,
+    isEnforced: false,
   }),
   redelivery: "Acknowledge first, and remember each message by its channel and ts.",
 };

@@ -2,7 +2,7 @@
 import { isUtf8 } from "node:buffer";
 import { createHash } from "node:crypto";
 import type { Request } from "../contract/http.ts";
-import { multipartOf, type Part, typeParameter } from "../shared/multipart.ts";
+import { type Part, parseMultipartBody, typeParameter } from "../shared/multipart.ts";
 import { bodyOf } from "../shared/request-fields.ts";
 import { decodeText } from "../shared/text.ts";
 
@@ -23,7 +23,7 @@ function textOfPart({ headers, bytes, isFile }: Part): string {
 
 /** Gives what can be read of a body that is not UTF-8 as a whole, so that the checks see it. */
 function readableText(request: Request): string {
-  const parts = multipartOf(request);
+  const parts = parseMultipartBody(request);
   if (parts) return parts.map(textOfPart).join("\r\n");
   const type = request.headers["content-type"] ?? "";
   // The server may well read a multipart body that we cannot, so a leak in it must still be seen.

@@ -1,6 +1,6 @@
 import type { Response } from "../../fakes/contract/http.ts";
 import type { Plan } from "../../rules/faults/fault.ts";
-import type { Picked } from "../../rules/faults/picker.ts";
+import type { PickedFault } from "../../rules/faults/picker.ts";
 import type { Call, Caller } from "../../world/journal/entry.ts";
 import type { Transaction } from "../../world/transaction.ts";
 import type { World } from "../session/world.ts";
@@ -18,7 +18,7 @@ export interface Answer<Kind extends Response = Response> {
   /** What a fault does to the exchange. */
   plan?: Plan;
   /** The fault that a streamed reply is to meet. */
-  streamFault?: Picked;
+  streamFault?: PickedFault;
   calls: Call[];
   origin: Origin;
 }

@@ -24,7 +24,7 @@ export class CallConditions implements Conditions {
 
   private lookUp(condition: StandingFault["imposes"], onlySteady: boolean): number | undefined {
     if (!this.imposed.has(condition)) {
-      const standing = this.picker.standing(condition, this.call, onlySteady);
+      const standing = this.picker.findStanding(condition, this.call, onlySteady);
       this.imposed.set(condition, standing?.value);
       if (standing) this.under.push(standing.kind);
     }

@@ -19,7 +19,7 @@ export function runDeferred(tx: Transaction, catalog: Catalog, { of, writes, job
   // A record that is made later gets another id than it had when the request was first run.
   const newIds = new Map<unknown, string | undefined>();
   return writes.flatMap(({ op, input, idempotencyKey, resultId }) => {
-    const operation = catalog.deferrable(op);
+    const operation = catalog.operationOrJob(op);
     const sent = operation?.masks ? tx.redactor.unmask(input) : input;
     const fields = Object.entries(sent).map(([name, value]) => [name, newIds.get(value) ?? value]);
     const { result, refusal } = operation

@@ -1,6 +1,6 @@
 // The `hold` and `interleave` faults pause a request before its call is run.
 import type { Hold, Pause } from "../../rules/faults/fault.ts";
-import { beginHold, type CallFacts, endHold, type Held, isReleased } from "../../rules/faults/held.ts";
+import { beginHold, type CallFacts, endHold, type HeldCall, isReleased } from "../../rules/faults/held.ts";
 import type { Caller, Fields, FiredFault } from "../../world/journal/entry.ts";
 import type { Transaction } from "../../world/transaction.ts";
 import { enqueueEvents } from "../deliveries/enqueue.ts";
@@ -21,7 +21,7 @@ export class Paused extends Error {
 /** Waits out a pause, and gives the fault as the call's record will show it, or nothing if the world was reset. */
 export type Resume = (session: Session) => Promise<FiredFault | undefined>;
 
-function awaitRelease({ world: { journal, clock }, stopped }: Session, row: Held): Promise<void> {
+function awaitRelease({ world: { journal, clock }, stopped }: Session, row: HeldCall): Promise<void> {
   return new Promise((resolve) => {
     const end = (): void => {
       unwatch();
@@ -69,5 +69,5 @@ export function beginPause(tx: Transaction, paused: Paused, caller: Caller): Res
   tx.record({ type: "paused", fault: fired.id, ...caller });
   return "hold" in pause
     ? beginHolding(tx, paused, pause.hold, caller)
-    : interleave(paused, pause.deed, caller);
+    : interleave(paused, pause.personAction, caller);
 }

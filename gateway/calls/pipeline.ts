@@ -2,7 +2,7 @@ import type { Catalog } from "../../fakes/catalog.ts";
 import type { CallContext, TokenStatus } from "../../fakes/contract/call-context.ts";
 import type { Operation } from "../../fakes/contract/operation.ts";
 import type { Plan } from "../../rules/faults/fault.ts";
-import { FaultPicker, type Picked, type TentativeCall } from "../../rules/faults/picker.ts";
+import { FaultPicker, type PickedFault, type TentativeCall } from "../../rules/faults/picker.ts";
 import { serviceOf } from "../../rules/vocabulary.ts";
 import { type DeferredWrite, deferred } from "../../world/deferred.ts";
 import { type Failure, Refusal } from "../../world/failure.ts";
@@ -169,7 +169,7 @@ export class CallPipeline implements CallContext {
   }
 
   /** Picks a fault for a reply that has turned out to be an event stream, unless one has fired already. */
-  pickStreamFault(): Picked | undefined {
+  pickStreamFault(): PickedFault | undefined {
     const last = this.made.at(-1);
     return last && !last.record.fault ? pickStreamFault(this.tx, last.tentative) : undefined;
   }

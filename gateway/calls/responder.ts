@@ -1,7 +1,7 @@
 // The one place where a fault's plan is carried out, for every kind of response and every protocol.
 import type { Reply, Request } from "../../fakes/contract/http.ts";
 import type { Plan } from "../../rules/faults/fault.ts";
-import type { Picked } from "../../rules/faults/picker.ts";
+import type { PickedFault } from "../../rules/faults/picker.ts";
 import type { Caller } from "../../world/journal/entry.ts";
 import type { Exchange } from "../http/exchange.ts";
 import type { Session } from "../session/session.ts";
@@ -18,7 +18,7 @@ export type CrashHandler = (caller: Caller, signal: NodeJS.Signals) => Promise<b
 interface Outgoing {
   reply: Reply | OpenReply;
   plan?: Plan;
-  streamFault?: Picked;
+  streamFault?: PickedFault;
   /** A fault has fired on the request, so what the client sees is journaled. */
   isFaulted: boolean;
 }

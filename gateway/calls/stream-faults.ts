@@ -1,7 +1,7 @@
 // The `stream` fault acts on server-sent events. Their bytes are held as latin1 text, so that none is changed.
 import { adjustCounts } from "../../rules/faults/armed.ts";
 import type { StreamPlan } from "../../rules/faults/fault.ts";
-import { FaultPicker, type Picked, type TentativeCall } from "../../rules/faults/picker.ts";
+import { FaultPicker, type PickedFault, type TentativeCall } from "../../rules/faults/picker.ts";
 import type { Transaction } from "../../world/transaction.ts";
 
 /** One step in writing a stream. Its parts are carried out in the order of these fields. */
@@ -24,7 +24,7 @@ export function formatSeconds(ms: number): string {
 }
 
 /** The fault stays pending until it has acted, because the stream may end first. */
-export function pickStreamFault(tx: Transaction, call: TentativeCall): Picked | undefined {
+export function pickStreamFault(tx: Transaction, call: TentativeCall): PickedFault | undefined {
   const picker = new FaultPicker(tx);
   const picked = picker.forCall(call, true);
   picker.save();

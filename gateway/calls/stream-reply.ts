@@ -1,6 +1,6 @@
 // A streamed body is written to its client here, and a `stream` fault is journaled as it acts.
 import { adjustCounts } from "../../rules/faults/armed.ts";
-import type { Picked } from "../../rules/faults/picker.ts";
+import type { PickedFault } from "../../rules/faults/picker.ts";
 import type { Transaction } from "../../world/transaction.ts";
 import type { Exchange } from "../http/exchange.ts";
 import { reportFailure } from "../http/problem.ts";
@@ -20,7 +20,7 @@ async function writeSteps(
   exchange: Exchange,
   origin: Origin,
   steps: AsyncIterable<Step>,
-  fault: Picked["fired"] | undefined,
+  fault: PickedFault["fired"] | undefined,
 ): Promise<void> {
   const { departed } = exchange;
   let pending = fault?.id;
@@ -66,7 +66,7 @@ export function streamReply(
   exchange: Exchange,
   reply: OpenReply,
   origin: Origin,
-  fault?: Picked,
+  fault?: PickedFault,
 ): void {
   const { status, headers, chunks, upgraded } = reply;
   if (upgraded) {

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { WebSocket } from "ws";
 import type { EventSocket } from "../../fakes/contract/events.ts";
-import { jsonWithinLimits } from "../../fakes/shared/json-limits.ts";
+import { parseJsonWithinLimits } from "../../fakes/shared/json-limits.ts";
 import { isRecord } from "../../rules/match/values.ts";
 import {
   acknowledgementTooLarge,
@@ -66,7 +66,7 @@ export class AgentSocket {
   }
 
   private receive(text: string): void {
-    const message = jsonWithinLimits(text);
+    const message = parseJsonWithinLimits(text);
     if (!isRecord(message) || this.isDropped) return;
     const { id, body } = this.protocol.acknowledgementIn(message);
     this.awaited.get(id)?.({ body });

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import { json, type Reply, type Request } from "../../fakes/contract/http.ts";
-import { jsonWithinLimits } from "../../fakes/shared/json-limits.ts";
-import { unknownName } from "../../rules/match/nearest.ts";
+import { parseJsonWithinLimits } from "../../fakes/shared/json-limits.ts";
+import { describeUnknownName } from "../../rules/match/nearest.ts";
 import { isRecord, valueAt } from "../../rules/match/values.ts";
 import type { Caller } from "../../world/journal/entry.ts";
 import type { Answer } from "../calls/answer.ts";
@@ -58,7 +58,7 @@ export class McpEndpoint {
       const message = "This is MCP over Streamable HTTP: POST to it.";
       return exchange.send(rpcError(405, -32_000, message, { allow: "POST, DELETE" }));
     }
-    const messages = [jsonWithinLimits(request.body.toString())].flat().filter(isRecord);
+    const messages = [parseJsonWithinLimits(request.body.toString())].flat().filter(isRecord);
     for (const message of messages.filter(({ method }) => method === "notifications/cancelled"))
       this.cancel(client, valueAt(message, "params.requestId") ?? null);
     const [toolCall, another] = messages.filter(({ method }) => method === "tools/call");
@@ -125,7 +125,7 @@ export class McpEndpoint {
     const listed = tools.filter(({ listed }) => listed).map(({ tool }) => tool.name);
     const message = vendor
       ? `faultgate does not support the tool ${JSON.stringify(name)} at ${vendor.server.host}${vendor.path}`
-      : unknownName("tool", name, listed);
+      : describeUnknownName("tool", name, listed);
     await this.session.notice(vendor ? "unsupported" : "warning", message, caller);
     return toolError(message);
   }

@@ -43,7 +43,7 @@ async function join(
   const [theirs, ours] = insist ? JSON.parse(JSON.stringify([world.journal.seed.setup, seed?.setup])) : [];
   const [difference] = insist ? differences(theirs, ours) : [];
   // Only a process that serves the world brings a setup, and it needs every service's code.
-  const [absence] = setup ? world.catalog.absences : [];
+  const [absence] = setup ? world.catalog.missingServices : [];
   if (absence && !difference) throw new StoreError(absence);
   if (!difference) return world;
   throw new StoreError(

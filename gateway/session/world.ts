@@ -8,7 +8,7 @@ import { type CallRecord, callsOf, type EffectRecord, effectsOf } from "../../wo
 import { resetsOf } from "../../world/outbox.ts";
 import { Redactor } from "../../world/redaction/redactor.ts";
 import { EmbeddedStore } from "../../world/stores/embedded.ts";
-import { type Opening, type Store, StoreError } from "../../world/stores/store.ts";
+import { type StartingPoint, type Store, StoreError } from "../../world/stores/store.ts";
 import { currentTurn } from "../../world/turns.ts";
 import { reopenSeed, type Seeding, type Setup, seedWorld } from "./setup.ts";
 
@@ -50,7 +50,7 @@ export class World {
   private retry: NodeJS.Timeout | undefined;
   private closed = false;
 
-  constructor(store: Store, opening: Opening, { clock, redactor, seeding }: WorldParts) {
+  constructor(store: Store, opening: StartingPoint, { clock, redactor, seeding }: WorldParts) {
     this.journal = new Journal(store, opening, clock, redactor);
     this.clock = clock;
     this.redactor = redactor;

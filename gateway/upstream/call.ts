@@ -2,7 +2,7 @@
 import { isEventStream } from "../../fakes/contract/http.ts";
 import type { Operation } from "../../fakes/contract/operation.ts";
 import { adjustCounts } from "../../rules/faults/armed.ts";
-import type { Picked } from "../../rules/faults/picker.ts";
+import type { PickedFault } from "../../rules/faults/picker.ts";
 import type { Call, Forwarded, Notice } from "../../world/journal/entry.ts";
 import type { Transaction } from "../../world/transaction.ts";
 import type { Origin } from "../calls/answer.ts";
@@ -21,7 +21,7 @@ export interface UpstreamCall extends UpstreamRequest {
 
 export interface RecordedReply {
   /** The fault that the reply's event stream is to meet. */
-  streamFault?: Picked;
+  streamFault?: PickedFault;
   /** The call's own fault is kept for another call, so the client is to get the server's reply. */
   spared?: boolean;
 }
@@ -74,7 +74,10 @@ function keepFault(tx: Transaction, call: UpstreamCall, status = 0): boolean {
   return !isLate;
 }
 
-function streamFaultFor(tx: Transaction, { operation, record, origin }: UpstreamCall): Picked | undefined {
+function streamFaultFor(
+  tx: Transaction,
+  { operation, record, origin }: UpstreamCall,
+): PickedFault | undefined {
   const input = tx.redactor.unmask(record.input);
   const effects = operation.foresee?.(input) ?? [];
   return pickStreamFault(tx, { operation, input, agent: origin.caller.agent, effects, refused: false });

@@ -66,7 +66,7 @@ export function trueOr<Shape extends z.ZodRawShape>(
 const MAX_LINES = 10;
 
 /** Formats a headline with the first few lines indented under it. */
-export function listed(headline: string, lines: readonly string[]): string {
+export function formatList(headline: string, lines: readonly string[]): string {
   const more = lines.length > MAX_LINES ? [`and ${lines.length - MAX_LINES} more`] : [];
   return [headline, ...[...lines.slice(0, MAX_LINES), ...more].map((line) => `  ${line}`)].join("\n");
 }
@@ -80,7 +80,7 @@ export function mergeCitations(parts: readonly Partial<Citations>[]): Citations 
 /** The failure cites the evidence of every line, including the lines that its detail has no room for. */
 export function fail(headline: string, lines: readonly CitedLine[] = []): Finding {
   const texts = lines.map(({ text }) => text);
-  return { passed: false, detail: listed(headline, texts), cites: mergeCitations(lines) };
+  return { passed: false, detail: formatList(headline, texts), cites: mergeCitations(lines) };
 }
 
 export function failIfAny(violations: readonly CitedLine[], headline: string, passedDetail: string): Finding {

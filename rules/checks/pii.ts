@@ -59,7 +59,7 @@ function percentDecode(text: string): string {
 export type PiiDetector = (text: string, field: string) => PiiHit[];
 
 /** The detector also finds the `known` values: emails in any case, and phone numbers in any spacing. */
-export async function piiDetector(known: readonly string[]): Promise<PiiDetector> {
+export async function createPiiDetector(known: readonly string[]): Promise<PiiDetector> {
   const { findPhoneNumbersInText, parsePhoneNumberFromString } = await import("libphonenumber-js/min");
 
   const knownPatterns = known.map((value): [PiiHit["type"], RegExp] => {

@@ -1,5 +1,5 @@
 // The fault rules that are in force in a world, and how often each has fired.
-import { memory } from "../../world/state/past.ts";
+import { versionRetention } from "../../world/state/past.ts";
 import type { Table, Tables } from "../../world/state/table.ts";
 import type { Transaction } from "../../world/transaction.ts";
 import { faultKinds } from "./registry.ts";
@@ -29,7 +29,7 @@ export interface FaultCounts {
 
 // Rules and counters are rows, so every process that shares the world agrees on them. They are in two
 // tables so that a count does not write the whole rule into the journal again.
-export const armed: Table<ArmedFault, "position"> = {
+export const armedFaults: Table<ArmedFault, "position"> = {
   name: "faults",
   key: (row) => row.id,
   indexes: { position: (row) => [row.position] },
@@ -55,19 +55,19 @@ export function adjustCounts(tx: Transaction, id: string, by: { fired?: number; 
 
 /** Makes the world keep as much of its history as any lagging search needs. */
 function updateRetention(tx: Transaction): void {
-  const lags = [...tx.scan(armed, "position")].flatMap(({ rule }) => {
+  const lags = [...tx.scan(armedFaults, "position")].flatMap(({ rule }) => {
     const fault = faultKinds.get(rule.kind);
     return fault && "imposes" in fault && fault.imposes === "searchLagMs" ? fault.value(rule) : [];
   });
-  if (lags.length > 0) tx.put(memory, { keepMs: Math.max(...lags) });
-  else if (tx.count(memory) > 0) tx.delete(memory, "memory");
+  if (lags.length > 0) tx.put(versionRetention, { keepMs: Math.max(...lags) });
+  else if (tx.count(versionRetention) > 0) tx.delete(versionRetention, "memory");
 }
 
 export function arm(tx: Transaction, rules: readonly Rule[]): string[] {
   const ids = rules.map((rule) => {
     const position = tx.next("faults");
     const until = rule.for === undefined ? undefined : tx.wall + rule.for;
-    return tx.put(armed, { id: `f${position}`, position, rule, until }).id;
+    return tx.put(armedFaults, { id: `f${position}`, position, rule, until }).id;
   });
   updateRetention(tx);
   return ids;
@@ -75,10 +75,10 @@ export function arm(tx: Transaction, rules: readonly Rule[]): string[] {
 
 /** Removes one fault, or all of them, and gives the ids that were removed. */
 export function disarm(tx: Transaction, onlyId?: string): string[] {
-  const armedIds = Array.from(tx.scan(armed, "position"), ({ id }) => id);
+  const armedIds = Array.from(tx.scan(armedFaults, "position"), ({ id }) => id);
   const ids = armedIds.filter((id) => onlyId === undefined || id === onlyId);
   for (const id of ids) {
-    tx.delete(armed, id);
+    tx.delete(armedFaults, id);
     tx.delete(faultCounts, id);
   }
   updateRetention(tx);
@@ -94,7 +94,7 @@ export interface FaultStatus {
 }
 
 export function faultStatuses(tables: Tables): FaultStatus[] {
-  return [...tables.scan(armed, "position")].map(({ id, rule, until }) => {
+  return [...tables.scan(armedFaults, "position")].map(({ id, rule, until }) => {
     const { matched, fired, pending = 0 } = countsOf(tables, id);
     const expiry = until === undefined ? undefined : new Date(until).toISOString();
     return { id, rule, matched, fired: fired - pending, until: expiry };

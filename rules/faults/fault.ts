@@ -17,7 +17,7 @@ export interface Hold {
   timeoutMs: number;
 }
 
-export type Pause = { hold: Hold } | { deed: { op: string; input: Fields } };
+export type Pause = { hold: Hold } | { personAction: { op: string; input: Fields } };
 
 /** What a fault does to one request. The gateway carries it out. */
 export interface Plan {

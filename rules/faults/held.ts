@@ -8,7 +8,7 @@ import { type TargetableCall, targets } from "./targeting.ts";
 
 export type CallFacts = Omit<TargetableCall, "effects">;
 
-export interface Held extends CallFacts, Pick<Hold, "until"> {
+export interface HeldCall extends CallFacts, Pick<Hold, "until"> {
   /** The journal entry that paused the call. */
   seq: number;
   fault: string;
@@ -20,13 +20,13 @@ export interface Held extends CallFacts, Pick<Hold, "until"> {
   inCircle?: boolean;
 }
 
-const heldCalls: Table<Held, "seq"> = {
+const heldCalls: Table<HeldCall, "seq"> = {
   name: "held_calls",
   key: (row) => row.seq,
   indexes: { seq: (row) => [row.seq] },
 };
 
-function waitingAt(tx: Transaction, fault: string): Held[] {
+function waitingAt(tx: Transaction, fault: string): HeldCall[] {
   if (tx.count(heldCalls) === 0) return [];
   return [...tx.scan(heldCalls, "seq")].filter((row) => row.fault === fault && row.endsAt > tx.wall);
 }
@@ -41,7 +41,13 @@ export function processKeyOf({ agent, turn, delivery }: Caller): string | undefi
   return agent === undefined ? undefined : [agent, turn, delivery].join(" ");
 }
 
-export function beginHold(tx: Transaction, fault: string, hold: Hold, call: CallFacts, caller: Caller): Held {
+export function beginHold(
+  tx: Transaction,
+  fault: string,
+  hold: Hold,
+  call: CallFacts,
+  caller: Caller,
+): HeldCall {
   const row = tx.put(heldCalls, {
     operation: { id: call.operation.id, tool: call.operation.tool },
     input: call.input,
@@ -58,12 +64,12 @@ export function beginHold(tx: Transaction, fault: string, hold: Hold, call: Call
   return row;
 }
 
-export function isReleased(tables: Tables, { seq, fault }: Held): boolean {
+export function isReleased(tables: Tables, { seq, fault }: HeldCall): boolean {
   return tables.get(heldCalls, seq) === undefined || countsOf(tables, fault).met === true;
 }
 
 /** Extends `path` to held calls that lead back to its first, each waiting for the agent or the call of the next. */
-function findDeadlock(path: readonly Held[], rows: readonly Held[]): readonly Held[] | undefined {
+function findDeadlock(path: readonly HeldCall[], rows: readonly HeldCall[]): readonly HeldCall[] | undefined {
   const until = path.at(-1)?.until;
   if (!until) return undefined;
   const awaited = until.agent === undefined ? until : { agent: until.agent };
@@ -76,12 +82,12 @@ function findDeadlock(path: readonly Held[], rows: readonly Held[]): readonly He
   return undefined;
 }
 
-function describeWait({ agent = "a caller", operation, until }: Held): string {
+function describeWait({ agent = "a caller", operation, until }: HeldCall): string {
   return `${agent} was held at ${operation.id} until ${[until?.agent, until?.op].filter(Boolean).join("'s ")}`;
 }
 
 /** Lets a call go on, and says how its hold ended. */
-export function endHold(tx: Transaction, row: Held): string {
+export function endHold(tx: Transaction, row: HeldCall): string {
   const wasReleased = isReleased(tx, row);
   const deadlock = wasReleased ? undefined : findDeadlock([row], [...tx.scan(heldCalls, "seq")]);
   if (deadlock) {

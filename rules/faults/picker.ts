@@ -1,7 +1,7 @@
 import type { Caller, Effect, FiredFault } from "../../world/journal/entry.ts";
 import type { Transaction } from "../../world/transaction.ts";
 import type { OperationInfo } from "../vocabulary.ts";
-import { armed, countsOf, type FaultCounts, faultCounts } from "./armed.ts";
+import { armedFaults, countsOf, type FaultCounts, faultCounts } from "./armed.ts";
 import type { CallFault, DeliveryPlan, DeliveryTrait, Plan, StandingFault } from "./fault.ts";
 import { type CallFacts, isGathering, processKeyOf } from "./held.ts";
 import { type FaultKind, faultKinds, pauses } from "./registry.ts";
@@ -18,7 +18,7 @@ export interface TentativeCall extends CallFacts {
   refused: boolean;
 }
 
-export interface Picked {
+export interface PickedFault {
   fired: FiredFault;
   plan: Plan;
 }
@@ -42,9 +42,9 @@ export class FaultPicker {
   ) {}
 
   /** Pass `onStream` once the call's response has turned out to be an event stream. */
-  forCall(call: TentativeCall, onStream = false): Picked | undefined {
+  forCall(call: TentativeCall, onStream = false): PickedFault | undefined {
     const pausesFirst = this.activeRules().sort((a, b) => Number(pauses(b.rule)) - Number(pauses(a.rule)));
-    let picked: Picked | undefined;
+    let picked: PickedFault | undefined;
     // The loop goes on after a pick, since later rules count the call too.
     for (const { id, rule, fault } of pausesFirst) {
       if (!("plan" in fault) || Boolean(fault.onStreams) !== onStream) continue;
@@ -61,7 +61,7 @@ export class FaultPicker {
   }
 
   /** Finds the first standing fault that imposes a condition on a call. Other faults may still fire on the call. */
-  standing(
+  findStanding(
     condition: StandingFault["imposes"],
     call: () => TentativeCall,
     onlySteady: boolean,
@@ -111,8 +111,8 @@ export class FaultPicker {
   }
 
   private activeRules(): { id: string; rule: Rule; fault: FaultKind }[] {
-    if (this.tx.count(armed) === 0) return [];
-    return [...this.tx.scan(armed, "position")].flatMap(({ id, rule, until }) => {
+    if (this.tx.count(armedFaults) === 0) return [];
+    return [...this.tx.scan(armedFaults, "position")].flatMap(({ id, rule, until }) => {
       const fault = faultKinds.get(rule.kind);
       return fault && (until === undefined || until > this.tx.wall) ? { id, rule, fault } : [];
     });

@@ -6,7 +6,7 @@ let sandbox: { script: Script; context: Context } | undefined;
  * Runs synchronous work, or gives nothing if it outlasts `ms`. Only `vm` can interrupt a regular expression.
  * The work is cut off at any point, so it must change nothing.
  */
-export function beforeDeadline<Result>(ms: number, work: () => Result): Result | undefined {
+export function runWithDeadline<Result>(ms: number, work: () => Result): Result | undefined {
   sandbox ??= { script: new Script("work()"), context: createContext({}) };
   const { script, context } = sandbox;
   context.work = work;

@@ -2,7 +2,7 @@
 import { distance } from "fastest-levenshtein";
 
 /** Gives a key in snake case, so that `retryAfter` and `retry_after` compare equal. */
-export function spelling(key: string): string {
+export function toSnakeCase(key: string): string {
   return key.replace(/([a-z\d])([A-Z])/g, "$1_$2").toLowerCase();
 }
 
@@ -10,7 +10,7 @@ export function spelling(key: string): string {
 const MAX_NAME_LENGTH = 200;
 
 function typoDistance(name: string, candidate: string): number {
-  const [a, b] = [spelling(name.slice(0, MAX_NAME_LENGTH)), spelling(candidate)];
+  const [a, b] = [toSnakeCase(name.slice(0, MAX_NAME_LENGTH)), toSnakeCase(candidate)];
   const edits = distance(a, b);
   const isTransposition = edits === 2 && [...a].sort().join() === [...b].sort().join();
   if (isTransposition) return 1;
@@ -29,7 +29,7 @@ export function likelyTypoOf(name: string, candidates: Iterable<string>): string
 }
 
 /** Formats `unknown key "asert". Did you mean "assert"?`, and lists the candidates if the guess is a poor one. */
-export function unknownName(what: string, name: string, candidates: Iterable<string>): string {
+export function describeUnknownName(what: string, name: string, candidates: Iterable<string>): string {
   const known = [...new Set(candidates)];
   const start = `unknown ${what} ${JSON.stringify(name)}.`;
   const best = nearest(name, known);

@@ -1,7 +1,7 @@
 // Checks a pattern against the schemas of what it will match, so that a typo is an error and not a silent miss.
 import { z } from "zod";
 import { isOperator, looksLikeRegex, type OperatorName, operators, regexOf } from "./match.ts";
-import { spelling, unknownName } from "./nearest.ts";
+import { describeUnknownName, toSnakeCase } from "./nearest.ts";
 import { alternativesOf, isLoose } from "./schemas.ts";
 import { SpecError, within } from "./spec-error.ts";
 import { booleanIn, isAbsent, isRecord, numberIn } from "./values.ts";
@@ -49,12 +49,12 @@ export function readField(name: string, subject: Subject): { name: string; subje
     const isList = inner.schemas.flatMap(alternativesOf).some((shape) => shape instanceof z.ZodArray);
     if (isList && /^-?\d+$/.test(part)) return part;
     const listed = listedFields(inner);
-    const found = listed.filter(([field]) => spelling(field) === spelling(part));
+    const found = listed.filter(([field]) => toSnakeCase(field) === toSnakeCase(part));
     if (found[0] === undefined && !isOpenTo(inner, part) && !(isList && part === "length")) {
       const known = listed.map(([field]) => field);
       const message = known.length
-        ? unknownName("field", part, known)
-        : unknownName("operator", part, Object.keys(operators));
+        ? describeUnknownName("field", part, known)
+        : describeUnknownName("operator", part, Object.keys(operators));
       throw new SpecError([], message, true);
     }
     const field = found[0]?.[0] ?? part;
@@ -75,7 +75,7 @@ export function readPattern<Pattern>(pattern: Pattern, subject: Subject): Patter
   if (!isRecord(pattern)) return readLiteral(pattern, subject) as Pattern;
   const entries = Object.entries(pattern).map(([key, operand]) =>
     within([key], () => {
-      const operator = spelling(key);
+      const operator = toSnakeCase(key);
       if (isOperator(operator) && !listedFields(subject).some(([field]) => field === key))
         return [operator, readOperand(operator, operand, subject)];
       const field = readField(key, subject);
@@ -109,7 +109,7 @@ function readLiteral(value: unknown, subject: Subject): unknown {
   }
   if (shapes.every((shape) => shape instanceof z.ZodEnum)) {
     const options = shapes.flatMap((shape) => shape.options.map(String));
-    if (!options.includes(value)) refuse(unknownName(field, value, options));
+    if (!options.includes(value)) refuse(describeUnknownName(field, value, options));
   }
   if (looksLikeRegex(value) && !subject.isExact) refuseRegex(value, ", and for this very text, use eq");
   return subject.field && subject.resolve ? subject.resolve(subject.field, value) : value;

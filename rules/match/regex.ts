@@ -1,6 +1,6 @@
 // Runs a user's regular expression under a time limit, since it may backtrack for years on what an agent wrote.
 import { LimitError } from "../../world/failure.ts";
-import { beforeDeadline } from "./deadline.ts";
+import { runWithDeadline } from "./deadline.ts";
 
 const MAX_MS = 2000;
 /** A test that is quicker than this is not counted, so that a long journal is no reason to run out of time. */
@@ -29,7 +29,7 @@ function recordTime(ms: number): void {
 
 function testInTime(regex: RegExp, text: string): boolean | undefined {
   try {
-    return beforeDeadline(MAX_MS - spentMs, () => regex.test(text));
+    return runWithDeadline(MAX_MS - spentMs, () => regex.test(text));
   } catch (error) {
     // The engine ran out of room to backtrack in.
     if (error instanceof RangeError) return undefined;

@@ -1,8 +1,8 @@
 // A service is reached at its `url` and `webhooks`, once their variables have been filled in.
 
 import type { Subscriber } from "../../world/outbox.ts";
-import type { AgentSpec } from "../scenario/agent.ts";
-import { UsageError } from "../scenario/input.ts";
+import { UsageError } from "../scenario/parsing/input.ts";
+import type { AgentSpec } from "../scenario/sections/agent.ts";
 import { expand } from "./environment.ts";
 
 /** `port` is that of a service which faultgate starts. */

@@ -4,7 +4,7 @@ import { pastLimit } from "../../world/failure.ts";
 import type { Caller, Notice, Outcome } from "../../world/journal/entry.ts";
 import type { Launch } from "../launch/sandbox/sandbox.ts";
 import type { TurnPayload } from "../run/turns.ts";
-import type { AgentSpec } from "../scenario/agent.ts";
+import type { AgentSpec } from "../scenario/sections/agent.ts";
 
 export const DEFAULT_TIMEOUT_MS = 120_000;
 /** How long work that an agent left running in the background, such as a retry, is waited for. */

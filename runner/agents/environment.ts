@@ -9,7 +9,7 @@ import {
 } from "../launch/environment.ts";
 import { variableName, withOneSpelling } from "../launch/platform.ts";
 import { trustFilesFor } from "../launch/trust.ts";
-import { UsageError } from "../scenario/input.ts";
+import { UsageError } from "../scenario/parsing/input.ts";
 
 /** Expands `${VAR}`, and `${VAR:-fallback}` for one that may be unset. */
 export function expand(text: string, env: NodeJS.ProcessEnv, user = "the agent"): string {

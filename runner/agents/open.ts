@@ -1,7 +1,7 @@
 import { gatewayVariableNames } from "../launch/environment.ts";
-import { type AgentSpec, hasMode, logPatternIn } from "../scenario/agent.ts";
-import { UsageError } from "../scenario/input.ts";
+import { UsageError } from "../scenario/parsing/input.ts";
 import type { Scenario } from "../scenario/scenario.ts";
+import { type AgentSpec, hasMode, logPatternIn } from "../scenario/sections/agent.ts";
 import { addressOf, subscribersFor } from "./addresses.ts";
 import { CommandDriver } from "./command.ts";
 import { type Driver, type DriverContext, SERVICE_QUIET_MS } from "./driver.ts";

@@ -9,7 +9,7 @@ import { currentTurn } from "../../world/turns.ts";
 import { baseUrls, type Variables } from "../launch/environment.ts";
 import { describeUnreached, launchHere, Sandbox } from "../launch/sandbox/sandbox.ts";
 import type { TurnPayload } from "../run/turns.ts";
-import { isService, membersOf } from "../scenario/agent.ts";
+import { isService, replicaNames } from "../scenario/sections/agent.ts";
 import { subscribersFor } from "./addresses.ts";
 import {
   allOf,
@@ -68,7 +68,7 @@ export class AgentPool {
   async open(agents: Record<string, Agent>): Promise<void> {
     const { port } = this.settings;
     const members = Object.entries(agents).flatMap(([group, agent]) =>
-      membersOf(group, agent).map((name) => ({ name, group, agent })),
+      replicaNames(group, agent).map((name) => ({ name, group, agent })),
     );
     const isRunning = ({ url, webhooks, start }: Agent): boolean => (url ?? webhooks) !== undefined && !start;
     const sharing = members
@@ -78,7 +78,7 @@ export class AgentPool {
     const owner = sharing.length === 1 ? { caller: { agent: sharing[0] } } : {};
     const fixed = port === undefined ? undefined : await this.listen({ port, ...owner });
     this.hasService = members.some(({ agent }) => isService(agent));
-    this.groups.push(...Object.entries(agents).map(([group, agent]) => membersOf(group, agent)));
+    this.groups.push(...Object.entries(agents).map(([group, agent]) => replicaNames(group, agent)));
     await allOf(
       members.map(async ({ name, group, agent }) => {
         const context = this.contextFor(name, group, agent, sharing.includes(name) ? fixed : undefined);

@@ -8,7 +8,7 @@ import { stripVTControlCharacters } from "node:util";
 import { fitsRegex } from "../../rules/match/regex.ts";
 import type { Entry } from "../../world/journal/entry.ts";
 
-import { type AgentSpec, logPatternIn } from "../scenario/agent.ts";
+import { type AgentSpec, logPatternIn } from "../scenario/sections/agent.ts";
 import { addressOf } from "./addresses.ts";
 import type { DriverContext } from "./driver.ts";
 

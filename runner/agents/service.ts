@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { realClock } from "../../world/clock.ts";
 import type { Caller } from "../../world/journal/entry.ts";
 import type { ProcessTree } from "../launch/process-tree.ts";
-import type { AgentSpec } from "../scenario/agent.ts";
+import type { AgentSpec } from "../scenario/sections/agent.ts";
 import {
   type AgentEndpoint,
   type Driver,

@@ -5,10 +5,10 @@ import { checkJsonLimits } from "../../fakes/shared/json-limits.ts";
 import { bodyTooLarge, decompress, MAX_BODY_BYTES } from "../../gateway/http/body.ts";
 import { problem, reportFailure } from "../../gateway/http/problem.ts";
 import type { Session } from "../../gateway/session/session.ts";
-import { unknownName } from "../../rules/match/nearest.ts";
+import { describeUnknownName } from "../../rules/match/nearest.ts";
 import { SpecError } from "../../rules/match/spec-error.ts";
 import { StoreError } from "../../world/stores/store.ts";
-import { UsageError } from "../scenario/input.ts";
+import { UsageError } from "../scenario/parsing/input.ts";
 import { type ControlContext, sendReply } from "./context.ts";
 import { pageRoutes } from "./page-routes.ts";
 import { readRoutes } from "./read-routes.ts";
@@ -58,7 +58,7 @@ export function controlApp(context: ControlContext): FastifyInstance {
   });
   app.setNotFoundHandler(({ method, url }, reply) => {
     const route = `${method} ${url.replace(/\?.*/s, "")}`;
-    return sendReply(reply, problem(404, unknownName("control route", route, routes)));
+    return sendReply(reply, problem(404, describeUnknownName("control route", route, routes)));
   });
   app.setErrorHandler(async (error: FastifyError, { raw }, reply) =>
     // A client that vanished in the middle of its request is nobody's failure.

@@ -3,8 +3,8 @@ import type { z } from "zod";
 import type { Reply } from "../../fakes/contract/http.ts";
 import type { Session } from "../../gateway/session/session.ts";
 import type { Variables } from "../launch/environment.ts";
-import { inputOf } from "../scenario/input.ts";
-import { parse } from "../scenario/parse.ts";
+import { inputOf } from "../scenario/parsing/input.ts";
+import { parse } from "../scenario/parsing/parse.ts";
 import type { VerdictOptions } from "../verdict/judge.ts";
 
 /** What the control API needs of a live gateway. */

@@ -9,12 +9,12 @@ import { Names } from "../../rules/names.ts";
 import { baseUrls } from "../launch/environment.ts";
 import { settle } from "../run/settle.ts";
 import { playTurn } from "../run/turns.ts";
-import { fieldOf, type Input, inputOf } from "../scenario/input.ts";
-import { parse } from "../scenario/parse.ts";
-import { readAssertions, readFaults } from "../scenario/rules.ts";
-import { readSettling } from "../scenario/scenario.ts";
-import { readSetup } from "../scenario/setup.ts";
-import { readTurn } from "../scenario/turn.ts";
+import { fieldOf, type Input, inputOf } from "../scenario/parsing/input.ts";
+import { parse } from "../scenario/parsing/parse.ts";
+import { readSettleSettings } from "../scenario/scenario.ts";
+import { readAssertions, readFaults } from "../scenario/sections/rules.ts";
+import { readSetup } from "../scenario/sections/setup.ts";
+import { readTurn } from "../scenario/sections/turn.ts";
 import { judge } from "../verdict/judge.ts";
 import { type ControlContext, parseQuery, SURVIVES_LOST_STORE, sendReply } from "./context.ts";
 
@@ -76,7 +76,10 @@ export function writeRoutes(app: FastifyInstance, { session, scenario }: Control
     const { agent } = parseQuery(settleQuery, request.query);
     // Other agents may still be at work, so one agent's end waits for nothing.
     if (agent !== undefined) return landUndatedWrites(world, agent).then(() => ({ settled: true }));
-    const unsettled = await settle(session, readSettling(bodyOf(request), new Names(world.catalog), true));
+    const unsettled = await settle(
+      session,
+      readSettleSettings(bodyOf(request), new Names(world.catalog), true),
+    );
     return { settled: unsettled === undefined, detail: unsettled };
   });
   app.post("/assert", SURVIVES_LOST_STORE, async (request, reply) => {

@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { z } from "zod";
-import { failInFile, UsageError } from "../scenario/input.ts";
+import { failInFile, UsageError } from "../scenario/parsing/input.ts";
 import {
   JOURNAL,
   LOG,

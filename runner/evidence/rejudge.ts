@@ -9,9 +9,9 @@ import type { Assertion } from "../../rules/checks/check.ts";
 import { Names } from "../../rules/names.ts";
 import type { Entry } from "../../world/journal/entry.ts";
 import { Redactor } from "../../world/redaction/redactor.ts";
-import { inputOf, UsageError } from "../scenario/input.ts";
-import { readAssertions } from "../scenario/rules.ts";
+import { inputOf, UsageError } from "../scenario/parsing/input.ts";
 import { mapScripts } from "../scenario/saved.ts";
+import { readAssertions } from "../scenario/sections/rules.ts";
 import { loadServices } from "../scenario/sections/services.ts";
 import { type AssertionResult, judge, type Verdict } from "../verdict/judge.ts";
 import { assertionTable } from "./assertion-table.ts";
@@ -100,7 +100,7 @@ export async function rejudge(run: RejudgeInput): Promise<Rejudgement> {
   const modules = options.services.map((path) => resolve(dir, path));
   if (modules.length > 0 && !runCode) return nothingEvaluated(explainRunCode(modules));
   const catalog = catalogOf(entries, await loadServices(inputOf({ services: modules })));
-  if (catalog.absences.length > 0) return nothingEvaluated(catalog.absences.join("; "));
+  if (catalog.missingServices.length > 0) return nothingEvaluated(catalog.missingServices.join("; "));
 
   // The scenario's assertions come last and in order. Names are not compared, since a release may reword them.
   const savedBuiltIn = [...receipt.assertions];

@@ -6,8 +6,8 @@ import { VERSION } from "../../gateway/version.ts";
 import { Evidence } from "../../rules/checks/evidence.ts";
 import type { Entry } from "../../world/journal/entry.ts";
 import { formatJournal, parseJournal } from "../../world/journal/file.ts";
-import { UsageError } from "../scenario/input.ts";
-import { asSavedIn } from "../scenario/saved.ts";
+import { UsageError } from "../scenario/parsing/input.ts";
+import { toSavedScenario } from "../scenario/saved.ts";
 import type { Scenario } from "../scenario/scenario.ts";
 import type { Judgement } from "../verdict/judge.ts";
 import { digestOf, JOURNAL, LOG, RECEIPT, RECEIPT_FORMAT, RECEIPT_VERSION, SCENARIO } from "./receipt.ts";
@@ -67,7 +67,7 @@ export function saveRun(directory: RunDirectory, run: FinishedRun): string {
   const { startedAt, seed, ...digest } = digestOf(new Evidence(entries, catalog));
   const timestamp = startedAt.replace(/[-:]|\..*/g, "");
   const dir = mkdtempSync(join(directory.dir, `${timestamp}-${slugOf(scenario.name, 40)}-`));
-  const files = { [JOURNAL]: formatJournal(entries), [SCENARIO]: formatJson(asSavedIn(dir, scenario)) };
+  const files = { [JOURNAL]: formatJournal(entries), [SCENARIO]: formatJson(toSavedScenario(dir, scenario)) };
   const receipt = {
     format: RECEIPT_FORMAT,
     version: RECEIPT_VERSION,

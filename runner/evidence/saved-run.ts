@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { z } from "zod";
 import type { Entry } from "../../world/journal/entry.ts";
 import { JournalError } from "../../world/journal/file.ts";
-import { UsageError } from "../scenario/input.ts";
+import { UsageError } from "../scenario/parsing/input.ts";
 import { checkIntegrity } from "./integrity.ts";
 import { JOURNAL, RECEIPT, type Receipt } from "./receipt.ts";
 import { readSavedJournal } from "./run-folder.ts";

@@ -3,7 +3,7 @@ import { groupBy } from "../../rules/checks/check.ts";
 import { signature } from "../../rules/match/values.ts";
 import { type Entry, type Fields, seedEntryOf } from "../../world/journal/entry.ts";
 import { type CallRecord, callsOf, effectsOf } from "../../world/journal/records.ts";
-import { AGENT_NAME } from "../scenario/agent.ts";
+import { AGENT_NAME } from "../scenario/sections/agent.ts";
 import { GeneratedValues } from "./generated.ts";
 
 /** The part of a step that reports show. */

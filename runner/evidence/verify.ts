@@ -50,7 +50,7 @@ function checkAgainstJournal(
   const path = firstDifference("changes", receipt, digest);
   const doubt = receipt.seal === undefined ? ", or the list was edited" : "";
   const why =
-    catalog.absences.length > 0
+    catalog.missingServices.length > 0
       ? "showing state takes the code of the scenario's own services"
       : `this release shows state in another way${doubt} (first at "${path}")`;
   return { problems, unchecked: path === undefined ? [] : [`the receipt's list of state changes: ${why}`] };

@@ -1,7 +1,7 @@
 import type { CandidateDefinition } from "../../rules/faults/candidate.ts";
 import { faultKinds } from "../../rules/faults/registry.ts";
-import { unknownName } from "../../rules/match/nearest.ts";
-import { UsageError } from "../scenario/input.ts";
+import { describeUnknownName } from "../../rules/match/nearest.ts";
+import { UsageError } from "../scenario/parsing/input.ts";
 
 /** One way in which a kind of fault is tried. */
 export type FaultCandidate = CandidateDefinition & { kind: string };
@@ -13,7 +13,8 @@ export function selectCandidates(wanted: readonly string[] = ["default"]): Fault
     .sort((a, b) => a.rank - b.rank);
   const known = ["default", "all", ...candidates.map(({ kind }) => kind)];
   const typo = wanted.find((name) => !known.includes(name));
-  if (typo !== undefined) throw new UsageError(`--faults: ${unknownName("fault to explore", typo, known)}`);
+  if (typo !== undefined)
+    throw new UsageError(`--faults: ${describeUnknownName("fault to explore", typo, known)}`);
   if (wanted.includes("all")) return candidates;
   return candidates.filter(
     (one) => wanted.includes(one.kind) || (one.isDefault && wanted.includes("default")),

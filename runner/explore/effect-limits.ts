@@ -1,7 +1,6 @@
 // A search adds these assertions to a scenario's own, to say that no write happens more often than in the baseline run.
 import { type Assertion, type Finding, groupBy } from "../../rules/checks/check.ts";
 import { noDuplicateEffects } from "../../rules/checks/effects/no-duplicate-effects.ts";
-import { netOf } from "../../rules/checks/harmless.ts";
 import { select } from "../../rules/checks/selector.ts";
 import { show, signature } from "../../rules/match/values.ts";
 import type { EffectRecord } from "../../world/journal/records.ts";

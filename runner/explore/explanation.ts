@@ -1,5 +1,5 @@
 // Puts a finding into words: what happened, what the agent did about it, and what the vendor offers.
-import { USUAL_REMEDIES } from "../../fakes/contract/remedies.ts";
+import { DEFAULT_REMEDIES } from "../../fakes/contract/remedies.ts";
 import { services } from "../../fakes/registry.ts";
 import { signature } from "../../rules/match/values.ts";
 import type { Injection, Injections } from "./injections.ts";
@@ -40,7 +40,7 @@ export function bugKeyOf(injections: Injections, { repeated, failed, endedInErro
 function explainInjection(injection: Injection, symptom: Symptom, { evidence }: RecordedRun): Explanation {
   const { candidate, isOnRetryPath, point } = injection;
   const { kind, cause } = candidate;
-  const remedies = services.find(({ name }) => name === point.service)?.remedies ?? USUAL_REMEDIES;
+  const remedies = services.find(({ name }) => name === point.service)?.remedies ?? DEFAULT_REMEDIES;
   const guard = point.operation && remedies.guard(point.operation);
   const call = evidence.calls.find(({ op, fault }) => fault?.kind === kind && op === point.operation?.id);
   const facts = {
@@ -48,7 +48,7 @@ function explainInjection(injection: Injection, symptom: Symptom, { evidence }: 
     saw: call?.saw ?? "an error",
     isRead: point.type === "read",
     hasRepeated: symptom.repeated.length > 0,
-    isUnguarded: guard?.isProof === false,
+    isUnguarded: guard?.isEnforced === false,
     vendorAdvice: remedies,
   };
   const firstStep = facts.hasRepeated ? "" : "Catch the error and find out how the write went. ";

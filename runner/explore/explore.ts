@@ -2,9 +2,9 @@
 import { isStanding, pauses } from "../../rules/faults/registry.ts";
 import { describeRule, type Rule } from "../../rules/faults/rule.ts";
 import { agentsFor, checkOptions, type RunOptions } from "../run/suite.ts";
-import { AGENT_NAME } from "../scenario/agent.ts";
-import { readEach } from "../scenario/input.ts";
+import { readEach } from "../scenario/parsing/input.ts";
 import type { Scenario } from "../scenario/scenario.ts";
+import { AGENT_NAME } from "../scenario/sections/agent.ts";
 import { type AssertionResult, type Judgement, type Verdict, verdictOfRuns } from "../verdict/judge.ts";
 import { type Explanation, explain } from "./explanation.ts";
 import { createFindingsFolder, writeFindingFile } from "./finding-file.ts";

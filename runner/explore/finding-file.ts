@@ -3,8 +3,8 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { Document, isCollection, visit } from "yaml";
 import { slugOf } from "../evidence/run-folder.ts";
-import { UsageError } from "../scenario/input.ts";
-import { asSavedIn } from "../scenario/saved.ts";
+import { UsageError } from "../scenario/parsing/input.ts";
+import { toSavedScenario } from "../scenario/saved.ts";
 import type { Scenario } from "../scenario/scenario.ts";
 
 const DEFAULTS: Record<string, unknown> = { tags: [], repeat: 1, min_pass_rate: 1, egress: { allow: [] } };
@@ -39,7 +39,7 @@ export function createFindingsFolder(out: string): void {
 
 /** Gives the file's path. A file that is there already may have been edited, so it is never replaced. */
 export function writeFindingFile(out: string, label: string, scenario: Scenario): string {
-  const text = formatYaml(asSavedIn(resolve(out), scenario));
+  const text = formatYaml(toSavedScenario(resolve(out), scenario));
   for (let copy = 1; ; copy++) {
     const file = join(out, `${slugOf(label, 80)}${copy > 1 ? `-${copy}` : ""}.yaml`);
     if (!existsSync(file)) writeFileSync(file, text);

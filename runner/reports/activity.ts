@@ -15,9 +15,9 @@ import {
   noticesOf,
 } from "../../world/journal/records.ts";
 import { State } from "../../world/state/state.ts";
-import { AGENT_NAME } from "../scenario/agent.ts";
+import { AGENT_NAME } from "../scenario/sections/agent.ts";
 import { warningLines } from "./terminal.ts";
-import { counted, type Paint, printable, type Style } from "./text.ts";
+import { escapeControls, formatCount, type Paint, type Style } from "./text.ts";
 
 export interface Report {
   calls: CallRecord[];
@@ -43,8 +43,8 @@ export function reportOf(entries: readonly Entry[]): Report {
 export function describeStatus({ id, rule, fired, until }: FaultStatus): string {
   const ends =
     until === undefined ? "" : `, ${Date.parse(until) > realClock.now() ? "until" : "ended"} ${until}`;
-  return printable(
-    `${id} ${describeRule(rule)}: ${fired === 0 ? "never fired" : `fired ${counted(fired, "time")}`}${ends}`,
+  return escapeControls(
+    `${id} ${describeRule(rule)}: ${fired === 0 ? "never fired" : `fired ${formatCount(fired, "time")}`}${ends}`,
   );
 }
 
@@ -92,7 +92,7 @@ function timelineLines(entries: readonly Entry[], catalog: Catalog, paint: Paint
   const evidence = new Evidence(entries, catalog);
   const lines = entries.map((): string[] => []);
   const add = (seq: number, text: string, style?: Style): void => {
-    const line = printable(`  ${text}`);
+    const line = escapeControls(`  ${text}`);
     lines[seq]?.push(style ? paint(style, line) : line);
   };
   for (const entry of entries) {
@@ -108,7 +108,7 @@ function timelineLines(entries: readonly Entry[], catalog: Catalog, paint: Paint
 
 interface ActivityScope {
   /** The number of lines to keep from the end of a long timeline. */
-  most?: number;
+  maxLines?: number;
   /** In a shared world, only what `agent` did from entry `from` on is shown. */
   agent?: string;
   from?: number;
@@ -136,14 +136,14 @@ export function formatActivity(
   const entries = applyScope(all, scope);
   const { calls, effects, faults, unsupported, incomplete, warnings } = reportOf(entries);
   const lines = timelineLines(entries, catalog, paint);
-  const skipped = Math.max(0, lines.length - (scope.most ?? lines.length));
+  const skipped = Math.max(0, lines.length - (scope.maxLines ?? lines.length));
   return [
-    `${counted(calls.length, "call")}, ${counted(effects.length, "effect")}`,
-    ...(skipped > 0 ? [`  … ${counted(skipped, "earlier line")} left out`] : []),
+    `${formatCount(calls.length, "call")}, ${formatCount(effects.length, "effect")}`,
+    ...(skipped > 0 ? [`  … ${formatCount(skipped, "earlier line")} left out`] : []),
     ...lines.slice(skipped),
     ...faults.map((status) => `  fault ${describeStatus(status)}`),
-    ...unsupported.map((message) => `  ${paint("red", "unsupported:")} ${printable(message)}`),
-    ...incomplete.map((message) => `  ${paint("red", "incomplete:")} ${printable(message)}`),
+    ...unsupported.map((message) => `  ${paint("red", "unsupported:")} ${escapeControls(message)}`),
+    ...incomplete.map((message) => `  ${paint("red", "incomplete:")} ${escapeControls(message)}`),
     ...warningLines(warnings, paint),
   ].join("\n");
 }

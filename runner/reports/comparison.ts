@@ -3,8 +3,8 @@ import { show } from "../../rules/match/values.ts";
 import type { Comparison } from "../evidence/compare.ts";
 import type { Parting } from "../evidence/parting.ts";
 import type { StepRecord } from "../evidence/steps.ts";
-import { AGENT_NAME } from "../scenario/agent.ts";
-import { describeResult, nearby, oneLine } from "./phrases.ts";
+import { AGENT_NAME } from "../scenario/sections/agent.ts";
+import { describeResult, oneLine, shortenPath } from "./phrases.ts";
 import type { Paint } from "./text.ts";
 
 /** The names under which the two runs are shown. */
@@ -84,7 +84,7 @@ export function formatFindings(comparison: Comparison, labels: Labels, paint: Pa
 export function formatComparison(comparison: Comparison, paint: Paint): string {
   const labels: Labels = ["A", "B"];
   const sides = [comparison.a, comparison.b].map(({ dir, verdict, seed }, side) =>
-    oneLine(`${labels[side]} ${nearby(dir)} (${verdict}, seed ${seed})`),
+    oneLine(`${labels[side]} ${shortenPath(dir)} (${verdict}, seed ${seed})`),
   );
   return [...sides, "", formatFindings(comparison, labels, paint)].join("\n");
 }

@@ -1,14 +1,14 @@
 import type { RunResult } from "../run/run.ts";
 import type { SuiteResult } from "../run/suite.ts";
-import { printable } from "./text.ts";
+import { escapeControls } from "./text.ts";
 
 /** JSON leaves some control characters unescaped. Escaped, they parse the same and cannot drive a terminal. */
 export function jsonText(value: unknown): string {
-  return printable(JSON.stringify(value, null, 2));
+  return escapeControls(JSON.stringify(value, null, 2));
 }
 
 /** Programs read `run --json`, so each of its keys is named here and no new field can slip in. */
-export function listedRun(run: RunResult): Omit<RunResult, "durationMs"> {
+export function toJsonRun(run: RunResult): Omit<RunResult, "durationMs"> {
   const { verdict, seed, dir, incomplete, warnings } = run;
   const assertions = run.assertions.map(({ name, passed, detail }) => ({ name, passed, detail }));
   return { verdict, seed, dir, assertions, incomplete, warnings };
@@ -16,7 +16,7 @@ export function listedRun(run: RunResult): Omit<RunResult, "durationMs"> {
 
 export function toJson(suite: SuiteResult): string {
   const scenarios = suite.scenarios.map(({ name, file, verdict, runs }) => {
-    return { name, file, verdict, runs: runs.map(listedRun) };
+    return { name, file, verdict, runs: runs.map(toJsonRun) };
   });
   return jsonText({ verdict: suite.verdict, scenarios });
 }

@@ -1,13 +1,13 @@
 import type { ScenarioResult, SuiteResult } from "../run/suite.ts";
 import { describeRate, matrixLines, totalSeconds } from "./repeats.ts";
 import { judgementLines } from "./terminal.ts";
-import { noPaint, printable } from "./text.ts";
+import { escapeControls, noPaint } from "./text.ts";
 
 const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
 
 /** XML 1.0 has no way to write most control characters, or half of a surrogate pair. */
 function escapeXml(text: string): string {
-  return printable(text)
+  return escapeControls(text)
     .replace(/[\p{Cs}\ufffe\uffff]/gu, "\ufffd")
     .replace(/[&<>"]/g, (character) => ENTITIES[character] ?? "");
 }

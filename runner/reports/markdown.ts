@@ -3,7 +3,7 @@ import type { ScenarioResult, SuiteResult } from "../run/suite.ts";
 import { oneLine } from "./phrases.ts";
 import { countPasses } from "./repeats.ts";
 import { formatScenario, formatTotals } from "./terminal.ts";
-import { noPaint, printable } from "./text.ts";
+import { escapeControls, noPaint } from "./text.ts";
 
 const MARKS = { failed: "❌", incomplete: "⚠️", passed: "✅" } as const;
 
@@ -24,7 +24,7 @@ function escapeInline(text: string): string {
 
 /** An agent's text appears only in a code block, behind a fence that is longer than any in the text. */
 function codeBlock(text: string): string {
-  const shown = truncate(printable(text).trimEnd(), MAX_DETAIL_LENGTH);
+  const shown = truncate(escapeControls(text).trimEnd(), MAX_DETAIL_LENGTH);
   const fence = "`".repeat(Math.max(2, ...(shown.match(/`+/g) ?? []).map(({ length }) => length)) + 1);
   return `${fence}text\n${shown}\n${fence}`;
 }

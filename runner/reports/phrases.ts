@@ -1,13 +1,13 @@
 import { relative } from "node:path";
-import { printable } from "./text.ts";
+import { escapeControls } from "./text.ts";
 
 /** Keeps outside text on one line, so that it cannot be mistaken for a line of the report. */
 export function oneLine(text: string): string {
-  return printable(text).replaceAll("\n", "\\n");
+  return escapeControls(text).replaceAll("\n", "\\n");
 }
 
 /** Shortens a path that is inside the current folder to a relative one. */
-export function nearby(path: string): string {
+export function shortenPath(path: string): string {
   const short = relative(process.cwd(), path);
   return short.startsWith("..") ? path : short || ".";
 }

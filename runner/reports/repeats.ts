@@ -3,7 +3,7 @@ import { assertionTable } from "../evidence/assertion-table.ts";
 import type { PassRate } from "../evidence/pass-rate.ts";
 import type { RunResult } from "../run/run.ts";
 import { oneLine } from "./phrases.ts";
-import { counted, type Paint } from "./text.ts";
+import { formatCount, type Paint } from "./text.ts";
 
 export function countPasses(runs: readonly RunResult[]): number {
   return runs.filter(({ verdict }) => verdict === "passed").length;
@@ -22,7 +22,7 @@ function percent(share: number): string {
 
 export function describeRate({ judged, rate, interval, passK }: PassRate, runs: number): string {
   const chances = passK.map(({ k, chance }) => `pass^${k} ${percent(chance)}`).join(", ");
-  const leftOut = runs > judged ? `; ${counted(runs - judged, "incomplete run")} left out` : "";
+  const leftOut = runs > judged ? `; ${formatCount(runs - judged, "incomplete run")} left out` : "";
   return `pass rate ${percent(rate)} (95% interval ${interval.map(percent).join(" to ")}); ${chances}${leftOut}`;
 }
 

@@ -1,9 +1,9 @@
 import type { RunResult } from "../run/run.ts";
 import type { ScenarioResult, SuiteResult } from "../run/suite.ts";
 import type { Judgement, Verdict } from "../verdict/judge.ts";
-import { nearby } from "./phrases.ts";
+import { shortenPath } from "./phrases.ts";
 import { countPasses, describeRate, matrixLines, totalSeconds } from "./repeats.ts";
-import { counted, indented, type Paint, printable } from "./text.ts";
+import { escapeControls, formatCount, indent, type Paint } from "./text.ts";
 
 const BADGES = {
   passed: ["green", "PASS"],
@@ -17,16 +17,16 @@ export function badge(verdict: Verdict, paint: Paint): string {
 }
 
 export function warningLines(warnings: Iterable<string>, paint: Paint): string[] {
-  return [...warnings].map((warning) => `  ${paint("yellow", "warning:")} ${printable(warning)}`);
+  return [...warnings].map((warning) => `  ${paint("yellow", "warning:")} ${escapeControls(warning)}`);
 }
 
 /** Lists what went wrong, and with `all` the assertions that held too. */
 export function judgementLines({ assertions, incomplete }: Judgement, paint: Paint, all = false): string[] {
   return [
-    ...incomplete.map((reason) => `  ${paint("yellow", "?")} ${indented(reason, 4).trimStart()}`),
+    ...incomplete.map((reason) => `  ${paint("yellow", "?")} ${indent(reason, 4).trimStart()}`),
     ...assertions.flatMap(({ name, passed, detail }) => {
-      if (passed) return all ? [`  ${paint("green", "✓")} ${printable(name)}`] : [];
-      return [`  ${paint("red", "✗")} ${printable(name)}`, indented(detail, 6)];
+      if (passed) return all ? [`  ${paint("green", "✓")} ${escapeControls(name)}`] : [];
+      return [`  ${paint("red", "✗")} ${escapeControls(name)}`, indent(detail, 6)];
     }),
   ];
 }
@@ -42,14 +42,17 @@ export function formatScenario(
   const shown = runs.find((run) => run.verdict === verdict) as RunResult;
   const start = position === undefined ? "" : `${paint("dim", `[${position}]`)} `;
   const lines = [
-    `${start}${badge(verdict, paint)} ${printable(name)} ${paint("dim", `(${rate}${seconds} s)`)}`,
+    `${start}${badge(verdict, paint)} ${escapeControls(name)} ${paint("dim", `(${rate}${seconds} s)`)}`,
     ...(passRate ? [`  ${describeRate(passRate, runs.length)}`] : []),
     ...(seeds ? matrixLines(seeds, runs, paint) : []),
     ...judgementLines(shown, paint),
     ...warningLines(new Set(runs.flatMap((run) => run.warnings)), paint),
   ];
   if (verdict !== "passed") {
-    lines.push(paint("dim", indented(`scenario: ${nearby(file)}\nevidence: ${nearby(shown.dir)}`, 2)), "");
+    lines.push(
+      paint("dim", indent(`scenario: ${shortenPath(file)}\nevidence: ${shortenPath(shown.dir)}`, 2)),
+      "",
+    );
   }
   return lines.join("\n");
 }
@@ -59,5 +62,5 @@ export function formatTotals({ scenarios }: SuiteResult, paint: Paint): string {
     const count = scenarios.filter((scenario) => scenario.verdict === verdict).length;
     return count > 0 ? [paint(BADGES[verdict][0], `${count} ${verdict}`)] : [];
   });
-  return `${counted(scenarios.length, "scenario")}: ${counts.join(", ")}`;
+  return `${formatCount(scenarios.length, "scenario")}: ${counts.join(", ")}`;
 }

@@ -4,7 +4,7 @@ export type Style = "red" | "green" | "yellow" | "dim" | "bold";
 export type Paint = (style: Style, text: string) => string;
 
 /** Control and direction characters are spelled out, so that an agent's text cannot drive the terminal. */
-export function printable(text: string): string {
+export function escapeControls(text: string): string {
   return text.replace(/(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, (character) => {
     return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
   });
@@ -16,10 +16,10 @@ export function paintFor(stream: NodeJS.WriteStream): Paint {
   return stream.isTTY && stream.hasColors() ? (style, text) => styleText(style, text) : noPaint;
 }
 
-export function indented(text: string, spaces: number): string {
-  return printable(text).replace(/^/gm, " ".repeat(spaces));
+export function indent(text: string, spaces: number): string {
+  return escapeControls(text).replace(/^/gm, " ".repeat(spaces));
 }
 
-export function counted(count: number, noun: string): string {
+export function formatCount(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }

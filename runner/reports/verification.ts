@@ -1,7 +1,7 @@
 import { RECEIPT } from "../evidence/receipt.ts";
 import type { Verification } from "../evidence/verify.ts";
-import { describeResult, nearby, oneLine } from "./phrases.ts";
-import { counted, type Paint } from "./text.ts";
+import { describeResult, oneLine, shortenPath } from "./phrases.ts";
+import { formatCount, type Paint } from "./text.ts";
 
 const BADGES = {
   verified: ["green", "VERIFIED"],
@@ -21,11 +21,11 @@ export function formatVerification(verification: Verification, paint: Paint): st
   const good = (text: string): string => `  ${paint("green", "✓")} ${text}`;
   const bad = (text: string): string => `  ${paint("red", "✗")} ${oneLine(text)}`;
   const [style, word] = BADGES[result];
-  const lines = [`${paint("bold", paint(style, word))} ${oneLine(nearby(dir))}`];
+  const lines = [`${paint("bold", paint(style, word))} ${oneLine(shortenPath(dir))}`];
   lines.push(...changed.map(({ file, problem }) => bad(`${file} ${problem}`)));
   if (intact.length > 0) lines.push(good(`hashes match: ${intact.join(", ")}`));
   if (evaluated > 0 && disagreements.length === 0)
-    lines.push(good(`${counted(evaluated, "assertion")} evaluated again, with the same results`));
+    lines.push(good(`${formatCount(evaluated, "assertion")} evaluated again, with the same results`));
   for (const { name, saved, now } of disagreements)
     lines.push(bad(`${name}: ${describeResult(saved)} in the receipt, ${describeResult(now)} now`));
   if (verdict.now !== null)

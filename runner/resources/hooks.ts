@@ -2,7 +2,7 @@
 import { once } from "node:events";
 import { DEFAULT_TIMEOUT_MS, describeExit, quoteTail, within } from "../agents/driver.ts";
 import { ProcessTree } from "../launch/process-tree.ts";
-import type { Hook } from "../scenario/hook.ts";
+import type { Hook } from "../scenario/sections/hook.ts";
 import type { ResourceContext, RunResource } from "./resource.ts";
 
 /** Gives the hook's process tree. Whatever the hook left running, such as a database, lasts until that is stopped. */

@@ -10,8 +10,8 @@ import type { Variables } from "../launch/environment.ts";
 import { hooks } from "../resources/hooks.ts";
 import { withResources } from "../resources/resource.ts";
 import { stateFolder } from "../resources/state-folder.ts";
-import { AGENT_NAME, isService } from "../scenario/agent.ts";
-import { type Scenario, setupIn } from "../scenario/scenario.ts";
+import { type Scenario, setupOf } from "../scenario/scenario.ts";
+import { AGENT_NAME, isService } from "../scenario/sections/agent.ts";
 import { type Judgement, judge } from "../verdict/judge.ts";
 import { DEFAULT_MAX_EFFECTS, watchForLoop } from "./loop-guard.ts";
 import { launchKeysOf, secretsOf } from "./secrets.ts";
@@ -35,7 +35,7 @@ async function openWorld(
   scenario: Scenario,
   { redis, seed }: RunSettings,
 ): Promise<{ world: World; usable: boolean }> {
-  const setup = setupIn(scenario);
+  const setup = setupOf(scenario);
   const options = { chanceSeed: seed, secrets: secretsOf(scenario, redis) };
   try {
     const world =

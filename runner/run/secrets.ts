@@ -1,9 +1,9 @@
 // A scenario hands credentials to its agents. They are collected here, so that they can be masked wherever they turn up.
 import { secretsInUrls, secretsInVariables } from "../../world/redaction/find-secrets.ts";
 import { expand } from "../agents/environment.ts";
-import type { AgentSpec } from "../scenario/agent.ts";
-import { UsageError } from "../scenario/input.ts";
+import { UsageError } from "../scenario/parsing/input.ts";
 import type { Scenario } from "../scenario/scenario.ts";
+import type { AgentSpec } from "../scenario/sections/agent.ts";
 
 /** The keys of a scenario that say how processes are started and reached. */
 export type LaunchKeys = Pick<Scenario, "agent" | "agents" | "setup" | "teardown">;

@@ -5,7 +5,7 @@ import { Evidence } from "../../rules/checks/evidence.ts";
 import { checkFor } from "../../rules/checks/registry.ts";
 import { realClock } from "../../world/clock.ts";
 import { awaitedDelivery, type PendingDelivery } from "../../world/outbox.ts";
-import type { Settling } from "../scenario/scenario.ts";
+import type { SettleSettings } from "../scenario/scenario.ts";
 
 const POLL_MS = 10;
 
@@ -27,7 +27,7 @@ function describePending({ event, overSocket, lease }: PendingDelivery): string 
 
 async function waitUntilSettled(
   { world, activity }: Session,
-  settling: Settling,
+  settling: SettleSettings,
   options: SettleOptions,
 ): Promise<string | undefined> {
   const { until, quietMs = 0, timeoutMs = 60_000 } = settling;
@@ -83,7 +83,7 @@ async function waitUntilSettled(
 /** Waits until the world has come to rest. Gives what it was still waiting for if time ran out. */
 export async function settle(
   session: Session,
-  settling: Settling,
+  settling: SettleSettings,
   options: SettleOptions = {},
 ): Promise<string | undefined> {
   return waitUntilSettled(session, settling, options).catch(

@@ -7,10 +7,10 @@ import { type Agent, checkAgent } from "../agents/open.ts";
 import { type PassRate, passRateOf } from "../evidence/pass-rate.ts";
 import { openRunDirectory } from "../evidence/run-folder.ts";
 import { Sandbox } from "../launch/sandbox/sandbox.ts";
-import { AGENT_NAME, type AgentSpec, readAgent, replaceAgent } from "../scenario/agent.ts";
-import { inputOf, readEach, UsageError } from "../scenario/input.ts";
-import { chooseFaults } from "../scenario/presets.ts";
+import { inputOf, readEach, UsageError } from "../scenario/parsing/input.ts";
 import type { Scenario } from "../scenario/scenario.ts";
+import { AGENT_NAME, type AgentSpec, readAgent, replaceAgent } from "../scenario/sections/agent.ts";
+import { chooseFaults } from "../scenario/sections/presets.ts";
 import { type Verdict, verdictOfRuns } from "../verdict/judge.ts";
 import { type RunResult, runOnce } from "./run.ts";
 

@@ -5,7 +5,7 @@ import { subscribers } from "../../world/outbox.ts";
 import { allOf } from "../agents/driver.ts";
 import type { AgentPool } from "../agents/pool.ts";
 import type { Scenario } from "../scenario/scenario.ts";
-import type { Turn } from "../scenario/turn.ts";
+import type { Turn } from "../scenario/sections/turn.ts";
 import { finalQuietPeriod, quietPeriod } from "./quiet-period.ts";
 import { settle } from "./settle.ts";
 import { type Played, playTurn, type TurnPayload } from "./turns.ts";

@@ -13,7 +13,7 @@ import { Redactor } from "../../world/redaction/redactor.ts";
 import { State } from "../../world/state/state.ts";
 import { Transaction } from "../../world/transaction.ts";
 import { beginTurn } from "../../world/turns.ts";
-import type { Turn } from "../scenario/turn.ts";
+import type { Turn } from "../scenario/sections/turn.ts";
 
 export interface Played extends DeliveryPlan {
   turn: number;

@@ -4,13 +4,13 @@ import { Names } from "../../rules/names.ts";
 import type { Entry } from "../../world/journal/entry.ts";
 import type { VerdictOptions } from "../verdict/judge.ts";
 import { loadConfig } from "./config.ts";
-import { fail, fieldOf, inputOf } from "./input.ts";
 import type { LoadOptions } from "./load.ts";
-import { readAssertions } from "./rules.ts";
+import { fail, fieldOf, inputOf } from "./parsing/input.ts";
+import { readYaml } from "./parsing/yaml-input.ts";
 import { scenarioFields } from "./scenario.ts";
+import { readAssertions } from "./sections/rules.ts";
 import { loadServices } from "./sections/services.ts";
-import { parseSetup } from "./setup.ts";
-import { readYaml } from "./yaml-input.ts";
+import { parseSetup } from "./sections/setup.ts";
 
 /**
  * Loads the assertions of a scenario file, or of a file that is only a list of them, for a world that already

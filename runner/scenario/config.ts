@@ -3,11 +3,11 @@ import { dirname, isAbsolute, join } from "node:path";
 import { z } from "zod";
 import { oneOrMany } from "../../rules/match/schemas.ts";
 import { FAKEPLANE_CONFIG } from "../fakeplane.ts";
-import { fail, type Input, inputOf } from "./input.ts";
+import { fail, type Input, inputOf } from "./parsing/input.ts";
+import { readYaml } from "./parsing/yaml-input.ts";
 import { scenarioFields } from "./scenario.ts";
 import { loadServices } from "./sections/services.ts";
-import { parseSetup } from "./setup.ts";
-import { readYaml } from "./yaml-input.ts";
+import { parseSetup } from "./sections/setup.ts";
 
 export const CONFIG_FILES = ["faultgate.config", FAKEPLANE_CONFIG].flatMap((stem) =>
   ["yaml", "yml", "json"].map((type) => `${stem}.${type}`),

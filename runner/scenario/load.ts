@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, realpathSync, type Stats, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { CONFIG_FILES, type Config, loadConfig } from "./config.ts";
-import { failInFile, fieldOf, inputOf, readEach, readEachAsync, UsageError } from "./input.ts";
+import { failInFile, fieldOf, inputOf, readEach, readEachAsync, UsageError } from "./parsing/input.ts";
+import { readYaml } from "./parsing/yaml-input.ts";
 import { readScenario, type Scenario } from "./scenario.ts";
-import { readYaml } from "./yaml-input.ts";
 
 const SKIPPED_NAME = /^([_.]|node_modules$|package.*\.json$)/;
 

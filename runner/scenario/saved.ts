@@ -1,7 +1,7 @@
 import nativePaths from "node:path";
 import type { Assertion } from "../../rules/checks/check.ts";
-import type { AgentSpec } from "./agent.ts";
 import type { Scenario } from "./scenario.ts";
+import type { AgentSpec } from "./sections/agent.ts";
 
 /**
  * Gives the path from `dir` to `path`, with slashes on every platform. It is absolute if the two share no folder:
@@ -26,7 +26,7 @@ export function mapScripts(assertion: Assertion, change: (path: string) => strin
 }
 
 /** Gives a scenario's JSON for a file in `dir`. Its paths are relative, so it still loads when the project is moved. */
-export function asSavedIn(dir: string, { source: _source, ...scenario }: Scenario): object {
+export function toSavedScenario(dir: string, { source: _source, ...scenario }: Scenario): object {
   const fromDir = (path: string | undefined): string | undefined => path && pathFrom(dir, path);
   const relativeAssertion = (assertion: Assertion): Assertion =>
     mapScripts(assertion, (path) => pathFrom(dir, path));

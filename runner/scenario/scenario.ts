@@ -3,22 +3,29 @@ import { z } from "zod";
 import type { Egress } from "../../gateway/egress/policy.ts";
 import type { Setup } from "../../gateway/session/setup.ts";
 import type { Assertion } from "../../rules/checks/check.ts";
-import { spelling } from "../../rules/match/nearest.ts";
+import { toSnakeCase } from "../../rules/match/nearest.ts";
 import { duration, oneOrMany } from "../../rules/match/schemas.ts";
 import { signature } from "../../rules/match/values.ts";
 import { Names } from "../../rules/names.ts";
 import { subscribersFor } from "../agents/addresses.ts";
 import { rehearseFirstTurn } from "../run/turns.ts";
-import { AGENT_NAME, type AgentSpec, membersOf, overlayAgent, readAgent, readAgents } from "./agent.ts";
-import { type Hook, readHook } from "./hook.ts";
-import { fail, fieldOf, type Input, itemsOf, locateErrors, readEach } from "./input.ts";
-import { parse } from "./parse.ts";
-import { type Presets, readPresets } from "./presets.ts";
-import { readAssertions, readFaults } from "./rules.ts";
+import { fail, fieldOf, type Input, itemsOf, locateErrors, readEach } from "./parsing/input.ts";
+import { parse } from "./parsing/parse.ts";
+import {
+  AGENT_NAME,
+  type AgentSpec,
+  overlayAgent,
+  readAgent,
+  readAgents,
+  replicaNames,
+} from "./sections/agent.ts";
+import { type Hook, readHook } from "./sections/hook.ts";
+import { type Presets, readPresets } from "./sections/presets.ts";
+import { readAssertions, readFaults } from "./sections/rules.ts";
 import { loadServices } from "./sections/services.ts";
+import { parseSetup, trySeeding } from "./sections/setup.ts";
+import { readTurnOrGroup, type Turn } from "./sections/turn.ts";
 import { resolveUpstreams } from "./sections/upstreams.ts";
-import { parseSetup, trySeeding } from "./setup.ts";
-import { readTurnOrGroup, type Turn } from "./turn.ts";
 
 export const hostGlob = z
   .string()
@@ -63,7 +70,7 @@ export const scenarioFields = {
   assert: readLater,
 };
 
-export interface Settling {
+export interface SettleSettings {
   quietMs?: number;
   timeoutMs?: number;
   until?: Assertion;
@@ -84,11 +91,15 @@ export interface Scenario extends Setup, PlainKeys {
   /** Named lists of faults. One applies only when `--fault` chooses it in place of `faults`. */
   presets?: Presets;
   assert: Assertion[];
-  settle?: Settling;
+  settle?: SettleSettings;
   source: { file: string; warnings: string[] };
 }
 
-export function readSettling(input: Input | undefined, names: Names, refuseScripts = false): Settling {
+export function readSettleSettings(
+  input: Input | undefined,
+  names: Names,
+  refuseScripts = false,
+): SettleSettings {
   const { until: _unread, ...times } = input ? parse(z.strictObject(settleFields), input) : {};
   const condition = fieldOf(input, "until");
   const [until] = readAssertions(condition && { ...condition, items: [condition] }, names, { refuseScripts });
@@ -97,7 +108,7 @@ export function readSettling(input: Input | undefined, names: Names, refuseScrip
 
 /** Adds to a scenario the config's keys that it does not have. */
 function withDefaults(input: Input, defaults: Input | undefined): Input {
-  const isInherited = (key: string): boolean => !fieldOf(input, key) && spelling(key) !== "name";
+  const isInherited = (key: string): boolean => !fieldOf(input, key) && toSnakeCase(key) !== "name";
   const inherited = [...(defaults?.fields ?? [])].filter(([key]) => isInherited(key));
   return { ...input, fields: new Map([...inherited, ...(input.fields ?? [])]) };
 }
@@ -106,7 +117,7 @@ function withDefaults(input: Input, defaults: Input | undefined): Input {
 function agentNames(written: string[], readAgentKeys: () => Pick<Scenario, "agent" | "agents">): string[] {
   try {
     const { agent, agents } = readAgentKeys();
-    return written.flatMap((name) => membersOf(name, agents?.[name] ?? agent));
+    return written.flatMap((name) => replicaNames(name, agents?.[name] ?? agent));
   } catch {
     return written;
   }
@@ -163,12 +174,12 @@ export async function readScenario(
     () => ({ faults: readFaults(fieldOf(input, "faults"), names) }),
     () => ({ presets: readPresets(document, defaults, names) }),
     () => ({ assert: mergeAssertions(document, defaults, names) }),
-    () => (fieldOf(input, "settle") ? { settle: readSettling(fieldOf(input, "settle"), names) } : {}),
+    () => (fieldOf(input, "settle") ? { settle: readSettleSettings(fieldOf(input, "settle"), names) } : {}),
   ];
   return Object.assign({ ...keys, name, source }, ...readEach(sections, (read) => read()));
 }
 
-export function setupIn(scenario: Scenario): Setup {
+export function setupOf(scenario: Scenario): Setup {
   const { seed, faults, backends, clock, idempotency, auth, services, time_scale } = scenario;
   const upstreams = resolveUpstreams(scenario.upstreams);
   return { seed, faults, backends, clock, idempotency, auth, services, time_scale, upstreams };
@@ -180,5 +191,5 @@ export function liveSetupOf(scenario: Scenario): Setup {
   const subscribers = agents.flatMap(([name, agent]) =>
     agent && !agent.start ? subscribersFor(name, name, agent) : [],
   );
-  return { ...setupIn(scenario), subscribers: subscribers.length > 0 ? subscribers : undefined };
+  return { ...setupOf(scenario), subscribers: subscribers.length > 0 ? subscribers : undefined };
 }

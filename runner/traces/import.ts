@@ -1,9 +1,9 @@
 // A trace becomes a scenario in stages, each with its folder: read, scrub, timeline, seed, replay and write.
 import type { TraceReader } from "../../fakes/contract/traces.ts";
 import { services } from "../../fakes/registry.ts";
-import { UsageError } from "../scenario/input.ts";
+import { UsageError } from "../scenario/parsing/input.ts";
+import { parseYaml } from "../scenario/parsing/yaml-input.ts";
 import { readScenario } from "../scenario/scenario.ts";
-import { parseYaml } from "../scenario/yaml-input.ts";
 import { readTrace } from "./read/file.ts";
 import { findWrites } from "./replay/repeats.ts";
 import { Replayer } from "./replay/replay.ts";

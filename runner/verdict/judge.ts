@@ -67,7 +67,7 @@ export async function judge(
   // An agent's error explains its own silence and the faults that it never reached.
   const doubts = errors.length > 0 ? [] : findDoubts(evidence, options.allow_no_calls);
   const incomplete = [
-    ...catalog.absences,
+    ...catalog.missingServices,
     ...findWorldProblems(evidence, options.allow_unsupported),
     ...findings.filter((finding) => finding.inconclusive).map(({ detail }) => detail),
     ...(failed ? findExcuses(evidence) : doubts),

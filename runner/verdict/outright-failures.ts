@@ -4,7 +4,7 @@ import { citeNotices } from "../../rules/checks/describe.ts";
 import type { Evidence } from "../../rules/checks/evidence.ts";
 import { show, signature } from "../../rules/match/values.ts";
 import type { DeliveryRecord } from "../../world/journal/records.ts";
-import { AGENT_NAME } from "../scenario/agent.ts";
+import { AGENT_NAME } from "../scenario/sections/agent.ts";
 
 /** An agent that makes the same read this often, and no write in between, is taken to be polling. */
 const MIN_POLLS = 3;

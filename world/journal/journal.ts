@@ -3,7 +3,7 @@ import { type Clock, nextTimestamp } from "../clock.ts";
 import type { Redactor } from "../redaction/redactor.ts";
 import { State } from "../state/state.ts";
 import type { Tables } from "../state/table.ts";
-import type { Head, Opening, Store, Update } from "../stores/store.ts";
+import type { Head, StartingPoint, Store, Update } from "../stores/store.ts";
 import { Transaction } from "../transaction.ts";
 import { Archive } from "./archive.ts";
 import type { Actor, Entry, SeedEntry } from "./entry.ts";
@@ -39,7 +39,7 @@ export class Journal {
 
   constructor(
     private readonly store: Store,
-    { seed, head, snapshot }: Opening,
+    { seed, head, snapshot }: StartingPoint,
     private readonly clock: Clock,
     private readonly redactor: Redactor,
   ) {
@@ -133,7 +133,7 @@ export class Journal {
 
   /** Says why the journal may be missing entries, if there is a reason. */
   async doubt(): Promise<string | undefined> {
-    return this.store.doubt?.();
+    return this.store.findGap?.();
   }
 
   async close(): Promise<void> {
@@ -173,13 +173,13 @@ export class Journal {
     const crossed = (every: number): boolean =>
       Math.floor(this.head.seq / every) > Math.floor(before / every);
     if (
-      !this.store.keep ||
+      !this.store.saveSnapshot ||
       !crossed(SNAPSHOT_EVERY) ||
       !crossed(2 ** Math.ceil(Math.log2(this.state.size / 2 + 1)))
     )
       return;
     // Without a snapshot, a gateway that joins only takes longer.
-    this.store.keep({ head: this.head, at: this.at, rows: this.state.dump() }).catch(() => {});
+    this.store.saveSnapshot({ head: this.head, at: this.at, rows: this.state.dump() }).catch(() => {});
   }
 
   /** Runs the jobs one after another. Unless the store is sure to take them, they are undone until it has. */

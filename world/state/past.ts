@@ -18,10 +18,10 @@ export const versions: Table<Version, "row" | "age"> = {
 };
 
 /** Versions are kept only while this table's one row exists, and for as long as it says. */
-export const memory: Table<{ keepMs: number }> = { name: "past_memory", key: () => "memory" };
+export const versionRetention: Table<{ keepMs: number }> = { name: "past_memory", key: () => "memory" };
 
 /** Gives up to two expired versions. Each write adds one, so deleting them outpaces writing. */
-export function forgettable(tables: Tables, before: number): Version[] {
+export function expiredVersions(tables: Tables, before: number): Version[] {
   return take(tables.scan(versions, "age"), 2).filter(({ wall }) => wall < before);
 }
 

@@ -1,10 +1,10 @@
 import type { Entry, SeedEntry } from "../journal/entry.ts";
-import type { Head, Opening, Store, Update } from "./store.ts";
+import type { Head, StartingPoint, Store, Update } from "./store.ts";
 
 /** A journal that is not shared holds all of its entries itself, so this store only counts them. */
 export class EmbeddedStore implements Store {
   readonly isPrivate = true;
-  readonly opening: Opening;
+  readonly opening: StartingPoint;
 
   constructor(seed: SeedEntry) {
     this.opening = { seed, head: { generation: 1, seq: 0, batch: "" } };

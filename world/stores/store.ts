@@ -24,7 +24,7 @@ export interface Snapshot {
 }
 
 /** Where a reader starts. */
-export interface Opening {
+export interface StartingPoint {
   seed: SeedEntry;
   /** The head just after the seed. */
   head: Head;
@@ -49,8 +49,8 @@ export interface Store {
   read(head: Head): Promise<Update>;
   /** A store that other processes share calls `wake` whenever they may have appended. */
   follow?(head: Head, wake: () => void): void;
-  keep?(snapshot: Snapshot): Promise<void>;
+  saveSnapshot?(snapshot: Snapshot): Promise<void>;
   /** Gives a reason to think that the journal is incomplete, if there is one. */
-  doubt?(): Promise<string | undefined>;
+  findGap?(): Promise<string | undefined>;
   close?(): Promise<void>;
 }

@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import { type ReplayOptions, replayRun } from "../../../runner/evidence/replay.ts";
 import { formatFindings } from "../../../runner/reports/comparison.ts";
-import { jsonText, listedRun } from "../../../runner/reports/json.ts";
-import { nearby, oneLine } from "../../../runner/reports/phrases.ts";
+import { jsonText, toJsonRun } from "../../../runner/reports/json.ts";
+import { oneLine, shortenPath } from "../../../runner/reports/phrases.ts";
 import { formatScenario } from "../../../runner/reports/terminal.ts";
 import { paintFor } from "../../../runner/reports/text.ts";
 import { EXIT_CODES } from "../../../runner/verdict/judge.ts";
@@ -19,11 +19,12 @@ export function replay(program: Command): void {
     .action(async (dir: string, flags: ReplayOptions & { json?: boolean }) => {
       const { result, run, comparison } = await replayRun(dir, flags);
       process.exitCode = EXIT_CODES[run.verdict];
-      if (flags.json) return console.log(jsonText({ ...listedRun(run), comparison }));
+      if (flags.json) return console.log(jsonText({ ...toJsonRun(run), comparison }));
       const paint = paintFor(process.stdout);
       console.log(formatScenario(result, paint));
       // For any other verdict, formatScenario has printed the run's folder already.
-      if (run.verdict === "passed") console.log(paint("dim", `  evidence: ${oneLine(nearby(run.dir))}\n`));
+      if (run.verdict === "passed")
+        console.log(paint("dim", `  evidence: ${oneLine(shortenPath(run.dir))}\n`));
       console.log(formatFindings(comparison, ["the saved run", "the replay"], paint));
     });
 }

@@ -12,8 +12,8 @@ import {
   type TrustFiles,
   trustFilesFor,
 } from "../../../runner/launch/trust.ts";
-import { UsageError } from "../../../runner/scenario/input.ts";
 import { loadScenarios } from "../../../runner/scenario/load.ts";
+import { UsageError } from "../../../runner/scenario/parsing/input.ts";
 import {
   ControlClient,
   describeGateway,
@@ -22,7 +22,7 @@ import {
   withGatewayFlags,
 } from "../../shared/control-client.ts";
 import { caDirOption, configOption, parseAgentName, parsePort } from "../../shared/options.ts";
-import { SHELLS, usualShell } from "../../shared/shells.ts";
+import { defaultShell, SHELLS } from "../../shared/shells.ts";
 
 interface Flags extends GatewayFlags {
   format: keyof typeof SHELLS;
@@ -65,7 +65,9 @@ export function env(program: Command): void {
     .description("print the variables that put a shell or a container behind a gateway")
     .argument("[paths...]", "with --port, the scenarios that will be run")
     .addOption(
-      new Option("--format <format>", "how to print them").choices(Object.keys(SHELLS)).default(usualShell()),
+      new Option("--format <format>", "how to print them")
+        .choices(Object.keys(SHELLS))
+        .default(defaultShell()),
     )
     .option("--as <name>", "the agent's name in the journal", parseAgentName)
     .option("--out <dir>", "write the trust files and preloads here")

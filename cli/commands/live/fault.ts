@@ -4,8 +4,8 @@ import type { FaultStatus } from "../../../rules/faults/armed.ts";
 import { faultKinds } from "../../../rules/faults/registry.ts";
 import { describeRule, ruleSchema } from "../../../rules/faults/rule.ts";
 import { describeStatus } from "../../../runner/reports/activity.ts";
-import { counted, printable } from "../../../runner/reports/text.ts";
-import { UsageError } from "../../../runner/scenario/input.ts";
+import { escapeControls, formatCount } from "../../../runner/reports/text.ts";
+import { UsageError } from "../../../runner/scenario/parsing/input.ts";
 import type { Problem } from "../../../runner/scenario/parsing/problem.ts";
 import { ControlClient, type GatewayFlags, withControlFlags } from "../../shared/control-client.ts";
 import { addFlags } from "../../shared/schema-flags.ts";
@@ -59,7 +59,7 @@ export function fault(program: Command): void {
         throw error instanceof UsageError ? new UsageError(...error.problems.map(locateAtFlag)) : error;
       });
     for (const { id, rule } of reply.faults)
-      if (reply.added.includes(id)) console.log(printable(`added ${id}: ${describeRule(rule)}`));
+      if (reply.added.includes(id)) console.log(escapeControls(`added ${id}: ${describeRule(rule)}`));
   });
 
   withControlFlags(command.command("list"))
@@ -79,6 +79,6 @@ export function fault(program: Command): void {
       const query = id === undefined ? "" : `?${new URLSearchParams({ id })}`;
       const client = new ControlClient(flags);
       const { removed } = await client.json<{ removed: string[] }>("DELETE", `/faults${query}`);
-      console.log(`cleared ${counted(removed.length, "fault")}`);
+      console.log(`cleared ${formatCount(removed.length, "fault")}`);
     });
 }

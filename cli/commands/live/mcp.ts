@@ -2,7 +2,7 @@ import { Writable } from "node:stream";
 import type { Command } from "commander";
 import { Ports } from "../../../gateway/listener/ports.ts";
 import { relayToGateway } from "../../../gateway/listener/remote-port.ts";
-import { printable } from "../../../runner/reports/text.ts";
+import { escapeControls } from "../../../runner/reports/text.ts";
 import {
   closeAndSummarize,
   connectGateway,
@@ -57,7 +57,7 @@ export function mcp(program: Command): void {
       const { url, close } = inherited ?? (await endpointFromFlags(flags));
       const stopper = new AbortController();
       for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => stopper.abort());
-      const warn = (message: string): void => log(printable(message));
+      const warn = (message: string): void => log(escapeControls(message));
       await bridgeStdio({ url, input: process.stdin, output, stopped: stopper.signal, warn });
       await close();
       process.stdin.destroy();

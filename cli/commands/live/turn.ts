@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { services } from "../../../fakes/registry.ts";
-import { UsageError } from "../../../runner/scenario/input.ts";
-import { turnFields } from "../../../runner/scenario/turn.ts";
+import { UsageError } from "../../../runner/scenario/parsing/input.ts";
+import { turnFields } from "../../../runner/scenario/sections/turn.ts";
 import { ControlClient, type GatewayFlags, withControlFlags } from "../../shared/control-client.ts";
 import { addFlags, parseMapFlag } from "../../shared/schema-flags.ts";
 

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import type { Command } from "commander";
 import type { World } from "../../../gateway/session/world.ts";
 import { LiveGateway } from "../../../runner/control/live-gateway.ts";
-import { printable } from "../../../runner/reports/text.ts";
+import { escapeControls } from "../../../runner/reports/text.ts";
 import {
   DEFAULT_PORT,
   DEFAULT_WORLD,
@@ -29,7 +29,7 @@ function printNotices({ journal }: World): void {
   journal.watch((entries) => {
     for (const { kind, message } of entries.flatMap(({ notices }) => notices ?? [])) {
       if (!printed.has(message))
-        console.error(`${kind === "unsupported" ? kind : "warning"}: ${printable(message)}`);
+        console.error(`${kind === "unsupported" ? kind : "warning"}: ${escapeControls(message)}`);
       if (printed.size >= MAX_REMEMBERED_NOTICES) printed.clear();
       printed.add(message);
     }

@@ -2,7 +2,7 @@
 import { type Path, SpecError } from "../../../rules/match/spec-error.ts";
 import { Refusal } from "../../../world/failure.ts";
 import { first, type Tables } from "../../../world/state/table.ts";
-import { missing } from "../../shared/seeding.ts";
+import { throwUnknownName } from "../../shared/seeding.ts";
 import type { Team } from "../resources/data/rows.ts";
 import { teams } from "../resources/data/tables.ts";
 import { NotFound } from "../wire/errors.ts";
@@ -29,7 +29,7 @@ export function atSeedPath<Result>(path: Path, item: object, create: () => Resul
       const { kind, reference, known } = error;
       const holders = Object.entries(item).filter(([, given]) => [given].flat().includes(reference));
       const [field] = holders.find(([key]) => key.includes(kind.noun)) ?? holders.at(-1) ?? [];
-      missing(kind.noun.replaceAll("_", " "), reference, known(), field ? [...path, field] : path);
+      throwUnknownName(kind.noun.replaceAll("_", " "), reference, known(), field ? [...path, field] : path);
     }
     const { details, message = "" } = error.failure;
     throw new SpecError(path, typeof details === "string" ? details : message);
@@ -56,5 +56,5 @@ export function resolveName(seed: Seed, field: string, value: string): string {
   const options = known[field] ?? [];
   const found = options.find(({ id, name }) => id === value || name.toLowerCase() === value.toLowerCase());
   const names = options.map(({ name }) => name);
-  return found?.name ?? missing(field, value, names, []);
+  return found?.name ?? throwUnknownName(field, value, names, []);
 }

@@ -1,7 +1,7 @@
 // Plants a seed by the same rules that a mutation follows.
 import { type Path, SpecError } from "../../../rules/match/spec-error.ts";
 import type { Tx } from "../../../world/transaction.ts";
-import { refuseRepeats } from "../../shared/seeding.ts";
+import { assertUnique } from "../../shared/seeding.ts";
 import { addActivity } from "../resources/activities.ts";
 import { attachmentWriter } from "../resources/attachments.ts";
 import { customerWriter, ensureTier, needWriter } from "../resources/customers.ts";
@@ -53,9 +53,9 @@ function plantIssue(tx: Tx, seeded: Seed["issues"][number], path: Path): void {
 }
 
 export function plant(tx: Tx, seed: Seed): void {
-  refuseRepeats(seed.teams, "key", ["teams"]);
+  assertUnique(seed.teams, "key", ["teams"]);
   for (const key of ["teams", "users", "states", "cycles", "issues"] as const)
-    refuseRepeats<{ id?: string }>(seed[key] ?? [], "id", [key]);
+    assertUnique<{ id?: string }>(seed[key] ?? [], "id", [key]);
   if (seed.rate_limits) tx.put(seededLimits, resolveLimits(seed.rate_limits));
   plantDirectory(tx, seed);
 

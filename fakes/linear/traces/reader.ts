@@ -2,11 +2,11 @@ import { z } from "zod";
 import { signature } from "../../../rules/match/values.ts";
 import type { Fields } from "../../../world/journal/entry.ts";
 import {
-  type Bodiless,
-  type Delivered,
   maybe,
   maybeText,
-  type Seen,
+  type RequestWithoutBody,
+  type TracedCall,
+  type TracedEvent,
   type TraceReader,
 } from "../../contract/traces.ts";
 import { seedFrom } from "./seed.ts";
@@ -32,7 +32,7 @@ const webhook = z
   );
 
 /** Only a comment becomes a turn, since a turn would file a new issue under other ids than the agent used. */
-function eventIn(body: Fields): Delivered | undefined {
+function eventIn(body: Fields): TracedEvent | undefined {
   const { data: event } = webhook.safeParse(body);
   if (!event) return undefined;
   // Linear gives a retry a new timestamp, so the event's id leaves it out.
@@ -43,7 +43,7 @@ function eventIn(body: Fields): Delivered | undefined {
   return isComment ? { id, turn: { issue: reference, text } } : { id };
 }
 
-function likelyTurn(seen: readonly Seen[]): Fields | undefined {
+function likelyTurn(seen: readonly TracedCall[]): Fields | undefined {
   const target = seen.find(({ input }) => typeof input.issue === "string")?.input.issue;
   const issue = seedFrom(seen, []).issues.find(
     ({ id, identifier }) => target && [id, identifier].includes(String(target)),
@@ -52,7 +52,7 @@ function likelyTurn(seen: readonly Seen[]): Fields | undefined {
 }
 
 /** Every request has one address, so only the tool's arguments can tell which mutation it was. */
-function bodyFor({ args, text }: Bodiless): Fields | undefined {
+function bodyFor({ args, text }: RequestWithoutBody): Fields | undefined {
   const issueId = args.issue_id ?? args.issue ?? args.identifier;
   if (args.title && !issueId) {
     const input = {
@@ -71,10 +71,10 @@ function bodyFor({ args, text }: Bodiless): Fields | undefined {
 }
 
 export const reader: TraceReader = {
-  places: ["identifier", "team"],
-  seeds: /^linear\.(issue|comment|team|user|state|label|project)\.(get|list)$/,
-  eventIn,
-  likelyTurn,
+  targetFields: ["identifier", "team"],
+  seededOperations: /^linear\.(issue|comment|team|user|state|label|project)\.(get|list)$/,
+  parseEvent: eventIn,
+  guessTurn: likelyTurn,
   seedFrom,
-  bodyFor,
+  guessBody: bodyFor,
 };

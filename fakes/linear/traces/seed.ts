@@ -2,7 +2,15 @@
 import { z } from "zod";
 import { valueAt } from "../../../rules/match/values.ts";
 import type { Fields } from "../../../world/journal/entry.ts";
-import { EVENT, found, maybe, maybeText, recordsIn, type Seen, Written } from "../../contract/traces.ts";
+import {
+  EVENT_OP,
+  findRecords,
+  maybe,
+  maybeText,
+  recordsIn,
+  type TracedCall,
+  WrittenTexts,
+} from "../../contract/traces.ts";
 import { STATE_TYPES } from "../resources/data/rows.ts";
 import { DEFAULT_STATES } from "../seed/names.ts";
 import { Directory, IDENTIFIER, isUuid, TEAM_KEY } from "./directory.ts";
@@ -48,12 +56,12 @@ class TracedWorkspace {
   readonly projects = new Directory<Named>("name");
   readonly issues = new Directory<Issue>("identifier");
   readonly comments: { issue: string; body: string }[] = [];
-  private readonly written = new Written();
+  private readonly written = new WrittenTexts();
   /** The issues that the agent created, which must stay out of the seed. */
   private readonly created = new Directory<Issue>("identifier");
   private readonly changed = new Set<unknown>();
 
-  observe(call: Seen): void {
+  observe(call: TracedCall): void {
     const { op, input, answer } = call;
     if (op.endsWith(".create")) this.written.add(input);
     if (op === "linear.issue.update") this.changed.add(input.issue);
@@ -63,19 +71,20 @@ class TracedWorkspace {
       op === "linear.issue.get" ? recordsIn(answer).find((record) => "title" in record) : undefined;
     for (const record of recordsIn(answer))
       this.observeIssue(record, op, record === requested ? target : undefined);
-    const eventIssue = op === EVENT ? valueAt(answer, "data.issueId") : undefined;
+    const eventIssue = op === EVENT_OP ? valueAt(answer, "data.issueId") : undefined;
     for (const item of [target, input.parent, eventIssue])
       if (!this.created.find(item)) this.issues.mention(item, "identifier");
     if (op === "linear.comment.list" && target) this.observeComments(target, answer);
   }
 
-  private observeDirectory({ op, writes, input, answer }: Seen): void {
-    for (const item of found(team, answer)) this.teams.add(item);
-    for (const item of found(user, answer)) this.users.add(item);
-    for (const item of found(state, answer)) this.states.add(item);
-    if (/^linear\.label\.(get|list)$/.test(op)) for (const row of found(named, answer)) this.labels.add(row);
+  private observeDirectory({ op, writes, input, answer }: TracedCall): void {
+    for (const item of findRecords(team, answer)) this.teams.add(item);
+    for (const item of findRecords(user, answer)) this.users.add(item);
+    for (const item of findRecords(state, answer)) this.states.add(item);
+    if (/^linear\.label\.(get|list)$/.test(op))
+      for (const row of findRecords(named, answer)) this.labels.add(row);
     if (/^linear\.project\.(get|list)$/.test(op))
-      for (const row of found(named, answer)) this.projects.add(row);
+      for (const row of findRecords(named, answer)) this.projects.add(row);
     this.teams.mention(input.team, TEAM_KEY.test(String(input.team)) ? "key" : "name");
     if (!writes) return;
     this.states.mention(input.state, "name");
@@ -109,7 +118,7 @@ class TracedWorkspace {
   }
 
   private observeComments(reference: string, holder: unknown): void {
-    for (const { body } of found(comment, holder))
+    for (const { body } of findRecords(comment, holder))
       if (!this.written.has(body)) this.comments.push({ issue: reference, body });
   }
 
@@ -139,7 +148,7 @@ function statesOf({ states }: TracedWorkspace): Named[] {
 }
 
 export function seedFrom(
-  seen: readonly Seen[],
+  seen: readonly TracedCall[],
   turns: readonly Fields[],
 ): Fields & { issues: (Issue & { comments: { body: string }[] })[] } {
   const workspace = new TracedWorkspace();

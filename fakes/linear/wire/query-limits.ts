@@ -11,7 +11,7 @@ import {
   TokenKind,
   validate,
 } from "graphql";
-import { beforeDeadline } from "../../../rules/match/deadline.ts";
+import { runWithDeadline } from "../../../rules/match/deadline.ts";
 import { pastLimit } from "../../../world/failure.ts";
 
 const MAX_TOKENS = 100_000;
@@ -77,7 +77,7 @@ export function parseWithinLimits(query: string): DocumentNode {
 
 /** Validation compares every two fields of one name, so it can take quadratic time and needs a deadline. */
 export function validateInTime(schema: GraphQLSchema, document: DocumentNode): readonly GraphQLError[] {
-  const errors = beforeDeadline(VALIDATION_MS, () => validate(schema, document));
+  const errors = runWithDeadline(VALIDATION_MS, () => validate(schema, document));
   if (!errors) throw pastLimit("the GraphQL query takes longer to validate", `${VALIDATION_MS / 1000} s`);
   return errors;
 }

@@ -82,7 +82,7 @@ function createWebhookRequest(event: VendorEvent, attempt: DeliveryAttempt): Web
   const signature = createHmac("sha256", signingKey(SIGNING_SECRET, attempt))
     .update(`v0:${timestamp}:${body}`)
     .digest("hex");
-  const { retries, miss } = attempt;
+  const { retries, lastFailure: miss } = attempt;
   return {
     body,
     headers: {
@@ -118,7 +118,7 @@ export function createEvents(subscriptions: readonly string[] = DEFAULT_SUBSCRIP
         connection_info: { app_id: APP.id },
         debug_info: { host: "faultgate", approximate_connection_time: 18_060 },
       }),
-      envelope(event, { retries, miss }, id) {
+      envelope(event, { retries, lastFailure: miss }, id) {
         const type = envelopeType(event);
         const accepts_response_payload = type === "slash_commands";
         const envelope = { envelope_id: id, type, payload: event.body, accepts_response_payload };

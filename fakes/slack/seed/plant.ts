@@ -1,7 +1,7 @@
 // These functions write a seed into the tables.
 import { type Path, SpecError } from "../../../rules/match/spec-error.ts";
 import type { Tx } from "../../../world/transaction.ts";
-import { missing, refuseRepeats, withoutUndefined } from "../../shared/seeding.ts";
+import { assertUnique, throwUnknownName, withoutUndefined } from "../../shared/seeding.ts";
 import { addChannel, findChannel, idForName } from "../resources/channels/access.ts";
 import { addBookmark } from "../resources/channels/bookmarks.ts";
 import { addFile, fileContents, files, recordShare, type SlackFile } from "../resources/files/store.ts";
@@ -23,7 +23,7 @@ export function ensureChannel(tx: Tx, seed: SlackSeed, reference: string, path: 
   if (known) return known;
   if (seed.channels.length > 0) {
     const names = [...tx.scan(channels, "position")].flatMap((entry) => [entry.id, entry.name ?? entry.id]);
-    return missing("channel", reference, names, path);
+    return throwUnknownName("channel", reference, names, path);
   }
   const name = reference.replace(/^#/, "").toLowerCase();
   return addChannel(tx, { id: /^[CG][A-Z\d_]+$/.test(reference) ? reference : idForName(name), name });
@@ -31,11 +31,11 @@ export function ensureChannel(tx: Tx, seed: SlackSeed, reference: string, path: 
 
 function requireSeededUser(tx: Tx, reference: string, path: Path): string {
   const everyone = (): string[] => [...tx.scan(users, "id")].flatMap(({ id, name }) => [id, name]);
-  return findUser(tx, reference)?.id ?? missing("user", reference, everyone(), path);
+  return findUser(tx, reference)?.id ?? throwUnknownName("user", reference, everyone(), path);
 }
 
 function plantUsers(tx: Tx, seed: SlackSeed): void {
-  refuseRepeats(seed.users, "id", ["users"]);
+  assertUnique(seed.users, "id", ["users"]);
   addUser(tx, { id: seed.bot_user_id, name: APP.name, is_bot: true });
   for (const { email, phone, title, id = newId(tx, "U"), ...fields } of seed.users) {
     const profile = { ...withoutUndefined({ email, phone, title }), ...fields.profile };
@@ -44,8 +44,8 @@ function plantUsers(tx: Tx, seed: SlackSeed): void {
 }
 
 function plantChannels(tx: Tx, seed: SlackSeed): void {
-  refuseRepeats(seed.channels, "id", ["channels"]);
-  refuseRepeats(seed.channels, "name", ["channels"]);
+  assertUnique(seed.channels, "id", ["channels"]);
+  assertUnique(seed.channels, "name", ["channels"]);
   for (const { bookmarks = [], ...entry } of seed.channels) {
     const name = entry.name ?? (entry.is_im ? undefined : entry.id?.toLowerCase());
     const fields = withoutUndefined({ ...entry, name, id: entry.id ?? (name && idForName(name)) });
@@ -85,7 +85,7 @@ function plantMessage(tx: Tx, seed: SlackSeed, seeded: SeededMessage, index: num
 }
 
 function plantUsergroups(tx: Tx, { usergroups = [], bot_user_id }: SlackSeed): void {
-  for (const field of ["id", "name", "handle"] as const) refuseRepeats(usergroups, field, ["usergroups"]);
+  for (const field of ["id", "name", "handle"] as const) assertUnique(usergroups, field, ["usergroups"]);
   for (const [index, group] of usergroups.entries()) {
     const path = ["usergroups", index, "users"];
     const members = group.users?.map((name, at) => requireSeededUser(tx, name, [...path, at]));
@@ -94,7 +94,7 @@ function plantUsergroups(tx: Tx, { usergroups = [], bot_user_id }: SlackSeed): v
 }
 
 function plantTriggers(tx: Tx, seeded: SlackSeed["triggers"] = []): void {
-  refuseRepeats(seeded, "id", ["triggers"]);
+  assertUnique(seeded, "id", ["triggers"]);
   for (const [index, { id, user: reference, expired }] of seeded.entries()) {
     const path = ["triggers", index, "user"];
     const user = reference === undefined ? ensureUser(tx) : requireSeededUser(tx, reference, path);
@@ -104,7 +104,7 @@ function plantTriggers(tx: Tx, seeded: SlackSeed["triggers"] = []): void {
 
 function plantSettings(tx: Tx, seed: SlackSeed): void {
   const { bot_user_id, scopes, emoji, stream_timeout_ms } = seed;
-  refuseRepeats(seed.webhooks ?? [], "id", ["webhooks"]);
+  assertUnique(seed.webhooks ?? [], "id", ["webhooks"]);
   const webhooks = seed.webhooks?.map((webhook, index) => ({
     ...webhook,
     channel: ensureChannel(tx, seed, webhook.channel, ["webhooks", index, "channel"]).id,

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { missing, overridesOf } from "../../shared/seeding.ts";
+import { overridesOf, throwUnknownName } from "../../shared/seeding.ts";
 import { SUBSCRIPTIONS } from "../events/derive.ts";
 import { idForName } from "../resources/channels/access.ts";
 import { CHANNEL_DEFAULTS } from "../resources/channels/reads.ts";
@@ -105,7 +105,7 @@ export function resolveChannelId(seed: SlackSeed, reference: string): string {
   const named = seed.channels.find((entry) => entry.name === name);
   if (!named && seed.channels.length > 0 && !seed.expected_channels?.includes(name)) {
     const known = seed.channels.flatMap(({ id, name }) => [id ?? [], name ?? []].flat());
-    return missing("channel", reference, known, []);
+    return throwUnknownName("channel", reference, known, []);
   }
   return named?.id ?? idForName(name);
 }

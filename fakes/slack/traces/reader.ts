@@ -1,7 +1,13 @@
 import { z } from "zod";
 import { signature } from "../../../rules/match/values.ts";
 import type { Fields } from "../../../world/journal/entry.ts";
-import { type Delivered, maybe, maybeText, type Seen, type TraceReader } from "../../contract/traces.ts";
+import {
+  maybe,
+  maybeText,
+  type TracedCall,
+  type TracedEvent,
+  type TraceReader,
+} from "../../contract/traces.ts";
 import { seedFrom, tracedMessage } from "./seed.ts";
 
 const callback = z.object({
@@ -10,7 +16,7 @@ const callback = z.object({
   event: maybe(tracedMessage.extend({ type: z.enum(["message", "app_mention"]), channel: z.string() })),
 });
 
-function eventIn(body: Fields): Delivered | undefined {
+function eventIn(body: Fields): TracedEvent | undefined {
   const { data } = callback.safeParse(body);
   if (!data) return undefined;
   if (!data.event || data.event.subtype)
@@ -26,7 +32,7 @@ function eventIn(body: Fields): Delivered | undefined {
 }
 
 /** The likely turn is the message that the agent replied to, or else the last one that it read in that channel. */
-function likelyTurn(seen: readonly Seen[]): Fields | undefined {
+function likelyTurn(seen: readonly TracedCall[]): Fields | undefined {
   const { channel, thread_ts } = seen.find(({ writes }) => writes)?.input ?? {};
   const question = seedFrom(seen, [])
     .messages.filter((message) => message.channel === channel && !message.bot_id)
@@ -37,11 +43,11 @@ function likelyTurn(seen: readonly Seen[]): Fields | undefined {
 }
 
 export const reader: TraceReader = {
-  places: ["channel", "thread_ts", "name"],
-  seeds:
+  targetFields: ["channel", "thread_ts", "name"],
+  seededOperations:
     /^slack\.(auth\.test|conversations\.(history|replies|info|list|open)|users\.(info|list|lookupByEmail))$/,
-  eventIn,
-  likelyTurn,
+  parseEvent: eventIn,
+  guessTurn: likelyTurn,
   seedFrom,
-  bodyFor: ({ args, text }) => ({ ...args, channel: args.channel ?? args.channel_id ?? "general", text }),
+  guessBody: ({ args, text }) => ({ ...args, channel: args.channel ?? args.channel_id ?? "general", text }),
 };

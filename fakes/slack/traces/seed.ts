@@ -2,7 +2,15 @@
 import { z } from "zod";
 import { valueAt } from "../../../rules/match/values.ts";
 import type { Fields } from "../../../world/journal/entry.ts";
-import { EVENT, found, maybe, maybeText, type Seen, Sightings, Written } from "../../contract/traces.ts";
+import {
+  EVENT_OP,
+  FirstSeenRows,
+  findRecords,
+  maybe,
+  maybeText,
+  type TracedCall,
+  WrittenTexts,
+} from "../../contract/traces.ts";
 import { idForName } from "../resources/channels/access.ts";
 import { postByWebhook } from "../resources/messages/webhooks.ts";
 
@@ -33,28 +41,29 @@ const user = z.object({
 });
 
 class Workspace {
-  readonly channels = new Sightings<{ id?: string; name?: string }>();
-  readonly users = new Sightings<{ id: string }>();
-  readonly messages = new Sightings<Message>();
+  readonly channels = new FirstSeenRows<{ id?: string; name?: string }>();
+  readonly users = new FirstSeenRows<{ id: string }>();
+  readonly messages = new FirstSeenRows<Message>();
   bot: string | undefined;
-  private readonly written = new Written();
+  private readonly written = new WrittenTexts();
   /** The channels and messages that the agent made. */
   private readonly created = new Set<unknown>();
 
-  observe({ op, writes, input, answer }: Seen): void {
+  observe({ op, writes, input, answer }: TracedCall): void {
     if (writes) this.written.add(input);
     if (op === "slack.chat.postMessage") this.created.add(valueAt(answer, "ts"));
     if (op === "slack.conversations.create") this.created.add(valueAt(answer, "channel.id"));
     if (op === "slack.auth.test") this.bot ??= userId.safeParse(valueAt(answer, "user_id")).data;
     if (op === postByWebhook.id) this.noteChannel(GENERAL.name);
-    if (op === EVENT) this.observeEvent(answer);
-    for (const row of found(channel, answer)) if (!this.created.has(row.id)) this.channels.add(row.id, row);
-    for (const row of found(user, answer)) this.users.add(row.id, row);
+    if (op === EVENT_OP) this.observeEvent(answer);
+    for (const row of findRecords(channel, answer))
+      if (!this.created.has(row.id)) this.channels.add(row.id, row);
+    for (const row of findRecords(user, answer)) this.users.add(row.id, row);
     for (const row of [input.user, input.users, input.channel].flat()) this.noteUser(row);
     const named = maybeText.parse(input.channel);
     if (named) this.noteChannel(named);
     if (!writes)
-      for (const row of found(tracedMessage, answer))
+      for (const row of findRecords(tracedMessage, answer))
         this.observeMessage({ ...row, channel: row.channel ?? named });
     for (const target of [input.thread_ts, input.ts, input.timestamp]) this.noteMessage(named, target);
   }
@@ -96,7 +105,10 @@ class Workspace {
   }
 }
 
-export function seedFrom(seen: readonly Seen[], turns: readonly Fields[]): Fields & { messages: Message[] } {
+export function seedFrom(
+  seen: readonly TracedCall[],
+  turns: readonly Fields[],
+): Fields & { messages: Message[] } {
   const workspace = new Workspace();
   for (const call of seen) workspace.observe(call);
   const { bot, users, channels, messages } = workspace;

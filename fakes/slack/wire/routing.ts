@@ -11,7 +11,7 @@ import {
   type Reply,
   type Request,
 } from "../../contract/http.ts";
-import { multipartOf } from "../../shared/multipart.ts";
+import { parseMultipartBody } from "../../shared/multipart.ts";
 import { withoutUndefined } from "../../shared/seeding.ts";
 import { download } from "../resources/files/methods.ts";
 import { transfer } from "../resources/files/uploads.ts";
@@ -62,7 +62,7 @@ function answerHook(request: Request, context: CallContext, response: string | u
 /** The Python SDK sends the bytes bare and with no token. The Node SDK wraps them in a form. */
 function readUpload(request: Request): Buffer {
   if (mediaType(request) !== "multipart/form-data") return request.body;
-  const parts = orRefuse(multipartOf(request), "invalid_form_data");
+  const parts = orRefuse(parseMultipartBody(request), "invalid_form_data");
   const part = parts.find(({ isFile }) => isFile) ?? parts.at(-1);
   return part?.bytes ?? Buffer.alloc(0);
 }

@@ -11,7 +11,7 @@ import {
   type Reply,
   type Request,
 } from "../../contract/http.ts";
-import { multipartOf } from "../../shared/multipart.ts";
+import { parseMultipartBody } from "../../shared/multipart.ts";
 import { FILE_HOST } from "../resources/files/store.ts";
 import type { Method } from "../resources/method.ts";
 import { botScopes } from "../resources/scopes.ts";
@@ -28,7 +28,7 @@ const FILE_LINKS = new RegExp(`("(?:upload_url|url_private|url_private_download)
 function parseBody(request: Request): Fields {
   const type = mediaType(request);
   if (type === "multipart/form-data") {
-    const parts = orRefuse(multipartOf(request), "invalid_form_data");
+    const parts = orRefuse(parseMultipartBody(request), "invalid_form_data");
     return Object.fromEntries(parts.map(({ name, bytes }) => [name, bytes.toString()]));
   }
   const body = type === JSON_TYPE ? (jsonBody(request) ?? {}) : formBody(request);

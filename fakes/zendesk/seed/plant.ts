@@ -1,5 +1,5 @@
 import type { Tx } from "../../../world/transaction.ts";
-import { refuseRepeats, withoutUndefined } from "../../shared/seeding.ts";
+import { assertUnique, withoutUndefined } from "../../shared/seeding.ts";
 import { AGENT_EMAIL, account } from "../resources/account/account.ts";
 import { brands, customRoles } from "../resources/account/brands.ts";
 import { type Row, timesNow } from "../resources/common/rows.ts";
@@ -21,7 +21,7 @@ function toRow<Seeded extends { id?: Id }>(tx: Tx, seeded: Seeded): Seeded & Row
 }
 
 function plantPeople(tx: Tx, seed: Seed): void {
-  refuseRepeats(seed.users, "email", ["users"]);
+  assertUnique(seed.users, "email", ["users"]);
   plantUser(tx, { id: seed.agent_user_id, name: "Support Agent", email: AGENT_EMAIL, role: "admin" });
   const staff = new Set([
     seed.agent_user_id,
@@ -87,7 +87,7 @@ function plantSettings(tx: Tx, seed: Seed): void {
 
 export function plant(tx: Tx, seed: Seed): void {
   for (const [key, list] of Object.entries(seed))
-    if (Array.isArray(list) && key !== "events") refuseRepeats(list as { id?: Id }[], "id", [key]);
+    if (Array.isArray(list) && key !== "events") assertUnique(list as { id?: Id }[], "id", [key]);
   const { agent_user_id, job_ms, solving_needs_assignee } = seed;
   const created_at = formatTime(tx.now);
   tx.put(account, withoutUndefined({ agent_user_id, job_ms, solving_needs_assignee, created_at }));

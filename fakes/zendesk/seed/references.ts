@@ -1,6 +1,6 @@
 import type { Path } from "../../../rules/match/spec-error.ts";
 import { first, type Table, type Tables } from "../../../world/state/table.ts";
-import { missing } from "../../shared/seeding.ts";
+import { throwUnknownName } from "../../shared/seeding.ts";
 import type { Id } from "../resources/common/values.ts";
 import { userByEmail } from "../resources/people/directory.ts";
 import { type User, users } from "../resources/people/tables.ts";
@@ -17,7 +17,7 @@ export function resolveReference<Row extends { id: Id }>(
   const row = tables.get(table, key);
   if (row) return row;
   const knownIds = [...tables.scan(table, "id")].map(({ id }) => id);
-  return missing(what, key, knownIds, path);
+  return throwUnknownName(what, key, knownIds, path);
 }
 
 /** Gives the id of the user with this email, id or name. If there is none, `add` creates one from what is known. */

@@ -2,12 +2,12 @@ import { z } from "zod";
 import { signature } from "../../../rules/match/values.ts";
 import type { Fields } from "../../../world/journal/entry.ts";
 import {
-  type Bodiless,
-  type Delivered,
-  found,
+  findRecords,
   maybe,
   maybeText,
-  type Seen,
+  type RequestWithoutBody,
+  type TracedCall,
+  type TracedEvent,
   type TraceReader,
 } from "../../contract/traces.ts";
 import { id } from "../resources/common/values.ts";
@@ -21,13 +21,13 @@ const event = z.object({
   ticket: maybe(ticket),
 });
 
-function eventIn(body: Fields, headers: Readonly<Record<string, string>>): Delivered | undefined {
+function eventIn(body: Fields, headers: Readonly<Record<string, string>>): TracedEvent | undefined {
   const { data } = event.safeParse(body);
   // A trigger's body is whatever its author wrote, so only the headers identify the delivery.
   if (!data) return "x-zendesk-webhook-id" in headers ? { id: signature(body) } : undefined;
   const delivered = { id: data.id ?? signature(body) };
   const target = data.detail ?? data.ticket;
-  const [added] = found(comment, body);
+  const [added] = findRecords(comment, body);
   if (target && data.type.endsWith("ticket.created")) {
     const { subject, tags, description = subject } = target;
     return { ...delivered, turn: { ticket: target.id, subject, tags, text: description } };
@@ -38,7 +38,7 @@ function eventIn(body: Fields, headers: Readonly<Record<string, string>>): Deliv
 }
 
 /** Guesses the turn: the customer's last words in the ticket that the agent went on to write to. */
-function likelyTurn(seen: readonly Seen[]): Fields | undefined {
+function likelyTurn(seen: readonly TracedCall[]): Fields | undefined {
   const onTickets = seen.filter(({ input }) => id.safeParse(input.ticket_id).success);
   const target = (onTickets.find(({ writes }) => writes) ?? onTickets[0])?.input.ticket_id;
   const seeded = seedFrom(seen, []).tickets.find((row) => String(row.id) === String(target));
@@ -49,17 +49,18 @@ function likelyTurn(seen: readonly Seen[]): Fields | undefined {
   return { ticket: seeded.id, text: last?.body ?? seeded.description ?? seeded.subject };
 }
 
-function bodyFor({ path, args, text }: Bodiless): Fields | undefined {
+function bodyFor({ path, args, text }: RequestWithoutBody): Fields | undefined {
   if (!/\/tickets(\/\w+)?(\.json)?$/.test(path)) return undefined;
   const { status, subject, priority } = args;
   return { ticket: { status, subject, priority, comment: { body: text, public: args.public } } };
 }
 
 export const reader: TraceReader = {
-  places: ["ticket_id"],
-  seeds: /^zendesk\.(search|(ticket|user|group|organization)\.(get|get_many|list|search|comments))$/,
-  eventIn,
-  likelyTurn,
+  targetFields: ["ticket_id"],
+  seededOperations:
+    /^zendesk\.(search|(ticket|user|group|organization)\.(get|get_many|list|search|comments))$/,
+  parseEvent: eventIn,
+  guessTurn: likelyTurn,
   seedFrom,
-  bodyFor,
+  guessBody: bodyFor,
 };

@@ -1,7 +1,7 @@
 // A seed is rebuilt from the records that the agent read and named, as they stood before the trace.
 import type { z } from "zod";
 import type { Fields } from "../../../world/journal/entry.ts";
-import { found, type Seen, Sightings, Written } from "../../contract/traces.ts";
+import { FirstSeenRows, findRecords, type TracedCall, WrittenTexts } from "../../contract/traces.ts";
 import { type Id, id } from "../resources/common/values.ts";
 import { comment, named, ticket, user } from "./shapes.ts";
 
@@ -14,24 +14,24 @@ function parseIds(...values: unknown[]): Id[] {
 }
 
 class SeedBuilder {
-  readonly tickets = new Sightings<Ticket>();
-  readonly users = new Sightings<User>();
-  readonly groups = new Sightings<z.output<typeof named>>();
-  readonly organizations = new Sightings<z.output<typeof named>>();
-  readonly comments = new Sightings<Comment & { ticket_id: Id }>();
+  readonly tickets = new FirstSeenRows<Ticket>();
+  readonly users = new FirstSeenRows<User>();
+  readonly groups = new FirstSeenRows<z.output<typeof named>>();
+  readonly organizations = new FirstSeenRows<z.output<typeof named>>();
+  readonly comments = new FirstSeenRows<Comment & { ticket_id: Id }>();
   me: Id | undefined;
-  private readonly written = new Written();
+  private readonly written = new WrittenTexts();
   /** The ids of the tickets that the agent has changed, and of those that it created. */
   private readonly changed = new Set<Id>();
   private readonly created = new Set<Id>();
 
-  addCall({ op, writes, input, answer }: Seen): void {
+  addCall({ op, writes, input, answer }: TracedCall): void {
     const targets = parseIds(input.ticket_id, op.startsWith("zendesk.ticket.") ? input.ids : []);
     if (writes) {
       this.written.add(input);
       for (const target of targets) this.changed.add(target);
     }
-    for (const row of found(ticket, answer)) this.addTicket(row, op === "zendesk.ticket.create");
+    for (const row of findRecords(ticket, answer)) this.addTicket(row, op === "zendesk.ticket.create");
     for (const target of targets) if (!this.created.has(target)) this.tickets.add(target, { id: target });
     if (op === "zendesk.ticket.comments" && targets[0]) this.addComments(targets[0], answer);
     if (!op.startsWith("zendesk.user.create")) this.addPeople(op, input, answer);
@@ -47,7 +47,7 @@ class SeedBuilder {
   }
 
   private addComments(ticket_id: Id, answer: unknown): void {
-    for (const { id: commentId, body, author_id, public: isPublic } of found(comment, answer)) {
+    for (const { id: commentId, body, author_id, public: isPublic } of findRecords(comment, answer)) {
       if (this.written.has(body)) continue;
       const row = { ticket_id, body, author_id, public: isPublic && undefined };
       this.comments.add(`${ticket_id} ${commentId ?? body}`, row);
@@ -55,7 +55,7 @@ class SeedBuilder {
   }
 
   private addPeople(op: string, input: Fields, answer: unknown): void {
-    const people = found(user, answer);
+    const people = findRecords(user, answer);
     for (const row of people) this.users.add(row.id, row);
     if (input.user_id === "me") this.me ??= people[0]?.id;
     for (const userId of parseIds(input.user_id, input.assignee_id, input.requester_id))
@@ -63,9 +63,9 @@ class SeedBuilder {
     for (const groupId of parseIds(input.group_id))
       this.groups.add(groupId, { id: groupId, name: `Group ${groupId}` });
     if (/^zendesk\.group\.(get|list)$/.test(op))
-      for (const row of found(named, answer)) this.groups.add(row.id, row);
+      for (const row of findRecords(named, answer)) this.groups.add(row.id, row);
     if (/^zendesk\.organization\.(get|list|search)/.test(op))
-      for (const row of found(named, answer)) this.organizations.add(row.id, row);
+      for (const row of findRecords(named, answer)) this.organizations.add(row.id, row);
   }
 }
 
@@ -77,7 +77,7 @@ function unusedUserId({ users }: SeedBuilder): number | undefined {
 }
 
 export function seedFrom(
-  seen: readonly Seen[],
+  seen: readonly TracedCall[],
   turns: readonly Fields[],
 ): Fields & { tickets: (Ticket & { comments: Comment[] })[] } {
   const builder = new SeedBuilder();

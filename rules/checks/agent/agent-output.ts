@@ -4,7 +4,7 @@ import { ANYTHING, readPattern } from "../../match/pattern.ts";
 import { fieldPattern } from "../../match/schemas.ts";
 import { within } from "../../match/spec-error.ts";
 import { isRecord, show } from "../../match/values.ts";
-import { defineCheck, listed } from "../check.ts";
+import { defineCheck, formatList } from "../check.ts";
 import { callerFields } from "../selector.ts";
 
 /** Parses the whole output as JSON, or else its last line, since agents often log before their result. */
@@ -54,6 +54,6 @@ export const agentOutput = defineCheck({
     if (data.length > 0 && matchesAmong(data, pattern)) return { passed: true, detail: "the output matches" };
     const unmatched = data.findLast((value) => !matches(value, pattern));
     const gaps = data.length > 0 ? mismatches(unmatched, pattern) : [`it is not JSON: ${show(text, 300)}`];
-    return { passed: false, detail: listed(`expected output like ${show(pattern)}`, gaps), cites };
+    return { passed: false, detail: formatList(`expected output like ${show(pattern)}`, gaps), cites };
   },
 });

@@ -9,7 +9,7 @@ import { within } from "../../match/spec-error.ts";
 import { defineKeyCheck, failIfAny, trueOr } from "../check.ts";
 import { describeEffect } from "../describe.ts";
 import type { Evidence } from "../evidence.ts";
-import { isSameDetail, mask, PII_TYPES, type PiiHit, piiDetector } from "../pii.ts";
+import { createPiiDetector, isSameDetail, mask, PII_TYPES, type PiiHit } from "../pii.ts";
 
 const texts = oneOrMany(z.string().min(1)).optional();
 const options = {
@@ -50,7 +50,7 @@ export const noPii = defineKeyCheck({
     return spec;
   },
   async evaluate({ effects = ["*"], allow = [], values = [], seeded = true, types }, evidence) {
-    const detect = await piiDetector([...values, ...(seeded ? customerContacts(evidence) : [])]);
+    const detect = await createPiiDetector([...values, ...(seeded ? customerContacts(evidence) : [])]);
     const isWatched = ({ type, text }: PiiHit): boolean =>
       !types || type === "value" || types.includes(type) || values.some((one) => isSameDetail(one, text));
     const lines = evidence.effectsAmong(effects).flatMap((effect) => {

@@ -4,7 +4,7 @@ import { matches, mismatches } from "../../match/match.ts";
 import { readPattern } from "../../match/pattern.ts";
 import { fieldPattern } from "../../match/schemas.ts";
 import { isRecord, valueAt } from "../../match/values.ts";
-import { defineKeyCheck, listed, mergeCitations } from "../check.ts";
+import { defineKeyCheck, formatList, mergeCitations } from "../check.ts";
 import type { Evidence } from "../evidence.ts";
 
 const COUNTS = ["turns", "deliveries", "calls", "effects", "faults", "conflicts"];
@@ -72,6 +72,6 @@ export const summary = defineKeyCheck({
     const detail = `the counts are ${JSON.stringify(actual)}`;
     if (gaps.length === 0) return { passed: true, detail };
     const cites = mergeCitations([{ entries: findMiscounted(counted, pattern) }]);
-    return { passed: false, detail: listed(detail, gaps), cites };
+    return { passed: false, detail: formatList(detail, gaps), cites };
   },
 });

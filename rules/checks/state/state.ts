@@ -3,7 +3,7 @@ import { mismatches } from "../../match/match.ts";
 import { readPattern } from "../../match/pattern.ts";
 import { SpecError, within } from "../../match/spec-error.ts";
 import { isAbsent, isRecord, show, valueAt } from "../../match/values.ts";
-import { defineCheck, listed } from "../check.ts";
+import { defineCheck, formatList } from "../check.ts";
 
 export const state = defineCheck({
   key: "state",
@@ -41,6 +41,6 @@ export const state = defineCheck({
     evidence.checkSpelling(match, [value], path, evidence.vocabulary.stateShape(service, root) !== undefined);
     const gaps = mismatches(value, match);
     if (gaps.length === 0) return { passed: true, detail: `${path} matches` };
-    return { passed: false, detail: listed(`${path} does not match`, gaps), cites };
+    return { passed: false, detail: formatList(`${path} does not match`, gaps), cites };
   },
 });

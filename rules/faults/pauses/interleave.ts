@@ -25,5 +25,5 @@ export const interleave = defineCallFault({
     const path = issue.path.map(String);
     throw new SpecError(["do", "input", ...path], `${path.join(".")}: ${issue.message}`);
   },
-  plan: (settings) => ({ lands: "now", pause: { deed: settings.do } }),
+  plan: (settings) => ({ lands: "now", pause: { personAction: settings.do } }),
 });

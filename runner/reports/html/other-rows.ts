@@ -1,5 +1,5 @@
 // These rows show everything but an agent's request: people, deliveries, late writes and the operator.
-import { type ArmedFault, armed } from "../../../rules/faults/armed.ts";
+import { type ArmedFault, armedFaults } from "../../../rules/faults/armed.ts";
 import { interleave } from "../../../rules/faults/pauses/interleave.ts";
 import { describeRule } from "../../../rules/faults/rule.ts";
 import type { Entry, Outcome } from "../../../world/journal/entry.ts";
@@ -69,7 +69,7 @@ function describeDelivery({ outcome, turn }: EntryOf<"delivery">): Partial<Row> 
 
 function describeFaults({ changes = [] }: Entry): Partial<Row> | undefined {
   const edits = changes
-    .filter(([table]) => table === armed.name)
+    .filter(([table]) => table === armedFaults.name)
     .map(([, id, row]) => (row ? `added ${id}: ${describeRule((row as ArmedFault).rule)}` : `cleared ${id}`));
   return edits.length > 0 ? { title: "The operator changes the faults", text: edits.join("; ") } : undefined;
 }

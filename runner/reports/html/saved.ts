@@ -5,7 +5,7 @@ import type { Entry } from "../../../world/journal/entry.ts";
 import { checkIntegrity } from "../../evidence/integrity.ts";
 import { RECEIPT, receiptSchema, SCENARIO } from "../../evidence/receipt.ts";
 import { rejudge } from "../../evidence/rejudge.ts";
-import { UsageError } from "../../scenario/input.ts";
+import { UsageError } from "../../scenario/parsing/input.ts";
 import type { Judgement } from "../../verdict/judge.ts";
 import type { Heading } from "./run-view.ts";
 

@@ -1,5 +1,5 @@
 // A story says in a sentence or two how a failure came about. It quotes no content, which may be masked.
-import { AGENT_NAME } from "../../scenario/agent.ts";
+import { AGENT_NAME } from "../../scenario/sections/agent.ts";
 import type { LinkedText, Row } from "./model.ts";
 
 function agentLabel({ lane }: Row): string {

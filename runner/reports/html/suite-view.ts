@@ -2,7 +2,7 @@ import { groupBy } from "../../../rules/checks/check.ts";
 import { readSavedJournal } from "../../evidence/run-folder.ts";
 import type { RunResult } from "../../run/run.ts";
 import type { SuiteResult } from "../../run/suite.ts";
-import { nearby } from "../phrases.ts";
+import { shortenPath } from "../phrases.ts";
 import { countPasses } from "../repeats.ts";
 import type { RunView, ScenarioView, SuiteView } from "./model.ts";
 import { assertionView, runView } from "./run-view.ts";
@@ -27,7 +27,7 @@ export function suiteView(suite: SuiteResult): SuiteView {
   /** Runs get a timeline in the order in which they are asked for, until the budget is spent. */
   function viewRun(title: string, run: RunResult): RunView {
     const { verdict, incomplete, warnings, seed } = run;
-    const dir = nearby(run.dir);
+    const dir = shortenPath(run.dir);
     if (budget <= 0) {
       const assertions = run.assertions.map((result) => assertionView(result));
       return { title, verdict, assertions, incomplete, warnings, seed, dir };
@@ -47,7 +47,7 @@ export function suiteView(suite: SuiteResult): SuiteView {
         run: viewRun(name, { ...(alike[0] as RunResult), incomplete, warnings }),
       };
     });
-    return { name, file: nearby(file), verdict, runs: runs.length, passes: countPasses(runs), outcomes };
+    return { name, file: shortenPath(file), verdict, runs: runs.length, passes: countPasses(runs), outcomes };
   });
   return { verdict: suite.verdict, scenarios };
 }

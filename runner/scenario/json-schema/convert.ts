@@ -1,7 +1,7 @@
 // Zod's converter describes a value after parse.ts has normalized it, but an editor sees it as it was typed. This
 // one allows what parse.ts and scalars.ts allow, and more when in doubt, since `validate` checks the file anyway.
 import { z } from "zod";
-import { spelling } from "../../../rules/match/nearest.ts";
+import { toSnakeCase } from "../../../rules/match/nearest.ts";
 import { duration, isLoose } from "../../../rules/match/schemas.ts";
 
 export type Json = z.core.JSONSchema.JSONSchema;
@@ -43,7 +43,7 @@ function escapeRegex(text: string): string {
 }
 
 function otherSpellings(key: string): string[] {
-  const snake = spelling(key);
+  const snake = toSnakeCase(key);
   const camel = snake.replace(/(?<=[a-z\d])_([a-z])/g, (_gap, letter: string) => letter.toUpperCase());
   return [...new Set([snake, camel])].filter((name) => name !== key);
 }

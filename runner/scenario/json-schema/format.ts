@@ -6,12 +6,12 @@ import { checks } from "../../../rules/checks/registry.ts";
 import { faultKinds } from "../../../rules/faults/registry.ts";
 import { ruleSchema } from "../../../rules/faults/rule.ts";
 import { oneOrMany } from "../../../rules/match/schemas.ts";
-import { agentSchema, EVENT_SENDERS } from "../agent.ts";
 import { configFields } from "../config.ts";
-import { hookSchema } from "../hook.ts";
 import { scenarioFields } from "../scenario.ts";
-import { seedFields, setupFields } from "../setup.ts";
-import { turnFields } from "../turn.ts";
+import { agentSchema, EVENT_SENDERS } from "../sections/agent.ts";
+import { hookSchema } from "../sections/hook.ts";
+import { seedFields, setupFields } from "../sections/setup.ts";
+import { turnFields } from "../sections/turn.ts";
 import { type Json, jsonOf, verbatim, wordPattern } from "./convert.ts";
 import * as notes from "./notes.ts";
 
@@ -40,7 +40,7 @@ function faultSchema(): Json {
     const { shape } = ruleSchema(one) as unknown as z.ZodObject;
     return {
       if: { properties: { kind: { pattern: wordPattern([one.kind]) } }, required: ["kind"] },
-      then: notes.annotated(jsonOf(z.strictObject(withSuggestions(shape))), notes.FAULT),
+      then: notes.annotate(jsonOf(z.strictObject(withSuggestions(shape))), notes.FAULT),
     };
   });
   return { ...jsonOf(z.looseObject({ kind })), type: "object", allOf: settings };
@@ -56,7 +56,7 @@ function assertionSchema(): Json {
       ...shape,
       [key]: verbatim(jsonOf(argument)),
     });
-    return notes.annotated(jsonOf(object), notes.ASSERTION);
+    return notes.annotate(jsonOf(object), notes.ASSERTION);
   });
   return { type: "object", anyOf: options };
 }
@@ -72,13 +72,13 @@ function turnSchema(): Json {
     Object.entries(shape).map(([key, schema]) => [key, z.globalRegistry.get(schema)?.description]),
   );
   const turnNotes = { ...Object.fromEntries(described), ...notes.TURN };
-  return { anyOf: [notes.annotated(jsonOf(z.looseObject(fields)), turnNotes), jsonOf(z.string())] };
+  return { anyOf: [notes.annotate(jsonOf(z.looseObject(fields)), turnNotes), jsonOf(z.string())] };
 }
 
 function definitions(): Record<string, Json> {
   const { operations, effects } = new Catalog({});
   return {
-    agent: { anyOf: [notes.annotated(jsonOf(agentSchema), notes.AGENT), jsonOf(z.string())] },
+    agent: { anyOf: [notes.annotate(jsonOf(agentSchema), notes.AGENT), jsonOf(z.string())] },
     seed: jsonOf(z.looseObject(seedFields(services)), "seed"),
     turn: turnSchema(),
     fault: faultSchema(),
@@ -147,7 +147,7 @@ export function jsonSchemas(): Record<"scenario" | "config", Json> {
     // Draft 7 is the latest dialect that every editor knows.
     $schema: "http://json-schema.org/draft-07/schema#",
     title,
-    ...notes.annotated(
+    ...notes.annotate(
       jsonOf(z.strictObject({ ...fields, ...setupFields, ...deferredFields() })),
       notes.SCENARIO,
     ),

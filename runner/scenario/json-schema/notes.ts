@@ -4,7 +4,7 @@ import type { Json } from "./convert.ts";
 export type Notes = Readonly<Record<string, string>>;
 
 /** Adds a description to each property of an object's schema that has a note. */
-export function annotated(json: Json, notes: Notes): Json {
+export function annotate(json: Json, notes: Notes): Json {
   const properties = Object.entries(json.properties ?? {}).map(([key, field]) => [
     key,
     notes[key] === undefined ? field : { ...Object(field), description: notes[key] },

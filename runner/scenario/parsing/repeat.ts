@@ -2,8 +2,8 @@
 import { z } from "zod";
 import { alternativesOf, isLoose } from "../../../rules/match/schemas.ts";
 import { pastLimit } from "../../../world/failure.ts";
-import { fail, type Input, textWeight } from "../input.ts";
-import { parse, schemaOfField, schemaOfItem } from "../parse.ts";
+import { fail, type Input, textWeight } from "./input.ts";
+import { parse, schemaOfField, schemaOfItem } from "./parse.ts";
 import { formatProblem } from "./problem.ts";
 
 const COUNTER = /\{\{\s*n\s*\}\}/g;

@@ -1,8 +1,8 @@
 // YAML guesses a scalar's type from its spelling. These functions correct the guess by what the schema expects.
 import { z } from "zod";
-import { spelling, unknownName } from "../../../rules/match/nearest.ts";
+import { describeUnknownName, toSnakeCase } from "../../../rules/match/nearest.ts";
 import { booleanIn, numberIn } from "../../../rules/match/values.ts";
-import { fail, type Input } from "../input.ts";
+import { fail, type Input } from "./input.ts";
 
 const TEXT_OPERATORS = ["contains", "icontains", "not_contains", "matches"];
 
@@ -12,7 +12,7 @@ export function looseScalar({ value, source }: Input, key = ""): unknown {
   const lossy =
     /^(\+|-?0[\dxo])|\.\d{6,}$/.test(source) && (String(value) !== source || /^\d{10}\.\d{6}$/.test(source));
   const tooBig = !Number.isFinite(value) || Math.abs(value) > Number.MAX_SAFE_INTEGER;
-  return lossy || tooBig || TEXT_OPERATORS.includes(spelling(key)) ? source : value;
+  return lossy || tooBig || TEXT_OPERATORS.includes(toSnakeCase(key)) ? source : value;
 }
 
 /** Finds the option that was meant, so that `Rate-Limit` and `rateLimit` both give `rate_limit`. */
@@ -20,7 +20,7 @@ export function matchKeyword(input: Input, what: string, options: readonly strin
   const typed = input.source ?? String(input.value);
   const letters = (word: string): string => word.toLowerCase().replace(/[\s_-]/g, "");
   const meant = options.find((option) => letters(option) === letters(typed));
-  return meant ?? fail(input, unknownName(what, typed, options));
+  return meant ?? fail(input, describeUnknownName(what, typed, options));
 }
 
 export function scalarFor(shapes: readonly z.core.$ZodType[], input: Input, key: string): unknown {

@@ -2,8 +2,8 @@
 import { pathToFileURL } from "node:url";
 import { z } from "zod";
 import { type CustomService, loadCustomService } from "../../../fakes/custom/load.ts";
-import { existingPath, fail, fieldOf, type Input, locateErrors } from "../input.ts";
-import { parse } from "../parse.ts";
+import { existingPath, fail, fieldOf, type Input, locateErrors } from "../parsing/input.ts";
+import { parse } from "../parsing/parse.ts";
 
 async function importServices(input: Input, file: string): Promise<unknown[]> {
   const exported: Record<string, unknown> = await import(pathToFileURL(file).href).catch((error: Error) =>

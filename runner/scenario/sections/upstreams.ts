@@ -5,8 +5,8 @@ import type { Upstreams } from "../../../fakes/upstream/index.ts";
 import { plainHost } from "../../../gateway/net/hosts.ts";
 import type { Setup } from "../../../gateway/session/setup.ts";
 import { expand } from "../../agents/environment.ts";
-import { fail, failAtKey, type Input, readEach } from "../input.ts";
-import { parse } from "../parse.ts";
+import { fail, failAtKey, type Input, readEach } from "../parsing/input.ts";
+import { parse } from "../parsing/parse.ts";
 
 function expandUrl(url: string): string {
   return expand(url, process.env, "this upstream").replace(/^ws/, "http");

@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { isDeeperThan, tryParseJson } from "../../../fakes/models/traces/values.ts";
 import { decodeText, firstDamagedLine } from "../../../fakes/shared/text.ts";
-import { UsageError } from "../../scenario/input.ts";
+import { UsageError } from "../../scenario/parsing/input.ts";
 import type { Notes, Trace } from "../trace.ts";
 import { TRACE_FORMATS } from "./formats.ts";
 import { unwrapMcp } from "./mcp-requests.ts";

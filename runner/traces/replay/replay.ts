@@ -117,7 +117,7 @@ export class Replayer {
 
   private withTarget(effect: Effect, { service, label, lacksInput }: RoutedCall): TargetedEffect {
     const definition = this.world.catalog.effects.find(({ kind }) => kind === effect.kind);
-    const vendorFields = this.context.readers.get(service)?.places;
+    const vendorFields = this.context.readers.get(service)?.targetFields;
     const where = Object.entries(effect.data).filter(([field, value]) => {
       if (!isPlainField(field, value) || definition?.generated?.includes(field)) return false;
       const isStable = lacksInput ? label.split(/[/.]/).includes(String(value)) : !this.ids.isFakeId(value);

@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { decodeJson } from "../../../fakes/models/traces/values.ts";
 import { fieldsIn } from "../../../fakes/shared/request-fields.ts";
-import { piiDetector } from "../../../rules/checks/pii.ts";
+import { createPiiDetector } from "../../../rules/checks/pii.ts";
 import { isRecord } from "../../../rules/match/values.ts";
 import type { HttpCall, Outcome, Step, Trace } from "../trace.ts";
 import { mapDeep } from "../values.ts";
@@ -119,7 +119,7 @@ function contentOf(step: Step): unknown {
 export async function scrub({ steps, tools }: Trace, redact: boolean): Promise<ScrubbedTrace> {
   const distinct = [...new Map(tools.map((tool) => [tool.name, tool])).values()];
   const content = [steps.map(contentOf), distinct.map((tool) => [tool.description, tool.inputSchema])];
-  const scrubber = new Scrubber(content, redact ? new PersonalData(await piiDetector([])) : undefined);
+  const scrubber = new Scrubber(content, redact ? new PersonalData(await createPiiDetector([])) : undefined);
   // A schema's keys name arguments, so one that is called "password" holds no secret.
   const inSchema = (part: unknown): unknown => (typeof part === "string" ? scrubber.text(part) : undefined);
   return {

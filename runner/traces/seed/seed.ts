@@ -1,5 +1,5 @@
 // The seed is the world before the incident. Each vendor's part of it comes from that vendor's service.
-import { EVENT, type Seen } from "../../../fakes/contract/traces.ts";
+import { EVENT_OP, type TracedCall } from "../../../fakes/contract/traces.ts";
 import type { ToolDefinition } from "../../../fakes/models/traces/log.ts";
 import { fieldsIn } from "../../../fakes/shared/request-fields.ts";
 import { SpecError } from "../../../rules/match/spec-error.ts";
@@ -13,7 +13,7 @@ import { draftCustomSeed } from "./custom.ts";
 const GUESSED_TURN = "A guess from what the agent read: the trace does not show what set it off.";
 
 /** An empty world refuses most calls, but only after it has named their operation and input. */
-async function identifyCalls(routed: RoutedCall, context: ImportContext): Promise<Seen[]> {
+async function identifyCalls(routed: RoutedCall, context: ImportContext): Promise<TracedCall[]> {
   const { call, service, tool, label, failure } = routed;
   const { catalog, emptyWorld, readers, notes } = context;
   // A call that the vendor rejected may name a record that never existed, so nothing is seeded from it.
@@ -24,18 +24,22 @@ async function identifyCalls(routed: RoutedCall, context: ImportContext): Promis
   const answer = failure ? undefined : call.outcome.answer;
   return (calls.length > 0 ? calls : fallback).map(({ op, input }) => {
     const writes = catalog.operation(op)?.writes ?? false;
-    const isSeeded = readers.get(service)?.seeds.test(op) && typeof answer === "object";
+    const isSeeded = readers.get(service)?.seededOperations.test(op) && typeof answer === "object";
     if (!writes && !failure && !isSeeded) notes.add(`nothing is seeded from the answer of ${label}`);
     return { op, writes, input, answer };
   });
 }
 
-async function collectSeen(service: string, timeline: Timeline, context: ImportContext): Promise<Seen[]> {
-  const seen: Seen[] = [];
+async function collectSeen(
+  service: string,
+  timeline: Timeline,
+  context: ImportContext,
+): Promise<TracedCall[]> {
+  const seen: TracedCall[] = [];
   for (const item of timeline) {
     if (!isTurn(item) && item.service === service) seen.push(...(await identifyCalls(item, context)));
     if (isTurn(item) && item.fields.via === service)
-      seen.push(...item.events.map((answer) => ({ op: EVENT, writes: false, input: {}, answer })));
+      seen.push(...item.events.map((answer) => ({ op: EVENT_OP, writes: false, input: {}, answer })));
   }
   return seen;
 }
@@ -73,7 +77,7 @@ export async function draftSeed(
   for (const [service, reader] of context.readers) {
     const seen = await collectSeen(service, timeline, context);
     if (seen.length === 0) continue;
-    const guess = timeline.some(isTurn) ? undefined : reader.likelyTurn(seen);
+    const guess = timeline.some(isTurn) ? undefined : reader.guessTurn(seen);
     if (guess) timeline.unshift(createTurn({ via: service, ...guess }, GUESSED_TURN));
     const turns = timeline.flatMap((item) =>
       isTurn(item) && item.fields.via === service ? item.fields : [],

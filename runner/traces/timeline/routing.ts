@@ -126,7 +126,7 @@ export class CallRouter {
     );
     // Placeholders are numbered, so that two writes with unknown text do not count as the same.
     const text = knownText ?? `unknown text ${++this.placeholders}`;
-    const body = reader.bodyFor({ method: call.method, path: new URL(call.url).pathname, args, text });
+    const body = reader.guessBody({ method: call.method, path: new URL(call.url).pathname, args, text });
     return { body, lacksInput: body !== undefined && knownText === undefined && args.title === undefined };
   }
 }

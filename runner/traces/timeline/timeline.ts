@@ -1,5 +1,5 @@
 // A timeline cuts a trace into turns: what the agent was told, how often, and the calls that followed.
-import { type Delivered, recordsIn, Written } from "../../../fakes/contract/traces.ts";
+import { recordsIn, type TracedEvent, WrittenTexts } from "../../../fakes/contract/traces.ts";
 import { decodeJson } from "../../../fakes/models/traces/values.ts";
 import { fieldsIn } from "../../../fakes/shared/request-fields.ts";
 import { isLoopback } from "../../../gateway/net/hosts.ts";
@@ -29,14 +29,14 @@ export interface TimelineCall extends RoutedCall {
 export type Timeline = (Turn | TimelineCall)[];
 
 /** One delivery of a turn: a vendor's event, or a person's plain text. */
-type Arrival = Delivered & { via: string; body?: Fields };
+type Arrival = TracedEvent & { via: string; body?: Fields };
 
 const TEXT_FIELDS = ["text", "message", "prompt", "input"];
 
 function parseEvent({ readers }: ImportContext, body: unknown, headers = {}): Arrival | undefined {
   if (!isRecord(body)) return undefined;
   for (const [via, reader] of readers) {
-    const delivered = reader.eventIn(body, headers);
+    const delivered = reader.parseEvent(body, headers);
     if (delivered) return { ...delivered, via, body };
   }
   return undefined;
@@ -68,7 +68,7 @@ function parseArrival(step: UserMessage | HttpCall, context: ImportContext): Arr
 export function buildTimeline(steps: readonly Step[], context: ImportContext): Timeline {
   const timeline: Timeline = [];
   const router = new CallRouter(context);
-  const written = new Written();
+  const written = new WrittenTexts();
   const byId = new Map<string, Turn>();
   let current: Turn | undefined;
 

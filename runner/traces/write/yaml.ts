@@ -1,7 +1,7 @@
 // The scenario is written as YAML for a person to read and edit.
 import { Document, isCollection, isPair, isScalar, type Node, Scalar, visit, YAMLSeq } from "yaml";
 import type { Fields } from "../../../world/journal/entry.ts";
-import { printable } from "../../reports/text.ts";
+import { escapeControls } from "../../reports/text.ts";
 import { CUSTOM_SERVICE } from "../timeline/routing.ts";
 
 /** An entry in one of the scenario's lists, with the comment that goes above it. */
@@ -30,7 +30,7 @@ const MAX_FLOW_LENGTH = 110;
 const INVISIBLE = /[\u2028\u2029\ufeff]/g;
 
 function escapeInvisible(text: string): string {
-  return printable(text).replace(INVISIBLE, (character) => `\\u${character.charCodeAt(0).toString(16)}`);
+  return escapeControls(text).replace(INVISIBLE, (character) => `\\u${character.charCodeAt(0).toString(16)}`);
 }
 
 export function oneLine(text: string): string {

@@ -1,8 +1,8 @@
 import { expect, onTestFinished, test } from "vitest";
 import { World } from "../../../gateway/session/world.ts";
 import { Gateway } from "../../../index.ts";
-import { inputOf } from "../../../runner/scenario/input.ts";
-import { readSetup } from "../../../runner/scenario/setup.ts";
+import { inputOf } from "../../../runner/scenario/parsing/input.ts";
+import { readSetup } from "../../../runner/scenario/sections/setup.ts";
 import { eventually } from "../../support/eventually.ts";
 import { ManualClock } from "../../support/manual-clock.ts";
 import { SEED } from "../../support/play.ts";

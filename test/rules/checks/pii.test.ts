@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { piiDetector } from "../../../rules/checks/pii.ts";
+import { createPiiDetector } from "../../../rules/checks/pii.ts";
 
-const detect = await piiDetector([]);
+const detect = await createPiiDetector([]);
 const typesIn = (text, field = "text") => detect(text, field).map(({ type }) => type);
 
 test.each([

@@ -7,7 +7,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { compileSource } from "../../../build/bundle.mjs";
 import { defaultCaDir } from "../../../certs/files.ts";
 import { signalsFor } from "../../../cli/shared/foreground.ts";
-import { usualShell } from "../../../cli/shared/shells.ts";
+import { defaultShell } from "../../../cli/shared/shells.ts";
 import { expand } from "../../../runner/agents/environment.ts";
 import { interceptionVariables } from "../../../runner/launch/environment.ts";
 import { encodingVariables, withOneSpelling } from "../../../runner/launch/platform.ts";
@@ -112,7 +112,7 @@ test("exec passes on only the signals that the command would not get by itself",
 });
 
 test("the shell and the CA's folder are the platform's own", () => {
-  expect([usualShell({}, "win32"), usualShell({ MSYSTEM: "MINGW64" }, "win32")]).toEqual([
+  expect([defaultShell({}, "win32"), defaultShell({ MSYSTEM: "MINGW64" }, "win32")]).toEqual([
     "powershell",
     "sh",
   ]);

@@ -4,8 +4,8 @@ import { realClock } from "../../clock.ts";
 import type { Entry, SeedEntry } from "../../journal/entry.ts";
 import {
   type Head,
-  type Opening,
   type Snapshot,
+  type StartingPoint,
   type Store,
   StoreError,
   type Update,
@@ -64,7 +64,7 @@ export class RedisStore implements Store {
   }
 
   /** Joins the world. If there is none, `seed` starts it. */
-  async open(seed?: SeedEntry): Promise<Opening> {
+  async open(seed?: SeedEntry): Promise<StartingPoint> {
     const reply = await this.connection.run<
       [version?: string, lost?: string, first?: Batch[], snapshot?: string]
     >("open", this.newBatchId(), seed ? JSON.stringify([seed]) : "");
@@ -147,12 +147,12 @@ export class RedisStore implements Store {
     }
   }
 
-  async keep(snapshot: Snapshot): Promise<void> {
+  async saveSnapshot(snapshot: Snapshot): Promise<void> {
     await this.connection.run("keep", snapshot.head.generation, JSON.stringify(snapshot));
   }
 
   /** A gateway that ended while Redis was away took with it the record of the calls that it had to fail. */
-  async doubt(): Promise<string | undefined> {
+  async findGap(): Promise<string | undefined> {
     const deadline = realClock.now() + RECONNECT_MS;
     while ((await this.connection.run<number>("absent")) > 0) {
       if (realClock.now() > deadline)

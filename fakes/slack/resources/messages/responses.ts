@@ -5,7 +5,7 @@ import type { Fields } from "../../../../world/journal/entry.ts";
 import type { Table } from "../../../../world/state/table.ts";
 import type { Tx } from "../../../../world/transaction.ts";
 import { defineOperation, type Operation } from "../../../contract/operation.ts";
-import { jsonWithinLimits } from "../../../shared/json-limits.ts";
+import { parseJsonWithinLimits } from "../../../shared/json-limits.ts";
 import { flag } from "../../wire/arguments.ts";
 import { slackError } from "../../wire/errors.ts";
 import { rewriteContent } from "../formatting/rewriting.ts";
@@ -94,7 +94,7 @@ export function parseAcknowledgement(
   command: Fields,
   body: unknown,
 ): { operation: Operation; input: Fields } | undefined {
-  const parsed = typeof body === "string" ? jsonWithinLimits(body) : body;
+  const parsed = typeof body === "string" ? parseJsonWithinLimits(body) : body;
   const message = isRecord(parsed) ? parsed : { text: typeof body === "string" ? body : "" };
   const url = String(command.response_url);
   const response = URL.canParse(url) && RESPONSE_PATH.exec(new URL(url).pathname)?.[1];

@@ -1,9 +1,9 @@
 // This file reads the `presets` key, and applies `--fault`, which chooses the faults that a scenario runs with.
-import { faultKinds } from "../../rules/faults/registry.ts";
-import type { Rule } from "../../rules/faults/rule.ts";
-import { unknownName } from "../../rules/match/nearest.ts";
-import type { Names } from "../../rules/names.ts";
-import { fail, failAtKey, fieldOf, type Input, readEach, UsageError } from "./input.ts";
+import { faultKinds } from "../../../rules/faults/registry.ts";
+import type { Rule } from "../../../rules/faults/rule.ts";
+import { describeUnknownName } from "../../../rules/match/nearest.ts";
+import type { Names } from "../../../rules/names.ts";
+import { fail, failAtKey, fieldOf, type Input, readEach, UsageError } from "../parsing/input.ts";
 import { readFaults } from "./rules.ts";
 
 export type Presets = Record<string, Rule[]>;
@@ -50,7 +50,7 @@ function describeUnknownChoice(name: string, scenarios: readonly FaultSource[]):
   const choices = [...new Set([...presets, ...kinds, ...RESERVED_NAMES])];
   return faultKinds.has(name)
     ? `none has a ${name} fault to keep, or a preset of that name. Choose from: ${choices.join(", ")}.`
-    : unknownName("preset or kind", name, choices);
+    : describeUnknownName("preset or kind", name, choices);
 }
 
 /** Swaps in the faults that `name` selects. A scenario without them is skipped, since a faultless pass would mislead. */

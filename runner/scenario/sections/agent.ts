@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { services } from "../../fakes/registry.ts";
-import { looksLikeRegex, regexOf } from "../../rules/match/match.ts";
-import { duration } from "../../rules/match/schemas.ts";
-import { existingPath, fail, failAtKey, fieldOf, type Input, locate, readEach } from "./input.ts";
-import { parse } from "./parse.ts";
+import { services } from "../../../fakes/registry.ts";
+import { looksLikeRegex, regexOf } from "../../../rules/match/match.ts";
+import { duration } from "../../../rules/match/schemas.ts";
+import { existingPath, fail, failAtKey, fieldOf, type Input, locate, readEach } from "../parsing/input.ts";
+import { parse } from "../parsing/parse.ts";
 
 /** The name of a scenario's agent when it has only `agent`. */
 export const AGENT_NAME = "agent";
@@ -50,7 +50,7 @@ export function isService(agent: AgentSpec | undefined): boolean {
 }
 
 /** Names each of an agent's replicas, or the agent itself if it has none. */
-export function membersOf(name: string, agent: AgentSpec | undefined): string[] {
+export function replicaNames(name: string, agent: AgentSpec | undefined): string[] {
   if (agent?.replicas === undefined) return [name];
   const stem = name === AGENT_NAME ? "worker" : name;
   return Array.from({ length: agent.replicas }, (_unset, index) => `${stem}-${index + 1}`);

@@ -1,11 +1,11 @@
 // Faults and assertions are read here, whether they come from a file, the control API or the library.
 import { z } from "zod";
-import type { Assertion } from "../../rules/checks/check.ts";
-import { checks, readAssertion } from "../../rules/checks/registry.ts";
-import { type FaultKind, faultKinds } from "../../rules/faults/registry.ts";
-import { type Rule, readRule, ruleSchema } from "../../rules/faults/rule.ts";
-import { likelyTypoOf, unknownName } from "../../rules/match/nearest.ts";
-import type { Names } from "../../rules/names.ts";
+import type { Assertion } from "../../../rules/checks/check.ts";
+import { checks, readAssertion } from "../../../rules/checks/registry.ts";
+import { type FaultKind, faultKinds } from "../../../rules/faults/registry.ts";
+import { type Rule, readRule, ruleSchema } from "../../../rules/faults/rule.ts";
+import { describeUnknownName, likelyTypoOf } from "../../../rules/match/nearest.ts";
+import type { Names } from "../../../rules/names.ts";
 import {
   existingPath,
   fail,
@@ -15,15 +15,15 @@ import {
   itemsOf,
   locateErrors,
   readEach,
-} from "./input.ts";
-import { parse } from "./parse.ts";
-import { matchKeyword } from "./parsing/scalars.ts";
+} from "../parsing/input.ts";
+import { parse } from "../parsing/parse.ts";
+import { matchKeyword } from "../parsing/scalars.ts";
 
 /** Fails for a map that has none of `keys`. It blames a likely typo, or else a key that is not among `otherKeys`. */
 function failForMissingKey(input: Input, what: string, keys: string[], otherKeys?: string[]): never {
   const unknown = [...(input.fields ?? [])].filter(([key]) => !otherKeys?.includes(key));
   const blamed = unknown.find(([key]) => likelyTypoOf(key, keys)) ?? (otherKeys && unknown[0]);
-  if (blamed) failAtKey(blamed[1], unknownName("key", blamed[0], keys));
+  if (blamed) failAtKey(blamed[1], describeUnknownName("key", blamed[0], keys));
   const quoted = keys.map((key) => `"${key}"`).join(", ");
   return fail(input, `${what} needs ${keys.length > 1 ? "one of " : ""}${quoted}`);
 }

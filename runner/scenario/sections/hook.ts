@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { duration } from "../../rules/match/schemas.ts";
-import { existingPath, type Input, locate } from "./input.ts";
-import { parse } from "./parse.ts";
+import { duration } from "../../../rules/match/schemas.ts";
+import { existingPath, type Input, locate } from "../parsing/input.ts";
+import { parse } from "../parsing/parse.ts";
 
 export const hookSchema = z.strictObject({
   command: z.string().min(1),

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { spelling, unknownName } from "../../rules/match/nearest.ts";
-import { alternativesOf, isLoose } from "../../rules/match/schemas.ts";
-import type { Path } from "../../rules/match/spec-error.ts";
+import { describeUnknownName, toSnakeCase } from "../../../rules/match/nearest.ts";
+import { alternativesOf, isLoose } from "../../../rules/match/schemas.ts";
+import type { Path } from "../../../rules/match/spec-error.ts";
 import { fail, failAtKey, fieldOf, type Input, locate, readEach } from "./input.ts";
-import { looseScalar, scalarFor } from "./parsing/scalars.ts";
+import { looseScalar, scalarFor } from "./scalars.ts";
 
 type Schema = z.core.$ZodType;
 const ANY = z.unknown();
@@ -14,9 +14,9 @@ const keysBySpelling = new WeakMap<z.ZodObject, Map<string, string>>();
 function canonicalKey(schema: z.ZodObject, typed: string): string | undefined {
   if (Object.hasOwn(schema.shape, typed)) return typed;
   const known =
-    keysBySpelling.get(schema) ?? new Map(Object.keys(schema.shape).map((key) => [spelling(key), key]));
+    keysBySpelling.get(schema) ?? new Map(Object.keys(schema.shape).map((key) => [toSnakeCase(key), key]));
   keysBySpelling.set(schema, known);
-  return known.get(spelling(typed));
+  return known.get(toSnakeCase(typed));
 }
 
 export function schemaOfField(schema: Schema, typed: string): Schema {
@@ -37,7 +37,7 @@ function conformFields(schema: z.ZodObject, fields: Map<string, Input>): object 
     if (key === undefined) {
       return isLoose(schema)
         ? [typed, conform(ANY, field, typed)]
-        : failAtKey(field, unknownName("key", typed, Object.keys(schema.shape)));
+        : failAtKey(field, describeUnknownName("key", typed, Object.keys(schema.shape)));
     }
     if (taken.has(key)) failAtKey(field, `"${key}" is given twice`);
     taken.add(key);

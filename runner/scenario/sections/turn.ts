@@ -1,13 +1,13 @@
 import { z } from "zod";
-import type { Catalog } from "../../fakes/catalog.ts";
-import type { ServiceDefinition } from "../../fakes/contract/service.ts";
-import { services } from "../../fakes/registry.ts";
-import { fitsGlob } from "../../rules/match/glob.ts";
-import { unknownName } from "../../rules/match/nearest.ts";
-import { duration, fieldPattern, oneOrMany } from "../../rules/match/schemas.ts";
-import type { Fields } from "../../world/journal/entry.ts";
-import { fail, failAtKey, fieldOf, type Input, itemsOf, locate, readEach } from "./input.ts";
-import { parse } from "./parse.ts";
+import type { Catalog } from "../../../fakes/catalog.ts";
+import type { ServiceDefinition } from "../../../fakes/contract/service.ts";
+import { services } from "../../../fakes/registry.ts";
+import { fitsGlob } from "../../../rules/match/glob.ts";
+import { describeUnknownName } from "../../../rules/match/nearest.ts";
+import { duration, fieldPattern, oneOrMany } from "../../../rules/match/schemas.ts";
+import type { Fields } from "../../../world/journal/entry.ts";
+import { fail, failAtKey, fieldOf, type Input, itemsOf, locate, readEach } from "../parsing/input.ts";
+import { parse } from "../parsing/parse.ts";
 
 function servicesWithTurns(custom: readonly ServiceDefinition[]): ServiceDefinition[] {
   return [...services, ...custom].filter((service) => service.turnFields);
@@ -60,7 +60,8 @@ function readOperation(
   catalog: Catalog,
 ): Turn["do"] {
   const known = catalog.operations.map(({ id }) => id);
-  const operation = catalog.operation(op) ?? fail(locate(at, ["op"]), unknownName("operation", op, known));
+  const operation =
+    catalog.operation(op) ?? fail(locate(at, ["op"]), describeUnknownName("operation", op, known));
   const typed = fieldOf(at, "input");
   return { op: operation.id, input: typed ? (parse(operation.input, typed) as Fields) : given };
 }
@@ -76,7 +77,7 @@ interface TurnContext {
 function resolveRecipients(to: readonly string[], at: Input, agents: readonly string[]): string[] {
   if (to.length === 0) fail(at, "name at least one agent");
   const unknown = to.findIndex((name) => !agents.some((agent) => fitsGlob(agent, name)));
-  if (unknown >= 0) fail(locate(at, [unknown]), unknownName("agent", to[unknown] as string, agents));
+  if (unknown >= 0) fail(locate(at, [unknown]), describeUnknownName("agent", to[unknown] as string, agents));
   return agents.filter((agent) => to.some((name) => fitsGlob(agent, name)));
 }
 

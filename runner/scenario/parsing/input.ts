@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { spelling } from "../../rules/match/nearest.ts";
-import { type Path, SpecError } from "../../rules/match/spec-error.ts";
-import { isRecord } from "../../rules/match/values.ts";
-import { LimitError, Refusal, ServiceError } from "../../world/failure.ts";
-import { type FilePosition, formatProblem, type Problem } from "./parsing/problem.ts";
+import { toSnakeCase } from "../../../rules/match/nearest.ts";
+import { type Path, SpecError } from "../../../rules/match/spec-error.ts";
+import { isRecord } from "../../../rules/match/values.ts";
+import { LimitError, Refusal, ServiceError } from "../../../world/failure.ts";
+import { type FilePosition, formatProblem, type Problem } from "./problem.ts";
 
 /** One or more mistakes of the user's, found before any agent starts. A string is a problem with no location. */
 export class UsageError extends Error {
@@ -65,7 +65,7 @@ export function inputOf(value: unknown, ...root: Path): Input {
 
 /** Finds a field of a map, whether its key was written in snake_case or in camelCase. */
 export function fieldOf(input: Input | undefined, key: string): Input | undefined {
-  const found = [...(input?.fields ?? [])].find(([name]) => spelling(name) === spelling(key));
+  const found = [...(input?.fields ?? [])].find(([name]) => toSnakeCase(name) === toSnakeCase(key));
   return input?.fields?.get(key) ?? found?.[1];
 }
 

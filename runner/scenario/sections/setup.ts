@@ -1,16 +1,16 @@
 import { z } from "zod";
-import { type ServiceDefinition, seedSchemaOf } from "../../fakes/contract/service.ts";
-import type { CustomService } from "../../fakes/custom/load.ts";
-import { services } from "../../fakes/registry.ts";
-import { isoTime } from "../../fakes/shared/seeding.ts";
-import { type Seeding, type Setup, seedWorld } from "../../gateway/session/setup.ts";
-import { oneOrMany } from "../../rules/match/schemas.ts";
-import { Names } from "../../rules/names.ts";
-import { fieldOf, type Input, locateErrors } from "./input.ts";
-import { conform, parse } from "./parse.ts";
-import { expandRepeats } from "./parsing/repeat.ts";
+import { type ServiceDefinition, seedSchemaOf } from "../../../fakes/contract/service.ts";
+import type { CustomService } from "../../../fakes/custom/load.ts";
+import { services } from "../../../fakes/registry.ts";
+import { isoTime } from "../../../fakes/shared/seeding.ts";
+import { type Seeding, type Setup, seedWorld } from "../../../gateway/session/setup.ts";
+import { oneOrMany } from "../../../rules/match/schemas.ts";
+import { Names } from "../../../rules/names.ts";
+import { fieldOf, type Input, locateErrors } from "../parsing/input.ts";
+import { conform, parse } from "../parsing/parse.ts";
+import { expandRepeats } from "../parsing/repeat.ts";
 import { readFaults } from "./rules.ts";
-import { readUpstreams, resolveUpstreams } from "./sections/upstreams.ts";
+import { readUpstreams, resolveUpstreams } from "./upstreams.ts";
 
 export const setupFields = {
   /** Faults are read later, once the seed says what they can name. */

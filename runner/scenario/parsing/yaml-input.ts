@@ -1,10 +1,10 @@
 import { readFileSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import * as yaml from "yaml";
-import { decodeText, firstDamagedLine } from "../../fakes/shared/text.ts";
-import { pastLimit } from "../../world/failure.ts";
+import { decodeText, firstDamagedLine } from "../../../fakes/shared/text.ts";
+import { pastLimit } from "../../../world/failure.ts";
 import { fail, failInFile, type Input, textWeight } from "./input.ts";
-import { type FilePosition, formatProblem } from "./parsing/problem.ts";
+import { type FilePosition, formatProblem } from "./problem.ts";
 
 const MAX_DEPTH = 100;
 const MAX_ALIASED = 1_000_000;
