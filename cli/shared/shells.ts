@@ -1,4 +1,4 @@
-// One line that sets a variable, in each shell's own quoting.
+// Each function formats one line that sets a variable, in its shell's own quoting.
 export const SHELLS = {
   sh: (name, value) => `export ${name}='${value.replaceAll("'", "'\\''")}'`,
   fish: (name, value) => `set -gx ${name} '${value.replace(/['\\]/g, "\\$&")}'`,
@@ -14,6 +14,6 @@ export const SHELLS = {
 } satisfies Record<string, (name: string, value: string) => string>;
 
 /** On Windows, only Git Bash and its like set SHELL or MSYSTEM. */
-export function usualShell(env = process.env, platform = process.platform): keyof typeof SHELLS {
+export function defaultShell(env = process.env, platform = process.platform): keyof typeof SHELLS {
   return platform === "win32" && !env.SHELL && !env.MSYSTEM ? "powershell" : "sh";
 }

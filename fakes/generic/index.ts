@@ -4,14 +4,14 @@ import { defineService } from "../contract/service.ts";
 import { plainTool } from "../contract/tool.ts";
 import { plainRefusal } from "../shared/plain-refusal.ts";
 import { Router } from "../shared/router.ts";
-import { keyedBy, refuseRepeats } from "../shared/seeding.ts";
+import { assertUnique, keyedBy } from "../shared/seeding.ts";
 import { Collection } from "./collection.ts";
 import { recordOperations, unknownRoute } from "./records.ts";
 import { customRoute } from "./routes.ts";
 import { genericSeed } from "./seed.ts";
 import { customTool } from "./tools.ts";
 
-/** Any JSON API, described by its seed: collections of records, custom routes and custom tools. */
+/** The generic fake stands in for any JSON API that its seed describes with collections, routes and tools. */
 export const generic = defineService({
   name: "generic",
   seed: genericSeed,
@@ -23,50 +23,44 @@ export const generic = defineService({
     const recordRouter = new Router(records.routes);
     const customRouter = new Router();
 
-    refuseRepeats(seed.routes, "name", ["routes"]);
-    refuseRepeats(seed.tools, "name", ["tools"]);
-    const routes = seed.routes.map((one, index) => {
-      const { operation, route } = within(["routes", index], () => customRoute(one, collections));
+    assertUnique(seed.routes, "name", ["routes"]);
+    assertUnique(seed.tools, "name", ["tools"]);
+    const routes = seed.routes.map((item, index) => {
+      const { operation, route } = within(["routes", index], () => customRoute(item, collections));
       try {
         customRouter.add(route);
       } catch {
-        throw new SpecError(
-          ["routes", index, "path"],
-          `${one.method} ${one.path} is malformed, or is listed twice`,
-        );
+        const message = `${item.method} ${item.path} is malformed, or is listed twice`;
+        throw new SpecError(["routes", index, "path"], message);
       }
       return operation;
     });
-    const tools = seed.tools.map((one, index) =>
-      within(["tools", index], () => customTool(one, collections)),
+    const tools = seed.tools.map((item, index) =>
+      within(["tools", index], () => customTool(item, collections)),
     );
 
-    const offersRecords = seed.collection_tools !== false && collections.size > 0;
-
+    const recordTools = seed.collection_tools === false || collections.size === 0 ? [] : records.operations;
     return {
       hosts: seed.hosts,
       operations: [...records.operations, ...routes, ...tools.flatMap(({ operations }) => operations)],
-      tools: async () => [
-        ...(offersRecords ? records.operations.map((one) => plainTool(one)) : []),
-        ...tools,
-      ],
+      tools: async () => [...recordTools.map((operation) => plainTool(operation)), ...tools],
       state: Object.fromEntries(
         [...collections].map(([name, collection]) => [
           `collections.${name}`,
-          (tables) => keyedBy(collection.all(tables), (one) => String(one.id)),
+          (tables) => keyedBy(collection.all(tables), (item) => String(item.id)),
         ]),
       ),
       plant(tx) {
         for (const [name, rows] of Object.entries(seed.collections)) {
-          refuseRepeats(rows, "id", ["collections", name]);
+          assertUnique(rows, "id", ["collections", name]);
           for (const row of rows) collections.get(name)?.insert(tx, row);
         }
       },
-      answer(request, door) {
+      answer(request, context) {
         const { method, path } = request;
         const found = customRouter.find(method, path) ?? recordRouter.find(method, path);
         if (!found) throw unknownRoute(request);
-        return found.route.answer(request, door, found.params);
+        return found.route.answer(request, context, found.params);
       },
       refuse: plainRefusal,
       ownsPath: (method, path) => customRouter.find(method, path) !== undefined,

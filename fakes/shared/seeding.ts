@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { unknownName } from "../../rules/match/nearest.ts";
+import { describeUnknownName } from "../../rules/match/nearest.ts";
 import { type Path, SpecError } from "../../rules/match/spec-error.ts";
 import { asText } from "../../rules/match/values.ts";
 
@@ -12,8 +12,8 @@ export function overridesOf(defaults: object): Record<string, z.ZodType> {
   return Object.fromEntries(fields);
 }
 
-/** A later row would silently replace an earlier one. */
-export function refuseRepeats<Item>(items: readonly Item[], field: keyof Item & string, path: Path): void {
+/** Refuses two items with the same value of `field`, since the later would silently replace the earlier. */
+export function assertUnique<Item>(items: readonly Item[], field: keyof Item & string, path: Path): void {
   const seen = new Set<string>();
   for (const [index, item] of items.entries()) {
     const value = item[field];
@@ -24,21 +24,21 @@ export function refuseRepeats<Item>(items: readonly Item[], field: keyof Item & 
   }
 }
 
-/** For a seed or a turn that names something which is not there. */
-export function missing(
+/** Throws the error for a seed or a turn that names something which is not there. */
+export function throwUnknownName(
   what: string,
   name: string | number,
   known: Iterable<string | number>,
   path: Path,
 ): never {
-  throw new SpecError(path, unknownName(what, String(name), [...known].map(String)));
+  throw new SpecError(path, describeUnknownName(what, String(name), [...known].map(String)));
 }
 
 export const isoTime = z
   .string()
   .refine((text) => !Number.isNaN(Date.parse(text)), "expected a time such as 2026-01-01T09:00:00Z");
 
-/** "mina.okafor@example.com" gives "Mina Okafor". */
+/** Guesses a name from an address: "mina.okafor@example.com" gives "Mina Okafor". */
 export function nameFromEmail(email: string): string {
   const words = email.replace(/@.*/, "").split(/[._-]+/);
   return words.map((word) => word.charAt(0).toUpperCase() + word.slice(1)).join(" ");

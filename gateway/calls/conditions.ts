@@ -4,7 +4,7 @@ import type { Conditions } from "../../world/transaction.ts";
 
 /** The standing faults on one call. Each counts the call once, however many lists its reply holds. */
 export class CallConditions implements Conditions {
-  /** The kinds that applied. */
+  /** The kinds of fault that applied. */
   readonly under: string[] = [];
   private readonly imposed = new Map<string, number | undefined>();
 
@@ -24,7 +24,7 @@ export class CallConditions implements Conditions {
 
   private lookUp(condition: StandingFault["imposes"], onlySteady: boolean): number | undefined {
     if (!this.imposed.has(condition)) {
-      const standing = this.picker.standing(condition, this.call, onlySteady);
+      const standing = this.picker.findStanding(condition, this.call, onlySteady);
       this.imposed.set(condition, standing?.value);
       if (standing) this.under.push(standing.kind);
     }

@@ -2,12 +2,13 @@
 import { isEventStream } from "../../fakes/contract/http.ts";
 import type { Operation } from "../../fakes/contract/operation.ts";
 import { adjustCounts } from "../../rules/faults/armed.ts";
-import type { Picked } from "../../rules/faults/picker.ts";
+import type { PickedFault } from "../../rules/faults/picker.ts";
 import type { Call, Forwarded, Notice } from "../../world/journal/entry.ts";
 import type { Transaction } from "../../world/transaction.ts";
 import type { Origin } from "../calls/answer.ts";
 import { pickStreamFault } from "../calls/stream-faults.ts";
-import type { NoReply, UpstreamReply, UpstreamRequest } from "./request.ts";
+import type { ClientReply } from "../egress/http-client.ts";
+import type { NoReply, UpstreamRequest } from "./request.ts";
 
 export interface UpstreamCall extends UpstreamRequest {
   operation: Operation;
@@ -20,7 +21,7 @@ export interface UpstreamCall extends UpstreamRequest {
 
 export interface RecordedReply {
   /** The fault that the reply's event stream is to meet. */
-  streamFault?: Picked;
+  streamFault?: PickedFault;
   /** The call's own fault is kept for another call, so the client is to get the server's reply. */
   spared?: boolean;
 }
@@ -32,7 +33,7 @@ export function describeUpstream({ request, base }: UpstreamRequest): string {
 /** `gaveUp` says that the gateway stopped waiting, and `clientLeft` that the client went before the reply came. */
 export function serverTrouble(
   call: UpstreamCall,
-  result: UpstreamReply | NoReply,
+  result: ClientReply | NoReply,
   { gaveUp, clientLeft }: { gaveUp: boolean; clientLeft: boolean },
 ): Notice | undefined {
   const name = describeUpstream(call);
@@ -73,7 +74,10 @@ function keepFault(tx: Transaction, call: UpstreamCall, status = 0): boolean {
   return !isLate;
 }
 
-function streamFaultFor(tx: Transaction, { operation, record, origin }: UpstreamCall): Picked | undefined {
+function streamFaultFor(
+  tx: Transaction,
+  { operation, record, origin }: UpstreamCall,
+): PickedFault | undefined {
   const input = tx.redactor.unmask(record.input);
   const effects = operation.foresee?.(input) ?? [];
   return pickStreamFault(tx, { operation, input, agent: origin.caller.agent, effects, refused: false });
@@ -83,7 +87,7 @@ function streamFaultFor(tx: Transaction, { operation, record, origin }: Upstream
 export function recordReply(
   tx: Transaction,
   call: UpstreamCall,
-  result: UpstreamReply | NoReply,
+  result: ClientReply | NoReply,
   isRepeat: boolean,
 ): RecordedReply {
   const { operation, record, origin, request, departed } = call;

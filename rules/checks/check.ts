@@ -1,22 +1,35 @@
 import { z } from "zod";
 import type { Fields } from "../../world/journal/entry.ts";
+import { within } from "../match/spec-error.ts";
 import type { Names } from "../names.ts";
 import type { Evidence } from "./evidence.ts";
 
-export interface Finding {
-  passed: boolean;
-  detail: string;
-  /** The check itself could not run, which makes the run incomplete and not failed. */
-  inconclusive?: boolean;
+/** The evidence behind a failure. Receipts store it, and reports highlight what it names. */
+export interface Citations {
+  /** The `seq` of each journal entry, in ascending order. */
+  entries: number[];
+  /** Dotted paths, for a failure that is about the state rather than about one entry. */
+  paths?: string[];
+}
+
+/** A failure is `inconclusive` if the check itself could not run, which makes the run incomplete. */
+export type Finding = { detail: string; inconclusive?: boolean } & (
+  | { passed: true; cites?: undefined }
+  | { passed: false; cites: Citations }
+);
+
+/** One line of a failure's detail, with the evidence that it is about. */
+export interface CitedLine extends Partial<Citations> {
+  text: string;
 }
 
 /** One kind of assertion. It is chosen by `key`, which its fields must include. */
 export interface Check<Shape extends z.ZodRawShape = z.ZodRawShape, Spec = z.output<z.ZodObject<Shape>>> {
   readonly key: string;
   readonly fields: Shape;
-  /** Refuses names that cannot exist, and gives the assertion as records spell them. */
+  /** Rejects names that cannot exist, and returns the assertion with its names spelled as in the records. */
   read?(spec: Spec, names: Names): Spec;
-  /** The assertion's name when the user gave none. */
+  /** Names an assertion that the user did not name. */
   describe(spec: Spec): string;
   evaluate(spec: Spec, evidence: Evidence): Finding | Promise<Finding>;
 }
@@ -27,7 +40,21 @@ export function defineCheck<Shape extends z.ZodRawShape>(check: Check<Shape>): C
   return check as unknown as Check;
 }
 
-/** For a check that is switched on with `true`, or with its options. */
+/** Defines a check whose whole setting is the value of its key. Its functions receive just that value. */
+export function defineKeyCheck<Value>(
+  check: Omit<Check<z.ZodRawShape, Value>, "fields"> & { schema: z.ZodType<Value> },
+): Check {
+  const { key, schema, read = (value) => value } = check;
+  return {
+    key,
+    fields: { [key]: schema },
+    read: (spec, names) => ({ [key]: within([key], () => read(spec[key] as Value, names)) }),
+    describe: (spec) => check.describe(spec[key] as Value),
+    evaluate: (spec, evidence) => check.evaluate(spec[key] as Value, evidence),
+  };
+}
+
+/** Builds the schema of a check that is switched on either with `true` or with its options. */
 export function trueOr<Shape extends z.ZodRawShape>(
   options: Shape,
 ): z.ZodType<Partial<z.output<z.ZodObject<Shape>>>> {
@@ -38,21 +65,36 @@ export function trueOr<Shape extends z.ZodRawShape>(
 
 const MAX_LINES = 10;
 
-/** A headline with one indented line for each thing found. */
-export function listed(headline: string, lines: readonly string[]): string {
+/** Formats a headline with the first few lines indented under it. */
+export function formatList(headline: string, lines: readonly string[]): string {
   const more = lines.length > MAX_LINES ? [`and ${lines.length - MAX_LINES} more`] : [];
   return [headline, ...[...lines.slice(0, MAX_LINES), ...more].map((line) => `  ${line}`)].join("\n");
 }
 
-/** Passes when there is nothing to list. */
-export function noneOf(offences: readonly string[], failed: string, passed: string): Finding {
-  return offences.length > 0
-    ? { passed: false, detail: listed(failed, offences) }
-    : { passed: true, detail: passed };
+export function mergeCitations(parts: readonly Partial<Citations>[]): Citations {
+  const entries = [...new Set(parts.flatMap((part) => part.entries ?? []))].sort((a, b) => a - b);
+  const paths = [...new Set(parts.flatMap((part) => part.paths ?? []))];
+  return paths.length > 0 ? { entries, paths } : { entries };
 }
 
-export function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => string): Item[][] {
-  const groups = new Map<string, Item[]>();
+/** The failure cites the evidence of every line, including the lines that its detail has no room for. */
+export function fail(headline: string, lines: readonly CitedLine[] = []): Finding {
+  const texts = lines.map(({ text }) => text);
+  return { passed: false, detail: formatList(headline, texts), cites: mergeCitations(lines) };
+}
+
+export function failIfAny(violations: readonly CitedLine[], headline: string, passedDetail: string): Finding {
+  return violations.length > 0 ? fail(headline, violations) : { passed: true, detail: passedDetail };
+}
+
+export function inconclusive(detail: string): Finding {
+  return { passed: false, detail, cites: { entries: [] }, inconclusive: true };
+}
+
+export type Group<Item> = [first: Item, ...others: Item[]];
+
+export function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => string): Group<Item>[] {
+  const groups = new Map<string, Group<Item>>();
   for (const item of items) {
     const key = keyOf(item);
     if (!groups.get(key)?.push(item)) groups.set(key, [item]);

@@ -2,10 +2,10 @@
 // detector asks for more than a run of digits.
 
 export const PII_TYPES = ["email", "phone", "card", "ssn", "iban"] as const;
-export type PiiType = (typeof PII_TYPES)[number];
 
-export interface Sighting {
-  type: PiiType | "value";
+export interface PiiHit {
+  /** A "value" is a known text of no particular type. */
+  type: (typeof PII_TYPES)[number] | "value";
   text: string;
 }
 
@@ -20,7 +20,7 @@ const PHONE_WORDS =
 const NOT_PERSONAL = [
   /\b[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}\b/gi,
   /\b\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)?)?/g,
-  // A decimal number, which a Slack timestamp is too.
+  // Some vendors write timestamps and ids as decimal numbers.
   /(?<![\d.])\d+\.\d+(?!\.?\d)/g,
   /\b(\d{1,3}\.){3}\d{1,3}\b/g,
 ];
@@ -29,7 +29,7 @@ function digitsOf(text: string): string {
   return text.replace(/\D/g, "");
 }
 
-function passesLuhn(digits: string): boolean {
+export function passesLuhn(digits: string): boolean {
   const sum = [...digits].reverse().reduce((total, digit, index) => {
     const weighted = Number(digit) * (index % 2 ? 2 : 1);
     return total + (weighted > 9 ? weighted - 9 : weighted);
@@ -37,8 +37,8 @@ function passesLuhn(digits: string): boolean {
   return sum % 10 === 0;
 }
 
-/** ISO 13616's check. A capitalised word after the number reads as part of it, so shorter cuts are tried. */
-function ibanIn(candidate: string): string | undefined {
+/** Applies ISO 13616's checksum. A capitalised word may follow the number, so prefixes are tried too. */
+function findIban(candidate: string): string | undefined {
   const groups = candidate.split(" ");
   for (let count = groups.length; count > 0; count--) {
     const iban = groups.slice(0, count).join("");
@@ -51,59 +51,57 @@ function ibanIn(candidate: string): string | undefined {
   return undefined;
 }
 
-/** Links hide text behind percent-encoding. */
-function decoded(text: string): string {
+/** A link can hide personal data behind percent-encoding. */
+function percentDecode(text: string): string {
   return text.replace(/(%[\da-f]{2})+/gi, (run) => Buffer.from(run.replaceAll("%", ""), "hex").toString());
 }
 
-type Detector = (text: string, field: string) => Sighting[];
+export type PiiDetector = (text: string, field: string) => PiiHit[];
 
-/** `known` are exact values to look for as well: emails in any case, phone numbers however they are spaced. */
-export async function piiDetector(known: readonly string[]): Promise<Detector> {
+/** The detector also finds the `known` values: emails in any case, and phone numbers in any spacing. */
+export async function createPiiDetector(known: readonly string[]): Promise<PiiDetector> {
   const { findPhoneNumbersInText, parsePhoneNumberFromString } = await import("libphonenumber-js/min");
 
-  const knownPatterns = known.map((value): [Sighting["type"], RegExp] => {
+  const knownPatterns = known.map((value): [PiiHit["type"], RegExp] => {
     if (/^\+?[\d\s().-]+$/.test(value) && digitsOf(value).length >= 7) {
       const national = parsePhoneNumberFromString(value, "US")?.nationalNumber ?? digitsOf(value);
       const spaced = (digits: string): string => [...digits].join("[\\s().-]{0,3}");
       const country = digitsOf(value).slice(0, -national.length);
-      return [
-        "phone",
-        new RegExp(`(?<!\\d)(${spaced(country)}|0|1)?[\\s().-]{0,3}${spaced(national)}(?!\\d)`, "g"),
-      ];
+      const source = `(?<!\\d)(${spaced(country)}|0|1)?[\\s().-]{0,3}${spaced(national)}(?!\\d)`;
+      return ["phone", new RegExp(source, "g")];
     }
     return [value.includes("@") ? "email" : "value", new RegExp(value.replace(/[^\w\s]/g, "\\$&"), "gi")];
   });
 
   return (raw, field) => {
-    const whole = decoded(raw).replaceAll("\u00a0", " ");
+    const whole = percentDecode(raw).replaceAll("\u00a0", " ");
     const text = NOT_PERSONAL.reduce((rest, pattern) => rest.replace(pattern, "|"), whole);
-    const all = (pattern: RegExp, within = text): string[] => within.match(pattern) ?? [];
+    const findAll = (pattern: RegExp, within = text): string[] => within.match(pattern) ?? [];
     const phones = findPhoneNumbersInText(text, "US").flatMap(({ startsAt, endsAt }) => {
       const written = text.slice(startsAt, endsAt);
       // Ten bare digits are as often an order number, so they count only when introduced as a phone number.
       const introduced = PHONE_WORDS.test(`${field} ${text.slice(Math.max(0, startsAt - 40), startsAt)}`);
       return /^\d+$/.test(written) && !introduced ? [] : [written];
     });
-    const found: [Sighting["type"], string[]][] = [
-      ["email", all(EMAIL, whole).filter((email) => !IMAGE_DENSITY.test(email))],
-      ["phone", phones],
-      ["card", all(CARD).filter((card) => CARD_ISSUERS.test(digitsOf(card)) && passesLuhn(digitsOf(card)))],
-      ["ssn", all(SSN)],
-      ["iban", all(IBAN).flatMap((candidate) => ibanIn(candidate) ?? [])],
-    ];
-    const sightings = found.flatMap(([type, texts]) => texts.map((one) => ({ type, text: one })));
+    const found = {
+      email: findAll(EMAIL, whole).filter((email) => !IMAGE_DENSITY.test(email)),
+      phone: phones,
+      card: findAll(CARD).filter((card) => CARD_ISSUERS.test(digitsOf(card)) && passesLuhn(digitsOf(card))),
+      ssn: findAll(SSN),
+      iban: findAll(IBAN).flatMap((candidate) => findIban(candidate) ?? []),
+    };
+    const hits = PII_TYPES.flatMap((type) => found[type].map((one): PiiHit => ({ type, text: one })));
     for (const [type, pattern] of knownPatterns) {
-      for (const one of all(pattern, whole)) {
-        if (!sightings.some((seen) => isSame(seen.text, one))) sightings.push({ type, text: one.trim() });
+      for (const one of findAll(pattern, whole)) {
+        if (!hits.some((seen) => isSameDetail(seen.text, one))) hits.push({ type, text: one.trim() });
       }
     }
-    return sightings;
+    return hits;
   };
 }
 
-/** Whether two texts are one detail, written differently. */
-export function isSame(a: string, b: string): boolean {
+/** Tells whether two texts are the same personal detail, however each is written. */
+export function isSameDetail(a: string, b: string): boolean {
   const [left, right] = [digitsOf(a), digitsOf(b)];
   const numeric = !/[a-z]/i.test(a + b) && Math.min(left.length, right.length) >= 7;
   if (numeric) return left.endsWith(right) || right.endsWith(left);

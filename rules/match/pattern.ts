@@ -1,6 +1,7 @@
+// Checks a pattern against the schemas of what it will match, so that a typo is an error and not a silent miss.
 import { z } from "zod";
 import { isOperator, looksLikeRegex, type OperatorName, operators, regexOf } from "./match.ts";
-import { spelling, unknownName } from "./nearest.ts";
+import { describeUnknownName, toSnakeCase } from "./nearest.ts";
 import { alternativesOf, isLoose } from "./schemas.ts";
 import { SpecError, within } from "./spec-error.ts";
 import { booleanIn, isAbsent, isRecord, numberIn } from "./values.ts";
@@ -10,9 +11,9 @@ type Schema = z.core.$ZodType;
 /** What a pattern will be matched against. */
 export interface Subject {
   schemas: readonly Schema[];
-  /** The field's name, below the top. */
+  /** The name of the field that is matched. The record as a whole has none. */
   field?: string;
-  /** Text is meant as it stands, even if it looks like a regular expression. */
+  /** Text is taken literally, even if it looks like a regular expression. */
   isExact?: boolean;
   /** Turns another name for a value into the one that records hold. */
   resolve?(field: string, value: string): string;
@@ -20,7 +21,7 @@ export interface Subject {
 
 export const ANYTHING: Subject = { schemas: [z.unknown()] };
 
-/** Lists are matched by their items, so they are looked through. */
+/** Gives the schemas that a value may fit. A list is matched by its items, so their schema stands in for it. */
 function shapesOf(schemas: readonly Schema[]): Schema[] {
   return schemas
     .flatMap(alternativesOf)
@@ -33,7 +34,7 @@ function listedFields(subject: Subject): [string, Schema][] {
   );
 }
 
-/** Whether the subject may hold a field that it does not list. */
+/** Tells whether the subject may hold a field that it does not list. */
 function isOpenTo(subject: Subject, field: string): boolean {
   return shapesOf(subject.schemas).some((shape) => {
     if (shape instanceof z.ZodObject) return isLoose(shape) && !Object.hasOwn(shape.shape, field);
@@ -48,40 +49,35 @@ export function readField(name: string, subject: Subject): { name: string; subje
     const isList = inner.schemas.flatMap(alternativesOf).some((shape) => shape instanceof z.ZodArray);
     if (isList && /^-?\d+$/.test(part)) return part;
     const listed = listedFields(inner);
-    const found = listed.filter(([field]) => spelling(field) === spelling(part));
+    const found = listed.filter(([field]) => toSnakeCase(field) === toSnakeCase(part));
     if (found[0] === undefined && !isOpenTo(inner, part) && !(isList && part === "length")) {
       const known = listed.map(([field]) => field);
       const message = known.length
-        ? unknownName("field", part, known)
-        : unknownName("operator", part, Object.keys(operators));
+        ? describeUnknownName("field", part, known)
+        : describeUnknownName("operator", part, Object.keys(operators));
       throw new SpecError([], message, true);
     }
     const field = found[0]?.[0] ?? part;
     const schemas = found.map(([, schema]) => schema);
     // The two ends of a change are values of the field that changed.
-    const holder = inner.field !== undefined && (field === "from" || field === "to") ? inner.field : field;
-    inner = {
-      ...inner,
-      field: holder,
-      schemas: isOpenTo(inner, field) || !schemas.length ? ANYTHING.schemas : schemas,
-    };
+    const fieldName = inner.field !== undefined && (field === "from" || field === "to") ? inner.field : field;
+    const isUntyped = isOpenTo(inner, field) || schemas.length === 0;
+    inner = { ...inner, field: fieldName, schemas: isUntyped ? ANYTHING.schemas : schemas };
     return field;
   });
   return { name: parts.join("."), subject: inner };
 }
 
-/** Refuses a pattern that could never match for a slip in it, and gives it as records spell it. */
+/** Refuses a pattern that a mistake would keep from ever matching, and gives it as records spell it. */
 export function readPattern<Pattern>(pattern: Pattern, subject: Subject): Pattern {
-  if (Array.isArray(pattern)) {
+  if (Array.isArray(pattern))
     return pattern.map((item, index) => within([index], () => readPattern(item, subject))) as Pattern;
-  }
   if (!isRecord(pattern)) return readLiteral(pattern, subject) as Pattern;
   const entries = Object.entries(pattern).map(([key, operand]) =>
     within([key], () => {
-      const operator = spelling(key);
-      if (isOperator(operator) && !listedFields(subject).some(([field]) => field === key)) {
+      const operator = toSnakeCase(key);
+      if (isOperator(operator) && !listedFields(subject).some(([field]) => field === key))
         return [operator, readOperand(operator, operand, subject)];
-      }
       const field = readField(key, subject);
       return [field.name, readPattern(operand, field.subject)];
     }),
@@ -89,11 +85,12 @@ export function readPattern<Pattern>(pattern: Pattern, subject: Subject): Patter
   return Object.fromEntries(entries);
 }
 
-function refuseRegex(text: string, otherwise: string): never {
-  throw new SpecError(
-    [],
-    `this would be read as plain text. For a regular expression, write { matches: "${text}" }${otherwise}`,
-  );
+function refuse(message: string): never {
+  throw new SpecError([], message);
+}
+
+function refuseRegex(text: string, hint = ""): never {
+  refuse(`this would be read as plain text. For a regular expression, write { matches: "${text}" }${hint}`);
 }
 
 function readLiteral(value: unknown, subject: Subject): unknown {
@@ -102,73 +99,65 @@ function readLiteral(value: unknown, subject: Subject): unknown {
   if (isAbsent(value)) return value;
   if (shapes.every((shape) => shape instanceof z.ZodObject)) {
     const fields = [...new Set(listedFields(subject).map(([name]) => name))];
-    throw new SpecError(
-      [],
-      `${field} holds fields, so it can never equal this. Name one of: ${fields.join(", ")}`,
-    );
+    refuse(`${field} holds fields, so it can never equal this. Name one of: ${fields.join(", ")}`);
   }
   if (typeof value !== "string") return value;
   if (shapes.some((shape) => shape instanceof z.ZodBoolean)) {
     const meant = booleanIn(value);
     if (meant !== undefined) return meant;
-    if (shapes.every((shape) => shape instanceof z.ZodBoolean))
-      throw new SpecError([], `${field} is true or false`);
+    if (shapes.every((shape) => shape instanceof z.ZodBoolean)) refuse(`${field} is true or false`);
   }
   if (shapes.every((shape) => shape instanceof z.ZodEnum)) {
     const options = shapes.flatMap((shape) => shape.options.map(String));
-    if (!options.includes(value)) throw new SpecError([], unknownName(field, value, options));
+    if (!options.includes(value)) refuse(describeUnknownName(field, value, options));
   }
   if (looksLikeRegex(value) && !subject.isExact) refuseRegex(value, ", and for this very text, use eq");
   return subject.field && subject.resolve ? subject.resolve(subject.field, value) : value;
 }
 
-/** What `contains` looks for: text as it stands, a pattern, or a list of those. */
-function readSought(sought: unknown, subject: Subject): unknown {
-  if (Array.isArray(sought))
-    return sought.map((one, index) => within([index], () => readSought(one, subject)));
-  return isRecord(sought) ? readPattern(sought, subject) : sought;
+/** Reads the operand of `contains`, which is literal text, a pattern, or a list of those. */
+function readContained(operand: unknown, subject: Subject): unknown {
+  if (Array.isArray(operand))
+    return operand.map((one, index) => within([index], () => readContained(one, subject)));
+  return isRecord(operand) ? readPattern(operand, subject) : operand;
 }
 
 function readOperand(operator: OperatorName, operand: unknown, subject: Subject): unknown {
-  const demand = (holds: boolean, what: string): unknown => {
-    if (!holds) throw new SpecError([], `"${operator}" takes ${what}`);
-    return operand;
-  };
+  const validate = (isValid: boolean, what: string): unknown =>
+    isValid ? operand : refuse(`"${operator}" takes ${what}`);
   switch (operator) {
     case "gt":
     case "gte":
     case "lt":
     case "lte":
-      return demand(
+      return validate(
         numberIn(operand) !== undefined || (typeof operand === "string" && /^\d{4}-\d\d/.test(operand)),
         "a number or an ISO time",
       );
     case "exists":
-      return (
-        (typeof operand === "string" ? booleanIn(operand) : undefined) ??
-        demand(typeof operand === "boolean", "true or false")
-      );
+      if (typeof operand === "string") return booleanIn(operand) ?? validate(false, "true or false");
+      return validate(typeof operand === "boolean", "true or false");
     case "in":
     case "not_in":
-      return readPattern(demand(Array.isArray(operand), "a list"), { ...subject, isExact: true });
+      return readPattern(validate(Array.isArray(operand), "a list"), { ...subject, isExact: true });
     case "length":
       return readPattern(operand, { schemas: [z.number()] });
     case "matches":
-      demand(typeof operand === "string", "a regular expression as text, such as /refund(ed)?/i");
+      validate(typeof operand === "string", "a regular expression as text, such as /refund(ed)?/i");
       try {
         regexOf(String(operand));
       } catch (error) {
-        throw new SpecError([], (error as Error).message);
+        refuse((error as Error).message);
       }
       return operand;
     case "contains":
     case "icontains":
     case "not_contains":
-      demand(operand !== null && operand !== "", "something to look for");
-      // With no flag it could be part of a path.
+      validate(operand !== null && operand !== "", "something to look for");
+      // Text between slashes with no flag after them could be part of a path, so it is allowed.
       if (typeof operand === "string" && looksLikeRegex(operand) && !operand.endsWith("/"))
-        refuseRegex(operand, "");
-      return readSought(operand, subject);
+        refuseRegex(operand);
+      return readContained(operand, subject);
     default:
       return readPattern(operand, { ...subject, isExact: subject.isExact || operator !== "not" });
   }

@@ -1,7 +1,7 @@
 import { RECEIPT } from "../evidence/receipt.ts";
 import type { Verification } from "../evidence/verify.ts";
-import { nearby, oneLine } from "./phrases.ts";
-import { counted, type Paint } from "./text.ts";
+import { describeResult, oneLine, shortenPath } from "./phrases.ts";
+import { formatCount, type Paint } from "./text.ts";
 
 const BADGES = {
   verified: ["green", "VERIFIED"],
@@ -9,9 +9,7 @@ const BADGES = {
   disagrees: ["yellow", "JUDGED DIFFERENTLY"],
 } as const;
 
-const outcome = (passed: boolean): string => (passed ? "passed" : "failed");
-
-function explanation({ result, intact }: Verification): string[] {
+function explainDisagreement({ result, intact }: Verification): string[] {
   if (result !== "disagrees") return [];
   return intact.includes(RECEIPT)
     ? ["  Every file is as it was saved, so it is the judging that differs: this faultgate's, or a script's."]
@@ -23,13 +21,13 @@ export function formatVerification(verification: Verification, paint: Paint): st
   const good = (text: string): string => `  ${paint("green", "✓")} ${text}`;
   const bad = (text: string): string => `  ${paint("red", "✗")} ${oneLine(text)}`;
   const [style, word] = BADGES[result];
-  const lines = [`${paint("bold", paint(style, word))} ${oneLine(nearby(dir))}`];
+  const lines = [`${paint("bold", paint(style, word))} ${oneLine(shortenPath(dir))}`];
   lines.push(...changed.map(({ file, problem }) => bad(`${file} ${problem}`)));
   if (intact.length > 0) lines.push(good(`hashes match: ${intact.join(", ")}`));
   if (evaluated > 0 && disagreements.length === 0)
-    lines.push(good(`${counted(evaluated, "assertion")} evaluated again, with the same results`));
+    lines.push(good(`${formatCount(evaluated, "assertion")} evaluated again, with the same results`));
   for (const { name, saved, now } of disagreements)
-    lines.push(bad(`${name}: ${outcome(saved)} in the receipt, ${outcome(now)} now`));
+    lines.push(bad(`${name}: ${describeResult(saved)} in the receipt, ${describeResult(now)} now`));
   if (verdict.now !== null)
     lines.push(
       verdict.now === verdict.saved
@@ -37,5 +35,5 @@ export function formatVerification(verification: Verification, paint: Paint): st
         : bad(`the verdict: ${verdict.saved} in the receipt, ${verdict.now} now`),
     );
   lines.push(...unchecked.map((what) => `  ${paint("yellow", "not checked:")} ${oneLine(what)}`));
-  return [...lines, ...explanation(verification)].join("\n");
+  return [...lines, ...explainDisagreement(verification)].join("\n");
 }

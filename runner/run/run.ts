@@ -10,10 +10,10 @@ import type { Variables } from "../launch/environment.ts";
 import { hooks } from "../resources/hooks.ts";
 import { withResources } from "../resources/resource.ts";
 import { stateFolder } from "../resources/state-folder.ts";
-import { AGENT_NAME, isService } from "../scenario/agent.ts";
-import { type Scenario, setupIn } from "../scenario/scenario.ts";
+import { type Scenario, setupOf } from "../scenario/scenario.ts";
+import { AGENT_NAME, isService } from "../scenario/sections/agent.ts";
 import { type Judgement, judge } from "../verdict/judge.ts";
-import { USUAL_MAX_EFFECTS, watchForLoop } from "./loop-guard.ts";
+import { DEFAULT_MAX_EFFECTS, watchForLoop } from "./loop-guard.ts";
 import { launchKeysOf, secretsOf } from "./secrets.ts";
 import { TurnPlayer } from "./turn-player.ts";
 
@@ -35,7 +35,7 @@ async function openWorld(
   scenario: Scenario,
   { redis, seed }: RunSettings,
 ): Promise<{ world: World; usable: boolean }> {
-  const setup = setupIn(scenario);
+  const setup = setupOf(scenario);
   const options = { chanceSeed: seed, secrets: secretsOf(scenario, redis) };
   try {
     const world =
@@ -66,10 +66,10 @@ async function runAgents(
   const pool = new AgentPool(gateway, { ...settings, egress, variables });
   const maxEffects =
     scenario.max_effects ??
-    (Object.values(agents).some(isService) ? USUAL_MAX_EFFECTS : Number.POSITIVE_INFINITY);
+    (Object.values(agents).some(isService) ? DEFAULT_MAX_EFFECTS : Number.POSITIVE_INFINITY);
   let stopping: Promise<unknown> | undefined;
-  const unwatch = watchForLoop(world, maxEffects, (message) => {
-    stopping = Promise.all([pool.abort(), session.notice("failure", message)]);
+  const unwatch = watchForLoop(world, maxEffects, (message, cites) => {
+    stopping = Promise.all([pool.abort(), session.notice("failure", message, {}, cites)]);
   });
   try {
     await pool.open(agents);

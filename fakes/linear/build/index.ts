@@ -42,7 +42,7 @@ function addMissing(current: Map<string, Definition>, older: Map<string, Definit
   }
 }
 
-/** What SDKs 33 to 38, which most third-party MCP servers hold, send in everyday calls. The rest of them is gone. */
+/** Adds what SDKs 33 to 38 send in everyday calls, since most third-party MCP servers still use them. */
 function addOldest(definitions: Map<string, Definition>): void {
   const fieldsOf = (name: string): Map<string, Field> => {
     const definition = definitions.get(name);
@@ -75,8 +75,8 @@ function print(name: string, definition: Definition): string {
       : `union ${name} = ${members.join(" | ")}`;
   }
   const { kind, fields, interfaces } = definition;
-  const lines = [...fields].map(([field, one]) =>
-    printField(field, one, kind === "type" && interfaces.every((parent) => parent === "Node")),
+  const lines = [...fields].map(([fieldName, field]) =>
+    printField(fieldName, field, kind === "type" && interfaces.every((parent) => parent === "Node")),
   );
   return `${kind} ${name}${interfaces.length > 0 ? ` implements ${interfaces.join(" & ")}` : ""} {\n${lines.join("\n")}\n}`;
 }

@@ -2,11 +2,11 @@ import { z } from "zod";
 import { signature } from "../../../rules/match/values.ts";
 import type { Fields } from "../../../world/journal/entry.ts";
 import {
-  type Bodiless,
-  type Delivered,
   maybe,
   maybeText,
-  type Seen,
+  type RequestWithoutBody,
+  type TracedCall,
+  type TracedEvent,
   type TraceReader,
 } from "../../contract/traces.ts";
 import { seedFrom } from "./seed.ts";
@@ -31,11 +31,11 @@ const webhook = z
       (organizationId ?? webhookTimestamp ?? data?.id) !== undefined,
   );
 
-/** A new issue is sent as written: a turn would file it under other ids than those that the agent used. */
-function eventIn(body: Fields): Delivered | undefined {
+/** Only a comment becomes a turn, since a turn would file a new issue under other ids than the agent used. */
+function eventIn(body: Fields): TracedEvent | undefined {
   const { data: event } = webhook.safeParse(body);
   if (!event) return undefined;
-  // A retry is stamped anew.
+  // Linear gives a retry a new timestamp, so the event's id leaves it out.
   const id = signature({ ...body, webhookTimestamp: undefined });
   const { body: text, issue, issueId = issue?.id } = event.data ?? {};
   const reference = issue?.identifier ?? issueId;
@@ -43,16 +43,16 @@ function eventIn(body: Fields): Delivered | undefined {
   return isComment ? { id, turn: { issue: reference, text } } : { id };
 }
 
-function likelyTurn(seen: readonly Seen[]): Fields | undefined {
+function likelyTurn(seen: readonly TracedCall[]): Fields | undefined {
   const target = seen.find(({ input }) => typeof input.issue === "string")?.input.issue;
-  const about = seedFrom(seen, []).issues.find(
+  const issue = seedFrom(seen, []).issues.find(
     ({ id, identifier }) => target && [id, identifier].includes(String(target)),
   );
-  return about && { issue: about.identifier ?? about.id, text: about.comments.at(-1)?.body ?? about.title };
+  return issue && { issue: issue.identifier ?? issue.id, text: issue.comments.at(-1)?.body ?? issue.title };
 }
 
 /** Every request has one address, so only the tool's arguments can tell which mutation it was. */
-function bodyFor({ args, text }: Bodiless): Fields | undefined {
+function bodyFor({ args, text }: RequestWithoutBody): Fields | undefined {
   const issueId = args.issue_id ?? args.issue ?? args.identifier;
   if (args.title && !issueId) {
     const input = {
@@ -71,10 +71,10 @@ function bodyFor({ args, text }: Bodiless): Fields | undefined {
 }
 
 export const reader: TraceReader = {
-  places: ["identifier", "team"],
-  seeds: /^linear\.(issue|comment|team|user|state|label|project)\.(get|list)$/,
-  eventIn,
-  likelyTurn,
+  targetFields: ["identifier", "team"],
+  seededOperations: /^linear\.(issue|comment|team|user|state|label|project)\.(get|list)$/,
+  parseEvent: eventIn,
+  guessTurn: likelyTurn,
   seedFrom,
-  bodyFor,
+  guessBody: bodyFor,
 };

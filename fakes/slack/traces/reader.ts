@@ -2,22 +2,21 @@ import { z } from "zod";
 import { signature } from "../../../rules/match/values.ts";
 import type { Fields } from "../../../world/journal/entry.ts";
 import {
-  type Bodiless,
-  type Delivered,
   maybe,
   maybeText,
-  type Seen,
+  type TracedCall,
+  type TracedEvent,
   type TraceReader,
 } from "../../contract/traces.ts";
-import { message, seedFrom } from "./seed.ts";
+import { seedFrom, tracedMessage } from "./seed.ts";
 
 const callback = z.object({
   type: z.literal("event_callback"),
   event_id: maybeText,
-  event: maybe(message.extend({ type: z.enum(["message", "app_mention"]), channel: z.string() })),
+  event: maybe(tracedMessage.extend({ type: z.enum(["message", "app_mention"]), channel: z.string() })),
 });
 
-function eventIn(body: Fields): Delivered | undefined {
+function eventIn(body: Fields): TracedEvent | undefined {
   const { data } = callback.safeParse(body);
   if (!data) return undefined;
   if (!data.event || data.event.subtype)
@@ -32,26 +31,23 @@ function eventIn(body: Fields): Delivered | undefined {
   };
 }
 
-/** The message that the agent replied to, or else the last one that it read in that channel. */
-function likelyTurn(seen: readonly Seen[]): Fields | undefined {
+/** The likely turn is the message that the agent replied to, or else the last one that it read in that channel. */
+function likelyTurn(seen: readonly TracedCall[]): Fields | undefined {
   const { channel, thread_ts } = seen.find(({ writes }) => writes)?.input ?? {};
-  const asked = seedFrom(seen, []).messages.findLast(
-    (one) =>
-      one.channel === channel && !one.bot_id && (!thread_ts || (one.thread_ts ?? one.ts) === thread_ts),
-  );
-  return asked && { channel, user: asked.user, ts: asked.ts, thread_ts: asked.thread_ts, text: asked.text };
-}
-
-function bodyFor({ args, text }: Bodiless): Fields {
-  return { ...args, channel: args.channel ?? args.channel_id ?? "general", text };
+  const question = seedFrom(seen, [])
+    .messages.filter((message) => message.channel === channel && !message.bot_id)
+    .findLast((message) => !thread_ts || (message.thread_ts ?? message.ts) === thread_ts);
+  if (!question) return undefined;
+  const { user, ts, text } = question;
+  return { channel, user, ts, thread_ts: question.thread_ts, text };
 }
 
 export const reader: TraceReader = {
-  places: ["channel", "thread_ts", "name"],
-  seeds:
+  targetFields: ["channel", "thread_ts", "name"],
+  seededOperations:
     /^slack\.(auth\.test|conversations\.(history|replies|info|list|open)|users\.(info|list|lookupByEmail))$/,
-  eventIn,
-  likelyTurn,
+  parseEvent: eventIn,
+  guessTurn: likelyTurn,
   seedFrom,
-  bodyFor,
+  guessBody: ({ args, text }) => ({ ...args, channel: args.channel ?? args.channel_id ?? "general", text }),
 };

@@ -7,7 +7,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { compileSource } from "../../../build/bundle.mjs";
 import { defaultCaDir } from "../../../certs/files.ts";
 import { signalsFor } from "../../../cli/shared/foreground.ts";
-import { usualShell } from "../../../cli/shared/shells.ts";
+import { defaultShell } from "../../../cli/shared/shells.ts";
 import { expand } from "../../../runner/agents/environment.ts";
 import { interceptionVariables } from "../../../runner/launch/environment.ts";
 import { encodingVariables, withOneSpelling } from "../../../runner/launch/platform.ts";
@@ -88,7 +88,7 @@ test("on Windows, Python is told that its pipes are UTF-8, unless the user has s
 test("Node finds a preload whose path has backslashes and spaces", async () => {
   const name = String.raw`C:\Users\Mina O\new\preload.cjs`;
   const nodePreload = join(folder({ [name]: 'console.log("preloaded")' }), name);
-  const access = { url: "http://127.0.0.1:1", hosts: [], own: [], kit: { nodePreload } };
+  const access = { url: "http://127.0.0.1:1", hosts: [], own: [], trust: { nodePreload } };
   const { NODE_OPTIONS } = interceptionVariables(access, {});
   expect((await program(process.execPath, ["-e", ""], { env: { NODE_OPTIONS } })).stdout).toBe("preloaded\n");
 });
@@ -112,7 +112,7 @@ test("exec passes on only the signals that the command would not get by itself",
 });
 
 test("the shell and the CA's folder are the platform's own", () => {
-  expect([usualShell({}, "win32"), usualShell({ MSYSTEM: "MINGW64" }, "win32")]).toEqual([
+  expect([defaultShell({}, "win32"), defaultShell({ MSYSTEM: "MINGW64" }, "win32")]).toEqual([
     "powershell",
     "sh",
   ]);

@@ -1,0 +1,132 @@
+// `exec` and `mcp` run behind a gateway, which is either started in this process or running elsewhere.
+import type { Command } from "commander";
+import { defaultCaDir } from "../../certs/files.ts";
+import type { Catalog } from "../../fakes/catalog.ts";
+import { landUndatedWrites } from "../../gateway/calls/late-writes.ts";
+import type { Egress } from "../../gateway/egress/policy.ts";
+import { CONTROL_PATH } from "../../gateway/http/destination.ts";
+import { NO_AGENT } from "../../gateway/listener/access.ts";
+import { Ports } from "../../gateway/listener/ports.ts";
+import { relayToGateway } from "../../gateway/listener/remote-port.ts";
+import { catalogOf } from "../../gateway/session/setup.ts";
+import type { GatewayAddress } from "../../runner/agents/environment.ts";
+import { LiveGateway } from "../../runner/control/live-gateway.ts";
+import { keepCertificate } from "../../runner/launch/trust.ts";
+import { formatActivity } from "../../runner/reports/activity.ts";
+import { warningLines } from "../../runner/reports/terminal.ts";
+import { escapeControls, paintFor } from "../../runner/reports/text.ts";
+import { settle } from "../../runner/run/settle.ts";
+import { UsageError } from "../../runner/scenario/parsing/input.ts";
+import { AGENT_NAME } from "../../runner/scenario/sections/agent.ts";
+import type { Entry } from "../../world/journal/entry.ts";
+import { parseJournal } from "../../world/journal/file.ts";
+import { ControlClient, describeGateway } from "./control-client.ts";
+import {
+  loadWorldScenario,
+  openLiveWorld,
+  parseAgentName,
+  tokenOption,
+  type WorldFlags,
+  withWorldFlags,
+} from "./options.ts";
+
+const SUMMARY_LINES = 40;
+
+export interface ExecFlags extends WorldFlags {
+  as: string;
+  sandbox?: boolean;
+  gateway?: string;
+  token?: string;
+}
+
+export interface GatewayHandle {
+  address: GatewayAddress;
+  seed: string;
+  egress: Egress;
+  controlUrl: string;
+  /** In a shared world, the summary covers only this agent, from the entry at which it joined. */
+  scope?: { agent: string; from: number };
+  /** Stops or leaves the gateway, and gives its journal. */
+  close(): Promise<{ entries: Entry[]; catalog: Catalog }>;
+}
+
+async function startGateway(flags: ExecFlags): Promise<GatewayHandle> {
+  const scenario = await loadWorldScenario(flags);
+  const world = await openLiveWorld(scenario, flags);
+  const from = world.journal.seq + 1;
+  const { egress } = scenario;
+  const { caDir, sandbox } = flags;
+  const gateway = await LiveGateway.start(world, { scenario, egress, caDir, sealed: sandbox });
+  const { session, controlUrl } = gateway;
+  return {
+    address: await gateway.openAgentPort(flags.as, sandbox),
+    seed: world.journal.seed.chanceSeed,
+    egress,
+    controlUrl,
+    scope: flags.redis === undefined ? undefined : { agent: flags.as, from },
+    async close() {
+      // Others may still be at work in a shared world, so only this agent's turn has ended.
+      if (flags.redis !== undefined) {
+        await landUndatedWrites(world, flags.as).catch((error) => world.noteOutage(error));
+      } else {
+        const unsettled = await settle(session, { timeoutMs: scenario.settle?.timeoutMs });
+        if (unsettled) await session.notice("warning", unsettled);
+      }
+      await gateway.stop();
+      return { entries: await world.history().finally(() => world.close()), catalog: world.catalog };
+    },
+  };
+}
+
+async function joinGateway(flags: ExecFlags, address: string): Promise<GatewayHandle> {
+  for (const flag of ["scenario", "config", "redis", "world"] as const)
+    if (flags[flag] !== undefined)
+      throw new UsageError(`--${flag} belongs to the gateway itself, so it cannot go with --gateway`);
+  if (flags.allow && !flags.sandbox)
+    throw new UsageError("--allow belongs to the gateway itself; pass it to `faultgate up`");
+  const client = new ControlClient({ ...flags, gateway: address });
+  const { url, token = NO_AGENT, ca, seed, ...services } = await describeGateway(client);
+  const { seq } = await client.json<{ seq: number }>("GET", "/health");
+  const proxy = Object.assign(new URL(url), { username: flags.as, password: encodeURIComponent(token) });
+  const ports = new Ports();
+  const caDir = flags.caDir ?? defaultCaDir();
+  const caPath = await keepCertificate(ca, caDir);
+  const sealed = flags.sandbox ?? false;
+  const relay = await ports.listen("127.0.0.1", 0, (raw) => void relayToGateway(raw, proxy, sealed));
+  return {
+    address: { url: relay, ...services, ca: caPath, caDir },
+    seed,
+    egress: { allow: flags.allow ?? [] },
+    controlUrl: url + CONTROL_PATH,
+    scope: { agent: flags.as, from: seq + 1 },
+    async close() {
+      await ports.close();
+      await client.text("POST", `/settle?agent=${flags.as}`);
+      const entries = parseJournal(await client.text("GET", "/journal"), url);
+      return { entries, catalog: catalogOf(entries) };
+    },
+  };
+}
+
+export function withExecFlags(command: Command): Command {
+  return withWorldFlags(command)
+    .option("--as <name>", "the agent's name in the journal", parseAgentName, AGENT_NAME)
+    .option("--gateway <url>", "join this running gateway's world")
+    .addOption(tokenOption());
+}
+
+export function connectGateway(flags: ExecFlags): Promise<GatewayHandle> {
+  return flags.gateway === undefined ? startGateway(flags) : joinGateway(flags, flags.gateway);
+}
+
+/** Closes the handle and summarizes the activity. It never throws, so that the exit code stays the command's. */
+export async function closeAndSummarize(gateway: GatewayHandle, warnings: string[] = []): Promise<string> {
+  const paint = paintFor(process.stderr);
+  try {
+    const { entries, catalog } = await gateway.close();
+    const scope = { maxLines: SUMMARY_LINES, ...gateway.scope };
+    return [formatActivity(entries, catalog, paint, scope), ...warningLines(warnings, paint)].join("\n");
+  } catch (error) {
+    return escapeControls((error as Error).message);
+  }
+}

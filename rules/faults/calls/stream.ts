@@ -1,0 +1,18 @@
+import { z } from "zod";
+import { duration } from "../../match/schemas.ts";
+import { defineCallFault } from "../fault.ts";
+
+export const stream = defineCallFault({
+  kind: "stream",
+  description: "An upstream's event stream is split, cut, stalled or garbled.",
+  alwaysLands: true,
+  onStreams: true,
+  settings: {
+    mode: z.enum(["split", "cut", "stall", "garbage"]).default("cut"),
+    afterEvents: z.int().min(0).default(1),
+    lineEnd: z.enum(["lf", "crlf", "cr"]).default("lf"),
+    delayMs: duration.default(30_000),
+    clean: z.boolean().optional(),
+  },
+  plan: (settings) => ({ lands: "now", stream: settings }),
+});

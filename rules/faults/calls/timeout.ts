@@ -1,0 +1,14 @@
+import { CALL_FAILED, LANDED_DESPITE_ERROR } from "../causes.ts";
+import { defineCallFault, errorSettings, planError } from "../fault.ts";
+
+/** With `committed`, the write lands before the wait, so a read-back finds it. */
+export const timeout = defineCallFault({
+  kind: "timeout",
+  description: "A 504.",
+  settings: errorSettings,
+  plan: (settings) => planError("never", { reason: "error", status: 504 }, settings),
+  explore: [
+    { rank: 10, isDefault: true, settings: { committed: true }, cause: LANDED_DESPITE_ERROR },
+    { rank: 150, cause: CALL_FAILED },
+  ],
+});

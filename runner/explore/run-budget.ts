@@ -1,0 +1,52 @@
+import { rmSync } from "node:fs";
+import type { Catalog } from "../../fakes/catalog.ts";
+import { catalogOf } from "../../gateway/session/setup.ts";
+import { Evidence } from "../../rules/checks/evidence.ts";
+import { readSavedJournal } from "../evidence/run-folder.ts";
+import type { RunResult } from "../run/run.ts";
+import { derivedSeed, type RunOptions, runScenarios } from "../run/suite.ts";
+import type { Scenario } from "../scenario/scenario.ts";
+
+/** The result of a run, with what its saved journal holds. */
+export interface RecordedRun extends RunResult {
+  evidence: Evidence;
+  catalog: Catalog;
+}
+
+/** Makes the runs of one exploration, and keeps their number within a limit. */
+export class RunBudget {
+  runs = 0;
+  private readonly dirs = new Set<string>();
+
+  constructor(
+    private unreserved: number,
+    private readonly options: RunOptions,
+  ) {}
+
+  /** Sets runs aside if there are that many left, so that workers cannot overspend between them. */
+  reserve(count: number): boolean {
+    if (count > this.unreserved) return false;
+    this.unreserved -= count;
+    return true;
+  }
+
+  release(count: number): void {
+    this.unreserved += count;
+  }
+
+  /** Spends a reserved run. Each has its own seed, or an agent would drop its events as duplicates. */
+  async run(scenario: Scenario): Promise<RecordedRun> {
+    const index = this.runs++;
+    const seed = this.options.seed && derivedSeed(this.options.seed, index);
+    const suite = await runScenarios([scenario], { ...this.options, seed, repeat: 1, jobs: 1 });
+    const result = suite.scenarios[0]?.runs[0] as RunResult;
+    this.dirs.add(result.dir);
+    const entries = readSavedJournal(result.dir);
+    const catalog = catalogOf(entries);
+    return { ...result, evidence: new Evidence(entries, catalog), catalog };
+  }
+
+  removeRunsExcept(keptDirs: readonly string[]): void {
+    for (const dir of this.dirs) if (!keptDirs.includes(dir)) rmSync(dir, { recursive: true, force: true });
+  }
+}

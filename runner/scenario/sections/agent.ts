@@ -1,0 +1,130 @@
+import { z } from "zod";
+import { services } from "../../../fakes/registry.ts";
+import { looksLikeRegex, regexOf } from "../../../rules/match/match.ts";
+import { duration } from "../../../rules/match/schemas.ts";
+import { existingPath, fail, failAtKey, fieldOf, type Input, locate, readEach } from "../parsing/input.ts";
+import { parse } from "../parsing/parse.ts";
+
+/** The name of a scenario's agent when it has only `agent`. */
+export const AGENT_NAME = "agent";
+export const AGENT_NAME_SHAPE = /^\w[\w.-]*$/;
+
+const MODES = ["command", "start", "url", "module", "webhooks"] as const;
+/** Beside `start`, these keys say how the started service is reached, and do not count as a second mode. */
+const MODES_BESIDE_START = ["url", "webhooks"];
+
+type Webhooks = Record<string, string | undefined>;
+
+const address = z.string().regex(/^(https?:\/\/.|\/|\$\{)/, "expected an http:// or https:// URL");
+/** The built-in services that a person can write to, and which therefore send events. */
+export const EVENT_SENDERS = services.filter(({ turnFields }) => turnFields).map(({ name }) => name);
+
+function webhooksSchema(senders: readonly string[]): z.ZodOptional<z.ZodType<Webhooks>> {
+  return z.strictObject(Object.fromEntries(senders.map((name) => [name, address.optional()]))).optional();
+}
+
+export const agentSchema = z.strictObject({
+  command: z.string().min(1).optional(),
+  start: z.string().min(1).optional(),
+  url: address.optional(),
+  protocol: z.enum(["json", "ag-ui"]).optional(),
+  module: z.string().optional(),
+  webhooks: webhooksSchema(EVENT_SENDERS),
+  ready: z.string().min(1).optional(),
+  replicas: z.int().min(1).max(64).optional(),
+  timeoutMs: duration.optional(),
+  env: z.record(z.string(), z.string()).optional(),
+  cwd: z.string().optional(),
+});
+
+/** Says how to reach an agent. `${VAR}` in `env` and in addresses stays as written until a run starts. */
+export type AgentSpec = z.output<typeof agentSchema>;
+
+export function hasMode(agent: AgentSpec | undefined): agent is AgentSpec {
+  return MODES.some((mode) => agent?.[mode] !== undefined);
+}
+
+/** A service keeps running between turns, and receives the vendors' webhooks. */
+export function isService(agent: AgentSpec | undefined): boolean {
+  return (agent?.start ?? agent?.webhooks) !== undefined;
+}
+
+/** Names each of an agent's replicas, or the agent itself if it has none. */
+export function replicaNames(name: string, agent: AgentSpec | undefined): string[] {
+  if (agent?.replicas === undefined) return [name];
+  const stem = name === AGENT_NAME ? "worker" : name;
+  return Array.from({ length: agent.replicas }, (_unset, index) => `${stem}-${index + 1}`);
+}
+
+/** Gives the pattern to await in the log, unless `ready` is an address. A path has no closing slash or flags. */
+export function logPatternIn(ready: string): RegExp | string | undefined {
+  if (looksLikeRegex(ready) && /^\/[^/]+\/i?$/.test(ready)) return regexOf(ready);
+  return /^(https?:\/\/|\/)/.test(ready) ? undefined : ready;
+}
+
+/** Reads an agent, or a bare URL or command. Its paths are resolved from the file that holds them. */
+export function readAgent(input: Input, senders?: readonly string[]): AgentSpec {
+  if (!input.fields) {
+    const mode = /^https?:\/\//.test(String(input.value)) ? "url" : "command";
+    return readAgent({ ...input, fields: new Map([[mode, input]]) });
+  }
+  const agent = parse(
+    senders ? agentSchema.extend({ webhooks: webhooksSchema(senders) }) : agentSchema,
+    input,
+  );
+  const given = MODES.filter((one) => fieldOf(input, one));
+  const [mode, another] = given.filter((one) => !(agent.start && MODES_BESIDE_START.includes(one)));
+  if (another)
+    fail(input, `an agent has one of ${MODES.join(", ")}, but this has "${mode}" and "${another}"`);
+  if (agent.protocol && mode && agent.url === undefined)
+    failAtKey(locate(input, ["protocol"]), `"protocol" is for an agent with a url, but this has a ${mode}`);
+  for (const key of ["ready", "replicas"] as const)
+    if (agent[key] !== undefined && mode && mode !== "start")
+      failAtKey(locate(input, [key]), `"${key}" is for an agent with "start"`);
+  if (mode === "url" && agent.url?.startsWith("/"))
+    fail(locate(input, ["url"]), 'expected an http:// or https:// URL, or a path beside "start"');
+  try {
+    logPatternIn(agent.ready ?? "");
+  } catch (error) {
+    fail(locate(input, ["ready"]), (error as Error).message);
+  }
+  if (agent.module !== undefined) agent.module = existingPath(locate(input, ["module"]), agent.module);
+  if ((mode && mode !== "webhooks") || agent.cwd !== undefined)
+    agent.cwd = existingPath(locate(input, ["cwd"]), agent.cwd ?? ".");
+  return agent;
+}
+
+/** Merges two specs. An override that has a mode inherits only the timeout, `env` and a URL's protocol. */
+export function overlayAgent(base?: AgentSpec, override?: AgentSpec): AgentSpec | undefined {
+  if (!base || !override) return override ?? base;
+  const addsWebhooks =
+    base.start !== undefined && MODES.every((mode) => mode === "webhooks" || override[mode] === undefined);
+  const protocol = override.url && base.protocol && { protocol: base.protocol };
+  const kept = hasMode(override) && !addsWebhooks ? { timeoutMs: base.timeoutMs, ...protocol } : base;
+  return { ...kept, ...override, ...(base.env ? { env: { ...base.env, ...override.env } } : {}) };
+}
+
+/** Applies `--agent`. For a service, a command is what starts it, and a URL is where it is running already. */
+export function replaceAgent(agent: AgentSpec | undefined, given: AgentSpec): AgentSpec | undefined {
+  if (!agent || !isService(agent)) return overlayAgent(agent, given);
+  if (given.command !== undefined) return { ...agent, start: given.command, cwd: given.cwd };
+  if (given.url === undefined || !agent.webhooks) return overlayAgent(agent, given);
+  const base = given.url.replace(/\/$/, "");
+  const rebase = (url?: string): string => base + url?.replace(/^https?:\/\/[^/]*/, "");
+  const webhooks = Object.entries(agent.webhooks).map(([name, url]) => [name, rebase(url)]);
+  return { timeoutMs: agent.timeoutMs, webhooks: Object.fromEntries(webhooks) };
+}
+
+/** Each named agent starts from `shared`, so agents that differ only in `env` need only that. */
+export function readAgents(
+  input: Input,
+  shared: AgentSpec | undefined,
+  senders?: readonly string[],
+): Record<string, AgentSpec> {
+  if (!input.fields?.size) fail(input, "expected a map from each agent's name to how it is reached");
+  const agents = readEach(input.fields, ([name, agent]) => {
+    if (!AGENT_NAME_SHAPE.test(name)) failAtKey(agent, "an agent's name is letters, digits, dots, _ and -");
+    return [name, overlayAgent(shared, agent.value === null ? {} : readAgent(agent, senders))];
+  });
+  return Object.fromEntries(agents);
+}
