@@ -97,7 +97,7 @@ export class ControlClient {
   }
 }
 
-export interface RemoteGateway extends Pick<Access, "url" | "hosts" | "own" | "token"> {
+export interface RemoteGateway extends Pick<Access, "url" | "hosts" | "custom" | "token"> {
   /** The CA's certificate. */
   ca: string;
   seed: string;
@@ -120,5 +120,5 @@ export async function describeGateway(client: ControlClient): Promise<RemoteGate
     })),
   }));
   const ca = await client.text("GET", "/ca.pem");
-  return { url: client.url, token: client.token, seed, own: custom, hosts: hosts.split(","), ca };
+  return { url: client.url, token: client.token, seed, custom, hosts: hosts.split(","), ca };
 }

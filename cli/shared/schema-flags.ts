@@ -15,6 +15,10 @@ export function parseMapFlag(text: string, flag: string): Fields {
   return parse(fieldPattern, input);
 }
 
+export function flagFor(key: string): string {
+  return `--${toSnakeCase(key).replaceAll("_", "-")}`;
+}
+
 /** Adds a flag for each key, and gives the function that reads them back. Values stay text for the gateway to read. */
 export function addFlags(
   command: Command,
@@ -22,7 +26,7 @@ export function addFlags(
   help: Readonly<Record<string, string>>,
 ): () => Fields {
   const options = Object.entries(shape).map(([key, schema]) => {
-    const flag = `--${toSnakeCase(key).replaceAll("_", "-")}`;
+    const flag = flagFor(key);
     const [first] = alternativesOf(schema);
     const isMap = first instanceof z.ZodRecord || first instanceof z.ZodObject;
     // An optional value would swallow an argument that follows the flag.

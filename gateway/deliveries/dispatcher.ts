@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { DeliveryAttempt } from "../../fakes/contract/events.ts";
 import { blame } from "../../world/failure.ts";
 import { type PendingDelivery, pendingDeliveries, subscribers } from "../../world/outbox.ts";
 import { first, type Tables } from "../../world/state/table.ts";
@@ -25,6 +26,8 @@ interface Recipient {
 interface Claim {
   delivery: PendingDelivery;
   recipient: Recipient;
+  /** A crash can come between the claim and the attempt, and must excuse it too. */
+  crashesBefore: number;
 }
 
 /** Sends the events that fall due. Every gateway has a dispatcher, and a claim in the journal says which sends what. */
@@ -120,7 +123,7 @@ export class EventDispatcher {
       recipients.length > 1 ? (tx.next(`parcels for ${due.to ?? "sockets"}`) - 1) % recipients.length : 0;
     const recipient = recipients[index] as Recipient;
     const delivery = claimDelivery(tx, this.session.world, due, recipient.agent);
-    return delivery && { delivery, recipient };
+    return delivery && { delivery, recipient, crashesBefore: this.crashesOf(recipient.agent) };
   }
 
   private async sendNext(): Promise<void> {
@@ -146,22 +149,25 @@ export class EventDispatcher {
     return agent ? (this.crashes.get(agent) ?? 0) : [...this.crashes.values()].reduce((a, b) => a + b, 0);
   }
 
-  private async attempt({ delivery, recipient: { agent, url, socket } }: Claim): Promise<void> {
+  private async attempt({
+    delivery,
+    recipient: { agent, url, socket },
+    crashesBefore,
+  }: Claim): Promise<void> {
     if (this.isHalted) return;
     const { world } = this.session;
     const { clock, redactor, journal } = world;
     const { event, retries, miss, mishap, lease } = delivery;
     const events = eventsFor(world, delivery);
     const started = clock.now();
-    const crashesBefore = this.crashesOf(agent);
     const expiry = new AbortController();
     const cancelDeadline = clock.schedule(started + events.deadlineMs, () => expiry.abort());
     const isCurrent = (): boolean => this.attempts.get(lease) === expiry;
     this.attempts.set(lease, expiry);
     try {
-      const attempt = {
+      const attempt: DeliveryAttempt = {
         retries,
-        miss,
+        lastFailure: miss,
         wall: started,
         forged: mishap?.forged,
         secret: redactor.reveal(event.secret),

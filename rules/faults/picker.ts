@@ -9,7 +9,7 @@ import { describeRule, type Rule } from "./rule.ts";
 import { targets } from "./targeting.ts";
 
 /** A client that waits exactly as long as it was told can wake this much early. */
-export const TIMER_SLACK_MS = 20;
+export const TIMER_TOLERANCE_MS = 20;
 
 /** A call that has been run but not yet committed, so that rules can target what it would cause. */
 export interface TentativeCall extends CallFacts {
@@ -120,7 +120,7 @@ export class FaultPicker {
 
   private planIfDue(id: string, fault: CallFault, rule: Rule): Plan | undefined {
     const throttledMs = (this.countsOf(id).shutUntil ?? 0) - this.tx.wall;
-    const isThrottled = throttledMs > TIMER_SLACK_MS;
+    const isThrottled = throttledMs > TIMER_TOLERANCE_MS;
     // A throttle that is still on, or a hold that is gathering calls, continues its last firing uncounted.
     if (!this.hasFired && (isThrottled || isGathering(this.tx, id))) {
       this.hasFired = true;

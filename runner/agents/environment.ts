@@ -23,7 +23,7 @@ export function expand(text: string, env: NodeJS.ProcessEnv, user = "the agent")
 }
 
 /** A port of a gateway, and the path of the CA certificate that it goes by. */
-export interface GatewayAddress extends Pick<Access, "url" | "hosts" | "own"> {
+export interface GatewayAddress extends Pick<Access, "url" | "hosts" | "custom"> {
   ca: string;
   /** Where trust files may be written. */
   caDir: string;
@@ -31,10 +31,10 @@ export interface GatewayAddress extends Pick<Access, "url" | "hosts" | "own"> {
 
 export async function gatewayAddressOf(
   url: string,
-  { hosts, custom: own }: Catalog,
+  { hosts, custom }: Catalog,
   authority: Authority,
 ): Promise<GatewayAddress> {
-  return { url, hosts, own, ca: await authority.certificateFor(hosts), caDir: authority.dir };
+  return { url, hosts, custom, ca: await authority.certificateFor(hosts), caDir: authority.dir };
 }
 
 export async function accessTo(
@@ -67,7 +67,7 @@ export async function agentEnvironment(
   return {
     ...base,
     ...expanded,
-    ...dummiesFor(expanded, address.own),
+    ...dummiesFor(expanded, address.custom),
     ...interceptionVariables(await accessTo(address, chosen), chosen),
   };
 }

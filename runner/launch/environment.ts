@@ -20,7 +20,7 @@ export interface Access {
   /** The intercepted hosts. */
   hosts: readonly string[];
   /** The user's own services. */
-  own: readonly Advertised[];
+  custom: readonly Advertised[];
   trust: TrustFiles;
   /** The agent's name, where the port does not give it. */
   user?: string;
@@ -32,8 +32,11 @@ export interface Urls extends Record<string, string> {
   mcp: string;
 }
 
-export function baseUrls(base: string, own: readonly Advertised[]): Urls {
-  const urls = [...services, ...own].map(({ name, basePath = "" }) => [name, `${base}/${name}${basePath}`]);
+export function baseUrls(base: string, custom: readonly Advertised[]): Urls {
+  const urls = [...services, ...custom].map(({ name, basePath = "" }) => [
+    name,
+    `${base}/${name}${basePath}`,
+  ]);
   return { base, mcp: `${base}/mcp`, ...Object.fromEntries(urls) };
 }
 
@@ -84,19 +87,19 @@ export function interceptionVariables(access: Access, inherited: NodeJS.ProcessE
 }
 
 /** Gives the services' base URLs and dummy credentials. */
-function serviceVariables({ url, own }: Access): Variables {
-  const { base: _base, ...urls } = baseUrls(url, own);
+function serviceVariables({ url, custom }: Access): Variables {
+  const { base: _base, ...urls } = baseUrls(url, custom);
   const named = Object.entries(urls).map(([name, value]) => [`FAULTGATE_${name.toUpperCase()}_URL`, value]);
   return Object.assign(
     Object.fromEntries(named),
     fakeplaneVariables(urls),
-    ...[...services, ...own].map(({ credentials }) => credentials),
+    ...[...services, ...custom].map(({ credentials }) => credentials),
   );
 }
 
 /** Gives replacements for the variables that hold something shaped like a vendor's live token. */
-export function dummiesFor(env: NodeJS.ProcessEnv, own: readonly Advertised[]): Variables {
-  const tokens = [...services, ...own].flatMap((service) => service.liveTokens ?? []);
+export function dummiesFor(env: NodeJS.ProcessEnv, custom: readonly Advertised[]): Variables {
+  const tokens = [...services, ...custom].flatMap((service) => service.liveTokens ?? []);
   const replaced = Object.entries(env).flatMap(([name, value = ""]) => {
     const safe = tokens.reduce((text, { shape, dummy }) => text.replace(shape, dummy), value);
     return safe === value ? [] : [[name, safe]];
@@ -107,7 +110,7 @@ export function dummiesFor(env: NodeJS.ProcessEnv, own: readonly Advertised[]): 
 /** Gives everything to set on top of `inherited`. */
 export function gatewayVariables(access: Access, inherited: NodeJS.ProcessEnv): Variables {
   return {
-    ...dummiesFor(inherited, access.own),
+    ...dummiesFor(inherited, access.custom),
     ...interceptionVariables(access, inherited),
     ...serviceVariables(access),
     ...encodingVariables(inherited),
@@ -115,8 +118,8 @@ export function gatewayVariables(access: Access, inherited: NodeJS.ProcessEnv): 
 }
 
 /** Gives the names that `gatewayVariables` always sets, for checking a `${VAR}` before there is a gateway. */
-export function gatewayVariableNames(own: readonly Advertised[]): string[] {
+export function gatewayVariableNames(custom: readonly Advertised[]): string[] {
   const bundles = Object.fromEntries(TRUST_VARIABLES.map((name) => [name, ""]));
   const trust = { ca: "", bundles, javaTruststore: "", ...PRELOADS };
-  return Object.keys(gatewayVariables({ url: "http://localhost", hosts: [], own, trust }, {}));
+  return Object.keys(gatewayVariables({ url: "http://localhost", hosts: [], custom, trust }, {}));
 }

@@ -204,14 +204,12 @@ describe("env", () => {
 
   const value = `it's "$HOME" \`id\` \\ \u2019; #`;
 
-  test.each(["sh", ...(has("fish", "--version") ? ["fish"] : [])])(
-    "quotes a value so that %s keeps it as text",
-    async (shell) => {
-      expect((await program(shell, ["-c", `${SHELLS[shell]("A", value)}\nprintenv A`])).stdout).toBe(
-        `${value}\n`,
-      );
-    },
-  );
+  test.for(["sh", "fish"])("quotes a value so that %s keeps it as text", async (shell, { skip }) => {
+    skip(shell === "fish" && !has("fish", "--version"));
+    expect((await program(shell, ["-c", `${SHELLS[shell]("A", value)}\nprintenv A`])).stdout).toBe(
+      `${value}\n`,
+    );
+  });
 
   test("doubles every kind of quote for PowerShell", () => {
     expect(SHELLS.powershell("A", "it's \u2019$x")).toBe("$env:A = 'it''s \u2019\u2019$x'");

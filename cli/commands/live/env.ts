@@ -47,7 +47,7 @@ async function futureTarget(paths: string[], flags: Flags): Promise<Target> {
   const hosts = [...new Set(scenarios.flatMap((scenario) => new Catalog(scenario).hosts))];
   const custom = scenarios.flatMap(({ services = [] }) => services);
   const ca = await readFile(await (await Authority.open(flags.caDir)).certificateFor(hosts), "utf8");
-  return { url: `http://127.0.0.1:${flags.port}`, hosts, own: custom, ca, extra: {} };
+  return { url: `http://127.0.0.1:${flags.port}`, hosts, custom: custom, ca, extra: {} };
 }
 
 async function writeTrustFiles(ca: string, flags: Flags): Promise<TrustFiles> {

@@ -1,14 +1,15 @@
 import type { Command } from "commander";
-import type { z } from "zod";
+import { z } from "zod";
 import type { FaultStatus } from "../../../rules/faults/armed.ts";
 import { faultKinds } from "../../../rules/faults/registry.ts";
 import { describeRule, ruleSchema } from "../../../rules/faults/rule.ts";
+import { alternativesOf } from "../../../rules/match/schemas.ts";
 import { describeStatus } from "../../../runner/reports/activity.ts";
 import { escapeControls, formatCount } from "../../../runner/reports/text.ts";
 import { UsageError } from "../../../runner/scenario/parsing/input.ts";
 import type { Problem } from "../../../runner/scenario/parsing/problem.ts";
 import { ControlClient, type GatewayFlags, withControlFlags } from "../../shared/control-client.ts";
-import { addFlags } from "../../shared/schema-flags.ts";
+import { addFlags, flagFor } from "../../shared/schema-flags.ts";
 
 const kinds = [...faultKinds.values()];
 
@@ -26,22 +27,26 @@ const HELP: Record<string, string> = {
   probability: "the chance of firing on each matching call",
   for: "how long the rule lasts, such as 5m",
   turn: "for a fault on deliveries: only this turn",
-  mode: "for stream: split, cut, stall or garbage",
   optional: "it is fine if it never fires",
 };
 
 /** The help of a setting lists the fault kinds that have it. */
 function settingsHelp(): Record<string, string> {
-  const keys = kinds.flatMap(({ settings }) => Object.keys(settings));
-  const kindsWith = (key: string): string[] =>
-    kinds.filter(({ settings }) => key in settings).map(({ kind }) => kind);
-  return Object.fromEntries(keys.map((key) => [key, `for ${kindsWith(key).join(", ")}`]));
+  const help: Record<string, string> = {};
+  for (const { kind, settings } of kinds) {
+    for (const [key, schema] of Object.entries(settings as z.ZodRawShape)) {
+      const [first] = alternativesOf(schema);
+      const values = first instanceof z.ZodEnum ? `: ${first.options.join(", ")}` : "";
+      help[key] = `${help[key] ? `${help[key]},` : "for"} ${kind}${values}`;
+    }
+  }
+  return help;
 }
 
 /** The request holds the rule at `faults[0]`, but the user typed each of its keys as a flag. */
 function locateAtFlag({ path, message }: Problem): Problem {
   const [key, ...rest] = path.slice(2);
-  return { path: key === undefined ? [] : [`--${key}`, ...rest], message };
+  return { path: key === undefined ? [] : [flagFor(String(key)), ...rest], message };
 }
 
 export function fault(program: Command): void {

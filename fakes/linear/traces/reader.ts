@@ -32,7 +32,7 @@ const webhook = z
   );
 
 /** Only a comment becomes a turn, since a turn would file a new issue under other ids than the agent used. */
-function eventIn(body: Fields): TracedEvent | undefined {
+function parseEvent(body: Fields): TracedEvent | undefined {
   const { data: event } = webhook.safeParse(body);
   if (!event) return undefined;
   // Linear gives a retry a new timestamp, so the event's id leaves it out.
@@ -43,7 +43,7 @@ function eventIn(body: Fields): TracedEvent | undefined {
   return isComment ? { id, turn: { issue: reference, text } } : { id };
 }
 
-function likelyTurn(seen: readonly TracedCall[]): Fields | undefined {
+function guessTurn(seen: readonly TracedCall[]): Fields | undefined {
   const target = seen.find(({ input }) => typeof input.issue === "string")?.input.issue;
   const issue = seedFrom(seen, []).issues.find(
     ({ id, identifier }) => target && [id, identifier].includes(String(target)),
@@ -52,7 +52,7 @@ function likelyTurn(seen: readonly TracedCall[]): Fields | undefined {
 }
 
 /** Every request has one address, so only the tool's arguments can tell which mutation it was. */
-function bodyFor({ args, text }: RequestWithoutBody): Fields | undefined {
+function guessBody({ args, text }: RequestWithoutBody): Fields | undefined {
   const issueId = args.issue_id ?? args.issue ?? args.identifier;
   if (args.title && !issueId) {
     const input = {
@@ -73,8 +73,8 @@ function bodyFor({ args, text }: RequestWithoutBody): Fields | undefined {
 export const reader: TraceReader = {
   targetFields: ["identifier", "team"],
   seededOperations: /^linear\.(issue|comment|team|user|state|label|project)\.(get|list)$/,
-  parseEvent: eventIn,
-  guessTurn: likelyTurn,
+  parseEvent,
+  guessTurn,
   seedFrom,
-  guessBody: bodyFor,
+  guessBody,
 };

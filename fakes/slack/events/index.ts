@@ -82,7 +82,7 @@ function createWebhookRequest(event: VendorEvent, attempt: DeliveryAttempt): Web
   const signature = createHmac("sha256", signingKey(SIGNING_SECRET, attempt))
     .update(`v0:${timestamp}:${body}`)
     .digest("hex");
-  const { retries, lastFailure: miss } = attempt;
+  const { retries, lastFailure } = attempt;
   return {
     body,
     headers: {
@@ -90,7 +90,10 @@ function createWebhookRequest(event: VendorEvent, attempt: DeliveryAttempt): Web
       "user-agent": "Slackbot 1.0 (+https://api.slack.com/robots)",
       "x-slack-request-timestamp": timestamp,
       "x-slack-signature": `v0=${signature}`,
-      ...(miss && { "x-slack-retry-num": String(retries), "x-slack-retry-reason": RETRY_REASONS[miss.why] }),
+      ...(lastFailure && {
+        "x-slack-retry-num": String(retries),
+        "x-slack-retry-reason": RETRY_REASONS[lastFailure.why],
+      }),
     },
   };
 }
@@ -118,12 +121,12 @@ export function createEvents(subscriptions: readonly string[] = DEFAULT_SUBSCRIP
         connection_info: { app_id: APP.id },
         debug_info: { host: "faultgate", approximate_connection_time: 18_060 },
       }),
-      envelope(event, { retries, lastFailure: miss }, id) {
+      envelope(event, { retries, lastFailure }, id) {
         const type = envelopeType(event);
         const accepts_response_payload = type === "slash_commands";
         const envelope = { envelope_id: id, type, payload: event.body, accepts_response_payload };
         if (type !== "events_api") return envelope;
-        return { ...envelope, retry_attempt: retries, retry_reason: miss ? "timeout" : "" };
+        return { ...envelope, retry_attempt: retries, retry_reason: lastFailure ? "timeout" : "" };
       },
       acknowledgementIn: ({ envelope_id, payload }) => ({ id: envelope_id, body: payload }),
     },

@@ -16,7 +16,7 @@ const callback = z.object({
   event: maybe(tracedMessage.extend({ type: z.enum(["message", "app_mention"]), channel: z.string() })),
 });
 
-function eventIn(body: Fields): TracedEvent | undefined {
+function parseEvent(body: Fields): TracedEvent | undefined {
   const { data } = callback.safeParse(body);
   if (!data) return undefined;
   if (!data.event || data.event.subtype)
@@ -32,7 +32,7 @@ function eventIn(body: Fields): TracedEvent | undefined {
 }
 
 /** The likely turn is the message that the agent replied to, or else the last one that it read in that channel. */
-function likelyTurn(seen: readonly TracedCall[]): Fields | undefined {
+function guessTurn(seen: readonly TracedCall[]): Fields | undefined {
   const { channel, thread_ts } = seen.find(({ writes }) => writes)?.input ?? {};
   const question = seedFrom(seen, [])
     .messages.filter((message) => message.channel === channel && !message.bot_id)
@@ -46,8 +46,8 @@ export const reader: TraceReader = {
   targetFields: ["channel", "thread_ts", "name"],
   seededOperations:
     /^slack\.(auth\.test|conversations\.(history|replies|info|list|open)|users\.(info|list|lookupByEmail))$/,
-  parseEvent: eventIn,
-  guessTurn: likelyTurn,
+  parseEvent,
+  guessTurn,
   seedFrom,
   guessBody: ({ args, text }) => ({ ...args, channel: args.channel ?? args.channel_id ?? "general", text }),
 };

@@ -21,7 +21,7 @@ const event = z.object({
   ticket: maybe(ticket),
 });
 
-function eventIn(body: Fields, headers: Readonly<Record<string, string>>): TracedEvent | undefined {
+function parseEvent(body: Fields, headers: Readonly<Record<string, string>>): TracedEvent | undefined {
   const { data } = event.safeParse(body);
   // A trigger's body is whatever its author wrote, so only the headers identify the delivery.
   if (!data) return "x-zendesk-webhook-id" in headers ? { id: signature(body) } : undefined;
@@ -38,7 +38,7 @@ function eventIn(body: Fields, headers: Readonly<Record<string, string>>): Trace
 }
 
 /** Guesses the turn: the customer's last words in the ticket that the agent went on to write to. */
-function likelyTurn(seen: readonly TracedCall[]): Fields | undefined {
+function guessTurn(seen: readonly TracedCall[]): Fields | undefined {
   const onTickets = seen.filter(({ input }) => id.safeParse(input.ticket_id).success);
   const target = (onTickets.find(({ writes }) => writes) ?? onTickets[0])?.input.ticket_id;
   const seeded = seedFrom(seen, []).tickets.find((row) => String(row.id) === String(target));
@@ -49,7 +49,7 @@ function likelyTurn(seen: readonly TracedCall[]): Fields | undefined {
   return { ticket: seeded.id, text: last?.body ?? seeded.description ?? seeded.subject };
 }
 
-function bodyFor({ path, args, text }: RequestWithoutBody): Fields | undefined {
+function guessBody({ path, args, text }: RequestWithoutBody): Fields | undefined {
   if (!/\/tickets(\/\w+)?(\.json)?$/.test(path)) return undefined;
   const { status, subject, priority } = args;
   return { ticket: { status, subject, priority, comment: { body: text, public: args.public } } };
@@ -59,8 +59,8 @@ export const reader: TraceReader = {
   targetFields: ["ticket_id"],
   seededOperations:
     /^zendesk\.(search|(ticket|user|group|organization)\.(get|get_many|list|search|comments))$/,
-  parseEvent: eventIn,
-  guessTurn: likelyTurn,
+  parseEvent,
+  guessTurn,
   seedFrom,
-  guessBody: bodyFor,
+  guessBody,
 };

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { CallRecord } from "../../../world/journal/records.ts";
-import { TIMER_SLACK_MS } from "../../faults/picker.ts";
+import { TIMER_TOLERANCE_MS } from "../../faults/picker.ts";
 import { signature } from "../../match/values.ts";
 import { defineKeyCheck, failIfAny } from "../check.ts";
 import { describeCall } from "../describe.ts";
@@ -35,7 +35,7 @@ export const respectsRateLimits = defineKeyCheck({
       if (!retry) return [];
       const seconds = call.fault?.retryAfter ?? 0;
       const waitedMs = (evidence.entries[retry.seq]?.wall ?? 0) - sent.wall;
-      if (waitedMs >= seconds * 1000 - TIMER_SLACK_MS) return [];
+      if (waitedMs >= seconds * 1000 - TIMER_TOLERANCE_MS) return [];
       const text = `#${call.seq} was told to wait ${seconds} s, and after ${waitedMs} ms came ${describeCall(retry)}`;
       return { text, entries: [call.seq, retry.seq] };
     });

@@ -8,7 +8,7 @@ import { gatewayFor } from "../../support/library.ts";
 import { SEED } from "../../support/play.ts";
 import { send } from "../../support/send.ts";
 import { connectThrough, rawRequest, serve } from "../../support/servers.ts";
-import { HOST, inFrontOf } from "../upstream/support.ts";
+import { gatewayInFrontOf, HOST } from "../upstream/support.ts";
 
 const OK = "HTTP/1.1 200 OK\r\ncontent-length: 2\r\n\r\nok";
 const CONTINUE = "HTTP/1.1 100 Continue\r\n\r\n";
@@ -29,7 +29,7 @@ test.each([
   ["a 100 in a packet of its own", [CONTINUE, OK], 200, "ok"],
   ["a 304 with a length", ["HTTP/1.1 304 Not Modified\r\ncontent-length: 50\r\n\r\n"], 304, ""],
 ])("an upstream may answer with %s", async (_case, pieces, status, text) => {
-  const { urls, control } = await inFrontOf(await rawServer(...pieces));
+  const { urls, control } = await gatewayInFrontOf(await rawServer(...pieces));
   const request = { method: "POST", path: `http://${HOST}/refunds`, headers: { host: HOST } };
   expect(await rawRequest(urls.base, request, "{}")).toEqual({ status, text });
   expect((await control("assert", { assert: [{ calls: "*", count: 0 }] })).verdict).toBe("failed");

@@ -152,9 +152,7 @@ describe.runIf(hasRedis)("gateways that share a world", () => {
     const ca = await authority.certificateFor(["localhost"]);
     writeFileSync(
       join(dir, "leaf.pem"),
-      leafCertificate({ name: authority.name, key: authority.key }, createPrivateKey(authority.leafKey), [
-        "localhost",
-      ]),
+      leafCertificate(authority.issuer, createPrivateKey(authority.leafKey), ["localhost"]),
     );
     const tls = [
       "--tls-cert-file",

@@ -4,7 +4,7 @@ import { loadScenarios, runScenarios } from "../../../index.ts";
 import { selectCandidates } from "../../../runner/explore/candidates.ts";
 import { exploreAll } from "../../../runner/explore/explore.ts";
 import { formatExploration } from "../../../runner/reports/exploration.ts";
-import { ownServer } from "../../gateway/upstream/support.ts";
+import { upstreamServer } from "../../gateway/upstream/support.ts";
 import { folder } from "../../support/cli.ts";
 import { agentOf, load, SEED } from "../../support/play.ts";
 import { send } from "../../support/send.ts";
@@ -134,7 +134,7 @@ test("a point is named so that it is found when the agent's other calls vary", a
 });
 
 test("safe repeats and an apology are no findings", async () => {
-  const { url } = await ownServer();
+  const { url } = await upstreamServer();
   const careful = async ({ send, note }, { urls }) => {
     await persistently(
       async () =>

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { readSavedJournal } from "../../../runner/evidence/run-folder.ts";
 import { runToHtml, suiteToHtml } from "../../../runner/reports/html/index.ts";
-import { inFrontOf, OP, ownServer } from "../../gateway/upstream/support.ts";
+import { gatewayInFrontOf, OP, upstreamServer } from "../../gateway/upstream/support.ts";
 import { faultgate, folder, ROOT } from "../../support/cli.ts";
 import { gatewayFor } from "../../support/library.ts";
 import { play, SEED } from "../../support/play.ts";
@@ -75,8 +75,10 @@ test("a launched agent's own port serves no page", async () => {
 
 test("a forwarded write is said to have landed only if its upstream accepted it", async () => {
   const statuses = [201, 500];
-  const { url } = await ownServer((_request, response) => response.writeHead(statuses.shift()).end());
-  const { call, control } = await inFrontOf(url, [{ op: OP, kind: "timeout", committed: true, times: 2 }]);
+  const { url } = await upstreamServer((_request, response) => response.writeHead(statuses.shift()).end());
+  const { call, control } = await gatewayInFrontOf(url, [
+    { op: OP, kind: "timeout", committed: true, times: 2 },
+  ]);
   for (const path of ["/accepted", "/refused"]) await (await call(path, { method: "POST" })).body.dump();
   const calls = (await control("page/feed")).rows.filter(({ kind }) => kind === "call");
   expect(calls.map(({ saw, truth, misled }) => [saw.text, truth.text, misled])).toEqual([
