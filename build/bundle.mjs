@@ -7,26 +7,36 @@ import { formatLicences } from "./licences.mjs";
 
 /** These packages are loaded at every start. The others are loaded on first use, from node_modules. */
 const INLINED =
-  /^(zod|yaml|commander|sorted-btree|entities|find-my-way|dns-packet|signal-exit|matcher|proxy-from-env|fastest-levenshtein|@exodus\/bytes|@remix-run\/multipart-parser|read-tls-client-hello)(\/|$)/;
+  /^(zod|yaml|commander|sorted-btree|entities|find-my-way|signal-exit|matcher|proxy-from-env|fastest-levenshtein|@exodus\/bytes|@remix-run\/multipart-parser|read-tls-client-hello)(\/|$)/;
 
 function isPackage(name) {
   return !name.startsWith(".") && !isAbsolute(name);
 }
 
-export async function bundlePackage() {
-  const { output } = await build({
-    input: {
-      index: "index.ts",
-      "cli/main": "cli/main.ts",
-      "assets/module-host": "runner/agents/module-host.ts",
-      "assets/sandbox-holder": "runner/launch/sandbox/holder.ts",
-    },
+function bundle(input) {
+  return build({
+    input,
     platform: "node",
     external: (name, importer = "") =>
       isPackage(name) && !INLINED.test(name) && !importer.includes("node_modules"),
-    output: { dir: "dist", chunkFileNames: "chunks/[name]-[hash].js", keepNames: true },
+    output: {
+      dir: "dist",
+      chunkFileNames: "chunks/[name]-[hash].js",
+      // Less text in fewer files starts sooner. Functions keep their names, for the sake of stack traces.
+      minify: true,
+      keepNames: true,
+      charset: "ascii",
+      codeSplitting: { groups: [{ name: "core", tags: ["$initial"], minShareCount: 2 }] },
+    },
   });
+}
+
+export async function bundlePackage() {
+  const { output } = await bundle({ index: "index.ts", "cli/main": "cli/main.ts" });
   writeFileSync("dist/chunks/LICENSES", formatLicences(output));
+  // These run as processes of their own, which need none of the core.
+  await bundle({ "assets/module-host": "runner/agents/module-host.ts" });
+  await bundle({ "assets/sandbox-holder": "runner/launch/sandbox/holder.ts" });
 }
 
 /** The demo's agents carry their SDKs inside, because a user's install has no development dependencies. */

@@ -58,7 +58,9 @@ export class LimitError extends Error {}
 
 /** `what` finishes with the quantity, as in "the body has more bytes". */
 export function pastLimit(what: string, limit: number | string): LimitError {
-  return new LimitError(`${what} than faultgate's limit of ${limit.toLocaleString("en-US")}`);
+  // Some of these errors are made at every start, and `toLocaleString` takes 20 ms to load its data.
+  const grouped = String(limit).replace(/\B(?=(\d{3})+$)/g, ",");
+  return new LimitError(`${what} than faultgate's limit of ${grouped}`);
 }
 
 /** Describes an error that is not the agent's doing, and says whose it is. */

@@ -28,7 +28,7 @@ export function targetOf({ protocol, hostname, port }: URL): Target {
 
 function subnetTest(subnets: readonly string[]): (address: string) => boolean {
   const list = new BlockList();
-  const familyOf = (address: string): "ipv4" | "ipv6" => (isIP(address) === 6 ? "ipv6" : "ipv4");
+  const familyOf = (address: string): "ipv4" | "ipv6" => (address.includes(":") ? "ipv6" : "ipv4");
   for (const subnet of subnets) {
     const [address = "", bits] = subnet.split("/");
     list.addSubnet(address, Number(bits), familyOf(address));

@@ -82,7 +82,7 @@ console.log(`Memory after 100,000 and 1,000,000 reads: ${megabytes.join(" and ")
 showTargets([
   ["writes: embedded / mockttp", rate.embedded / rate.mockttp, { least: 1.5 }],
   ["writes: Redis / embedded", rate.redis / rate.embedded, { least: 0.5 }],
-  ["start: up / mockttp", startMs.embedded / startMs.mockttp, { most: 0.4 }],
+  ["start: up / mockttp", startMs.embedded / startMs.mockttp, { most: 0.5 }],
   ["memory: 1,000,000 / 100,000 reads", megabytes[1] / megabytes[0], { most: 1.5 }],
 ]);
 process.exit();

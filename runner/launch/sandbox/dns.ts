@@ -1,5 +1,4 @@
 import type { Socket } from "node:dgram";
-import { decode, encode, RECURSION_AVAILABLE, RECURSION_DESIRED } from "dns-packet";
 import { plainHost } from "../../../gateway/net/hosts.ts";
 
 /** The sandbox's DNS. Every name gets a loopback address of its own, so a connection says which name it meant. */
@@ -10,7 +9,8 @@ export class SandboxDns {
 
   serve(socket: Socket): void {
     socket.on("error", () => {});
-    socket.on("message", (query, { port, address }) => {
+    socket.on("message", async (query, { port, address }) => {
+      const { decode, encode, RECURSION_AVAILABLE, RECURSION_DESIRED } = await import("dns-packet");
       try {
         const { id, questions = [] } = decode(query);
         const answers = questions.flatMap(({ type, name }) =>
