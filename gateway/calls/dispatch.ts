@@ -32,7 +32,7 @@ export interface DispatchRequest<Kind extends Response> {
   since: number;
 }
 
-const UNSAFE_IN_HEADER = /[^ -~]/u;
+const UNSAFE_IN_HEADER = /[^ -~]/;
 
 /** Links and ids in a fake's headers can hold an agent's text. */
 function withSafeHeaders<Kind extends Response>(response: Kind): Kind {

@@ -31,6 +31,9 @@ const REWRITABLE = new RegExp(
   "gi",
 );
 
+/** Most texts have nothing to rewrite, and this finds that out many times sooner. */
+const MAY_BE_REWRITABLE = /[<>&@#]|:\/|\.[a-z]/i;
+
 function escapeText(text: string): string {
   return text
     .replace(/&(?!(?:amp|lt|gt);)/g, "&amp;")
@@ -58,6 +61,7 @@ function rewriteEmoji(tx: Tx, text: string): string {
 }
 
 function rewriteText(tx: Tx, text: string, { parse, link_names }: Linking): string {
+  if (!MAY_BE_REWRITABLE.test(text)) return rewriteEmoji(tx, text);
   const linked = text.replace(REWRITABLE, (piece, markup, url, email, domain, name) => {
     if (markup) return `<${escapeText(piece.slice(1, -1))}>`;
     if (name) return link_names || parse === "full" ? linkName(tx, piece) : piece;

@@ -7,6 +7,8 @@ import { APP, botId, isReply, type Message, messageAt, TEAM } from "../tables.ts
 import { BOT_PROFILE } from "../workspace.ts";
 import { recordName } from "./text.ts";
 
+const BOT_FIELDS = { bot_id: APP.botId, app_id: APP.id, bot_profile: BOT_PROFILE };
+
 export function permalinkOf(message: Message): string {
   const thread = isReply(message) ? `?thread_ts=${message.thread_ts}&cid=${message.channel}` : "";
   return `${TEAM.url}archives/${message.channel}/p${message.ts.replace(".", "")}${thread}`;
@@ -20,11 +22,9 @@ function showAttached(tables: Tables, id: string): Fields {
 /** Shows a message with its text and blocks as they were sent, which is how the state has it. */
 export function showAsSent(tables: Tables, message: Message): Fields {
   const { channel, rewritten: _rewritten, hidden: _hidden, origin, stream, file_ids, ...fields } = message;
-  const shown: Fields = { type: "message", team: TEAM.id };
   // As recorded, a bot's post has no subtype, whatever the documentation's example shows.
-  if (message.user === botId(tables) && origin !== "slack")
-    Object.assign(shown, { bot_id: APP.botId, app_id: APP.id, bot_profile: BOT_PROFILE });
-  Object.assign(shown, fields);
+  const isBot = message.user === botId(tables) && origin !== "slack";
+  const shown: Fields = { type: "message", team: TEAM.id, ...(isBot && BOT_FIELDS), ...fields };
   const reply_users_count = message.reply_users?.length;
   if (message.reply_users) Object.assign(shown, { reply_users_count, subscribed: false, is_locked: false });
   if (message.pinned_info) shown.pinned_to = [channel];
