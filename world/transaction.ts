@@ -241,6 +241,7 @@ export class Transaction implements CompletedTx {
   }
 
   private netChanges(): Change[] {
+    if (this.writes.length === 1) return this.writes.map(({ change }) => change);
     const last = new Map<string, Change>();
     for (const { change } of this.writes) last.set(`${change[0]}\n${change[1]}`, change);
     return [...last.values()];

@@ -8,7 +8,7 @@ import { at, dir, median, serverIn, startGateway, startRedis, startUntil } from 
 import { post, read, slackLoad } from "./slack-load.mjs";
 import { showTargets } from "./targets.mjs";
 
-const ROUNDS = 5;
+const ROUNDS = 9;
 const STARTS = 9;
 const CHANNELS = 500;
 

@@ -44,6 +44,8 @@ export class State implements Tables {
 
   scan<Row, Index extends string>(table: Table<Row, Index>, name: Index, range: Range = {}): Iterable<Row> {
     const { rows, indexes } = this.dataOf(table.name);
+    // Every call scans tables that are nearly always empty, such as the subscribers and the late writes.
+    if (rows.size === 0) return [];
     let index = indexes.get(name);
     if (!index) {
       index = new OrderedIndex(table.indexes?.[name] as (row: unknown) => Place | undefined);

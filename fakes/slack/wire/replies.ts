@@ -19,7 +19,7 @@ export function apiReply(request: Request, body: Fields, status: number, headers
     body.warning = warnings.join();
     body.response_metadata = Object.assign({}, body.response_metadata, { warnings });
   }
-  const requestId = request.receivedAt.toString(16).padStart(32, "0");
+  const requestId = String(request.receivedAt).padStart(32, "0");
   return json(status, body, { "x-slack-req-id": requestId, ...headers });
 }
 
