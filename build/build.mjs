@@ -31,7 +31,7 @@ async function writeJsonSchemas() {
 async function build() {
   fs.rmSync("dist", { recursive: true, force: true });
   execFileSync(process.execPath, [join(typescript, "bin", "tsc")], { stdio: "inherit" });
-  fs.cpSync("runner/launch/python/sitecustomize.py", "dist/assets/python/sitecustomize.py");
+  fs.cpSync("runner/launch/python", "dist/assets/python", { recursive: true });
   // Python would cache bytecode in the installed package, unless a file has the name of its cache folder.
   fs.writeFileSync("dist/assets/python/__pycache__", "This file stops Python from writing a cache here.\n");
   fs.cpSync("cli/templates", "dist/assets/templates", { recursive: true });

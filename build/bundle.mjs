@@ -49,13 +49,16 @@ export async function bundleDemoAgents() {
   writeFileSync("dist/assets/demo/LICENSES", formatLicences(output));
 }
 
-/** The preload is one CommonJS file, because `--require` loads it and containers get a copy of it. */
+/** Each preload is one CommonJS file, because `--require` loads it and containers get a copy of it. */
 export function bundlePreload() {
-  return build({
-    input: "runner/launch/preload.cts",
-    platform: "node",
-    output: { file: "dist/assets/preload.cjs", format: "cjs", strict: true },
-  });
+  const sources = { preload: "runner/launch/preload.cts", reporter: "runner/launch/node/reporter.ts" };
+  return build(
+    Object.entries(sources).map(([name, input]) => ({
+      input,
+      platform: "node",
+      output: { file: `dist/assets/${name}.cjs`, format: "cjs", strict: true },
+    })),
+  );
 }
 
 /** Compiles a TypeScript module, which Node 20 cannot load by itself, and returns the result's URL. */

@@ -46,7 +46,14 @@ test("only the fakes and the examples name a vendor", () => {
 
 test("only the clock, the certificates and the browser page call Date.now", () => {
   // The example agents are users' programs, which have no world's clock to ask.
-  const files = sourcesOutside("world/clock.ts", "certs/", "runner/reports/html/page/", ...EXAMPLES);
+  // Inside an agent, the preload makes `Date.now` the shared clock.
+  const files = sourcesOutside(
+    "world/clock.ts",
+    "runner/launch/node/",
+    "certs/",
+    "runner/reports/html/page/",
+    ...EXAMPLES,
+  );
   expect(findLines(files, /\bDate\.now\b/)).toEqual([]);
 });
 

@@ -2,6 +2,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
 export interface Clock {
+  /** How far the clock has jumped ahead of real time. */
+  readonly skippedMs?: number;
+  /** Waits cost no real time at present, so the vendors' own need not be shortened. */
+  readonly skipsWaits?: boolean;
   /** The time in epoch milliseconds. */
   now(): number;
   /** Resolves after `ms`, or as soon as `signal` is aborted. */
@@ -28,6 +32,13 @@ export const realClock: Clock = {
     return () => clearTimeout(timer);
   },
 };
+
+/** Gives "250 ms", "1.5 s", "10 min" or "2 h". */
+export function formatDuration(ms: number): string {
+  const [unit, size] =
+    ms < 1000 ? ["ms", 1] : ms < 120_000 ? ["s", 1000] : ms < 7_200_000 ? ["min", 60_000] : ["h", 3_600_000];
+  return `${Number((ms / size).toFixed(size === 1 ? 0 : 1))} ${unit}`;
+}
 
 const SCRIPTED_STEP_MS = 1000;
 

@@ -1,7 +1,7 @@
 // Events on their way from a vendor to an agent are rows, so that exactly one gateway of a shared world sends each.
 import type { Fields } from "./journal/entry.ts";
 import type { Redactor } from "./redaction/redactor.ts";
-import { first, type Table, type Tables } from "./state/table.ts";
+import type { Table, Tables } from "./state/table.ts";
 
 /** Something that a vendor tells an app of. */
 export interface VendorEvent {
@@ -91,11 +91,10 @@ export function subscribersOf(tables: Tables, service: string): Subscriber[] {
   return tables.count(subscribers) > 0 ? [...tables.scan(subscribers, "service", { prefix: [service] })] : [];
 }
 
-/** Gives the first delivery that a run should wait for: any but a retry that is due after `horizon`. */
-export function awaitedDelivery(tables: Tables, horizon: number): PendingDelivery | undefined {
-  if (tables.count(pendingDeliveries) === 0) return undefined;
-  return first(
-    tables.scan(pendingDeliveries, "due"),
-    ({ lease, retries, due }) => lease !== undefined || retries === 0 || due <= horizon,
+/** Gives the deliveries that a run should wait for: all but the retries that are due after `limit`. */
+export function awaitedDeliveries(tables: Tables, limit: number): PendingDelivery[] {
+  if (tables.count(pendingDeliveries) === 0) return [];
+  return [...tables.scan(pendingDeliveries, "due")].filter(
+    ({ lease, retries, due }) => lease !== undefined || retries === 0 || due <= limit,
   );
 }

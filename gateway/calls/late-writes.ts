@@ -62,9 +62,9 @@ export function landUndatedWrites(world: World, agent?: string): Promise<void> {
   );
 }
 
-/** Whether a run should still wait for some dated write. */
-export function isAwaitingWrites(tables: Tables): boolean {
-  return tables.count(deferred) > 0 && first(tables.scan(deferred, "awaited")) !== undefined;
+/** Gives when the next dated write that a run should wait for falls due. */
+export function nextAwaitedWrite(tables: Tables): number | undefined {
+  return tables.count(deferred) > 0 ? first(tables.scan(deferred, "awaited"))?.due : undefined;
 }
 
 function nextDue(tables: Tables): number | undefined {

@@ -21,20 +21,19 @@ export class Paused extends Error {
 /** Waits out a pause, and gives the fault as the call's record will show it, or nothing if the world was reset. */
 export type Resume = (session: Session) => Promise<FiredFault | undefined>;
 
-function awaitRelease({ world: { journal, clock }, stopped }: Session, row: HeldCall): Promise<void> {
-  return new Promise((resolve) => {
-    const end = (): void => {
-      unwatch();
-      cancelTimer();
-      stopped.removeEventListener("abort", end);
-      resolve();
-    };
-    const endIfReleased = (): void => void ((stopped.aborted || isReleased(journal.tables, row)) && end());
-    const unwatch = journal.watch(endIfReleased);
-    const cancelTimer = clock.schedule(row.endsAt, end);
-    stopped.addEventListener("abort", end);
-    endIfReleased();
-  });
+async function awaitRelease(
+  { world: { journal, clock }, activity, stopped }: Session,
+  row: HeldCall,
+): Promise<void> {
+  const release = new AbortController();
+  const endIfReleased = (): void =>
+    void ((stopped.aborted || isReleased(journal.tables, row)) && release.abort());
+  const unwatch = journal.watch(endIfReleased);
+  stopped.addEventListener("abort", endIfReleased);
+  endIfReleased();
+  await activity.holdRequest(clock.sleep(row.endsAt - clock.now(), release.signal));
+  stopped.removeEventListener("abort", endIfReleased);
+  unwatch();
 }
 
 function beginHolding(tx: Transaction, { fired, call }: Paused, hold: Hold, caller: Caller): Resume {

@@ -90,10 +90,10 @@ export class Responder {
     origin: Origin,
     outgoing: Outgoing,
   ): Promise<boolean> {
-    const { world, stopped } = this.session;
+    const { world, activity, stopped } = this.session;
     const { clock } = world;
     const started = clock.now();
-    if (outgoing.plan?.waitMs) await clock.sleep(outgoing.plan.waitMs, departed);
+    if (outgoing.plan?.waitMs) await activity.holdRequest(clock.sleep(outgoing.plan.waitMs, departed));
     const stayed = !departed.aborted;
     const waited = formatSeconds(clock.now() - started);
     const left = stopped.aborted ? `nothing for ${waited}` : `nothing and gave up after ${waited}`;

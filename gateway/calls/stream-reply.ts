@@ -50,7 +50,7 @@ async function writeSteps(
       if (missed) await keepFault(missed);
       if (saw) await recordSeen(saw);
       if (bytes) await exchange.write(bytes);
-      if (waitMs) await activity.during(() => world.clock.sleep(waitMs, departed));
+      if (waitMs) await activity.during(() => activity.holdRequest(world.clock.sleep(waitMs, departed)));
       if (departed.aborted) return;
       if (drop) return exchange.close();
     }

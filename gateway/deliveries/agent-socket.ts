@@ -62,6 +62,7 @@ export class AgentSocket {
       expired.addEventListener("abort", () => resolve(this.isDropped ? CLOSED : missedDeadline(outgoing)));
       this.awaited.set(id, resolve);
       this.socket.send(JSON.stringify(this.protocol.envelope(event, attempt, id)));
+      outgoing.onSent();
     }).finally(() => this.awaited.delete(id));
   }
 

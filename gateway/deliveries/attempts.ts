@@ -12,7 +12,12 @@ import type { DeliveryResult } from "./result.ts";
 
 /** How long past its deadline a claim holds. After that its gateway is taken for dead. */
 const LEASE_MS = 10_000;
-const DEFAULT_TIME_SCALE = 0.01;
+/** Where waits cannot be skipped, a vendor's waits between retries are shortened to this part of their length. */
+export const SHORTENED_RETRIES = 0.01;
+
+export function retryScaleOf({ setup, clock }: World): number {
+  return setup.time_scale ?? (clock.skipsWaits ? 1 : SHORTENED_RETRIES);
+}
 
 export function eventsFor({ catalog }: World, { service }: PendingDelivery): Events {
   return catalog.fakes.get(service)?.events as Events;
@@ -36,7 +41,7 @@ function reschedule(
   const waitMs = mayRetry
     ? eventsFor(world, delivery).retryAfterMs(event, retries, miss, headers)
     : undefined;
-  const due = tx.wall + Math.round((waitMs ?? 0) * (world.setup.time_scale ?? DEFAULT_TIME_SCALE));
+  const due = tx.wall + Math.round((waitMs ?? 0) * retryScaleOf(world));
   if (waitMs !== undefined)
     tx.put(pendingDeliveries, { ...next, due, miss, retries: retries + 1, fault: undefined });
   else if (copiesLeft > 0 && !barred)

@@ -136,7 +136,7 @@ export class EventDispatcher {
         return world.journal.transact("agent", (tx) => this.claim(tx));
       });
       const sent = claim && activity.during(() => this.attempt(claim).catch((error) => this.report(error)));
-      await Promise.race([sent, sleep(HEAD_START_MS, undefined, { ref: false })]);
+      await activity.during(() => Promise.race([sent, sleep(HEAD_START_MS, undefined, { ref: false })]));
     } catch (error) {
       await this.report(error);
       await sleep(STORE_RETRY_MS);
@@ -155,7 +155,7 @@ export class EventDispatcher {
     crashesBefore,
   }: Claim): Promise<void> {
     if (this.isHalted) return;
-    const { world } = this.session;
+    const { world, activity } = this.session;
     const { clock, redactor, journal } = world;
     const { event, retries, miss, mishap, lease } = delivery;
     const events = eventsFor(world, delivery);
@@ -172,10 +172,16 @@ export class EventDispatcher {
         forged: mishap?.forged,
         secret: redactor.reveal(event.secret),
       };
-      const outgoing = { events, event, attempt, expired: expiry.signal };
+      let endWaiting = (): void => {};
+      // An address that the agent registered may be a process that no clock is shared with.
+      const onSent = (): void => {
+        if (agent !== undefined) endWaiting = activity.beginWaiting();
+      };
+      const outgoing = { events, event, attempt, expired: expiry.signal, onSent };
       if (mishap?.drop) socket?.drop(mishap.drop);
-      const result = await (socket?.send(outgoing) ??
-        this.webhooks.send(new URL(redactor.unmask(url as string)), outgoing));
+      const sending =
+        socket?.send(outgoing) ?? this.webhooks.send(new URL(redactor.unmask(url as string)), outgoing);
+      const result = await sending.finally(() => endWaiting());
       if (!isCurrent()) return;
       const crashed = this.crashesOf(agent) > crashesBefore;
       const finished = { delivery, agent, result, durationMs: clock.now() - started, crashed };

@@ -10,6 +10,8 @@ export interface OutgoingEvent {
   attempt: DeliveryAttempt;
   /** Aborted when the vendor's deadline has passed, or the gateway has stopped sending. */
   expired: AbortSignal;
+  /** Says that the event is on its way, and that the rest is up to its recipient. */
+  onSent(): void;
 }
 
 /** How one attempt went. */

@@ -31,7 +31,9 @@ export class WebhookSender {
       client = await connectClient(url, egressPath, expired, MAX_ACKNOWLEDGEMENT_BYTES);
       const path = url.pathname + url.search;
       expired.addEventListener("abort", client.close);
-      const response = await client.send({ method, path, headers, body });
+      const sending = client.send({ method, path, headers, body });
+      outgoing.onSent();
+      const response = await sending;
       const { status } = response;
       const result = { status, headers: response.headers, body: await this.read(response) };
       if (events.acknowledges?.(status) ?? (status >= 200 && status < 300)) return result;

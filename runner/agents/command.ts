@@ -6,17 +6,15 @@ import {
   type Driver,
   type DriverContext,
   describeExit,
-  LINGER_MS,
   MAX_OUTPUT_BYTES,
   quoteTail,
   type Response,
-  STILL_AT_WORK,
   timedOut,
-  within,
+  unlessAborted,
 } from "./driver.ts";
 
 /** How long to wait for the end of the command's output, which a child that lives on may hold open. */
-const DRAIN_MS = 250;
+const DRAIN_MS = 2000;
 const LOG_TAIL = 8000;
 
 /** Starts a shell command for each delivery, with the turn on its stdin. */
@@ -61,12 +59,14 @@ export class CommandDriver implements Driver {
       ([code, signal]) => (code === 0 ? "" : describeExit(code, signal)),
       (error: Error) => `could not be started: ${error.message}`,
     );
-    let error = await within(context.timeoutMs, ended);
-    const isOverdue = error === undefined || undefined;
+    const { error, isOverdue } = await context.handle(async (expired) => {
+      const how = await unlessAborted(expired, ended);
+      return how === undefined ? { error: timedOut(expired.reason), isOverdue: true } : { error: how };
+    });
     if (isOverdue) await tree.stop();
-    error ??= timedOut(context.timeoutMs);
-    if (!(await tree.endsWithin(LINGER_MS))) await context.notice("warning", STILL_AT_WORK);
-    await within(DRAIN_MS, closed);
+    const drained = new AbortController();
+    await Promise.race([closed, context.session.world.clock.sleep(DRAIN_MS, drained.signal)]);
+    drained.abort();
     return {
       output: Buffer.concat(chunks).toString().trim(),
       error: error ? error + quoteTail(log) : undefined,

@@ -1,16 +1,14 @@
+import { once } from "node:events";
 import { stripVTControlCharacters } from "node:util";
 import type { Session } from "../../gateway/session/session.ts";
 import { pastLimit } from "../../world/failure.ts";
 import type { Caller, Notice, Outcome } from "../../world/journal/entry.ts";
+import type { ProcessTree } from "../launch/process-tree.ts";
 import type { Launch } from "../launch/sandbox/sandbox.ts";
 import type { TurnPayload } from "../run/turns.ts";
 import type { AgentSpec } from "../scenario/sections/agent.ts";
 
 export const DEFAULT_TIMEOUT_MS = 120_000;
-/** How long work that an agent left running in the background, such as a retry, is waited for. */
-export const LINGER_MS = 2000;
-export const STILL_AT_WORK =
-  "the agent still had work running in the background when its turn ended. If that matters, set settle.quietMs or settle.until.";
 /** A service may answer first and do its work afterwards. */
 export const SERVICE_QUIET_MS = 1000;
 export const MAX_OUTPUT_BYTES = 16 * 1024 * 1024;
@@ -34,7 +32,10 @@ export interface DriverContext {
   hasEventSocket(): boolean;
   /** Holds the agent's events back while `restart` runs. */
   whileRestarting(restart: () => Promise<void>): Promise<void>;
-  timeoutMs: number;
+  /** Awaits the agent's handling of a turn. `expired` is aborted when time is up, with the limit in ms as its reason. */
+  handle<Result>(work: (expired: AbortSignal) => Promise<Result>): Promise<Result>;
+  /** Resolves once a service or a module has finished starting. Its later work belongs to the turns. */
+  markStarted(tree: ProcessTree): Promise<void>;
   /** Opens a port whose calls are put down to this agent and `caller`. */
   openEndpoint(caller?: Caller, variables?: Record<string, string>): Promise<AgentEndpoint>;
   /** Subscribes the agent's `webhooks` to their services' events. */
@@ -55,7 +56,7 @@ export type Response = Pick<Outcome, "output" | "error" | "timedOut" | "ending">
 };
 
 export interface Driver {
-  /** How long the gateway must be quiet before a turn counts as over, unless the scenario says. */
+  /** How long the gateway must be quiet before a turn counts as over, if the agent cannot be seen. */
   readonly quietMs: number;
   /** Hands over a turn. It is missing for an agent that learns of turns only from its vendors. */
   deliver?(payload: Omit<TurnPayload, "urls">): Promise<Response>;
@@ -72,6 +73,14 @@ export async function within<Result>(ms: number, work: Promise<Result>): Promise
     timer = setTimeout(resolve, ms, undefined);
   });
   return Promise.race([work, late]).finally(() => clearTimeout(timer));
+}
+
+/** Gives `work`'s result, or nothing if `signal` is aborted first. */
+export function unlessAborted<Result>(
+  signal: AbortSignal,
+  work: Promise<Result>,
+): Promise<Result | undefined> {
+  return Promise.race([work, once(signal, "abort").then(() => undefined)]);
 }
 
 export function timedOut(ms: number): string {

@@ -1,5 +1,12 @@
 import type { TurnPayload } from "../run/turns.ts";
-import { type AgentEndpoint, type Driver, outputOf, type Response, within } from "./driver.ts";
+import {
+  type AgentEndpoint,
+  type Driver,
+  type DriverContext,
+  outputOf,
+  type Response,
+  unlessAborted,
+} from "./driver.ts";
 
 /** A function agent runs in the caller's own process, which is not intercepted, so it must use `turn.urls` or `env`. */
 export type AgentFunction = (turn: TurnPayload, context: { env: Record<string, string> }) => unknown;
@@ -7,7 +14,7 @@ export type AgentFunction = (turn: TurnPayload, context: { env: Record<string, s
 export function functionDriver(
   agent: AgentFunction,
   { urls, env }: AgentEndpoint,
-  timeoutMs: number,
+  { handle }: DriverContext,
 ): Driver {
   const call = async (payload: Omit<TurnPayload, "urls">): Promise<Response> => {
     try {
@@ -18,12 +25,15 @@ export function functionDriver(
   };
   return {
     quietMs: 0,
-    deliver: async (payload) =>
-      (await within(timeoutMs, call(payload))) ?? {
-        output: "",
-        error: `did not finish in ${timeoutMs} ms`,
-        timedOut: true,
-      },
+    deliver: (payload) =>
+      handle(
+        async (expired) =>
+          (await unlessAborted(expired, call(payload))) ?? {
+            output: "",
+            error: `did not finish in ${expired.reason} ms`,
+            timedOut: true,
+          },
+      ),
     stop: async () => {},
   };
 }

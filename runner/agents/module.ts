@@ -9,9 +9,8 @@ import {
   describeExit,
   quoteTail,
   type Response,
-  STILL_AT_WORK,
   timedOut,
-  within,
+  unlessAborted,
 } from "./driver.ts";
 import type { HostReply, HostRequest } from "./module-host.ts";
 
@@ -21,6 +20,10 @@ interface Host {
   tree: ProcessTree;
   waiting: Map<number, (response: Response) => void>;
   crashed?: true;
+  /** The response to every turn once the process has ended. */
+  end?: Response;
+  /** Gives a response if the module could not be loaded. */
+  loading?: Promise<Response | undefined>;
 }
 
 /** Calls a module's default export in one child process, which keeps its state from turn to turn. */
@@ -39,15 +42,12 @@ export class ModuleDriver implements Driver {
 
   async deliver(payload: Omit<TurnPayload, "urls">): Promise<Response> {
     this.host ??= this.start();
-    const { tree, waiting } = this.host;
-    const request: HostRequest = { id: ++this.sent, turn: { ...payload, urls: this.endpoint.urls } };
-    const answered = new Promise<Response>((resolve) => waiting.set(request.id, resolve));
-    // If the process is gone, its exit answers for it.
-    tree.root.send(request, () => {});
-    const response = await within(this.context.timeoutMs, answered);
-    if (response) return response;
-    await tree.stop();
-    return { output: "", error: timedOut(this.context.timeoutMs), timedOut: true };
+    const { host } = this;
+    host.loading ??= this.load(host);
+    const failure = await host.loading;
+    if (!failure) return this.ask(host, { ...payload, urls: this.endpoint.urls });
+    host.loading = undefined;
+    return failure;
   }
 
   async crash(_caller: Caller, signal: NodeJS.Signals): Promise<void> {
@@ -57,6 +57,33 @@ export class ModuleDriver implements Driver {
   async stop(): Promise<void> {
     await Promise.all(this.trees.map((tree) => tree.stop()));
     for (const { root } of this.trees) for (const stream of root.stdio) stream?.destroy();
+  }
+
+  /** The module is loaded apart from the first turn, so that the timers which it sets as it loads are no turn's. */
+  private async load(host: Host): Promise<Response | undefined> {
+    const response = await this.ask(host);
+    if (response.error !== undefined) return response;
+    await this.context.markStarted(host.tree);
+    return undefined;
+  }
+
+  private async ask({ tree, waiting, end }: Host, turn?: TurnPayload): Promise<Response> {
+    if (end) return end;
+    const request: HostRequest = { id: ++this.sent, turn };
+    const answered = new Promise<Response>((resolve) => waiting.set(request.id, resolve));
+    // If the process is going, its exit answers for it.
+    tree.root.send(request, () => {});
+    const response = await this.context.handle(async (expired) => {
+      return (
+        (await unlessAborted(expired, answered)) ?? {
+          output: "",
+          error: timedOut(expired.reason),
+          timedOut: true,
+        }
+      );
+    });
+    if (response.timedOut) await tree.stop();
+    return response;
   }
 
   private start(): Host {
@@ -76,11 +103,10 @@ export class ModuleDriver implements Driver {
     }
     const end = (how: string): void => {
       if (this.host === host) this.host = undefined;
-      for (const resolve of host.waiting.values())
-        resolve({ output: "", error: how + quoteTail(log), crashed: host.crashed });
+      host.end = { output: "", error: how + quoteTail(log), crashed: host.crashed };
+      for (const resolve of host.waiting.values()) resolve(host.end);
     };
-    root.on("message", async ({ id, output, thrown, busy }: HostReply) => {
-      if (busy) await this.context.notice("warning", STILL_AT_WORK);
+    root.on("message", ({ id, output, thrown }: HostReply) => {
       host.waiting.get(id)?.({
         output,
         error: thrown === undefined ? undefined : `threw${quoteTail(thrown)}`,

@@ -56,7 +56,7 @@ async function urlDriver(
 }
 
 export async function openDriver(agent: Agent, context: DriverContext): Promise<Driver> {
-  if (agent.function) return functionDriver(agent.function, await context.openEndpoint(), context.timeoutMs);
+  if (agent.function) return functionDriver(agent.function, await context.openEndpoint(), context);
   if (agent.command !== undefined) return new CommandDriver(agent.command, agent.cwd, context);
   if (agent.module !== undefined)
     return new ModuleDriver(agent.module, agent.cwd, await context.openEndpoint(), context);

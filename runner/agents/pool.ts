@@ -3,11 +3,13 @@ import type { Egress } from "../../gateway/egress/policy.ts";
 import type { PortOptions } from "../../gateway/listener/connection.ts";
 import type { GatewayServer } from "../../gateway/server.ts";
 import type { Session } from "../../gateway/session/session.ts";
+import { realClock } from "../../world/clock.ts";
 import type { Caller } from "../../world/journal/entry.ts";
 import { subscribers, withUrlMasked } from "../../world/outbox.ts";
 import { currentTurn } from "../../world/turns.ts";
+import type { Pacer } from "../clock/pacer.ts";
 import { baseUrls, type Variables } from "../launch/environment.ts";
-import { describeUnreached, launchHere, Sandbox } from "../launch/sandbox/sandbox.ts";
+import { describeUnreached, type Launch, launchHere, Sandbox } from "../launch/sandbox/sandbox.ts";
 import type { TurnPayload } from "../run/turns.ts";
 import { isService, replicaNames } from "../scenario/sections/agent.ts";
 import { subscribersFor } from "./addresses.ts";
@@ -36,6 +38,12 @@ interface PoolOptions extends PoolSettings {
   egress: Egress;
   /** The variables of the run and its resources. */
   variables: Variables;
+  pacer: Pacer;
+  horizonMs: number;
+}
+
+export function isAlreadyRunning({ url, webhooks, start }: Agent): boolean {
+  return (url ?? webhooks) !== undefined && !start;
 }
 
 /** The agents of one run, each behind its own ports. */
@@ -70,9 +78,8 @@ export class AgentPool {
     const members = Object.entries(agents).flatMap(([group, agent]) =>
       replicaNames(group, agent).map((name) => ({ name, group, agent })),
     );
-    const isRunning = ({ url, webhooks, start }: Agent): boolean => (url ?? webhooks) !== undefined && !start;
     const sharing = members
-      .filter(({ agent }) => members.length === 1 || isRunning(agent))
+      .filter(({ agent }) => members.length === 1 || isAlreadyRunning(agent))
       .map(({ name }) => name);
     // On a port that several share, the proxy user name says who is calling.
     const owner = sharing.length === 1 ? { caller: { agent: sharing[0] } } : {};
@@ -140,6 +147,25 @@ export class AgentPool {
         await this.session.notice("egress", describeUnreached(name), caller);
   }
 
+  /** A timeout that the scenario sets is on the clock. The default allows the horizon, but only so much real time. */
+  private async handle<Result>(
+    { timeoutMs }: Agent,
+    work: (expired: AbortSignal) => Promise<Result>,
+  ): Promise<Result> {
+    const { pacer, horizonMs } = this.settings;
+    const expiry = new AbortController();
+    const limits = [
+      { clock: pacer.clock, ms: timeoutMs ?? Math.max(horizonMs, DEFAULT_TIMEOUT_MS) },
+      { clock: realClock, ms: timeoutMs ?? DEFAULT_TIMEOUT_MS },
+    ];
+    const timers = limits.map(({ clock, ms }) => clock.schedule(clock.now() + ms, () => expiry.abort(ms)));
+    try {
+      return await pacer.whileHandling(work(expiry.signal));
+    } finally {
+      for (const cancel of timers) cancel();
+    }
+  }
+
   private listen(options: PortOptions): Promise<string> {
     return this.gateway.listen({ ...options, sealed: this.settings.sandbox });
   }
@@ -160,7 +186,8 @@ export class AgentPool {
     return {
       name,
       session,
-      timeoutMs: agent.timeoutMs ?? DEFAULT_TIMEOUT_MS,
+      handle: (work) => this.handle(agent, work),
+      markStarted: (tree) => settings.pacer.markStarted(tree),
       hasEventSocket: () => deliveries.sockets.live.some((socket) => socket.agent === name),
       whileRestarting: (restart) => deliveries.whileRestarting(name, restart),
       openEndpoint: async (caller, more) => {
@@ -175,11 +202,9 @@ export class AgentPool {
           ? await Sandbox.open({ url, egress: settings.egress })
           : undefined;
         if (sandbox) this.sandboxes.push({ sandbox, caller: { agent: name, ...caller } });
-        return {
-          urls: baseUrls(url, session.world.catalog.custom),
-          env,
-          launch: sandbox?.launch ?? launchHere,
-        };
+        const launch: Launch = (...command) =>
+          settings.pacer.monitor.track((sandbox?.launch ?? launchHere)(...command));
+        return { urls: baseUrls(url, session.world.catalog.custom), env, launch };
       },
       subscribe: (spec, port) =>
         session.world.journal.transact("operator", (tx) => {

@@ -74,6 +74,7 @@ export class ServiceDriver implements Driver {
       urlDriver,
     );
     await driver.begin();
+    if (driver.instance?.isReady) await context.markStarted(driver.instance.tree);
     await context.subscribe(agent, port);
     return driver;
   }
@@ -114,7 +115,7 @@ export class ServiceDriver implements Driver {
       });
     }
     const ended = async (how: string): Promise<void> => {
-      await sleep(DRAIN_MS);
+      await within(DRAIN_MS, instance.closed);
       instance.end = how;
       if (instance.isReady && !instance.isStopping)
         await context.fail(`${how} while it was meant to be running${quoteTail(instance.log)}`);

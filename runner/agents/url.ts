@@ -38,19 +38,22 @@ export class UrlDriver implements Driver {
     private readonly url: string,
     private readonly endpoint: AgentEndpoint,
     private readonly client: Agent,
-    private readonly timeoutMs: number,
+    private readonly context: DriverContext,
     private readonly protocol: Protocol,
   ) {}
 
   static async open(url: string, context: DriverContext, protocol = PLAIN): Promise<UrlDriver> {
     const { Agent } = await import("undici");
     const client = new Agent({ headersTimeout: 0, bodyTimeout: 0, maxResponseSize: MAX_OUTPUT_BYTES });
-    return new UrlDriver(url, await context.openEndpoint(), client, context.timeoutMs, protocol);
+    return new UrlDriver(url, await context.openEndpoint(), client, context, protocol);
   }
 
-  async deliver(payload: Omit<TurnPayload, "urls">): Promise<Response> {
+  deliver(payload: Omit<TurnPayload, "urls">): Promise<Response> {
+    return this.context.handle((expired) => this.send(payload, expired));
+  }
+
+  private async send(payload: Omit<TurnPayload, "urls">, signal: AbortSignal): Promise<Response> {
     const request = this.protocol.requestFor({ ...payload, urls: this.endpoint.urls });
-    const signal = AbortSignal.timeout(this.timeoutMs);
     let reply: Dispatcher.ResponseData | undefined;
     try {
       reply = await this.post(request.body, signal);
@@ -59,13 +62,13 @@ export class UrlDriver implements Driver {
       const output = (await body.text()).trim();
       return { output, error: `answered ${statusCode}${quoteTail(output)}` };
     } catch (error) {
-      const { code, message } = error as NodeJS.ErrnoException;
+      const { code, message } = Object(error) as NodeJS.ErrnoException;
       const partial = (reply && request.soFar?.()) ?? { output: "" };
       if (code === "UND_ERR_RES_EXCEEDED_MAX_SIZE") return { ...partial, overflowed: true };
       if (signal.aborted)
         return {
           ...partial,
-          error: `did not ${reply ? "finish" : "answer"} in ${this.timeoutMs} ms`,
+          error: `did not ${reply ? "finish" : "answer"} in ${signal.reason} ms`,
           timedOut: true,
         };
       const what = reply ? "broke off its answer" : `could not be reached at ${new URL(this.url).origin}`;

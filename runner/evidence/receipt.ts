@@ -4,6 +4,7 @@ import type { Evidence } from "../../rules/checks/evidence.ts";
 import { faultStatuses } from "../../rules/faults/armed.ts";
 import { differences } from "../../rules/match/differences.ts";
 import { seedEntryOf } from "../../world/journal/entry.ts";
+import { timingSchema } from "../clock/timing.ts";
 
 export const JOURNAL = "journal.jsonl";
 export const SCENARIO = "scenario.json";
@@ -25,6 +26,7 @@ export const receiptSchema = z.looseObject({
     z.object({ name: z.string(), passed: z.boolean(), detail: z.string(), cites: citesSchema.optional() }),
   ),
   incomplete: z.array(z.string()),
+  timing: timingSchema.optional(),
   hashes: z.object({ [JOURNAL]: z.string(), [SCENARIO]: z.string() }),
   /** This is `null` if the agent logged nothing. The first releases wrote neither this nor `seal`. */
   logHash: z.string().nullable().optional(),

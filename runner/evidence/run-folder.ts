@@ -6,6 +6,7 @@ import { VERSION } from "../../gateway/version.ts";
 import { Evidence } from "../../rules/checks/evidence.ts";
 import type { Entry } from "../../world/journal/entry.ts";
 import { formatJournal, parseJournal } from "../../world/journal/file.ts";
+import type { Timing } from "../clock/timing.ts";
 import { UsageError } from "../scenario/parsing/input.ts";
 import { toSavedScenario } from "../scenario/saved.ts";
 import type { Scenario } from "../scenario/scenario.ts";
@@ -50,6 +51,7 @@ interface FinishedRun {
   entries: readonly Entry[];
   catalog: Catalog;
   judgement: Judgement;
+  timing: Timing;
   /** What the agent wrote to stderr. */
   log: string;
 }
@@ -63,7 +65,7 @@ export function slugOf(name: string, maxLength: number): string {
 
 /** Writes a run's files to a new folder, and gives that folder's path. */
 export function saveRun(directory: RunDirectory, run: FinishedRun): string {
-  const { scenario, entries, catalog, judgement, log } = run;
+  const { scenario, entries, catalog, judgement, timing, log } = run;
   const { startedAt, seed, ...digest } = digestOf(new Evidence(entries, catalog));
   const timestamp = startedAt.replace(/[-:]|\..*/g, "");
   const dir = mkdtempSync(join(directory.dir, `${timestamp}-${slugOf(scenario.name, 40)}-`));
@@ -76,6 +78,7 @@ export function saveRun(directory: RunDirectory, run: FinishedRun): string {
     startedAt,
     seed,
     ...judgement,
+    timing,
     hashes: Object.fromEntries(Object.entries(files).map(([name, text]) => [name, sha256(text)])),
     logHash: log ? sha256(log) : null,
     ...digest,

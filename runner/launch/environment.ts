@@ -82,7 +82,9 @@ export function interceptionVariables(access: Access, inherited: NodeJS.ProcessE
   // The preloads put these back when an agent starts a child with an environment of its own.
   return {
     ...variables,
-    FAULTGATE_KEEP: [...Object.keys(variables), "FAULTGATE_KEEP", "FAULTGATE_TREE"].join(","),
+    FAULTGATE_KEEP: [...Object.keys(variables), "FAULTGATE_KEEP", "FAULTGATE_TREE", "FAULTGATE_CLOCK"].join(
+      ",",
+    ),
   };
 }
 

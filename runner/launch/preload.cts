@@ -167,8 +167,19 @@ function keepVariables(names: string[]): void {
 // Deno loads this too, and would stop a program that may not read the environment. Its fetch needs no help.
 const deno = Reflect.get(globalThis, "Deno");
 const mayReadEnv = !deno || deno.permissions.querySync({ name: "env" }).state === "granted";
-const { FAULTGATE_PROXY, FAULTGATE_CA, FAULTGATE_KEEP = "" }: Env = mayReadEnv ? process.env : {};
+const {
+  FAULTGATE_PROXY,
+  FAULTGATE_CA,
+  FAULTGATE_CLOCK,
+  FAULTGATE_KEEP = "",
+}: Env = mayReadEnv ? process.env : {};
 if (FAULTGATE_PROXY && FAULTGATE_CA) {
+  // Only Node's own timers can be moved. The folder is gone once its run is over.
+  if (FAULTGATE_CLOCK && !deno && !process.versions.bun && fs.existsSync(FAULTGATE_CLOCK))
+    require(path.join(__dirname, "reporter.cjs")).shareClock(
+      FAULTGATE_CLOCK,
+      Number(new URL(FAULTGATE_PROXY).port),
+    );
   redirectSockets(new URL(FAULTGATE_PROXY));
   trustOurCa(FAULTGATE_CA);
   keepVariables(FAULTGATE_KEEP.split(","));

@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { onExit } from "signal-exit";
 import { spawnerFor } from "./platform.ts";
-import { runningProcesses } from "./process-table.ts";
+import { type RunningProcess, runningProcesses } from "./process-table.ts";
 
 const GRACE_MS = 1000;
 const IS_WINDOWS = process.platform === "win32";
@@ -19,7 +19,6 @@ function isRunning(child: ChildProcess): boolean {
 export class ProcessTree {
   readonly root: ChildProcess;
   private readonly mark = randomUUID();
-  private isOver = false;
   private readonly cancelOnExit: () => void;
 
   constructor(command: string, args: readonly string[], options: SpawnOptions) {
@@ -38,17 +37,6 @@ export class ProcessTree {
     });
   }
 
-  /** Whether every member has ended by itself in this time. */
-  async endsWithin(ms: number): Promise<boolean> {
-    const deadline = performance.now() + ms;
-    while (this.members().length > 0) {
-      if (performance.now() >= deadline) return false;
-      await sleep(20);
-    }
-    this.isOver = true;
-    return true;
-  }
-
   /** Asks every member to end, and kills those that do not. */
   async stop(request: NodeJS.Signals = "SIGTERM"): Promise<void> {
     const found = this.members();
@@ -63,12 +51,21 @@ export class ProcessTree {
     this.cancelOnExit();
   }
 
-  /** `known` were members a moment ago, and stay so although their parents have gone. */
-  private members(known: readonly number[] = []): number[] {
+  /** Picks the members out of `all` processes. Those that are `known` stay members although their parents have gone. */
+  membersIn(all: readonly RunningProcess[], known: readonly number[] = []): RunningProcess[] {
     const { pid } = this.root;
-    if (pid === undefined || this.isOver) return [];
-    if (IS_WINDOWS) return isRunning(this.root) ? [pid] : [];
-    const all = runningProcesses();
+    if (pid === undefined) return [];
+    if (IS_WINDOWS) {
+      const root = {
+        pid,
+        parent: 0,
+        group: pid,
+        name: this.root.spawnfile,
+        inherited: () => true,
+        isRunning: () => false,
+      };
+      return isRunning(this.root) ? [root] : [];
+    }
     const pidIsReused = !isRunning(this.root) && all.some((one) => one.pid === pid);
     const isOurs = (id: number): boolean => id === pid && !pidIsReused;
     const found = new Set(
@@ -79,7 +76,11 @@ export class ProcessTree {
     for (const member of found) {
       for (const one of all) if (one.parent === member.pid) found.add(one);
     }
-    return [...found].map((one) => one.pid);
+    return [...found];
+  }
+
+  private members(known?: readonly number[]): number[] {
+    return this.membersIn(runningProcesses(), known).map(({ pid }) => pid);
   }
 
   private signal(pids: readonly number[], signal: NodeJS.Signals): void {

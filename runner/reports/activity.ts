@@ -5,7 +5,7 @@ import { Evidence } from "../../rules/checks/evidence.ts";
 import { type FaultStatus, faultStatuses } from "../../rules/faults/armed.ts";
 import { describeRule } from "../../rules/faults/rule.ts";
 import { show } from "../../rules/match/values.ts";
-import { realClock } from "../../world/clock.ts";
+import { formatDuration, realClock } from "../../world/clock.ts";
 import type { Entry, Outcome } from "../../world/journal/entry.ts";
 import {
   type CallRecord,
@@ -83,7 +83,8 @@ function describeEntry(entry: Entry): [text: string, style?: Style] | undefined 
   if (entry.type === "sending") return [`#${entry.seq} ${describeSending(entry)}`, "dim"];
   if (entry.type === "delivery") return [`${agentLabel(entry)} ${describeOutcome(entry.outcome)}`, "dim"];
   if (entry.type !== "turn") return undefined;
-  const { turn, prompt } = entry;
+  const { turn, prompt, waitMs } = entry;
+  if (waitMs !== undefined) return [`turn ${turn} waits ${formatDuration(waitMs)}`, "bold"];
   return [`turn ${turn} ${prompt ? `via ${prompt.via}: ${show(prompt.text)}` : action}`, "bold"];
 }
 
@@ -96,6 +97,10 @@ function timelineLines(entries: readonly Entry[], catalog: Catalog, paint: Paint
     lines[seq]?.push(style ? paint(style, line) : line);
   };
   for (const entry of entries) {
+    const jumpMs = (entry.skippedMs ?? 0) - (entries[entry.seq - 1]?.skippedMs ?? 0);
+    const time = formatDuration(entry.wall - (entries[0]?.wall ?? 0));
+    if (jumpMs > 0)
+      add(entry.seq, `the clock jumps ${formatDuration(jumpMs)}, to ${time} into the run`, "dim");
     const described = describeEntry(entry);
     if (described) add(entry.seq, ...described);
   }

@@ -8,7 +8,7 @@ export function jsonText(value: unknown): string {
 }
 
 /** Programs read `run --json`, so each of its keys is named here and no new field can slip in. */
-export function toJsonRun(run: RunResult): Omit<RunResult, "durationMs"> {
+export function toJsonRun(run: RunResult): Omit<RunResult, "durationMs" | "timing"> {
   const { verdict, seed, dir, incomplete, warnings } = run;
   const assertions = run.assertions.map(({ name, passed, detail }) => ({ name, passed, detail }));
   return { verdict, seed, dir, assertions, incomplete, warnings };

@@ -1,3 +1,4 @@
+import { describeTiming } from "../clock/timing.ts";
 import type { RunResult } from "../run/run.ts";
 import type { ScenarioResult, SuiteResult } from "../run/suite.ts";
 import type { Judgement, Verdict } from "../verdict/judge.ts";
@@ -40,9 +41,13 @@ export function formatScenario(
   const seconds = totalSeconds(runs).toFixed(1);
   const rate = runs.length > 1 ? `${countPasses(runs)} of ${runs.length} runs passed, ` : "";
   const shown = runs.find((run) => run.verdict === verdict) as RunResult;
+  const { timing } = shown;
   const start = position === undefined ? "" : `${paint("dim", `[${position}]`)} `;
   const lines = [
     `${start}${badge(verdict, paint)} ${escapeControls(name)} ${paint("dim", `(${rate}${seconds} s)`)}`,
+    ...(timing.reason || timing.skippedMs >= 1000
+      ? [paint("dim", escapeControls(`  ${describeTiming(timing)}`))]
+      : []),
     ...(passRate ? [`  ${describeRate(passRate, runs.length)}`] : []),
     ...(seeds ? matrixLines(seeds, runs, paint) : []),
     ...judgementLines(shown, paint),

@@ -1,5 +1,5 @@
-// A service's turn counts as over once the gateway has been quiet for long enough. A model on loopback, or a timer, cannot be
-// seen from the gateway, so the wait follows what the agent has done so far.
+// Where an agent cannot be seen, its turn counts as over once the gateway has been quiet for long enough. How long
+// follows from what the agent has done so far.
 import type { Catalog } from "../../fakes/catalog.ts";
 import { deliveryFaultNamed } from "../../rules/faults/registry.ts";
 import type { Entry } from "../../world/journal/entry.ts";
@@ -8,8 +8,10 @@ import { SERVICE_QUIET_MS } from "../agents/driver.ts";
 const THINKING_MS = 10_000;
 /** The vendors' SDKs make their first retry within 2 s. */
 const BACKOFF_MS = 5000;
+/** Job queues and hand-written loops make their first retry within 30 s. */
+const LATE_RETRY_MS = 35_000;
 
-function wasDelivered(entries: readonly Entry[]): boolean {
+export function wasDelivered(entries: readonly Entry[]): boolean {
   const deliveries = entries.flatMap((entry) => (entry.type === "delivery" ? [entry.outcome] : []));
   return deliveries.length > 0
     ? deliveries.some(({ sent, error }) => sent?.acknowledged ?? error === undefined)
@@ -17,7 +19,7 @@ function wasDelivered(entries: readonly Entry[]): boolean {
 }
 
 /** Where an answer is due, a reaction or a tag is only a sign that one is coming. */
-function hasActed(entries: readonly Entry[], catalog: Catalog): boolean {
+export function hasActed(entries: readonly Entry[], catalog: Catalog): boolean {
   const kinds = entries
     .flatMap(({ by, effects = [] }) => (by === "agent" ? effects : []))
     .map(({ kind }) => kind);
@@ -26,15 +28,18 @@ function hasActed(entries: readonly Entry[], catalog: Catalog): boolean {
     : kinds.length > 0;
 }
 
-/** A call that a fault broke may yet be made again. */
-function backoffIn(entries: readonly Entry[]): number {
+/** Gives the calls that a fault broke and that have not been made again since, with the time of each. */
+export function brokenCalls(
+  entries: readonly Entry[],
+): { wall: number; retryAfterMs: number; landed?: boolean }[] {
   const lastCalls = new Map(
-    entries.flatMap(({ agent, calls = [] }) => calls.map((call) => [`${agent} ${call.op}`, call] as const)),
+    entries.flatMap(({ agent, wall, calls = [] }) =>
+      calls.map((call) => [`${agent} ${call.op}`, { wall, ...call }] as const),
+    ),
   );
-  const waits = [...lastCalls.values()].map(({ ok, fault }) =>
-    fault && !ok ? BACKOFF_MS + (fault.retryAfter ?? 0) * 1000 : 0,
+  return [...lastCalls.values()].flatMap(({ ok, fault, wall, landed }) =>
+    fault && !ok ? { wall, landed, retryAfterMs: (fault.retryAfter ?? 0) * 1000 } : [],
   );
-  return Math.max(0, ...waits);
 }
 
 /** Gives the longest gap before a request, since an agent that has paused to think may do so again. */
@@ -68,7 +73,10 @@ function lateAnswerDeadline(entries: readonly Entry[], catalog: Catalog): number
 
 /** After the last turn nothing else will notice a late second answer. `entries` are the whole run's. */
 export function finalQuietPeriod(entries: readonly Entry[], catalog: Catalog): number {
-  return lateAnswerDeadline(entries, catalog) - (entries.at(-1)?.wall ?? 0);
+  const lateRetries = brokenCalls(entries).flatMap(({ wall, landed }) =>
+    landed ? wall + LATE_RETRY_MS : [],
+  );
+  return Math.max(lateAnswerDeadline(entries, catalog), ...lateRetries) - (entries.at(-1)?.wall ?? 0);
 }
 
 /** `entries` are those since the turn began. */
@@ -77,5 +85,5 @@ export function quietPeriod(entries: readonly Entry[], catalog: Catalog): number
     wasDelivered(entries) && !hasActed(entries, catalog)
       ? THINKING_MS
       : Math.min(THINKING_MS, SERVICE_QUIET_MS + longestGapIn(entries));
-  return Math.max(thinking, backoffIn(entries));
+  return Math.max(thinking, ...brokenCalls(entries).map(({ retryAfterMs }) => BACKOFF_MS + retryAfterMs));
 }

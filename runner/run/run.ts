@@ -3,8 +3,13 @@ import { randomUUID } from "node:crypto";
 import { GatewayServer } from "../../gateway/server.ts";
 import { privateWorld } from "../../gateway/session/shared-world.ts";
 import { World } from "../../gateway/session/world.ts";
+import { SharedClock } from "../../world/shared-clock.ts";
 import type { Agent } from "../agents/open.ts";
-import { AgentPool, type PoolSettings } from "../agents/pool.ts";
+import { AgentPool, isAlreadyRunning, type PoolSettings } from "../agents/pool.ts";
+import { ClockChannel } from "../clock/channel.ts";
+import { AgentMonitor } from "../clock/monitor.ts";
+import { Pacer } from "../clock/pacer.ts";
+import type { Timing } from "../clock/timing.ts";
 import { type RunDirectory, saveRun } from "../evidence/run-folder.ts";
 import type { Variables } from "../launch/environment.ts";
 import { hooks } from "../resources/hooks.ts";
@@ -15,13 +20,16 @@ import { AGENT_NAME, isService } from "../scenario/sections/agent.ts";
 import { type Judgement, judge } from "../verdict/judge.ts";
 import { DEFAULT_MAX_EFFECTS, watchForLoop } from "./loop-guard.ts";
 import { launchKeysOf, secretsOf } from "./secrets.ts";
+import { DEFAULT_HORIZON_MS } from "./settle.ts";
 import { TurnPlayer } from "./turn-player.ts";
 
 export interface RunResult extends Judgement {
   seed: string;
   /** Where its journal, scenario and receipt are saved. */
   dir: string;
+  /** The real time that the run took. */
   durationMs: number;
+  timing: Timing;
 }
 
 export interface RunSettings extends PoolSettings {
@@ -36,7 +44,7 @@ async function openWorld(
   { redis, seed }: RunSettings,
 ): Promise<{ world: World; usable: boolean }> {
   const setup = setupOf(scenario);
-  const options = { chanceSeed: seed, secrets: secretsOf(scenario, redis) };
+  const options = { chanceSeed: seed, clock: new SharedClock(), secrets: secretsOf(scenario, redis) };
   try {
     const world =
       redis === undefined ? World.embedded(setup, options) : await privateWorld(redis, { setup, ...options });
@@ -48,14 +56,19 @@ async function openWorld(
   }
 }
 
+function whyInvisible(agents: readonly Agent[]): string | undefined {
+  if (agents.some((agent) => agent.function)) return "the agent is a function in the caller's own process";
+  return agents.some(isAlreadyRunning) ? "the agent is already running" : undefined;
+}
+
 /** Plays the turns, stops the agents if they loop, and gives what they logged. */
 async function runAgents(
   world: World,
   scenario: Scenario,
   agents: Record<string, Agent>,
   settings: RunSettings,
-  variables: Variables,
-): Promise<string> {
+  { variables, channel }: { variables: Variables; channel: ClockChannel },
+): Promise<{ log: string; timing: Timing }> {
   const { egress } = scenario;
   const gateway: GatewayServer = new GatewayServer(world, {
     authority: settings.authority,
@@ -63,7 +76,12 @@ async function runAgents(
     crash: (caller, signal) => pool.crash(caller, signal),
   });
   const { session } = gateway;
-  const pool = new AgentPool(gateway, { ...settings, egress, variables });
+  const pacer = new Pacer(world.clock as SharedClock, new AgentMonitor(session, channel), channel, {
+    fastForward: scenario.fast_forward ?? true,
+    invisible: whyInvisible(Object.values(agents)),
+  });
+  const horizonMs = scenario.settle?.horizon ?? DEFAULT_HORIZON_MS;
+  const pool = new AgentPool(gateway, { ...settings, egress, variables, pacer, horizonMs });
   const maxEffects =
     scenario.max_effects ??
     (Object.values(agents).some(isService) ? DEFAULT_MAX_EFFECTS : Number.POSITIVE_INFINITY);
@@ -73,7 +91,7 @@ async function runAgents(
   });
   try {
     await pool.open(agents);
-    await new TurnPlayer(scenario, session, pool).play();
+    await new TurnPlayer(scenario, session, pool, pacer).play();
   } catch (error) {
     world.noteOutage(error);
   } finally {
@@ -81,7 +99,7 @@ async function runAgents(
     await stopping;
     await pool.stop().finally(() => gateway.stop());
   }
-  return world.redactor.maskKnown(pool.log);
+  return world.redactor.maskKnown({ log: pool.log, timing: pacer.timing });
 }
 
 export async function runOnce(
@@ -95,13 +113,15 @@ export async function runOnce(
   const seed = world.journal.seed.chanceSeed;
   try {
     let log = "";
+    let timing: Timing = { clock: "real", reason: "no agent was started", skippedMs: 0 };
+    const channel = new ClockChannel();
     const context = {
       env: { FAULTGATE_SEED: seed, FAULTGATE_RUN_ID: randomUUID() },
       fail: (message: string) => world.notice("incomplete", message),
     };
     if (usable) {
-      await withResources([stateFolder, hooks(scenario)], context, async (variables) => {
-        log = await runAgents(world, scenario, agents, settings, variables);
+      await withResources([stateFolder, hooks(scenario), channel], context, async (variables) => {
+        ({ log, timing } = await runAgents(world, scenario, agents, settings, { variables, channel }));
       });
     }
     const entries = await world.history();
@@ -113,9 +133,10 @@ export async function runOnce(
       entries,
       catalog: world.catalog,
       judgement,
+      timing,
       log,
     });
-    return { ...judgement, seed, dir, durationMs: Math.round(performance.now() - started) };
+    return { ...judgement, seed, dir, timing, durationMs: Math.round(performance.now() - started) };
   } finally {
     await world.close();
   }

@@ -1,21 +1,22 @@
 import type { Session } from "../../gateway/session/session.ts";
 import { SpecError } from "../../rules/match/spec-error.ts";
+import { formatDuration, realClock } from "../../world/clock.ts";
 import type { Prompt } from "../../world/journal/entry.ts";
 import { subscribers } from "../../world/outbox.ts";
 import { allOf } from "../agents/driver.ts";
 import type { AgentPool } from "../agents/pool.ts";
+import type { Pacer } from "../clock/pacer.ts";
 import type { Scenario } from "../scenario/scenario.ts";
 import type { Turn } from "../scenario/sections/turn.ts";
 import { finalQuietPeriod, quietPeriod } from "./quiet-period.ts";
-import { settle } from "./settle.ts";
+import { DEFAULT_HORIZON_MS, DEFAULT_SETTLE_TIMEOUT_MS, settle } from "./settle.ts";
+import { TurnWaiter } from "./turn-waiter.ts";
 import { type Played, playTurn, type TurnPayload } from "./turns.ts";
 
 /** With no turns, each agent is started once. */
 const ONLY_TURN: Turn = { via: "none" };
 /** Without a limit, a `crash` fault with `times: always` would restart an agent for ever. */
 const MAX_RESTARTS = 5;
-/** How far off a retry may be and still be waited for, once the run has failed anyway. */
-const NEAR_MS = 5000;
 
 /** Plays a scenario's turns into a world, and delivers them to its agents. */
 export class TurnPlayer {
@@ -27,20 +28,27 @@ export class TurnPlayer {
     private readonly scenario: Scenario,
     private readonly session: Session,
     private readonly pool: AgentPool,
+    private readonly pacer: Pacer,
   ) {}
 
   async play(): Promise<void> {
-    const { scenario, session, pool } = this;
+    const { scenario, session, pool, pacer } = this;
     const steps = scenario.turns.length > 0 ? scenario.turns : [ONLY_TURN];
     let number = 0;
+    let wasOvertaken = false;
     for (const [index, step] of steps.entries()) {
       if (pool.ended.aborted) break;
-      if (step.together && step.delayMs) await this.session.world.clock.sleep(step.delayMs);
+      if (step.together && step.delayMs) await pacer.during(pacer.clock.sleep(step.delayMs));
       const from = session.world.journal.seq;
-      const played = await allOf((step.together ?? [step]).map((turn) => this.playOne(turn, ++number)));
+      // A turn that was overtaken is settled together with the one that overtook it.
+      if (!wasOvertaken) pacer.monitor.step = index;
+      const played = await pacer.during(
+        allOf((step.together ?? [step]).map((turn) => this.playOne(turn, ++number))),
+      );
       const isUnplayed = played.includes(undefined);
-      if (!isUnplayed && index < steps.length - 1 && played.some((one) => one?.delayMs)) continue;
-      await allOf(this.delayed.splice(0));
+      wasOvertaken = !isUnplayed && index < steps.length - 1 && played.some((one) => one?.delayMs);
+      if (wasOvertaken) continue;
+      await pacer.during(allOf(this.delayed.splice(0)));
       const unsettled = await this.settle(from, isUnplayed, index === steps.length - 1);
       if (!pool.ended.aborted && played.some((one) => one?.prompt))
         await this.noteIfUndelivered(from, number);
@@ -66,28 +74,47 @@ export class TurnPlayer {
     await this.session.notice("incomplete", message);
   }
 
-  private quietSince(from: number, isLast: boolean): number {
+  /** A command or a module has been waited for itself, so only an agent that runs on needs a quiet period. */
+  private quietPeriod(from: number, isLast: boolean): number {
     const { journal, catalog } = this.session.world;
+    const { quietMs, hasService } = this.pool;
+    if (quietMs === 0) return 0;
     const final = isLast && !this.hasFailed() ? finalQuietPeriod(journal.entries, catalog) : 0;
-    return Math.max(quietPeriod(journal.between(from), catalog), final);
+    return Math.max(hasService ? quietPeriod(journal.between(from), catalog) : quietMs, final);
   }
 
   private settle(from: number, isUnplayed: boolean, isLast: boolean): Promise<string | undefined> {
-    const { scenario, session, pool } = this;
-    return settle(
+    const {
+      scenario: { settle: settling = {} },
       session,
-      { quietMs: pool.quietMs, ...scenario.settle },
-      {
-        ended: pool.ended,
-        // An agent that has failed will not make `until` come true.
-        hasFailed: () => isUnplayed || this.hasFailed(),
-        nearMs: NEAR_MS,
-        quietMs:
-          pool.hasService && scenario.settle?.quietMs === undefined
-            ? () => this.quietSince(from, isLast)
-            : undefined,
-      },
-    );
+      pool,
+      pacer,
+    } = this;
+    const horizonMs = settling.horizon ?? DEFAULT_HORIZON_MS;
+    return settle(session, settling, {
+      ended: pool.ended,
+      // An agent that has failed will not make `until` come true.
+      hasFailed: () => isUnplayed || this.hasFailed(),
+      agents: new TurnWaiter(session.world, pacer, { from, step: pacer.monitor.step, isLast, horizonMs }),
+      quietMs: () => this.quietPeriod(from, isLast),
+    });
+  }
+
+  /** Lets time pass, and gives why it could not if that would take longer than `settle.timeoutMs` of real time. */
+  private async wait(ms: number): Promise<string | undefined> {
+    const { pacer, pool, scenario } = this;
+    const timeoutMs = scenario.settle?.timeoutMs ?? DEFAULT_SETTLE_TIMEOUT_MS;
+    const end = pacer.clock.now() + ms;
+    const whyNoJumps = ms > timeoutMs ? pacer.whyNotNow(await pacer.monitor.observe()) : undefined;
+    if (whyNoJumps) return whyNoJumps;
+    const giveUp = new AbortController();
+    const abort = (): void => giveUp.abort();
+    const cancelTimeout = realClock.schedule(realClock.now() + timeoutMs + 1000, abort);
+    pool.ended.addEventListener("abort", abort);
+    await pacer.clock.sleep(ms, giveUp.signal);
+    pool.ended.removeEventListener("abort", abort);
+    cancelTimeout();
+    return pacer.clock.now() >= end || pool.ended.aborted ? undefined : "the agent did not come to rest";
   }
 
   /** Gives nothing if the turn could not be played. */
@@ -102,6 +129,12 @@ export class TurnPlayer {
       await this.session.notice("incomplete", `turn ${number} could not be played: ${error.message}`);
       return undefined;
     });
+    const whyNotWaited = turn.wait === undefined ? undefined : await this.wait(turn.wait);
+    if (whyNotWaited) {
+      const message = `turn ${number} is to let ${formatDuration(turn.wait ?? 0)} pass, but the clock could not jump: ${whyNotWaited}. To wait in real time, raise settle.timeoutMs.`;
+      await this.session.notice("incomplete", message);
+      return undefined;
+    }
     const prompt = played?.prompt;
     if (!played || !prompt) return played;
     const deliver = (): Promise<unknown> =>

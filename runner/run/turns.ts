@@ -42,6 +42,7 @@ export interface TurnPayload {
 
 function promptOf(tx: Transaction, catalog: Catalog, turn: Turn, deliveryId: string): Prompt | undefined {
   const { via, text = "", event } = turn;
+  if (turn.wait !== undefined) return undefined;
   if (event) return { via, text, event };
   if (turn.do && turn.text === undefined && turn.resume === undefined && via === "none") return undefined;
   try {
@@ -79,7 +80,14 @@ function play(tx: Transaction, catalog: Catalog, turn: Turn, options: PlayOption
   const copies = Math.max(turn.deliver ?? 1, fault?.copies ?? 1);
   const plan = { ...fault, copies, concurrent: Boolean(turn.concurrent || fault?.concurrent) };
   enqueueDeliveries(tx, events, plan);
-  tx.record({ type: "turn", turn: number, prompt, calls: action && [action], fault: fault?.kind });
+  tx.record({
+    type: "turn",
+    turn: number,
+    prompt,
+    calls: action && [action],
+    fault: fault?.kind,
+    waitMs: turn.wait,
+  });
   return { ...plan, turn: number, deliveryId, prompt, resume: turn.resume };
 }
 

@@ -38,6 +38,7 @@ export const hostGlob = z
 const settleFields = {
   quietMs: duration.optional(),
   timeoutMs: duration.optional(),
+  horizon: duration.optional(),
   until: z.unknown().optional(),
 };
 
@@ -52,6 +53,7 @@ const plainFields = {
   allow_unsupported: z.boolean().optional(),
   allow_no_calls: z.boolean().optional(),
   egress: z.union([z.enum(["open"]), z.strictObject({ allow: oneOrMany(hostGlob) })]).default({ allow: [] }),
+  fast_forward: z.boolean().optional(),
   settle: z.strictObject(settleFields).optional(),
 };
 
@@ -73,6 +75,7 @@ export const scenarioFields = {
 export interface SettleSettings {
   quietMs?: number;
   timeoutMs?: number;
+  horizon?: number;
   until?: Assertion;
 }
 

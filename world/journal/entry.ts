@@ -112,8 +112,8 @@ export type EntryBody =
   | { type: "late"; of: number; job?: string; forwarded?: Forwarded }
   /** A fault stopped a request before its call, or let it go on. The request's own entry follows. */
   | { type: "paused" | "resumed"; fault: string }
-  /** `fault` is the kind of fault that fired on its delivery. */
-  | { type: "turn"; prompt?: Prompt; fault?: string }
+  /** `fault` is the kind of fault that fired on its delivery. With `waitMs`, the turn only lets time pass. */
+  | { type: "turn"; prompt?: Prompt; fault?: string; waitMs?: number }
   /** What a person did just before an agent's call. */
   | { type: "interleaved" }
   | { type: "delivery"; outcome: Outcome }
@@ -132,6 +132,8 @@ export type Entry = Draft & {
   at: number;
   /** The time on the world's clock, in epoch milliseconds. */
   wall: number;
+  /** How far that clock had jumped ahead of real time by then. A jump is no entry, so that it changes no id. */
+  skippedMs?: number;
   changes?: Change[];
   effects?: Effect[];
   notices?: Notice[];

@@ -193,6 +193,9 @@ export class Journal {
         const result = job.work(tx);
         const entry = tx.toEntry(previous.at);
         if (entry) {
+          if (this.clock.skippedMs) entry.skippedMs = this.clock.skippedMs;
+          // Scripted timestamps ignore the clock, so a wait has to move them itself.
+          if (entry.type === "turn" && this.seed.scriptedClock) entry.at += entry.waitMs ?? 0;
           entries.push(entry);
           kept.push(tx);
         } else {

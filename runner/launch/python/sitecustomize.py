@@ -147,6 +147,22 @@ class PatchOnImport:
         return spec
 
 
+def clock_patches():
+    folder = os.environ.get("FAULTGATE_CLOCK")
+    if not folder or sys.implementation.name != "cpython" or os.name != "posix":
+        return {}
+    # No cache of compiled code may be written into the installed package.
+    wrote_bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    try:
+        from faultgate_work import share_clock
+
+        return share_clock(folder, int(PROXY.rsplit(":", 1)[1]))
+    except OSError:
+        return {}  # The run is over, or has no channel.
+    finally:
+        sys.dont_write_bytecode = wrote_bytecode
+
+
 def run_shadowed_sitecustomize():
     others = [entry for entry in sys.path if not os.path.isfile(os.path.join(entry, "..", "preload.cjs"))]
     spec = PathFinder.find_spec("sitecustomize", others)
@@ -157,6 +173,7 @@ def run_shadowed_sitecustomize():
 
 
 if PROXY and CA:
+    sys.meta_path.insert(0, PatchOnImport(clock_patches()))
     PATCHES = {"socket": patch_socket, "ssl": patch_ssl, "aiohttp.client": patch_aiohttp, "subprocess": patch_subprocess}
     sys.meta_path.insert(0, PatchOnImport(PATCHES))
 run_shadowed_sitecustomize()

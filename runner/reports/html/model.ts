@@ -21,8 +21,10 @@ export interface EffectView {
 /** One line of the timeline: a journal entry, with what later entries add to it. */
 export interface Row {
   seq: number;
-  /** Real time since the world was seeded. */
+  /** The time on the world's clock since it was seeded. */
   ms: number;
+  /** How far the clock jumped between the row before and this one, in words. */
+  jump?: string;
   kind: "call" | "late" | "event" | "delivery" | "pause" | "turn" | "person" | "note";
   /** The agent, or "" for one that gave no name. It is missing if no agent acted. */
   lane?: string;
@@ -113,6 +115,8 @@ export interface RunView extends Caveats {
   assertions: AssertionView[];
   seed: string;
   startedAt?: string;
+  /** Which clock the run went by, in words. */
+  timing?: string;
   dir?: string;
   /** It is missing if a suite's page has no room for it. */
   activity?: Activity;

@@ -2,6 +2,7 @@
 import { type ArmedFault, armedFaults } from "../../../rules/faults/armed.ts";
 import { interleave } from "../../../rules/faults/pauses/interleave.ts";
 import { describeRule } from "../../../rules/faults/rule.ts";
+import { formatDuration } from "../../../world/clock.ts";
 import type { Entry, Outcome } from "../../../world/journal/entry.ts";
 import type { Label, Row } from "./model.ts";
 import { summarizeInput } from "./request-row.ts";
@@ -19,7 +20,9 @@ function describeAction({ calls = [] }: Entry): Partial<Row> {
 }
 
 function describeTurn(entry: EntryOf<"turn">): Partial<Row> {
-  const { turn, prompt, fault, calls = [] } = entry;
+  const { turn, prompt, fault, calls = [], waitMs } = entry;
+  if (waitMs !== undefined)
+    return { kind: "turn", title: `Turn ${turn}, a wait of ${formatDuration(waitMs)}` };
   const action = calls[0] ? `, a person does ${calls[0].op}` : "";
   const via = prompt && prompt.via !== "none" ? ` via ${prompt.via}` : "";
   const message = prompt?.text ? { text: prompt.text } : {};

@@ -12,7 +12,7 @@ import { storyOf } from "./story.ts";
 import { Timeline } from "./timeline.ts";
 
 /** The facts about a run that its journal does not hold. */
-export interface Heading extends Pick<RunView, "title" | "description" | "dir"> {
+export interface Heading extends Pick<RunView, "title" | "description" | "dir" | "timing"> {
   judgement?: Judgement;
 }
 

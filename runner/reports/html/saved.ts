@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { z } from "zod";
 import type { Entry } from "../../../world/journal/entry.ts";
+import { describeTiming } from "../../clock/timing.ts";
 import { checkIntegrity } from "../../evidence/integrity.ts";
 import { RECEIPT, receiptSchema, SCENARIO } from "../../evidence/receipt.ts";
 import { rejudge } from "../../evidence/rejudge.ts";
@@ -10,7 +11,7 @@ import type { Judgement } from "../../verdict/judge.ts";
 import type { Heading } from "./run-view.ts";
 
 const receiptShape = receiptSchema
-  .pick({ scenario: true, verdict: true, assertions: true, incomplete: true })
+  .pick({ scenario: true, verdict: true, assertions: true, incomplete: true, timing: true })
   .extend({ warnings: z.array(z.string()) });
 const scenarioShape = z.object({ description: z.string().optional() });
 
@@ -30,7 +31,12 @@ export function readHeading(path: string): Heading {
   if (path.endsWith(".jsonl")) return { title: join(basename(dirname(resolve(path))), basename(path)) };
   const receipt = readOptional(join(path, RECEIPT), receiptShape);
   const description = readOptional(join(path, SCENARIO), scenarioShape)?.description;
-  return { title: receipt?.scenario ?? basename(resolve(path)), description, judgement: receipt };
+  return {
+    title: receipt?.scenario ?? basename(resolve(path)),
+    description,
+    timing: receipt?.timing && describeTiming(receipt.timing),
+    judgement: receipt,
+  };
 }
 
 /**

@@ -1,5 +1,6 @@
 import { withoutGenerated } from "../../../rules/checks/describe.ts";
 import { show } from "../../../rules/match/values.ts";
+import { formatDuration } from "../../../world/clock.ts";
 import type { EffectKind } from "../../../world/effect.ts";
 import type { Effect, Entry } from "../../../world/journal/entry.ts";
 import type { Caveats, Counts, EffectView, Row } from "./model.ts";
@@ -24,6 +25,8 @@ export class Timeline {
   private readonly entries: Entry[] = [];
   private readonly followUps = new Map<number, Entry[]>();
   private readonly firstEffects = new Map<string, number>();
+  /** How far the clock had jumped by the last row. */
+  private skippedMs = 0;
   private readonly lastRequests = new Map<string, number>();
   private readonly incomplete = new Set<string>();
   private readonly warnings = new Set<string>();
@@ -62,7 +65,7 @@ export class Timeline {
     if (entry.type === "seen" || entry.type === "late") this.amend(entry.of, entry);
     const described = entry.type === "request" ? this.describeNewRequest(entry) : describeEntry(entry);
     if (!described) return;
-    const { seq, wall, by, agent = "", turn, delivery, effects = [], notices = [] } = entry;
+    const { seq, wall, by, agent = "", turn, delivery, effects = [], notices = [], skippedMs = 0 } = entry;
     const { kind = "note" } = described;
     const isInLane = AGENT_ROW_KINDS.includes(kind) && !(kind === "late" && by === "person");
     // A person's action and an event only repeat the fault of their call or turn.
@@ -71,6 +74,7 @@ export class Timeline {
     this.rows.set(seq, {
       seq,
       ms: wall - (this.entries[0]?.wall ?? wall),
+      jump: skippedMs > this.skippedMs ? formatDuration(skippedMs - this.skippedMs) : undefined,
       kind,
       lane: isInLane ? agent : undefined,
       turn,
@@ -82,6 +86,7 @@ export class Timeline {
       raw: rawOf(entry),
       ...described,
     });
+    this.skippedMs = skippedMs;
   }
 
   private tally({ type, by, calls = [], effects = [], notices = [] }: Entry): void {

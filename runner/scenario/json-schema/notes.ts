@@ -15,6 +15,7 @@ export function annotate(json: Json, notes: Notes): Json {
 export const SCENARIO: Notes = {
   scenarios: "The files and folders to run when none is given.",
   name: "The default is the file's name.",
+  fast_forward: "Whether the clock may skip the time in which the agent only waits. The default is true.",
   tags: "For `run --tag`.",
   agent: "A command, a URL, or a map that says how the agent is reached.",
   agents: "Several agents, by name. Each starts from `agent`.",
@@ -64,6 +65,7 @@ export const TURN: Notes = {
   together: "Turns that overlap.",
   deliver: "Deliver it this many times under one id.",
   concurrent: "Deliver the copies all at once.",
+  wait: "Only let this much time pass, such as 2h.",
   delayMs: "Wait first: milliseconds, or a duration such as 2s.",
 };
 

@@ -22,6 +22,7 @@ const commonFields = {
   deliver: z.int().min(1).max(100).optional(),
   concurrent: z.boolean().optional(),
   delayMs: duration.optional(),
+  wait: duration.optional(),
 };
 
 export function turnFields(custom: readonly ServiceDefinition[] = []): z.ZodRawShape {
@@ -81,10 +82,23 @@ function resolveRecipients(to: readonly string[], at: Input, agents: readonly st
   return agents.filter((agent) => to.some((name) => fitsGlob(agent, name)));
 }
 
+function readWait(
+  { wait, via = "none", ...others }: Partial<Turn>,
+  input: Input,
+  { agents }: TurnContext,
+): Turn {
+  const [other = via === "none" ? undefined : "via"] = Object.keys(others);
+  if (other)
+    failAtKey(locate(input, [other]), `a "wait" turn only lets time pass, so it takes no "${other}"`);
+  if (!agents) fail(input, 'a live world runs on real time, so "wait" works only in a scenario that is run');
+  return { via, wait };
+}
+
 export function readTurn(input: Input, context: TurnContext): Turn {
   const { catalog, agents } = context;
   const schema = z.strictObject(turnFields(catalog.custom));
   const turn: Partial<Turn> = input.fields ? parse(schema, input) : { text: parse(z.string(), input) };
+  if (turn.wait !== undefined) return readWait(turn, input, context);
   const via = resolveVia(turn, input, context);
   if (via !== "none" && !catalog.services.includes(via))
     fail(input, `this turn is via ${via}, which "backends" leaves out`);

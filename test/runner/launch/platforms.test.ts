@@ -17,6 +17,7 @@ import { folder, has, program, ROOT } from "../../support/cli.ts";
 /** Runs `body` in a process that takes itself to be on `platform`, with these shell scripts on its PATH. */
 async function runOnPlatform(platform, scripts, body) {
   const processTree = await compileSource("runner/launch/process-tree.ts");
+  const processTable = await compileSource("runner/launch/process-table.ts");
   const cwd = folder(
     Object.fromEntries(Object.entries(scripts).map(([name, text]) => [name, `#!/bin/sh\n${text}\n`])),
   );
@@ -24,6 +25,7 @@ async function runOnPlatform(platform, scripts, body) {
   const source = `Object.defineProperty(process, "platform", { value: "${platform}" });
     const { once } = await import("node:events");
     const { ProcessTree } = await import("${processTree}");
+    const { runningProcesses } = await import("${processTable}");
     ${body}`;
   const env = { PATH: `${cwd}:${process.env.PATH}`, comspec: join(cwd, "cmd.exe"), PATHEXT: ".CMD" };
   const result = await program(process.execPath, ["--input-type=module", "-e", source], { cwd, env });
@@ -58,9 +60,9 @@ test.runIf(has("ps", "-A"))(
       `const tree = new ProcessTree("setsid -f sh -c 'echo up; exec sleep 30'", [], { shell: true });
     const closed = once(tree.root, "close");
     await Promise.all([once(tree.root, "exit"), once(tree.root.stdout, "data")]);
-    console.log(await tree.endsWithin(0));
+    console.log(tree.membersIn(runningProcesses()).length === 0);
     await tree.stop();
-    console.log(await tree.endsWithin(0));
+    console.log(tree.membersIn(runningProcesses()).length === 0);
     await closed;`,
     );
     expect(stdout).toBe("false\ntrue\n");

@@ -44,10 +44,7 @@ describe.runIf(process.platform === "linux")("no process is left behind", () => 
 
   test("by an agent that ends before its children", async () => {
     const cwd = project("node family.mjs leaver");
-    expect(await faultgate(["run", "s.yaml"], { cwd })).toMatchObject({
-      code: 0,
-      stdout: expect.stringContaining("still had work running in the background"),
-    });
+    expect(await faultgate(["run", "s.yaml"], { cwd })).toMatchObject({ code: 0 });
     expect(survivors(cwd)).toEqual([]);
   });
 

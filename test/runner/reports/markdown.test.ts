@@ -4,7 +4,8 @@ import { toMarkdown } from "../../../runner/reports/markdown.ts";
 describe("the summary", () => {
   const scenario = (name, verdict, detail = "") => {
     const assertions = [{ name: "one reply", passed: verdict !== "failed", detail }];
-    const run = { verdict, dir: "run", durationMs: 1, assertions, incomplete: [], warnings: [] };
+    const timing = { clock: "shared", skippedMs: 0 };
+    const run = { verdict, dir: "run", durationMs: 1, timing, assertions, incomplete: [], warnings: [] };
     return { name, file: "s.yaml", verdict, runs: [run] };
   };
 

@@ -37,6 +37,7 @@ export function Run({ run }: { run: RunView }): VNode {
           {activity && <CountItems counts={activity.counts} />}
           <li>seed {seed}</li>
           {startedAt && <li>{new Date(startedAt).toLocaleString()}</li>}
+          {run.timing && <li>{run.timing}</li>}
           {dir && <li>{dir}</li>}
         </ul>
       </div>

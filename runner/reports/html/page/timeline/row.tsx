@@ -25,8 +25,9 @@ function Effect({ effect: { kind, summary, sameAs } }: { effect: EffectView }): 
   );
 }
 
-function annotationsOf({ kind, annotations, retryOf, delivery = 1 }: Row): LinkedText[] {
+function annotationsOf({ kind, annotations, retryOf, jump, delivery = 1 }: Row): LinkedText[] {
   return [
+    ...(jump ? [[`after a jump of ${jump}`]] : []),
     ...(retryOf === undefined ? [] : [["retry of ", retryOf]]),
     ...(delivery > 1 && kind !== "event" ? [[`delivery ${delivery}`]] : []),
     ...annotations,
