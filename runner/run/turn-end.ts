@@ -14,6 +14,9 @@ const RECOVERY_MS = 120_000;
 /** A background timer as fast as this may be a job queue's poller, so the last turn lets it run for a while. */
 const POLLER_PERIOD_MS = 2000;
 const POLLER_RUN_MS = 60_000;
+/** A turn's timer that repeats as fast as this may be pacing a batch or polling a job, so it gets this many rounds. */
+const PACED_PERIOD_MS = 10_000;
+const PACED_ROUNDS = 100;
 
 export interface TurnState {
   /** The entries since the turn began. */
@@ -51,18 +54,30 @@ export function horizonOf(state: TurnState): number {
   return startOf(state) + state.horizonMs;
 }
 
-/** A timer that goes on having effects is a periodic job, though a turn has started it. */
-function isPeriodic({ isInterval, repeatsWithEffects }: KnownTimer): boolean {
+/** An interval, or a timer that goes on having effects, is a periodic job, though a turn has started it. */
+function isPeriodic({ isInterval, delayMs, repeats, repeatsWithEffects }: KnownTimer): boolean {
+  if (delayMs <= PACED_PERIOD_MS) return (isInterval ? repeats : repeatsWithEffects) >= PACED_ROUNDS;
   return Boolean(isInterval) || repeatsWithEffects >= 2;
+}
+
+function isUnanswered({ entries, catalog }: TurnState): boolean {
+  return entries.some((entry) => entry.type === "turn" && entry.prompt) && !hasActed(entries, catalog);
+}
+
+/** A poller may ask a database whether a job is due. That clock does not jump, so only real time brings the answer. */
+export function mayAnswerInRealTime(timers: readonly KnownTimer[], state: TurnState): boolean {
+  return (
+    isUnanswered(state) && timers.some(({ isPassive, delayMs }) => !isPassive && delayMs <= PACED_PERIOD_MS)
+  );
 }
 
 /** Gives the timers of the turns' own that are worth waiting for, with no regard for the horizon. */
 export function turnTimers(timers: readonly KnownTimer[], state: TurnState): KnownTimer[] {
-  const { entries, catalog, step, isLast } = state;
+  const { entries, step, isLast } = state;
   const own = timers.filter(({ isBackground, isPassive }) => !isBackground && !isPassive);
   const isPrompted = entries.some((entry) => entry.type === "turn" && entry.prompt);
   if (isLast) {
-    const isOwed = (isPrompted && !hasActed(entries, catalog)) || brokenCalls(entries).length > 0;
+    const isOwed = isUnanswered(state) || brokenCalls(entries).length > 0;
     return own.filter((timer) => isOwed || !isPeriodic(timer));
   }
   const throttledMs = Math.max(0, ...brokenCalls(entries).map(({ retryAfterMs }) => retryAfterMs));
@@ -87,15 +102,13 @@ export function turnTimers(timers: readonly KnownTimer[], state: TurnState): Kno
 
 /** Gives the time up to which timers are awaited although they are no turn's own. */
 function backgroundLimit(state: TurnState): number {
-  const { entries, catalog, isLast, isUntilUnmet, undeliverableSince = Number.NEGATIVE_INFINITY } = state;
+  const { entries, isLast, isUntilUnmet, undeliverableSince = Number.NEGATIVE_INFINITY } = state;
   if (isUntilUnmet) return Number.POSITIVE_INFINITY;
   const start = startOf(state);
-  const isUnanswered =
-    entries.some((entry) => entry.type === "turn" && entry.prompt) && !hasActed(entries, catalog);
   const wasSent = entries.some(({ type }) => type === "delivery");
   const pickUpMs = !wasSent ? RECOVERY_MS : wasDelivered(entries) ? PICK_UP_MS : 0;
   return Math.max(
-    isUnanswered
+    isUnanswered(state)
       ? start + pickUpMs
       : Math.min(latest(entries, hasAgentEffects) + FOLLOW_UP_MS, start + PICK_UP_MS),
     undeliverableSince + RECOVERY_MS,

@@ -4,7 +4,14 @@ import type { Observation } from "../clock/monitor.ts";
 import type { Pacer } from "../clock/pacer.ts";
 import type { KnownTimer } from "../clock/timer-history.ts";
 import type { AgentWaiter, GatewayWaits, WaiterStatus } from "./settle.ts";
-import { backgroundTimers, horizonOf, pollers, type TurnState, turnTimers } from "./turn-end.ts";
+import {
+  backgroundTimers,
+  horizonOf,
+  mayAnswerInRealTime,
+  pollers,
+  type TurnState,
+  turnTimers,
+} from "./turn-end.ts";
 
 /** A longer chain of timers may be a heartbeat, which only jumps can follow to its end. */
 const REAL_TIME_REPEATS = 10;
@@ -70,7 +77,7 @@ export class TurnWaiter implements AgentWaiter {
     this.unfinished = own[0] && `${describeTimer(own[0])} after settle.timeoutMs`;
     if (Number.isFinite(target)) return (await pacer.jump(observation, target)) ? "jumped" : "working";
     this.noteUnfinished(own, `settle.horizon (${formatDuration(this.turn.horizonMs)})`);
-    return "idle";
+    return mayAnswerInRealTime(timers, state) ? "unseen" : "idle";
   }
 
   /** Says in the journal and in the result what the turn's end rests on. */

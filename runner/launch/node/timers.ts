@@ -41,7 +41,8 @@ function callSite(hook: (...args: never[]) => unknown): string {
   const frames = stackFrames(hook).filter((frame) => !TIMER_INTERNALS.test(frame.getFileName() ?? ""));
   const isInHelper =
     frames[1]?.getFunctionName() === "Promise" && frames[3]?.getFileName()?.startsWith("node:") === false;
-  const frame = frames[isInHelper ? 3 : 0];
+  // The first frame of a `timers/promises` timer is the Promise constructor, which has no file.
+  const frame = isInHelper ? frames[3] : frames.find((one) => one.getFileName());
   return `${frame?.getFileName() ?? "a script"}:${frame?.getLineNumber() ?? 0}`;
 }
 

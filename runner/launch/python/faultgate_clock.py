@@ -36,13 +36,15 @@ def monotonic():
     return real_monotonic() + State.skipped_ms / 1000
 
 
-def call_site():
+def call_site(is_sleep=True):
     """Gives the place that asked for a wait, outside the standard library."""
     frame = sys._getframe(1)
     while frame is not None:
         path = frame.f_code.co_filename
         if not path.startswith((STDLIB, HERE, "<frozen")) or "-packages" in path:
-            return "%s:%d" % (path, frame.f_lineno)
+            # One helper may do the sleeping for a poller and for a back-off, so its caller's line comes first.
+            caller = frame.f_back.f_lineno if is_sleep and frame.f_back else 0
+            return "%d %s:%d" % (caller, path, frame.f_lineno)
         # A threading.Timer has no such frame, so its function tells it from other timers.
         function = getattr(frame.f_locals.get("self"), "function", None) if frame.f_code.co_name == "run" else None
         if hasattr(function, "__code__"):
@@ -105,6 +107,15 @@ class Wait:
         return self.released
 
 
+def wait_in_slices(attempt, timeout):
+    """Calls `attempt` with short timeouts, until it gives something or `timeout` is over on the shared clock."""
+    with Wait(timeout) as waiting:
+        while True:
+            result = attempt(max(min(SLICE, waiting.remaining()), 0))
+            if result or waiting.remaining() <= 0:
+                return result
+
+
 def resume():
     """Has every wait look at the clock again, after a jump."""
     for wait in list(waits.values()):
@@ -162,17 +173,17 @@ def patch_datetime(datetime):
     """The class is changed in place, because drivers and validators test for that very type."""
     from gc import get_referents
 
-    def shifted_now(cls, tz=None):
-        return cls.fromtimestamp(now(), tz)
-
-    def shifted_utcnow(cls):
-        return cls.fromtimestamp(now(), datetime.timezone.utc).replace(tzinfo=None)
-
-    def shifted_today(cls):
-        return cls.fromtimestamp(now())
-
-    get_referents(datetime.datetime.__dict__)[0].update(now=classmethod(shifted_now), utcnow=classmethod(shifted_utcnow))
-    get_referents(datetime.date.__dict__)[0].update(today=classmethod(shifted_today))
+    date, moment = datetime.date, datetime.datetime
+    from_timestamp = moment.__dict__["fromtimestamp"]
+    methods = [
+        (moment, "now", lambda cls, tz=None: from_timestamp(cls, now(), tz)),
+        (moment, "utcnow", lambda cls: from_timestamp(cls, now(), datetime.timezone.utc).replace(tzinfo=None)),
+        (date, "today", lambda cls: cls.fromtimestamp(now())),
+    ]
+    for owner, name, function in methods:
+        # pickle finds a method again by its name.
+        function.__name__ = name
+        get_referents(owner.__dict__)[0][name] = classmethod(function)
 
 
 def patch_threading(threading):
@@ -195,14 +206,44 @@ def patch_threading(threading):
     def join(thread, timeout=None):
         if timeout is None or timeout <= 0:
             return real_join(thread, timeout)
-        with Wait(timeout) as waiting:
-            real_join(thread, min(SLICE, timeout))
-            while thread.is_alive() and waiting.remaining() > 0:
-                real_join(thread, min(SLICE, waiting.remaining()))
+        wait_in_slices(lambda seconds: real_join(thread, seconds) or not thread.is_alive(), timeout)
 
     threading.Condition.wait = wait
     threading.Thread.join = join
     threading._time = time.monotonic
+
+
+def patch_queue(queue):
+    """A SimpleQueue is written in C, and has no Condition."""
+    real = queue.SimpleQueue
+
+    class SimpleQueue(real):
+        def get(self, block=True, timeout=None):
+            def attempt(seconds):
+                try:
+                    return [real.get(self, True, seconds)]
+                except queue.Empty:
+                    return None
+
+            if block and timeout is None:
+                with Wait():
+                    return real.get(self)
+            found = block and timeout > 0 and wait_in_slices(attempt, timeout)
+            return found[0] if found else real.get(self, block, timeout and min(timeout, 0))
+
+    queue.SimpleQueue = SimpleQueue
+
+
+def patch_multiprocessing(connection):
+    """Every timed wait of multiprocessing's queues, pipes and joins goes through this function."""
+    real_wait = connection.wait
+
+    def wait(object_list, timeout=None):
+        if timeout is None or timeout <= 0:
+            return real_wait(object_list, timeout)
+        return wait_in_slices(lambda seconds: real_wait(object_list, seconds), timeout)
+
+    connection.wait = wait
 
 
 def patch_asyncio(base_events):
@@ -210,9 +251,9 @@ def patch_asyncio(base_events):
 
     def call_at(loop, when, callback, *args, **kwargs):
         handle = real_call_at(loop, when, callback, *args, **kwargs)
-        site = call_site()
-        # A library's timer that is not a sleep is a timeout or a clean-up.
         is_sleep = getattr(callback, "__name__", "") == "_set_result_unless_cancelled"
+        site = call_site(is_sleep)
+        # A library's timer that is not a sleep is a timeout or a clean-up.
         is_passive = not is_sleep and ("-packages" in site or site == "the standard library")
         loop_timers[next(timer_ids)] = (handle, when - monotonic(), site, is_passive)
         return handle

@@ -27,6 +27,8 @@ IDLE_FUNCTIONS = {
     "resource_tracker.py": {"main"},
 }
 IDLE_SELECTORS = {"socketserver.py", "subprocess.py", "connection.py"}
+# Locks and pipes are written in C and leave no frame, so only its line shows that a thread is waiting for one.
+IDLE_LINE = r"^\s*with [\w.]+:|\.acquire\(\)|\bin (?!sys\.)[\w.]+\.std(out|err):|(?<!sys)\.std(out|err)\.read"
 # A task that is suspended in one of these files awaits an HTTP reply, unless it is reading a WebSocket.
 HTTP_CLIENTS = ("/aiohttp/client", "/aiohttp/streams.py", "/httpcore/_async/")
 WEBSOCKETS = ("/aiohttp/client_ws.py", "/aiohttp/web_ws.py")
@@ -158,6 +160,9 @@ def work_of_loop(loop):
 
 
 def work_of_thread(ident, frame):
+    from linecache import getline
+    from re import search
+
     wait = clock.waits.get(ident)
     if wait is not None:
         if wait.released:
@@ -174,7 +179,8 @@ def work_of_thread(ident, frame):
             return
         if function in IDLE_FUNCTIONS.get(os.path.basename(path), ()):
             return
-    yield ("task", "a thread in %s (%s)" % (function, os.path.basename(path)))
+    if not search(IDLE_LINE, getline(path, frame.f_lineno)):
+        yield ("task", "a thread in %s (%s)" % (function, os.path.basename(path)))
 
 
 def timers():
@@ -200,7 +206,9 @@ def report():
             is_http = peer.protocol == "http"
             work.append(peer.request() if is_http else ("wait", "a connection that awaits an answer from %s" % peer.name))
     described = [{"kind": kind, "what": what} for kind, what in work]
-    return {"activity": State.activity, "timers": list(timers()), "work": described}
+    # A thread that is only passing such a line is somewhere else by the next report.
+    places = [(ident, frame.f_lasti) for ident, frame in threads if ident not in clock.waits and frame.f_code.co_name != "select"]
+    return {"activity": hash((State.activity, *places)) % 2**52, "timers": list(timers()), "work": described}
 
 
 def serve(channel):
@@ -251,6 +259,8 @@ def share_clock(folder, gateway_port):
     return {
         "datetime": clock.patch_datetime,
         "threading": clock.patch_threading,
+        "queue": clock.patch_queue,
+        "multiprocessing.connection": clock.patch_multiprocessing,
         "asyncio.base_events": clock.patch_asyncio,
         "socket": lambda socket: patch_socket(socket, gateway_port),
         "ssl": patch_ssl,

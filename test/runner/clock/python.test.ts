@@ -46,6 +46,62 @@ describe.runIf(has(PYTHON, "--version"))("in Python", () => {
     expectCaught(await asService(source, { faults: [UNCERTAIN] }));
   });
 
+  const start = (name) => `threading.Thread(target=${name}, daemon=True).start()`;
+  test.each([
+    [
+      "while another thread waits for its lock",
+      `lock = threading.Lock()
+def flush():
+    with lock:
+        pass
+def handle(text):
+    with lock:
+        ${start("flush")}
+        reply() or (time.sleep(600), reply())`,
+    ],
+    [
+      "through the helper that its poller sleeps in",
+      `jobs = []; handle = jobs.append
+def pause(seconds): time.sleep(seconds)
+def work():
+    while True:
+        pause(1)
+        if jobs and jobs.pop() and not reply():
+            pause(600)
+            reply()
+${start("work")}`,
+    ],
+    [
+      "after the output of a child",
+      `import subprocess, sys
+def handle(text):
+    reply()
+    child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600); print()"], stdout=subprocess.PIPE)
+    for line in child.stdout:
+        reply()`,
+    ],
+    ...["queue.SimpleQueue", "multiprocessing.Queue"].map((kind) => [
+      `after a timed wait on a ${kind}`,
+      `import multiprocessing
+def handle(text):
+    threading.Thread(target=${kind}().get, daemon=True).start()
+    reply()
+    try:
+        ${kind}().get(timeout=600)
+    except queue.Empty:
+        reply()`,
+    ]),
+  ])("a reply that a service repeats 10 minutes later %s is caught", async (_how, source) => {
+    expectCaught(await asService(`${source}\non_turn(handle)`, { faults: [UNCERTAIN] }));
+  });
+
+  test("the patched functions can still be pickled", async () => {
+    const source = `import pickle
+clocks = [datetime.datetime.now, datetime.datetime.utcnow, datetime.date.today, time.time]
+reply(" ".join(type(pickle.loads(pickle.dumps(one))()).__name__ for one in clocks))`;
+    expect((await asCommand(source)).bodies).toEqual(["datetime datetime date float"]);
+  });
+
   test.each([
     ["a thread", "reply() or threading.Timer(600, reply).start()"],
     [

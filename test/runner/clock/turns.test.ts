@@ -46,6 +46,31 @@ describe("periodic work is no turn's", () => {
   });
 });
 
+test.each([
+  [
+    "a paced loop",
+    "for (let item = 0; item < 8; item++) await sleep(1000).then(() => note(String(item))); reply();",
+  ],
+  [
+    "an interval that polls a job",
+    "let ticks = 0; const timer = setInterval(() => ++ticks === 8 && (clearInterval(timer), reply()), 3000);",
+  ],
+  ["a promised timer beside a promised poller", "await pause(300_000); reply();"],
+])("a second reply is caught after %s", async (_how, later) => {
+  const run = await asService(`import { setTimeout as pause } from "node:timers/promises";
+    (async () => { for (;;) await pause(1000); })();
+    onTurn(async () => { await reply(); ${later} });`);
+  expect([run.verdict, run.bodies.filter((body) => body === "Done.").length]).toEqual(["failed", 2]);
+});
+
+test("a poller that goes by a clock which does not jump is given real time to answer", async () => {
+  const run = await asService(`import fs from "node:fs";
+    const fileTime = () => (fs.writeFileSync("now", "."), fs.statSync("now").mtimeMs);
+    let due; onTurn(() => { due = fileTime() + 3000; });
+    setInterval(() => { if (fileTime() > due) { due = undefined; reply(); } }, 500);`);
+  expect([run.verdict, run.bodies]).toEqual(["passed", ["Done."]]);
+});
+
 describe("a queue that a background timer drains", () => {
   const queue = (periodMs) => `const jobs = []; onTurn(() => jobs.push({ at: 0, left: 1 }));
     setInterval(async () => {
