@@ -78,6 +78,12 @@ test.each([
   ]);
 });
 
+test("a version 1 run whose clock jumped verifies, and its report shows the jump and the wait", async () => {
+  const dir = join(V1, "jumped-run");
+  expect(await verifyRun(dir)).toMatchObject({ result: "verified", verdict: { now: "failed" } });
+  expect((await faultgate(["report", dir])).stdout).toMatch(/the clock jumps 10 min.*turn 2 waits 60 min/s);
+});
+
 test("a run with no cites and a changed file shows its failures with no highlighting", async () => {
   const dir = folder();
   cpSync(join(V1, "failed-run"), dir, { recursive: true });
