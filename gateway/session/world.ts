@@ -117,8 +117,8 @@ export class World {
     let entries: Entry[];
     try {
       entries = await this.journal.history();
-      const doubt = await this.journal.doubt();
-      if (doubt) this.noteOutage(new StoreError(doubt));
+      const gap = await this.journal.findGap();
+      if (gap) this.noteOutage(new StoreError(gap));
     } catch (error) {
       this.noteOutage(error);
       // After a snapshot there is a gap, and entries are looked up by their number.

@@ -1,6 +1,7 @@
 import { setTimeout as sleep, setImmediate as yieldToIo } from "node:timers/promises";
 import type { Session } from "../../gateway/session/session.ts";
 import { realClock } from "../../world/clock.ts";
+import { hasAgentEffects } from "../../world/journal/entry.ts";
 import { type RunningProcess, runningProcesses } from "../launch/process-table.ts";
 import type { ProcessTree } from "../launch/process-tree.ts";
 import type { ClockChannel } from "./channel.ts";
@@ -41,7 +42,7 @@ export class AgentMonitor {
   ) {
     session.onStop(
       session.world.journal.watch((entries) => {
-        this.effectCount += entries.filter(({ by, effects }) => by === "agent" && effects).length;
+        this.effectCount += entries.filter(hasAgentEffects).length;
       }),
     );
   }

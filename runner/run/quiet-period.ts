@@ -15,7 +15,7 @@ export function wasDelivered(entries: readonly Entry[]): boolean {
   const deliveries = entries.flatMap((entry) => (entry.type === "delivery" ? [entry.outcome] : []));
   return deliveries.length > 0
     ? deliveries.some(({ sent, error }) => sent?.acknowledged ?? error === undefined)
-    : entries.some((entry) => entry.type === "turn" && entry.prompt);
+    : wasPrompted(entries);
 }
 
 /** Where an answer is due, a reaction or a tag is only a sign that one is coming. */
@@ -86,4 +86,8 @@ export function quietPeriod(entries: readonly Entry[], catalog: Catalog): number
       ? THINKING_MS
       : Math.min(THINKING_MS, SERVICE_QUIET_MS + longestGapIn(entries));
   return Math.max(thinking, ...brokenCalls(entries).map(({ retryAfterMs }) => BACKOFF_MS + retryAfterMs));
+}
+
+export function wasPrompted(entries: readonly Entry[]): boolean {
+  return entries.some((entry) => entry.type === "turn" && entry.prompt);
 }

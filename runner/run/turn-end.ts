@@ -1,8 +1,8 @@
 // These rules say which of the agents' timers a turn waits for. docs/clock.md explains them for users.
 import type { Catalog } from "../../fakes/catalog.ts";
-import type { Entry } from "../../world/journal/entry.ts";
+import { type Entry, hasAgentEffects } from "../../world/journal/entry.ts";
 import type { KnownTimer } from "../clock/timer-history.ts";
-import { brokenCalls, hasActed, wasDelivered } from "./quiet-period.ts";
+import { brokenCalls, hasActed, wasDelivered, wasPrompted } from "./quiet-period.ts";
 
 /** Before a next turn, an agent that has acted gets this long. A later timer may be an expiry, which has to wait. */
 const BETWEEN_TURNS_MS = 30_000;
@@ -37,10 +37,6 @@ function latest(entries: readonly Entry[], matches: (entry: Entry) => unknown): 
   return entries.findLast(matches)?.wall ?? Number.NEGATIVE_INFINITY;
 }
 
-function hasAgentEffects({ by, effects }: Entry): boolean {
-  return by === "agent" && effects !== undefined;
-}
-
 /** The turn's time starts again with each retry or delayed event, but not with the echoes of the agent's own writes. */
 function startOf({ entries }: TurnState): number {
   const start = latest(entries, (entry) => entry.type === "sending" && (entry.retries > 0 || entry.fault));
@@ -61,7 +57,7 @@ function isPeriodic({ isInterval, delayMs, repeats, repeatsWithEffects }: KnownT
 }
 
 function isUnanswered({ entries, catalog }: TurnState): boolean {
-  return entries.some((entry) => entry.type === "turn" && entry.prompt) && !hasActed(entries, catalog);
+  return wasPrompted(entries) && !hasActed(entries, catalog);
 }
 
 /** A poller may ask a database whether a job is due. That clock does not jump, so only real time brings the answer. */
@@ -75,7 +71,6 @@ export function mayAnswerInRealTime(timers: readonly KnownTimer[], state: TurnSt
 export function turnTimers(timers: readonly KnownTimer[], state: TurnState): KnownTimer[] {
   const { entries, step, isLast } = state;
   const own = timers.filter(({ isBackground, isPassive }) => !isBackground && !isPassive);
-  const isPrompted = entries.some((entry) => entry.type === "turn" && entry.prompt);
   if (isLast) {
     const isOwed = isUnanswered(state) || brokenCalls(entries).length > 0;
     return own.filter((timer) => isOwed || !isPeriodic(timer));
@@ -90,7 +85,7 @@ export function turnTimers(timers: readonly KnownTimer[], state: TurnState): Kno
       .filter((timer) => timer.step < step && !isPeriodic(timer) && timer.repeats === 0)
       .map(({ due }) => due),
   );
-  const isOwed = isPrompted && !entries.some(hasAgentEffects);
+  const isOwed = wasPrompted(entries) && !entries.some(hasAgentEffects);
   return own.filter(
     (timer) =>
       timer.step === step &&

@@ -146,3 +146,7 @@ export function seedEntryOf(entries: readonly Entry[]): SeedEntry {
   if (seed?.type !== "seed") throw new Error("the journal does not start with its seed");
   return seed;
 }
+
+export function hasAgentEffects({ by, effects }: Entry): boolean {
+  return by === "agent" && effects !== undefined;
+}

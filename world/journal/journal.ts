@@ -132,7 +132,7 @@ export class Journal {
   }
 
   /** Says why the journal may be missing entries, if there is a reason. */
-  async doubt(): Promise<string | undefined> {
+  async findGap(): Promise<string | undefined> {
     return this.store.findGap?.();
   }
 
